@@ -1,0 +1,1 @@
+"""Whether to bag, which learner and how many members. Internal."""

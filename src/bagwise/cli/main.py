@@ -1,0 +1,90 @@
+"""The `bagwise` command: finds the subcommand, and turns faults into messages."""
+
+import os
+import sys
+import threading
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from bagwise import __version__
+from bagwise.errors import BagwiseWarning, InputError
+
+COMMANDS = (
+    "advise",
+    "size",
+    "fit",
+    "predict",
+    "export",
+    "study",
+    "report",
+    "compare",
+    "reproduce",
+)
+_SHOW_CURSOR = "\x1b[?25h"
+
+
+class Mistake(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Each command is `command` in the module of its name, which imports the library lazily."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"bagwise.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", BagwiseWarning)
+            warnings.showwarning = _show_warning
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                raise Mistake(str(error)) from error
+            except BrokenPipeError:
+                raise
+            except OSError as error:
+                place = f"'{error.filename}': " if error.filename else ""
+                raise Mistake(f"{place}{error.strerror or error}") from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="bagwise")
+def cli() -> None:
+    """Does bagging help on your table, with which learner, and how few members are enough?
+
+    Start with `bagwise advise wdbc`, then try it on a file of your own.
+    """
+
+
+def main() -> None:
+    """Run the command beside the main thread, which stays free to answer Ctrl-C at once.
+
+    A compiler pass or a kernel cannot be interrupted, and whatever bagwise writes survives a kill.
+    """
+    outcome: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            cli(prog_name="bagwise")
+        except BaseException as ending:
+            outcome.append(ending)
+
+    worker = threading.Thread(target=run, daemon=True)
+    try:
+        worker.start()
+        worker.join()
+    except KeyboardInterrupt:
+        os.write(2, f"{_SHOW_CURSOR if os.isatty(2) else ''}\nInterrupted.\n".encode())
+        os._exit(130)
+    raise outcome[0]
+
+
+def _show_warning(message: Warning | str, *origin: Any, **more: Any) -> None:
+    print(f"Warning: {message}", file=sys.stderr)

@@ -1,0 +1,84 @@
+"""Progress on standard error: a bar on a terminal, and an occasional line in a log."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from bagwise.tasks import Progress
+
+_SECONDS_BETWEEN_LINES = 15
+_COMPILING = "Compiling kernels (first use only)"
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    with _bar() if sys.stderr.isatty() else _lines() as progress:
+        yield progress
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (
+        rich.SpinnerColumn(),
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(bar_width=20),
+        rich.TaskProgressColumn(),
+        rich.TimeRemainingColumn(),
+    )
+    console = Console(stderr=True, markup=False, highlight=False)
+    with rich.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
+        work = bars.add_task("Starting", total=None)
+        compiling = bars.add_task(_COMPILING, total=None, visible=False)
+        with _watching_compiler(lambda busy: bars.update(compiling, visible=busy)):
+            yield lambda label, done, total: bars.update(
+                work, description=label, completed=done, total=total
+            )
+
+
+@contextmanager
+def _lines() -> Iterator[Progress]:
+    started = last_line = time.monotonic()
+    announced = False
+
+    def announce(busy: bool) -> None:
+        nonlocal announced
+        if not announced:
+            announced = True
+            print(_COMPILING, file=sys.stderr)
+
+    def report(label: str, done: float, total: float) -> None:
+        nonlocal last_line
+        now = time.monotonic()
+        if now - last_line >= _SECONDS_BETWEEN_LINES and 0 < done < total:
+            last_line = now
+            minutes, seconds = divmod(round((now - started) * (total - done) / done), 60)
+            left = f"about {minutes}:{seconds:02} left"
+            print(f"{label}: {done / total:.0%}, {left}", file=sys.stderr)
+
+    with _watching_compiler(announce):
+        yield report
+
+
+@contextmanager
+def _watching_compiler(notify: Callable[[bool], None]) -> Iterator[None]:
+    from numba.core import event
+
+    class Watcher(event.Listener):
+        depth = 0  # Compiling a kernel compiles those that it calls.
+
+        def on_start(self, event: Any) -> None:
+            self.depth += 1
+            notify(True)
+
+        def on_end(self, event: Any) -> None:
+            self.depth -= 1
+            notify(self.depth > 0)
+
+    install: Any = event.install_listener
+    with install("numba:compile", Watcher()):
+        yield

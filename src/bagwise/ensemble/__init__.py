@@ -1,0 +1,1 @@
+"""The engine: draws rows, fits members on threads and combines them. Internal."""

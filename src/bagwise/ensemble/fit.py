@@ -1,0 +1,51 @@
+"""Fitting members in batches, on threads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bagwise.ensemble.sampling import Sampler
+from bagwise.ensemble.schemes import Recipe
+from bagwise.learners.members import Members
+from bagwise.learners.protocol import Draws
+from bagwise.table.table import Table
+from bagwise.tasks import Progress, no_progress, run_tasks, thread_count
+
+
+class Trainer:
+    """A recipe prepared on a table: it fits any of the members, by number, from any thread."""
+
+    def __init__(self, recipe: Recipe, table: Table, seed: int) -> None:
+        self.recipe, self.table = recipe, table
+        self.sampler = Sampler(table, recipe.sampling, seed)
+        # Weights that set the chances of the draws must not count a second time.
+        seen = table if recipe.sampling.keeps_all_rows else replace(table, weights=None)
+        self._fit = recipe.learner.prepare(seen)
+
+    def batches(self, members: range, n_jobs: int | None = None) -> list[range]:
+        """Cut the members into tasks of about equal size, with work for every thread."""
+        threads = thread_count(n_jobs)
+        rounds = -(-len(members) // (self.recipe.learner.batch_size(self.table) * threads))
+        size = -(-len(members) // (rounds * threads))
+        return [members[start : start + size] for start in range(0, len(members), size)]
+
+    def fit_batch(self, members: Sequence[int]) -> tuple[Draws, Members]:
+        draws = self.sampler.draws(members)
+        return draws, self._fit(draws)
+
+    def fit_batches(
+        self, members: range, n_jobs: int | None = None
+    ) -> Iterator[tuple[Draws, Members]]:
+        """Yield the batches in member order, for a caller who may score and discard them."""
+        batches = self.batches(members, n_jobs)
+        return run_tasks(self.fit_batch, batches, n_jobs if len(batches) > 1 else None, ahead=2)
+
+    def fit(
+        self, members: range, n_jobs: int | None = None, progress: Progress = no_progress
+    ) -> Members:
+        parts: list[Members] = []
+        done = 0
+        for _, part in self.fit_batches(members, n_jobs):
+            parts.append(part)
+            done += len(part)
+            progress("Fitting members", done, len(members))
+        return type(parts[0]).concat(parts)

@@ -1,0 +1,83 @@
+"""A fitted ensemble: the thing that predicts, is saved and is exported."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bagwise.analysis.combine import add_members, decide
+from bagwise.arrays import Array, Floats, Indices
+from bagwise.ensemble.schemes import Recipe
+from bagwise.learners.members import Members
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+from bagwise.tasks import run_tasks, thread_count
+
+_ROWS_PER_TASK = 32_768
+_FEWEST_ROWS_TO_SHARE = 512
+_MEMBERS_PER_STAGE = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Members with the rule that combines them. A single model is an ensemble of one.
+
+    `member_weights` are None for equal weights. `class_weights` are the decision rule: they
+    multiply the probabilities before the largest is picked, and None picks the most probable class.
+    """
+
+    schema: Schema
+    recipe: Recipe
+    members: Members
+    member_weights: Floats | None = None
+    class_weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.ones(len(self)) if self.member_weights is None else self.member_weights
+
+    @property
+    def votes(self) -> bool:
+        return self.recipe.combine == "vote"
+
+    def proba(self, table: Table, n_jobs: int | None = None) -> Floats:
+        """(rows, classes), in declared class order and with the same bits for any `n_jobs`."""
+        if table.n_rows < _FEWEST_ROWS_TO_SHARE:
+            total = self._total(table)
+        else:
+            step = min(_ROWS_PER_TASK, -(-table.n_rows // thread_count(n_jobs)))
+            blocks = (slice(start, start + step) for start in range(0, table.n_rows, step))
+            parts = run_tasks(lambda rows: self._total(table.take(rows)), blocks, n_jobs)
+            total = np.concatenate(list(parts))
+        total /= self._weight_sums[-1]
+        return total
+
+    def predict(self, table: Table, n_jobs: int | None = None) -> Indices:
+        """The class code of each row."""
+        return decide(self.proba(table, n_jobs), self.class_weights)
+
+    def staged_proba(self, table: Table) -> Iterator[Floats]:
+        """Yield the probabilities of the first 1, 2, ... members."""
+        total = np.zeros((table.n_rows, self.schema.n_classes))
+        for start in range(0, len(self), _MEMBERS_PER_STAGE):
+            stage = range(start, min(start + _MEMBERS_PER_STAGE, len(self)))
+            for member, proba in zip(stage, self.members.take(stage).proba(table), strict=True):
+                add_members(total, proba[None], self.weights[member : member + 1], self.votes)
+                yield total / self._weight_sums[member]
+
+    def take(self, index: Sequence[int] | Array) -> Self:
+        """The ensemble of some of the members."""
+        weights = None if self.member_weights is None else self.member_weights[np.asarray(index)]
+        return replace(self, members=self.members.take(index), member_weights=weights)
+
+    @cached_property
+    def _weight_sums(self) -> Floats:
+        return np.cumsum(self.weights)
+
+    def _total(self, table: Table) -> Floats:
+        return self.members.total(table, self.weights, self.votes)

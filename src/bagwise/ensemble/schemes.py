@@ -1,0 +1,57 @@
+"""The ways of making members differ, to all of which Fumera et al. extend their law."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from bagwise.analysis.combine import COMBINE_RULES
+from bagwise.ensemble.sampling import SINGLE, Sampling
+from bagwise.errors import InputError, check_choice
+from bagwise.learners.protocol import Learner
+from bagwise.table.schema import Schema
+
+SCHEMES = ("bagging", "subspace", "randomized-tree", "forest")
+
+_TREE_SETTINGS: dict[str, dict[str, Any]] = {
+    "randomized-tree": {"n_best_splits": 20},  # Dietterich (2000)
+    "forest": {"max_features": "sqrt"},  # Breiman (2001)
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything but the data, the seed and the size that an ensemble is made from."""
+
+    learner: Learner
+    sampling: Sampling = Sampling()  # noqa: RUF009  Frozen, so safe to share.
+    scheme: str = "bagging"
+    combine: str = "average"
+
+    def __post_init__(self) -> None:
+        check_choice("scheme", self.scheme, SCHEMES)
+        check_choice("combining rule", self.combine, COMBINE_RULES)
+
+
+def single_recipe(learner: Learner) -> Recipe:
+    """The single model: one member, trained on all rows."""
+    return Recipe(learner, SINGLE)
+
+
+def make_recipe(
+    learner: Learner, schema: Schema, scheme: str = "bagging", combine: str = "average"
+) -> Recipe:
+    check_choice("scheme", scheme, SCHEMES)
+    if not applies(scheme, learner):
+        raise InputError(
+            f"The scheme {scheme!r} applies only to bagwise's trees: tree, c45, reptree, "
+            "random-tree and stump. Use 'bagging' or 'subspace' with other learners."
+        )
+    sampling = Sampling(bootstrap=scheme in ("bagging", "forest"))
+    if scheme == "subspace":  # Half of the columns, rounded up (Ho 1998).
+        sampling = replace(sampling, max_features=(schema.n_columns + 1) // 2)
+    if scheme in _TREE_SETTINGS:
+        learner = replace(learner, **_TREE_SETTINGS[scheme])
+    return Recipe(learner, sampling, scheme, combine)
+
+
+def applies(scheme: str, learner: Learner) -> bool:
+    return _TREE_SETTINGS.get(scheme, {}).keys() <= {each.name for each in fields(learner)}

@@ -1,0 +1,60 @@
+"""How bagwise tells users about their input: what was found, where, and what to try."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Collection, Iterable
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+_NAMES_LISTED = 14
+
+
+class InputError(ValueError):
+    """A mistake in the user's data or options. The command line prints it and exits with 2."""
+
+
+class BagwiseWarning(UserWarning):
+    """Something that bagwise guessed, dropped or doubts. The command line prints it and goes on."""
+
+
+def warn(message: str) -> None:
+    """Issue a BagwiseWarning that points at the caller's line, outside this package."""
+    package = str(Path(__file__).parent)
+    frame, level = sys._getframe(), 1
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, BagwiseWarning, stacklevel=level)
+
+
+def quoted(names: Iterable[object]) -> str:
+    """List names for a message, cutting a long list short."""
+    texts = [repr(str(name)) for name in names]
+    rest = len(texts) - _NAMES_LISTED
+    return ", ".join(texts[:_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def counted(number: int, noun: str) -> str:
+    """Write "1 row" or "1,200 rows"."""
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def suggestion(name: object, known: Iterable[object]) -> str:
+    """A sentence that offers the nearest known name, or else all of them."""
+    by_folded = {str(each).casefold(): str(each) for each in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    return f"Choose from {quoted(by_folded.values())}."
+
+
+def check_choice(what: str, value: object, known: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in known:
+        raise InputError(f"There is no {what} {value!r}. {suggestion(value, known)}")
+
+
+def check_whole(name: str, value: Any, minimum: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")

@@ -1,0 +1,1 @@
+"""The scikit-learn classes, a thin shell on the engine. Internal."""

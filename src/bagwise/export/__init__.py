@@ -1,0 +1,1 @@
+"""Fitted ensembles as model files, C source and ONNX. Internal."""

@@ -1,0 +1,1 @@
+"""Algorithms that turn draws into fitted members. Internal."""

@@ -1,0 +1,71 @@
+"""Draws in, members out: what the engine asks of every learner.
+
+The contract, which tests/learners/test_contract.py checks for each registered learner:
+
+- Member i depends only on the table and draw i, to the last bit.
+- A row with count 0 has no influence, and a count of 2 means a repeated row.
+- A row's prediction does not depend on the rows predicted with it.
+- The class axis covers all the schema's classes, whatever the member saw.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bagwise.arrays import Floats, Indices, Ints
+from bagwise.learners.members import Members
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+_CELLS_PER_TASK = 1_000_000
+
+
+class Draws(NamedTuple):
+    """The random choices behind a batch of members."""
+
+    counts: Ints  # (members, rows); 0 means out of bag
+    columns: Ints  # (members, drawn columns): indices, which may repeat
+    seeds: NDArray[np.uint64]  # (members,)
+
+    def rows(self, member: int) -> Indices:
+        """A member's rows in table order, each as often as it was drawn."""
+        return np.repeat(np.arange(self.counts.shape[1]), self.counts[member])
+
+    def weights(self, table: Table) -> Floats:
+        """The (members, rows) multiplicities: fractional only in a weighted single model."""
+        return self.counts * (1.0 if table.weights is None else table.weights)
+
+
+Fit = Callable[[Draws], Members]
+
+
+class Cost(NamedTuple):
+    """Rough seconds on one core, worked out from a table's shape and never from the clock."""
+
+    fit: float  # for one member
+    predict: float  # for one member and one row
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner(ABC):
+    """An algorithm with its settings, which are the fields and are checked in __post_init__."""
+
+    members_type: ClassVar[type[Members]]
+    # Raise it when predictions change, so that studies do not reuse their old results.
+    version: ClassVar[int] = 1
+
+    @abstractmethod
+    def prepare(self, table: Table) -> Fit:
+        """Do the work that all members share. Several threads may call the result at once."""
+
+    @abstractmethod
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        """Estimate the work on a table of this shape."""
+
+    def batch_size(self, table: Table) -> int:
+        """How many members to fit in one task: enough to be efficient, few enough to interrupt."""
+        return max(1, min(64, _CELLS_PER_TASK // (table.n_rows * table.schema.n_columns)))

@@ -1,0 +1,72 @@
+"""The learners by name. Each module is imported, and its kernels loaded, only when it is used."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bagwise.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from bagwise.learners.protocol import Learner
+
+
+class Entry(NamedTuple):
+    place: str  # module:Class, in this package
+    alias: str = ""  # WEKA's name, for the twelve learners of Liang et al.
+    settings: Mapping[str, Any] = {}
+
+
+REGISTRY = {
+    "naive-bayes": Entry("naive_bayes:NaiveBayesLearner", "NaiveBayes"),
+    "knn": Entry("knn:KnnLearner", "IBk"),
+    "svm": Entry("svm:SvmLearner", "SMO"),
+    "mlp": Entry("mlp:MlpLearner", "MultilayerPerceptron"),
+    "stump": Entry("stump:StumpLearner", "DecisionStump"),
+    "nbtree": Entry("nb_tree:NBTreeLearner", "NBTree"),
+    "decision-table": Entry("decision_table:DecisionTableLearner", "DecisionTable"),
+    "oner": Entry("one_r:OneRLearner", "OneR"),
+    "c45": Entry("c45:C45Learner", "J48"),
+    "part": Entry("part:PartLearner", "PART"),
+    "reptree": Entry("rep_tree:RepTreeLearner", "REPTree"),
+    "random-tree": Entry("random_tree:RandomTreeLearner", "RandomTree"),
+    "tree": Entry("random_tree:RandomTreeLearner", "", {"max_features": None, "random_ties": True}),
+}
+TWELVE = tuple(name for name, entry in REGISTRY.items() if entry.alias)
+
+
+def canonical_name(name: str) -> str:
+    """The registered name for any of its spellings, WEKA's included."""
+    for known, entry in REGISTRY.items():
+        if _squeezed(name) and _squeezed(name) in (_squeezed(known), _squeezed(entry.alias)):
+            return known
+    raise InputError(f"There is no learner {name!r}. {suggestion(name, REGISTRY)}")
+
+
+def learner_type(name: str) -> "type[Learner]":
+    module, _, attribute = REGISTRY[canonical_name(name)].place.partition(":")
+    return getattr(import_module(f"bagwise.learners.{module}"), attribute)
+
+
+def native_learner(name: str, /, **settings: Any) -> "Learner":
+    kind = learner_type(name)
+    for setting in settings.keys() - kind.__dataclass_fields__.keys():
+        known = [each for each, field in kind.__dataclass_fields__.items() if field.kw_only is True]
+        hint = suggestion(setting, known) if known else "It has none."
+        raise InputError(f"The learner {name!r} has no setting {setting!r}. {hint}")
+    return kind(**{**REGISTRY[canonical_name(name)].settings, **settings})
+
+
+def registered_name(learner: "Learner") -> str | None:
+    """The name whose class and fixed settings fit a learner best; None for a foreign one."""
+    place = f"{type(learner).__module__.removeprefix('bagwise.learners.')}:{type(learner).__name__}"
+    fitting = [
+        name
+        for name, entry in REGISTRY.items()
+        if entry.place == place
+        and all(getattr(learner, key) == value for key, value in entry.settings.items())
+    ]
+    return max(fitting, key=lambda name: len(REGISTRY[name].settings), default=None)
+
+
+def _squeezed(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -1,0 +1,81 @@
+"""From the ways in which users name a learner to the learner itself."""
+
+import importlib
+import importlib.util
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from bagwise.errors import InputError
+from bagwise.learners.protocol import Learner
+from bagwise.learners.registry import TWELVE, canonical_name, native_learner, registered_name
+
+
+def as_learner(wanted: Any) -> Learner:
+    """Take a name, `module:Name`, `file.py:Name`, a Learner or any scikit-learn classifier."""
+    if isinstance(wanted, Learner):
+        return wanted
+    if isinstance(wanted, str) and ":" not in wanted:
+        return native_learner(wanted)
+    estimator = _load_estimator(wanted) if isinstance(wanted, str) else wanted
+    if hasattr(estimator, "to_learner"):
+        return estimator.to_learner()
+    from bagwise.learners.foreign import ForeignLearner  # Imports scikit-learn, which is slow.
+
+    return ForeignLearner(estimator=estimator)
+
+
+def named_learners(wanted: Any) -> dict[str, Learner]:
+    """Take "a,b", a list of what `as_learner` takes, or a mapping from the caller's own names."""
+    if isinstance(wanted, Mapping):
+        learners = {str(name): as_learner(each) for name, each in wanted.items()}
+    else:
+        learners, seen = {}, Counter[str]()
+        for each in _listed(wanted):
+            learner = as_learner(each)
+            name = learner_name(each, learner)
+            if learners.get(name) != learner:
+                seen[name] += 1
+                learners[name if seen[name] == 1 else f"{name}-{seen[name]}"] = learner
+    if not learners:
+        raise InputError("No learner was named. Try 'all', or a list such as 'c45,naive-bayes'.")
+    return learners
+
+
+def learner_name(wanted: Any, learner: Learner) -> str:
+    if isinstance(wanted, str):
+        return wanted.rpartition(":")[2] if ":" in wanted else canonical_name(wanted)
+    return registered_name(learner) or type(getattr(learner, "estimator", learner)).__name__
+
+
+def _listed(wanted: Any) -> Iterable[Any]:
+    for each in wanted if isinstance(wanted, list | tuple) else [wanted]:
+        if not isinstance(each, str):
+            yield each
+            continue
+        for name in filter(None, map(str.strip, each.split(","))):
+            yield from TWELVE if name.casefold() == "all" else [name]
+
+
+def _load_estimator(reference: str) -> Any:
+    """Find `Name`, which may be an estimator, its class or a function that makes one."""
+    place, _, name = reference.rpartition(":")
+    try:
+        module = _run_file(Path(place)) if place.endswith(".py") else importlib.import_module(place)
+        found = getattr(module, name)
+        return found() if isinstance(found, type) or not hasattr(found, "fit") else found
+    except Exception as error:  # The user's code may raise anything.
+        raise InputError(f"Cannot load {reference!r}: {type(error).__name__}: {error}") from error
+
+
+def _run_file(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(f"bagwise_user_{path.stem}", path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    # Compiled afresh: cached bytecode misses an edit made within the same second.
+    exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
+    return module

@@ -1,0 +1,1 @@
+"""From files and data set names to data frames. Internal."""

@@ -1,0 +1,1 @@
+"""Text, pages and figures: displays results and computes none. Internal."""

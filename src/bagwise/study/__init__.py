@@ -1,0 +1,1 @@
+"""Many learners on many data sets, resumably. Internal."""

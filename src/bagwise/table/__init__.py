@@ -1,0 +1,1 @@
+"""Encoded rows and their schema. Internal."""

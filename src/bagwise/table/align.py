@@ -1,0 +1,114 @@
+"""From new rows to a table in the schema of a fitted model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bagwise.errors import InputError, counted, quoted, suggestion, warn
+from bagwise.table.cells import as_rows, check_finite, column_numbers, matrix_numbers
+from bagwise.table.labels import UNSEEN, match
+from bagwise.table.limits import check_cells
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+_ROWS_TO_DOUBT_A_BLANK_COLUMN = 10
+
+
+@dataclass
+class Mismatches:
+    """What did not fit the schema, gathered over one or more blocks of rows."""
+
+    rows: int = 0
+    unseen: Counter[str] = field(default_factory=Counter)
+    unseen_example: dict[str, object] = field(default_factory=dict)
+    filled: set[str] = field(default_factory=set)
+
+    def report(self, schema: Schema) -> None:
+        for name, count in self.unseen.items():
+            warn(
+                f"Column {name!r} has {counted(count, 'value')} that the model has never seen, "
+                f"such as {self.unseen_example[name]!r}. They count as missing."
+            )
+        if self.rows >= _ROWS_TO_DOUBT_A_BLANK_COLUMN:
+            blank = [
+                column.name
+                for column in schema.columns
+                if column.name not in self.filled and not column.always_blank
+            ]
+            if blank:
+                warn(f"Blank in every row, unlike in the training data: {quoted(blank)}.")
+
+
+def align_rows(schema: Schema, X: Any, mismatches: Mismatches | None = None) -> Table:
+    """Encode rows to be predicted. Frames are matched by column name, and arrays by position.
+
+    Mismatches are warned about, unless the caller gathers them to report once for many blocks.
+    """
+    X = as_rows(X)
+    n_rows = X.shape[0]
+    check_cells(n_rows, schema.n_columns)
+    is_frame = isinstance(X, pd.DataFrame)
+    if is_frame and schema.named and any(isinstance(name, str) for name in X.columns):
+        if tuple(X.columns) != schema.names:
+            X = X.iloc[:, find_columns(schema.names, list(X.columns))]
+            X = X.set_axis(list(schema.names), axis=1)
+    elif X.shape[1] != schema.n_columns:
+        raise InputError(
+            f"X has {X.shape[1]} features, but the model is expecting {schema.n_columns} "
+            "features as input."
+        )
+    found = Mismatches() if mismatches is None else mismatches
+    if is_frame or not schema.all_numeric:
+        frame = X if is_frame else pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X)
+        values = _frame_values(schema, frame, found)
+    else:
+        values = matrix_numbers(X)
+    check_finite(values, schema.names)
+    found.rows += n_rows
+    if mismatches is not None or n_rows >= _ROWS_TO_DOUBT_A_BLANK_COLUMN:
+        filled = ~np.isnan(values).all(axis=1)
+        found.filled.update(name for name, each in zip(schema.names, filled, strict=True) if each)
+    if mismatches is None:
+        found.report(schema)
+    return Table(schema, values, source=X)
+
+
+def find_columns(wanted: Sequence[str], offered: Sequence[object]) -> list[int]:
+    """Locate columns by name, forgiving letter case and padding where that is unambiguous."""
+    exact, loose = defaultdict(list), defaultdict(list)
+    taken = set(wanted)
+    for position, name in enumerate(map(str, offered)):
+        exact[name].append(position)
+        if name not in taken:
+            loose[name.strip().casefold()].append(position)
+    places = [exact[name] or loose[name.strip().casefold()] for name in wanted]
+    absent = [name for name, place in zip(wanted, places, strict=True) if not place]
+    if absent:
+        spare = [name for name in offered if name not in taken]
+        hint = f" {suggestion(absent[0], spare)}" if len(absent) == 1 and spare else ""
+        raise InputError(f"The data has no column {quoted(absent)}.{hint}")
+    for name, place in zip(wanted, places, strict=True):
+        if len(place) > 1:
+            raise InputError(f"More than one column could be {name!r}. Rename or drop the others.")
+    return [place[0] for place in places]
+
+
+def _frame_values(schema: Schema, frame: pd.DataFrame, found: Mismatches) -> np.ndarray:
+    values = np.empty(frame.shape[::-1])
+    for column, (_, cells), out in zip(schema.columns, frame.items(), values, strict=True):
+        if column.always_blank:
+            out[:] = np.nan  # Training could not even tell the column's type.
+        elif column.categories is None:
+            out[:] = column_numbers(cells, column)
+        else:
+            codes = match(cells, column.categories)
+            out[:] = np.where(codes < 0, np.nan, codes)
+            unseen = np.flatnonzero(codes == UNSEEN)
+            if len(unseen):
+                found.unseen[column.name] += len(unseen)
+                found.unseen_example.setdefault(column.name, str(cells.iloc[unseen[0]]))
+    return values

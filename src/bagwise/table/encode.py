@@ -1,0 +1,165 @@
+"""From the caller's frames and arrays to a table to learn from."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bagwise.arrays import Floats, Ints
+from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.table.cells import as_rows, check_finite, column_numbers, matrix_numbers
+from bagwise.table.labels import MISSING, declare
+from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_cells
+from bagwise.table.schema import Column, Label, Schema
+from bagwise.table.table import Table
+
+_NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
+_DATE_OBJECTS = {"datetime", "datetime64", "date"}
+
+
+def make_table(
+    X: Any, y: Any, *, weights: Any = None, groups: Any = None, encode: bool = True
+) -> Table:
+    """Encode training data and declare its schema. Rows with no class are dropped and counted.
+
+    Without `encode` the cells are left unread, for a foreign member that takes `X` as it is.
+    """
+    X = as_rows(X)
+    n_rows, n_columns = X.shape
+    if n_rows == 0 or n_columns == 0:
+        raise InputError(f"The table has no {'rows' if n_rows == 0 else 'predictors'}.")
+    target = _per_row("y", y, n_rows)
+    name = "class" if target.name is None else str(target.name)
+    codes, classes = _declare_classes(target, name)
+    named = isinstance(X, pd.DataFrame) and all(isinstance(each, str) for each in X.columns)
+    names = list(X.columns) if named else [f"x{index}" for index in range(n_columns)]
+    if encode:
+        columns, values = _declare_columns(X, names)
+    else:
+        columns, values = tuple(map(Column, names)), np.empty((0, n_rows))
+    table = Table(
+        Schema(columns, classes, name, named),
+        values,
+        codes,
+        None if weights is None else _checked_weights(weights, n_rows),
+        None if groups is None else _group_codes(groups, n_rows),
+        X,
+    )
+    labelled = np.flatnonzero(codes != MISSING)
+    if len(labelled) == 0:
+        raise InputError(f"The target {name!r} is blank in every row.")
+    if len(labelled) < n_rows:
+        warn(f"Dropped {counted(n_rows - len(labelled), 'row')} with no class in {name!r}.")
+        return table.take(labelled)
+    return table
+
+
+def _per_row(what: str, values: Any, n_rows: int) -> "pd.Series[Any]":
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    if not isinstance(values, pd.Series | pd.Categorical | list | tuple):
+        values = np.asarray(values)
+    if np.ndim(values) != 1 or len(values) != n_rows:
+        raise InputError(
+            f"{what} needs one value for each of the {n_rows:,} rows, "
+            f"but has shape {np.shape(values)}."
+        )
+    return values if isinstance(values, pd.Series) else pd.Series(values)
+
+
+def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[Label, ...]]:
+    codes, classes = declare(target)
+    fractions = [each for each in classes if isinstance(each, float) and not each.is_integer()]
+    if fractions and not isinstance(target.dtype, pd.CategoricalDtype):
+        raise InputError(
+            f"The target {name!r} is continuous: it holds numbers such as {fractions[0]:g}. "
+            "bagwise predicts classes; choose another target, or cut this one into ranges."
+        )
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"The target {name!r} has {len(classes):,} classes, past the limit of "
+            f"{MAX_CLASSES:,}. Is it continuous, or an ID?"
+        )
+    return codes.astype(np.int32), classes
+
+
+def _declare_columns(X: Any, names: list[str]) -> tuple[tuple[Column, ...], Floats]:
+    check_cells(*X.shape)
+    if len(set(names)) < len(names):
+        repeated = sorted({name for name in names if names.count(name) > 1})
+        raise InputError(f"More than one column is named {quoted(repeated)}. Rename them.")
+    if isinstance(X, pd.DataFrame):
+        values = np.empty(X.shape[::-1])
+        columns = tuple(
+            _declare_column(name, cells, out)
+            for name, (_, cells), out in zip(names, X.items(), values, strict=True)
+        )
+    else:
+        columns, values = tuple(map(Column, names)), matrix_numbers(X)
+    check_finite(values, names)
+    blank = np.isnan(values).all(axis=1)
+    return tuple(
+        replace(column, always_blank=True) if is_blank else column
+        for column, is_blank in zip(columns, blank, strict=True)
+    ), values
+
+
+def _declare_column(name: str, cells: "pd.Series[Any]", out: Floats) -> Column:
+    """Decide a column's type and write its encoded cells to `out`."""
+    kind = cells.dtype.kind
+    content = pd.api.types.infer_dtype(cells) if cells.dtype == object else ""
+    is_date = kind == "M" or content in _DATE_OBJECTS
+    if is_date or kind in "iufcm" or content in _NUMERIC_OBJECTS:
+        column = Column(name, is_date=is_date)
+        out[:] = column_numbers(cells, column)
+        return column
+    codes, categories = declare(cells)
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        _check_not_numbers(name, categories, codes)
+    if len(categories) > MAX_CATEGORIES:
+        raise InputError(
+            f"Column {name!r} has {len(categories):,} categories, past the limit of "
+            f"{MAX_CATEGORIES:,}. If it is an ID or free text, leave it out."
+        )
+    out[:] = np.where(codes == MISSING, np.nan, codes)
+    return Column(name, categories or None)
+
+
+def _check_not_numbers(name: str, categories: tuple[Label, ...], codes: np.ndarray) -> None:
+    """Catch a numeric column that pandas holds as text, usually because of one stray word."""
+    if len(categories) < 10:
+        return
+    is_word = pd.to_numeric(pd.Series(categories, dtype=object), errors="coerce").isna().to_numpy()
+    if is_word.mean() > 0.1:
+        return
+    remedy = "Convert the column to numbers, or to the category dtype if it is nominal."
+    if not is_word.any():
+        warn(f"Column {name!r} holds numbers as text, and is taken as nominal. {remedy}")
+        return
+    row = np.flatnonzero(np.isin(codes, np.flatnonzero(is_word)))[0]
+    raise InputError(
+        f"Column {name!r}, row {row + 1}: {categories[codes[row]]!r} is not a number, "
+        f"unlike most of the column. {remedy}"
+    )
+
+
+def _checked_weights(weights: Any, n_rows: int) -> Floats | None:
+    checked = np.array(_per_row("sample_weight", weights, n_rows), dtype=np.float64)
+    bad = np.flatnonzero(~np.isfinite(checked) | (checked < 0))
+    if len(bad):
+        raise InputError(
+            f"Row {bad[0] + 1} has the weight {checked[bad[0]]}. "
+            "Weights must be finite and not negative."
+        )
+    if not checked.any():
+        raise InputError("Every row weight is zero, which leaves nothing to learn from.")
+    return None if (checked == 1).all() else checked
+
+
+def _group_codes(groups: Any, n_rows: int) -> Ints:
+    """Number the groups. A row with a blank group forms one of its own."""
+    codes, labels = declare(_per_row("groups", groups, n_rows))
+    alone = codes == MISSING
+    codes[alone] = len(labels) + np.arange(alone.sum())
+    return codes.astype(np.int32)

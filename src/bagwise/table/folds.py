@@ -1,0 +1,39 @@
+"""Stratified folds that keep every group on one side."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bagwise.arrays import Indices, Ints
+from bagwise.errors import InputError, counted
+from bagwise.table.table import Table
+
+_FOLD_STREAM = 0xF01D  # Keeps the folds' random numbers apart from the members'.
+
+
+def assign_folds(table: Table, n_folds: int, seed: int, repeat: int = 0) -> Ints:
+    """Give each row the number of the fold that tests it. No fold is empty."""
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_FOLD_STREAM, repeat)))
+    if table.groups is None:
+        return _deal(table.y, np.ones(table.n_rows), n_folds, rng, "row")
+    _, first_row, group_of_row, sizes = np.unique(
+        table.groups, return_index=True, return_inverse=True, return_counts=True
+    )
+    return _deal(table.y[first_row], sizes, n_folds, rng, "group")[group_of_row]
+
+
+def splits(folds: Ints) -> Iterator[tuple[Indices, Indices]]:
+    """Yield each fold's training rows and test rows."""
+    for fold in range(folds.max() + 1):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def _deal(y: Ints, sizes: np.ndarray, n_folds: int, rng: np.random.Generator, unit: str) -> Ints:
+    """Deal the units round the folds like cards: class by class, large ones first."""
+    if len(y) < n_folds:
+        raise InputError(f"{n_folds} folds need as many {unit}s; found {counted(len(y), unit)}.")
+    # Sizes count only by their magnitude, or every repeat would deal the same hands.
+    order = np.lexsort((rng.permutation(len(y)), -np.floor(np.log2(sizes)), y))
+    folds = np.empty(len(y), dtype=np.int32)
+    folds[order] = np.arange(len(y)) % n_folds
+    return folds

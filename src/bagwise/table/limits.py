@@ -1,0 +1,34 @@
+"""The largest and smallest tables that bagwise takes on."""
+
+import numpy as np
+
+from bagwise.errors import InputError, counted
+from bagwise.table.table import Table
+
+MAX_CELLS = 250_000_000  # Eight times CoverType: 2 GB once encoded.
+MAX_CLASSES = 1_000
+MAX_CATEGORIES = 10_000
+MIN_ROWS = 10  # One for each fold of a cross-validation.
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The table has at least {rows:,} rows and {columns:,} columns, past the limit of "
+            f"{MAX_CELLS:,} cells. Use a sample of the rows or fewer columns."
+        )
+
+
+def check_learnable(table: Table) -> None:
+    """Refuse a table on which no model can be judged."""
+    present = np.flatnonzero(table.class_totals())
+    if len(present) == 1:
+        raise InputError(
+            f"The target {table.schema.target!r} has only one class, "
+            f"{table.schema.classes[present[0]]!r}. Is another column the target?"
+        )
+    if table.n_rows < MIN_ROWS:
+        raise InputError(
+            f"The table has only {counted(table.n_rows, 'row')} with a class. "
+            f"At least {MIN_ROWS} are needed."
+        )

@@ -1,0 +1,59 @@
+"""What a table's columns and classes are called, and which values they can take."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bagwise.arrays import Ints
+
+Label = str | int | float | bool
+"""A category or class, in the type that the user gave it."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A predictor: nominal if it has categories, in declared order, and otherwise numeric.
+
+    A date column is numeric and counts days since 1970. `always_blank` marks a column that had
+    no value in any training row.
+    """
+
+    name: str
+    categories: tuple[Label, ...] | None = None
+    is_date: bool = False
+    always_blank: bool = False
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The predictors, and the classes in declared order.
+
+    `named` is false when the columns came from an array and are known by position only.
+    """
+
+    columns: tuple[Column, ...]
+    classes: tuple[Label, ...]
+    target: str = "class"
+    named: bool = True
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.columns)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def arities(self) -> Ints:
+        """The number of categories of each column; 0 marks a numeric one."""
+        return np.array([len(column.categories or ()) for column in self.columns], dtype=np.int32)
+
+    @cached_property
+    def all_numeric(self) -> bool:
+        return not self.arities.any()

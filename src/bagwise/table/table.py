@@ -1,0 +1,55 @@
+"""Encoded rows, in the one layout that every kernel is compiled for."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from bagwise.arrays import Array, Floats, Ints
+from bagwise.table.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows encoded by a schema.
+
+    `values` is (columns, rows), C-ordered and writable, with NaN for missing and codes for
+    categories. `y` holds class codes, and is empty in a table that is only to be predicted.
+    `weights` are relative row weights and `groups` are codes of rows that belong together.
+    `source` is the caller's own frame or array, which a foreign member gets in place of `values`.
+    """
+
+    schema: Schema
+    values: Floats
+    y: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int32))
+    weights: Floats | None = None
+    groups: Ints | None = None
+    source: Any = None
+
+    @property
+    def n_rows(self) -> int:
+        return self.values.shape[1]
+
+    def class_totals(self) -> Floats:
+        """The weight of each class."""
+        return np.bincount(self.y, self.weights, self.schema.n_classes).astype(np.float64)
+
+    def take(self, rows: Array | slice) -> Self:
+        """The table of some rows, given as indices or a slice."""
+        if isinstance(rows, slice):
+            values = np.ascontiguousarray(self.values[:, rows])
+        else:
+            values = self.values.take(rows, axis=1)
+        return replace(
+            self,
+            values=values,
+            y=self.y[rows] if len(self.y) else self.y,
+            weights=None if self.weights is None else self.weights[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            source=None if self.source is None else take_source(self.source, rows),
+        )
+
+
+def take_source(source: Any, rows: Array | slice) -> Any:
+    """Select rows of a frame, an array or a CSR matrix."""
+    return source.iloc[rows] if hasattr(source, "iloc") else source[rows]

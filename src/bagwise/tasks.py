@@ -1,0 +1,68 @@
+"""Running short tasks on threads, in a way that Ctrl-C can stop."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from numbers import Integral
+from typing import TypeVar
+
+from bagwise.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress = Callable[[str, float, float], None]
+"""Told what is being worked on, how much is done and how much there is in all."""
+
+_worker = threading.local()
+
+
+def no_progress(label: str, done: float, total: float) -> None:
+    """The Progress of a caller who is not watching."""
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Read `n_jobs` as scikit-learn does: None is one, -1 all cores, -2 all but one."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs must be a number of threads or -1 for all cores, not {n_jobs!r}.")
+    if n_jobs > 0:
+        return n_jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) + 1 + n_jobs)
+
+
+def run_tasks(
+    task: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None, *, ahead: int = 4
+) -> Iterator[Result]:
+    """Yield `task(item)` in the items' order.
+
+    Only `ahead` results a thread wait for the consumer, so memory is flat in the number of items.
+    """
+    threads = thread_count(n_jobs)
+    if threads == 1:
+        yield from map(task, items)
+        return
+    abandoned = threading.Event()
+    pool = ThreadPoolExecutor(threads, "bagwise", setattr, (_worker, "abandoned", abandoned))
+    waiting: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            waiting.append(pool.submit(task, item))
+            if len(waiting) >= threads * ahead:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """End the current task if nobody waits for it. Long fits call this between kernels."""
+    abandoned = getattr(_worker, "abandoned", None)
+    if abandoned is not None and abandoned.is_set():
+        raise CancelledError

@@ -1,0 +1,39 @@
+"""Seeded tables for the tests."""
+
+import numpy as np
+import pandas as pd
+
+from bagwise.ensemble.fit import Trainer
+from bagwise.ensemble.schemes import Recipe, single_recipe
+from bagwise.learners.resolve import as_learner
+from bagwise.table.encode import make_table
+
+
+def mixed_frame(rows=120, *, seed=0, blank=0.1, classes=3):
+    """Numeric and nominal columns with ties and blanks, and a class that depends on both kinds."""
+    rng = np.random.default_rng(seed)
+    colours = ["red", "green", "blue", "never seen"]
+    X = pd.DataFrame(
+        {
+            "length": rng.normal(size=rows),
+            "colour": pd.Categorical.from_codes(rng.integers(3, size=rows), colours),
+            "rooms": rng.integers(6, size=rows).astype(float),
+            "owner": pd.Categorical.from_codes(rng.integers(2, size=rows), ["yes", "no"]),
+            "noise": rng.normal(size=rows).round(1),
+        }
+    )
+    signal = X.length + 1.5 * (X.colour == "red") + 0.3 * X.rooms + rng.normal(0, 0.5, rows)
+    y = pd.qcut(signal, classes, labels=[f"c{classes - k}" for k in range(classes)]).rename("kind")
+    return X.mask(rng.random(X.shape) < blank), y
+
+
+def mixed_table(rows=120, **options):
+    return make_table(*mixed_frame(rows, **options))
+
+
+def fit_single(learner, table, seed=0):
+    return Trainer(single_recipe(as_learner(learner)), table, seed).fit(range(1))
+
+
+def fit_bag(learner, table, members=10, seed=0):
+    return Trainer(Recipe(as_learner(learner)), table, seed).fit(range(members))
