@@ -28,12 +28,10 @@ _HOMES = {
         "REPTree",
         "make_learner",
     ],
-    "estimators.saving": ["export_model", "load_model", "save_model"],
-    "advice.advise": ["advise"],
-    "advice.size": ["size_curve"],
-    "study.run": ["run_study"],
-    "study.decompose": ["bias_variance"],
-    "study.compare": ["compare"],
+    "api.models": ["export_model", "load_model", "save_model"],
+    "api.advice": ["advise", "size_curve"],
+    "api.study": ["bias_variance", "run_study"],
+    "api.compare": ["compare"],
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}
 

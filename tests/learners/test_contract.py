@@ -87,7 +87,7 @@ def test_a_count_of_two_is_a_repeated_row(learner, new_rows):
     assert_allclose(
         learner.prepare(repeated)(once_each).proba(new_rows),
         learner.prepare(table)(draws).proba(new_rows),
-        atol=1e-9 if type(learner).__name__ != "SvmLearner" else 1 / 3 + 1e-9,
+        atol=1e-9,
     )
 
 

@@ -1,0 +1,1 @@
+"""The public workflows: they take frames, and return records that can display themselves."""
