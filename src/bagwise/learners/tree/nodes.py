@@ -1,0 +1,125 @@
+"""The one format of every fitted tree, which is also its format in a model file.
+
+A member's nodes are numbered from its root, 0. A node's branches lead to `width` consecutive nodes
+from `link` on, all numbered higher than itself. Each node holds the `key` of the branch into it:
+
+    numeric column    threshold, ANY              a value at or below the threshold goes first
+    nominal column    code, code, ... [, ANY]     ascending; the last takes all other values too
+    either            ..., NaN                    an extra branch for missing values (the stump's)
+
+Categories that no training row brought to a node share one ANY branch, so a tree's size does not
+depend on the number of categories. A leaf has width 0. Its link is the class if it is pure, and
+otherwise the number of classes plus its row in `leaves`.
+
+Prediction is in float64, in this order. A row starts at the root with mass 1 and probabilities 0.
+Where its value is missing and there is no branch for that, it visits the branches of positive
+weight depth first and in order, each with `mass * (weight / total)`; `total` is the branches'
+weights added in order. A leaf adds `mass * distribution`. Nothing is renormalised.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bagwise.arrays import Floats
+from bagwise.learners.members import Members, Ragged, require, require_array, require_below
+from bagwise.learners.tree.predict import Forest, add_trees
+from bagwise.learners.tree.view import Leaf, Split, tree_nodes, tree_text
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+ANY = np.inf
+NODE_TYPES = {
+    "widths": np.uint16,
+    "columns": np.uint32,
+    "links": np.uint32,
+    "keys": np.float64,
+    "weights": np.float32,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class TreeMembers(Members):
+    """Decision trees. All arrays but `leaves` have one entry a node."""
+
+    widths: Ragged
+    columns: Ragged  # 0 at a leaf
+    links: Ragged
+    keys: Ragged
+    weights: Ragged  # of the rows that grew the node
+    leaves: Ragged  # (impure leaves, classes)
+
+    def proba(self, table: Table) -> Floats:
+        out = np.zeros((len(self), table.n_rows, table.schema.n_classes))
+        add_trees(self._forest, table.values, table.schema.arities, np.ones(len(out)), False, out)
+        return out
+
+    def total(self, table: Table, weights: Floats, vote: bool) -> Floats:
+        out = np.zeros((1, table.n_rows, table.schema.n_classes))
+        add_trees(self._forest, table.values, table.schema.arities, weights, vote, out)
+        return out[0]
+
+    def nodes(self, member: int, schema: Schema) -> list[Leaf | Split]:
+        """One member as plain Python. The root is first, and children follow their parents."""
+        return tree_nodes(self._forest, member, schema)
+
+    def describe(self, member: int, schema: Schema) -> str:
+        return tree_text(self.nodes(member, schema), schema)
+
+    def check(self, schema: Schema) -> None:
+        forest = self._forest
+        for name, dtype in NODE_TYPES.items():
+            values, starts = getattr(self, name)
+            require_array(name, values, dtype, (None,))
+            require(np.array_equal(starts, forest.node_starts), f"{name!r} misses some nodes")
+        require_array("leaves", forest.leaves, np.float64, (None, schema.n_classes))
+        require((np.diff(forest.node_starts) > 0).all(), "a tree has no root")
+        require_below("columns", forest.columns, schema.n_columns)
+        require((np.isfinite(forest.weights) & (forest.weights >= 0)).all(), "a weight is invalid")
+        _check_leaves(forest, schema)
+        _check_splits(forest, schema)
+
+    def __len__(self) -> int:
+        return len(self.widths.starts) - 1
+
+    @cached_property
+    def _forest(self) -> Forest:
+        arrays = [each.values for each in self._fields().values()]
+        return Forest._make([*arrays, self.widths.starts, self.leaves.starts])
+
+
+def _check_leaves(forest: Forest, schema: Schema) -> None:
+    limits = np.repeat(np.diff(forest.leaf_starts) + schema.n_classes, np.diff(forest.node_starts))
+    is_leaf = forest.widths == 0
+    require_below("links", forest.links[is_leaf], limits[is_leaf])
+    in_range = ((forest.leaves >= 0) & (forest.leaves <= 1)).all()
+    require(in_range and np.allclose(forest.leaves.sum(axis=1), 1), "a leaf is no distribution")
+
+
+def _check_splits(forest: Forest, schema: Schema) -> None:
+    """Require true trees: with one parent a node, no walk can loop or outgrow its stack."""
+    starts = forest.node_starts
+    splits = np.flatnonzero(forest.widths)
+    member = np.searchsorted(starts, splits, side="right") - 1
+    widths = forest.widths[splits].astype(np.intp)
+    first = starts[member] + forest.links[splits]
+    last = first + widths - 1
+    require(((first > splits) & (last < starts[member + 1])).all(), "a link is out of range")
+    require(widths.sum() == starts[-1] - len(starts) + 1, "the nodes do not form trees")
+    parent = np.repeat(np.arange(len(splits)), widths)
+    place = np.arange(len(parent)) - (np.cumsum(widths) - widths)[parent]
+    children = first[parent] + place
+    require(np.bincount(children, minlength=1).max() <= 1, "a node has two parents")
+
+    has_missing_branch = np.isnan(forest.keys[last])
+    n_known = widths - has_missing_branch
+    arities = schema.arities[forest.columns[splits]]
+    require(np.where(arities > 0, n_known >= 2, n_known == 2).all(), "a test lacks its branches")
+    tested = place < n_known[parent] - 1
+    keys, arity = forest.keys[children[tested]], arities[parent[tested]]
+    require((keys < forest.keys[children[tested] + 1]).all(), "a test's keys are out of order")
+    is_code = (keys >= 0) & (keys < arity) & (keys == np.floor(keys))
+    require((is_code | (arity == 0)).all() and np.isfinite(keys).all(), "a key is out of range")
+    totals = np.bincount(parent, forest.weights[children], len(splits))
+    require(((totals > 0) | has_missing_branch).all(), "a test's branches have no weight")
