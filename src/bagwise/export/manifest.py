@@ -1,0 +1,99 @@
+"""A model's schema and recipe as JSON, and back from JSON that nobody has vouched for.
+
+Every key is spelled out here, so that renaming a field elsewhere cannot change the format.
+"""
+
+from dataclasses import fields
+from types import NoneType
+from typing import Any
+
+from bagwise import __version__
+from bagwise.ensemble.sampling import Sampling
+from bagwise.ensemble.schemes import Recipe
+from bagwise.learners.members import require
+from bagwise.learners.registry import native_learner, registered_name
+from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES
+from bagwise.table.schema import Column, Label, Schema
+
+
+def make_manifest(schema: Schema, recipe: Recipe) -> dict[str, Any]:
+    learner, sampling = recipe.learner, recipe.sampling
+    return {
+        "written_by": f"bagwise {__version__}",
+        "columns": [
+            {
+                "name": column.name,
+                "categories": column.categories,
+                "is_date": column.is_date,
+                "always_blank": column.always_blank,
+            }
+            for column in schema.columns
+        ],
+        "named": schema.named,
+        "target": schema.target,
+        "classes": schema.classes,
+        "learner": registered_name(learner),
+        "settings": {
+            each.name: getattr(learner, each.name) for each in fields(learner) if each.init
+        },
+        "sampling": {
+            "max_samples": sampling.max_samples,
+            "bootstrap": bool(sampling.bootstrap),
+            "max_features": sampling.max_features,
+            "bootstrap_features": bool(sampling.bootstrap_features),
+        },
+        "scheme": recipe.scheme,
+        "combine": recipe.combine,
+    }
+
+
+def read_schema(manifest: dict[str, Any]) -> Schema:
+    columns = tuple(
+        Column(
+            _entry(column, "name", str),
+            None if column["categories"] is None else _labels(column, "categories", MAX_CATEGORIES),
+            is_date=_entry(column, "is_date", bool),
+            always_blank=_entry(column, "always_blank", bool),
+        )
+        for column in _entry(manifest, "columns", list)
+    )
+    require(
+        0 < len(columns) == len({each.name for each in columns}), "its columns are not distinct"
+    )
+    return Schema(
+        columns,
+        _labels(manifest, "classes", MAX_CLASSES),
+        target=_entry(manifest, "target", str),
+        named=_entry(manifest, "named", bool),
+    )
+
+
+def read_recipe(manifest: dict[str, Any]) -> Recipe:
+    settings = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in _entry(manifest, "settings", dict).items()
+    }
+    sampling = _entry(manifest, "sampling", dict)
+    return Recipe(
+        native_learner(_entry(manifest, "learner", str), **settings),
+        Sampling(
+            max_samples=_entry(sampling, "max_samples", int, float, NoneType),
+            bootstrap=_entry(sampling, "bootstrap", bool),
+            max_features=_entry(sampling, "max_features", int, float, NoneType),
+            bootstrap_features=_entry(sampling, "bootstrap_features", bool),
+        ),
+        scheme=manifest["scheme"],
+        combine=manifest["combine"],
+    )
+
+
+def _entry(record: dict[str, Any], key: str, *types: type) -> Any:
+    require(isinstance(record[key], types), f"{key!r} has the wrong type")
+    return record[key]
+
+
+def _labels(record: dict[str, Any], key: str, limit: int) -> tuple[Label, ...]:
+    labels = tuple(_entry(record, key, list))
+    require(all(isinstance(each, Label) for each in labels), f"{key!r} are not text or numbers")
+    require(0 < len(labels) <= limit, f"there are no {key} or too many")
+    return labels
