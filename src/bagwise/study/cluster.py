@@ -1,0 +1,122 @@
+"""Running jobs on a dask.distributed cluster."""
+
+import pickle
+import sys
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bagwise
+from bagwise.errors import InputError, warn
+from bagwise.study.jobs import Job, failure, perform
+from bagwise.study.store import Outcome
+from bagwise.table.table import Table
+
+_SECONDS_PER_TASK = 0.25  # Dask spends a few milliseconds on each task, as many jobs do.
+_MOST_JOBS_PER_TASK = 64
+_TASKS_PER_THREAD = 4
+_SECONDS_BETWEEN_COUNTS = 5
+_SECONDS_TO_CONNECT = 10
+
+
+def run_on_cluster(jobs: Iterable[Job], address: str) -> Iterator[tuple[Outcome, float]]:
+    """Yield each job's outcome and estimated seconds, in the order in which they finish."""
+    try:
+        import dask.config
+        import distributed
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask: pip install 'bagwise[cluster]'.") from error
+    try:
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address!r}: {error}") from error
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+        if not client.nthreads():
+            warn(f"The scheduler at {address!r} has no workers yet. Waiting for one.")
+        tasks = _Tasks(client, distributed.as_completed(loop=client.loop))
+        for batch in _batches(jobs):
+            while tasks.is_full():
+                yield from tasks.collect()
+            tasks.submit(batch)
+        while tasks.batches:
+            yield from tasks.collect()
+
+
+class _Tasks:
+    """The batches that are on the cluster: enough to keep it busy, and no more."""
+
+    def __init__(self, client: Any, finishing: Any) -> None:
+        self._client, self._finishing = client, finishing
+        self.batches: dict[Any, list[Job]] = {}
+        self._tables: dict[Table, Any] = {}
+        self._threads, self._counted = 1, -float("inf")
+
+    def is_full(self) -> bool:
+        if time.monotonic() - self._counted > _SECONDS_BETWEEN_COUNTS:  # Workers come and go.
+            self._threads = max(1, sum(self._client.nthreads().values()))
+            self._counted = time.monotonic()
+        return len(self.batches) >= self._threads * _TASKS_PER_THREAD
+
+    def submit(self, batch: list[Job]) -> None:
+        table = batch[0].table
+        if table not in self._tables:
+            # A scattered table would be lost with its worker. The scheduler can run a task again.
+            self._tables[table] = self._send("table", pickle.loads, _pickled(table))
+        calls = _pickled([(job.key, job.function, job.arguments) for job in batch])
+        future = self._send("cells", perform_all, self._tables[table], calls, bagwise.__version__)
+        self.batches[future] = batch
+        self._finishing.add(future)
+
+    def collect(self) -> Iterator[tuple[Outcome, float]]:
+        from distributed import KilledWorker
+
+        future = next(self._finishing)
+        batch = self.batches.pop(future)
+        try:
+            outcomes = future.result()
+        except KilledWorker as error:
+            outcomes = [failure(job.key, error) for job in batch]
+        except Exception as error:  # A learner's own errors come back as outcomes.
+            raise InputError(
+                f"The cluster cannot run the study: {type(error).__name__}: {error}\n"
+                "The scheduler and the workers need the same bagwise and the same estimators as "
+                "this machine. Finished cells are saved, and the same command resumes."
+            ) from error
+        return zip(outcomes, (job.seconds for job in batch), strict=True)
+
+    def _send(self, kind: str, *call: Any) -> Any:
+        return self._client.submit(*call, key=f"bagwise-{kind}-{uuid.uuid4().hex}")
+
+
+def perform_all(table: Table, calls: bytes, version: str) -> list[Outcome]:
+    """One task, on a worker."""
+    if bagwise.__version__ != version:
+        raise RuntimeError(f"A worker has bagwise {bagwise.__version__}, not {version}.")
+    return [
+        perform(Job(key, table, function, arguments, 0.0))
+        for key, function, arguments in pickle.loads(calls)
+    ]
+
+
+def _batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
+    batch: list[Job] = []
+    for job in jobs:
+        seconds = job.seconds + sum(each.seconds for each in batch)
+        full = seconds > _SECONDS_PER_TASK or len(batch) == _MOST_JOBS_PER_TASK
+        if batch and (full or job.table is not batch[0].table):
+            yield batch
+            batch = []
+        batch.append(job)
+    if batch:
+        yield batch
+
+
+def _pickled(value: Any) -> bytes:
+    """Pickle for a worker, which has no copy of the files that `file.py:Name` loaded."""
+    import cloudpickle
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith("bagwise_user_"):
+            cloudpickle.register_pickle_by_value(module)
+    return cloudpickle.dumps(value)

@@ -1,0 +1,161 @@
+"""Describing any value, a user's estimator included, in terms that are the same in every process.
+
+An object is described by its class and state. What stands for a class or a function depends on
+where it lives:
+
+- in bagwise: its name, since learners carry a version of their own;
+- in an installed library: its name, its file's content and the library's version;
+- in a user's module: its code, its file's content, and that of the user's modules that it imports;
+- in a script or a notebook: its code and the globals that the code reads. The script as a whole
+  would change with every learner or data set that is added to it.
+"""
+
+import hashlib
+import inspect
+import json
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+_LIBRARY_FOLDERS = (
+    sysconfig.get_path("stdlib"),
+    site.getusersitepackages(),
+    *site.getsitepackages(),
+)
+_METHODS = (FunctionType, staticmethod, classmethod, property, cached_property)
+
+
+def describe(value: Any) -> Any:
+    """Nested lists of texts and numbers, which differ for values that may behave differently."""
+    return _Describer().describe(value)
+
+
+class _Describer:
+    def __init__(self) -> None:
+        self._open: set[int] = set()
+        self._code_seen: set[int] = set()
+
+    def describe(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if id(value) in self._open:
+            return ["cycle"]
+        self._open.add(id(value))
+        try:
+            return self._compound(value)
+        finally:
+            self._open.remove(id(value))
+
+    def _compound(self, value: Any) -> Any:
+        if isinstance(value, bytes):
+            return hashlib.sha256(value).hexdigest()
+        if isinstance(value, np.ndarray):
+            content = value.tolist() if value.dtype.hasobject else value.tobytes()
+            return [value.dtype.str, value.shape, self.describe(content)]
+        if isinstance(value, list | tuple):
+            return [self.describe(each) for each in value]
+        if isinstance(value, set | frozenset):
+            return sorted(map(describe, value), key=json.dumps)
+        if isinstance(value, dict):
+            return ["dict", self.describe(sorted(value.items(), key=lambda item: str(item[0])))]
+        if isinstance(value, CodeType):
+            return self.describe([value.co_code, value.co_consts, value.co_names])
+        if isinstance(value, ModuleType):
+            return [value.__name__, _module_content(value)]
+        if isinstance(value, type | FunctionType):
+            return self._definition(value)
+        return self.describe(_state(value))
+
+    def _definition(self, value: type | FunctionType) -> Any:
+        name, module = value.__qualname__, sys.modules.get(value.__module__)
+        if str(value.__module__).partition(".")[0] == "bagwise" or id(value) in self._code_seen:
+            return name
+        self._code_seen.add(id(value))
+        if module is not None and _is_library(module):
+            local = isinstance(value, FunctionType) and "<locals>" in name
+            return [name, _module_content(module), local and self.describe(_parts(value, False))]
+        in_script = module is None or module.__name__ == "__main__"
+        content = None if module is None or in_script else _module_content(module)
+        return [name, content, self.describe(_parts(value, in_script))]
+
+
+def _state(value: Any) -> Any:
+    if isinstance(value, staticmethod | classmethod):
+        return value.__func__
+    if isinstance(value, property | cached_property):
+        return value.fget if isinstance(value, property) else value.func
+    try:
+        reduced = value.__reduce_ex__(4)
+    except (TypeError, RuntimeError):  # A lock, an open file and the like hold no settings.
+        return type(value)
+    if isinstance(reduced, str):
+        return reduced
+    version = value.to_learner().version if hasattr(value, "to_learner") else None
+    return [version, *(list(each) if isinstance(each, Iterator) else each for each in reduced)]
+
+
+def _parts(value: type | FunctionType, in_script: bool) -> Any:
+    """What a class or function is made of. Outside a script, its file stands for its constants."""
+    if isinstance(value, type):
+        own = {
+            name: each
+            for name, each in vars(value).items()
+            if isinstance(each, _METHODS) or (in_script and not _is_bookkeeping(name))
+        }
+        return [value.__bases__, own]
+    read = _globals_read(value.__code__, value.__globals__) if in_script else {}
+    enclosed = inspect.getclosurevars(value).nonlocals
+    return [value.__code__, value.__defaults__, value.__kwdefaults__, enclosed, read]
+
+
+def _is_bookkeeping(name: str) -> bool:
+    return name.startswith(("__", "_abc_"))
+
+
+def _globals_read(code: CodeType, known: Mapping[str, Any]) -> dict[str, Any]:
+    read = {name: known[name] for name in code.co_names if name in known}
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            read |= _globals_read(inner, known)
+    return read
+
+
+def _is_library(module: ModuleType) -> bool:
+    path = getattr(module, "__file__", None)
+    if module.__name__ == "__main__":
+        return False
+    is_own = module.__name__.partition(".")[0] == "bagwise"
+    return is_own or path is None or path.startswith(_LIBRARY_FOLDERS)
+
+
+def _module_content(module: ModuleType) -> list[str]:
+    if _is_library(module):
+        package = sys.modules.get(module.__name__.partition(".")[0])
+        return [str(getattr(package, "__version__", "")), _file_content(module)]
+    reached, waiting = {module}, [module]
+    while waiting:
+        for each in list(vars(waiting.pop()).values()):
+            home = each if isinstance(each, ModuleType) else _home(each)
+            if home is not None and home not in reached and not _is_library(home):
+                reached.add(home)
+                waiting.append(home)
+    return sorted(map(_file_content, reached))
+
+
+def _home(value: Any) -> ModuleType | None:
+    return sys.modules.get(value.__module__) if isinstance(value, type | FunctionType) else None
+
+
+def _file_content(module: ModuleType) -> str:
+    path = Path(getattr(module, "__file__", None) or "")
+    is_source = path.suffix == ".py" and path.is_file()
+    return hashlib.sha256(path.read_bytes()).hexdigest() if is_source else ""
