@@ -1,0 +1,180 @@
+"""The rows of an ARFF file.
+
+A batch of plain dense rows goes through pandas' C parser. Any other batch (sparse rows, weights,
+escapes, trailing comments), and any in which that parser meets a surprise, is read token by token,
+which is also where every fault gets its message.
+"""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from bagwise.errors import InputError, counted, suggestion
+from bagwise.readers.arff_header import QUOTED, Attribute, read_header, unquote
+from bagwise.readers.source import Block, Cells, Source, bad_cell
+from bagwise.readers.text import TextFile
+
+_BLOCK_CELLS = 2_000_000  # A short sparse row can stand for very many cells.
+_BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%])*+")
+_WEIGHT = re.compile(r"\{([^{}'\"]*)\}$")
+_CELL = re.compile(rf"(?:^|,)\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*)")
+_WORD = re.compile(rf"{QUOTED}|[^\s,]+")
+_ENTRY = re.compile(rf"[\s,]*+(?:([0-9]+)\s+({QUOTED}|[^,]+)|(.+))")
+
+_Row = list[str | None]
+
+
+def open_arff(file: TextFile) -> Source:
+    attributes, data_line = read_header(itertools.chain.from_iterable(file.batches()))
+    names = [attribute.name for attribute in attributes]
+    return Source(names, lambda as_typed: _blocks(file, attributes, data_line), declared=True)
+
+
+def _blocks(file: TextFile, attributes: list[Attribute], data_line: int) -> Iterator[Block]:
+    seen, step = 0, max(1, _BLOCK_CELLS // len(attributes))
+    for batch in file.batches():
+        lines = list(map(str.strip, batch))
+        first = max(0, data_line - seen)
+        rows = [row for row in range(first, len(lines)) if lines[row] and lines[row][0] != "%"]
+        for start in range(0, len(rows), step):
+            chosen = rows[start : start + step]
+            index = pd.Index(np.array(chosen) + seen + 1, name="line")
+            texts = [lines[row] for row in chosen]
+            yield _read_plain(texts, index, attributes) or _read_tokens(texts, index, attributes)
+        seen += len(lines)
+
+
+def _read_plain(lines: list[str], index: pd.Index, attributes: list[Attribute]) -> Block | None:
+    text = "\n".join(lines)
+    if any(mark in text for mark in "{%\\") or ("'" in text and '"' in text):
+        return None
+    quote = '"' if '"' in text else "'"
+    if quote in text and (f"{quote}?{quote}" in text or f"{quote} " in text or f" {quote}" in text):
+        return None  # The parser does not tell which cells it found in quotes.
+    try:
+        cells = pd.read_csv(
+            io.BytesIO(text.encode()),
+            header=None,
+            dtype={at: object for at, each in enumerate(attributes) if each.kind != "numeric"},
+            na_values=["?"],
+            keep_default_na=False,
+            quotechar=quote,
+            quoting=csv.QUOTE_MINIMAL,
+            skipinitialspace=True,
+            float_precision="round_trip",
+            low_memory=False,
+        )
+        if cells.shape != (len(lines), len(attributes)):
+            return None
+        for attribute, (_, column) in zip(attributes, cells.items(), strict=True):
+            if attribute.kind == "string" or column.dtype == bool:
+                return None
+        return Block(_typed(cells.set_axis(index), attributes))
+    except ValueError:
+        return None
+
+
+def _read_tokens(lines: list[str], index: pd.Index, attributes: list[Attribute]) -> Block:
+    omitted = [_omitted(attribute) for attribute in attributes]
+    rows, weights = [], np.ones(len(lines))
+    for position, (number, line) in enumerate(zip(index, lines, strict=True)):
+        if "%" in line:
+            line = _BEFORE_COMMENT.findall(line)[0].rstrip()
+        if line.endswith("}") and (weight := _WEIGHT.search(line, 1)):
+            weights[position] = _weight(weight[1], number)
+            line = line[: weight.start()].rstrip().removesuffix(",").rstrip()
+        if line.startswith("{"):
+            rows.append(_sparse_row(line, number, omitted))
+        else:
+            rows.append(_dense_row(line, number, len(attributes)))
+    return Block(_typed(pd.DataFrame(rows, index=index, dtype=object), attributes), weights)
+
+
+def _omitted(attribute: Attribute) -> str | None:
+    """What a sparse row means by leaving a value out. WEKA stores it as the number 0."""
+    if attribute.kind == "nominal":
+        return attribute.values[0] if attribute.values else None
+    return "0" if attribute.kind == "numeric" else None
+
+
+def _weight(text: str, number: int) -> float:
+    weight = float(pd.to_numeric(text, errors="coerce"))
+    if not 0 <= weight < np.inf:
+        raise InputError(f"Line {number}: the row weight {text!r} is not a number of 0 or more.")
+    return weight
+
+
+def _dense_row(line: str, number: int, width: int) -> _Row:
+    tokens = _CELL.findall(line) if "'" in line or '"' in line else line.split(",")
+    if len(tokens) != width:
+        words = _WORD.findall(line)  # Spaces and tabs separate values too.
+        if len(words) != width:
+            raise InputError(
+                f"Line {number} has {counted(len(tokens), 'value')}, "
+                f"but the header declares {counted(width, 'attribute')}."
+            )
+        tokens = words
+    return list(map(_value, tokens))
+
+
+def _sparse_row(line: str, number: int, omitted: list[str | None]) -> _Row:
+    if not line.endswith("}"):
+        raise InputError(f"Line {number}: the sparse row has no closing brace.")
+    row, last = omitted.copy(), -1
+    given = set()
+    for position, token, stray in _ENTRY.findall(line[1:-1].strip(" \t,")):
+        if stray or (last := int(position[:12])) >= len(row) or last in given:
+            raise InputError(
+                f"Line {number}: {(stray or f'{position} {token}')[:60]!r} is not a new attribute "
+                f"number from 0 to {len(row) - 1} followed by its value."
+            )
+        given.add(last)
+        row[last] = _value(token)
+    return row
+
+
+def _value(token: str) -> str | None:
+    token = token.strip()
+    return None if token in ("?", "") else unquote(token)
+
+
+def _typed(cells: pd.DataFrame, attributes: list[Attribute]) -> pd.DataFrame:
+    named = cells.set_axis([attribute.name for attribute in attributes], axis=1)
+    columns = {each.name: _column(named[each.name], each) for each in attributes}
+    return pd.DataFrame(columns, copy=False)
+
+
+def _column(cells: Cells, attribute: Attribute) -> Cells:
+    if attribute.kind == "string":
+        return cells
+    if attribute.kind == "nominal":
+        codes, distinct = pd.factorize(cells.to_numpy())
+        declared = pd.Index(attribute.values)
+        codes = np.append(declared.get_indexer(pd.Index(distinct)), -1)[codes]
+        typed = pd.Series(pd.Categorical.from_codes(codes, declared), cells.index)
+    elif attribute.kind == "date":
+        dates = pd.to_datetime(cells, format=attribute.date_format, errors="coerce", utc=True)
+        typed = dates.dt.tz_localize(None)
+    else:
+        try:
+            return cells.astype(np.float64)
+        except ValueError:
+            typed = pd.to_numeric(cells, errors="coerce")
+    blank = np.flatnonzero(typed.isna())
+    lost = blank[cells.iloc[blank].notna()]
+    if len(lost):
+        raise bad_cell(cells, lost[0], _complaint(cells.iloc[lost[0]], attribute))
+    return typed
+
+
+def _complaint(value: str, attribute: Attribute) -> str:
+    if attribute.kind == "nominal":
+        return f"is not among the declared values. {suggestion(value, attribute.values)}"
+    if attribute.kind == "date":
+        return f"is not a date in the declared format ({attribute.date_format})."
+    return "is not a number. ARFF writes a missing value as ? with no quotes."
