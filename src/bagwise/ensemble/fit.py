@@ -19,7 +19,7 @@ class Trainer:
         self.sampler = Sampler(table, recipe.sampling, seed)
         # Weights that set the chances of the draws must not count a second time.
         seen = table if recipe.sampling.keeps_all_rows else replace(table, weights=None)
-        self._fit = recipe.learner.prepare(seen)
+        self.fit_draws = recipe.learner.prepare(seen)
 
     def batches(self, members: range, n_jobs: int | None = None) -> list[range]:
         """Cut the members into tasks of about equal size, with work for every thread."""
@@ -30,7 +30,7 @@ class Trainer:
 
     def fit_batch(self, members: Sequence[int]) -> tuple[Draws, Members]:
         draws = self.sampler.draws(members)
-        return draws, self._fit(draws)
+        return draws, self.fit_draws(draws)
 
     def fit_batches(
         self, members: range, n_jobs: int | None = None

@@ -24,10 +24,11 @@ class Sampling:
 
     @property
     def keeps_all_rows(self) -> bool:
-        whole = self.max_samples is None or (
-            isinstance(self.max_samples, float) and self.max_samples == 1
-        )
-        return whole and not self.bootstrap
+        return _is_all(self.max_samples) and not self.bootstrap
+
+    @property
+    def keeps_all_columns(self) -> bool:
+        return _is_all(self.max_features) and not self.bootstrap_features
 
 
 SINGLE = Sampling(bootstrap=False)
@@ -107,6 +108,10 @@ def as_seed(random_state: Any) -> int:
 def derived_seed(seed: int, *place: int) -> int:
     """An independent seed for one place in a larger job, such as a repeat and a fold."""
     return int(np.random.SeedSequence([seed, len(place), *place]).generate_state(1, np.uint64)[0])
+
+
+def _is_all(amount: float | None) -> bool:
+    return amount is None or (isinstance(amount, float) and amount == 1)
 
 
 def _amount(name: str, wanted: Any, available: int, may_exceed: bool) -> int:

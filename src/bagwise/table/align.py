@@ -43,14 +43,16 @@ class Mismatches:
                 warn(f"Blank in every row, unlike in the training data: {quoted(blank)}.")
 
 
-def align_rows(schema: Schema, X: Any, mismatches: Mismatches | None = None) -> Table:
+def align_rows(
+    schema: Schema, X: Any, mismatches: Mismatches | None = None, *, encode: bool = True
+) -> Table:
     """Encode rows to be predicted. Frames are matched by column name, and arrays by position.
 
     Mismatches are warned about, unless the caller gathers them to report once for many blocks.
+    Without `encode` the cells are left unread, for a foreign member that takes `X` as it is.
     """
     X = as_rows(X)
     n_rows = X.shape[0]
-    check_cells(n_rows, schema.n_columns)
     is_frame = isinstance(X, pd.DataFrame)
     if is_frame and schema.named and any(isinstance(name, str) for name in X.columns):
         if tuple(X.columns) != schema.names:
@@ -58,9 +60,12 @@ def align_rows(schema: Schema, X: Any, mismatches: Mismatches | None = None) -> 
             X = X.set_axis(list(schema.names), axis=1)
     elif X.shape[1] != schema.n_columns:
         raise InputError(
-            f"X has {X.shape[1]} features, but the model is expecting {schema.n_columns} "
+            f"X has {X.shape[1]} features, but bagwise is expecting {schema.n_columns} "
             "features as input."
         )
+    if not encode:
+        return Table(schema, np.empty((0, n_rows)), source=X)
+    check_cells(n_rows, schema.n_columns)
     found = Mismatches() if mismatches is None else mismatches
     if is_frame or not schema.all_numeric:
         frame = X if is_frame else pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X)

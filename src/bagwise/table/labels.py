@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Indices
-from bagwise.table.schema import Label
+from bagwise.table.schema import Label, label_order
 
 MISSING = -1
 UNSEEN = -2
@@ -19,7 +19,7 @@ def declare(values: "pd.Series[Any]") -> tuple[Indices, tuple[Label, ...]]:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return codes, tuple(distinct)
     known = {label for label in distinct if not _is_blank(label)}
-    labels = sorted(known, key=lambda label: (isinstance(label, str), label))
+    labels = sorted(known, key=label_order)
     code_of = {label: code for code, label in enumerate(labels)}
     return _recode(codes, [code_of.get(label, MISSING) for label in distinct]), tuple(labels)
 

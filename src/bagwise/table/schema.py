@@ -5,10 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from bagwise.arrays import Ints
+from bagwise.arrays import Indices, Ints
 
 Label = str | int | float | bool
 """A category or class, in the type that the user gave it."""
+
+
+def label_order(label: Label) -> tuple[bool, Label]:
+    """A sort key that puts numbers before text."""
+    return isinstance(label, str), label
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,13 @@ class Schema:
     def arities(self) -> Ints:
         """The number of categories of each column; 0 marks a numeric one."""
         return np.array([len(column.categories or ()) for column in self.columns], dtype=np.int32)
+
+    @cached_property
+    def sorted_classes(self) -> Indices:
+        """The class codes in the sorted order of their labels, which is scikit-learn's."""
+        return np.array(
+            sorted(range(self.n_classes), key=lambda code: label_order(self.classes[code]))
+        )
 
     @cached_property
     def all_numeric(self) -> bool:

@@ -1,0 +1,111 @@
+"""Judging each member on the training rows that it did not draw.
+
+Random subspaces and randomized trees leave no row out. Each of their members is judged through a
+twin, which has its seed and columns but is fitted without one of three folds. A row is then judged
+by a third of the members, much as in a bag.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.analysis.combine import as_votes
+from bagwise.analysis.oob_curve import out_of_bag_law
+from bagwise.analysis.size_law import Law
+from bagwise.analysis.weights import inverse_error_weight
+from bagwise.arrays import Bools, Floats, Indices
+from bagwise.ensemble.fit import Trainer
+from bagwise.learners.members import Members
+from bagwise.table.folds import assign_folds
+from bagwise.table.table import Table
+from bagwise.tasks import run_tasks
+
+Numbers = range | Indices
+
+_TWIN_FOLDS = 3
+
+
+class Judgement(NamedTuple):
+    """One member's probabilities, or its votes, on the rows that it never saw."""
+
+    rows: Indices
+    proba: Floats
+    wrong: Floats
+    weight: float  # In the ensemble: 1 unless the members are weighted.
+
+
+def judge(
+    trainer: Trainer, members: Members, numbers: Numbers | None = None, n_jobs: int | None = None
+) -> Iterator[Judgement]:
+    """Yield the judgements in member order. `numbers` are the members', if not 0, 1, ..."""
+    table, recipe = trainer.table, trainer.recipe
+    numbered = range(len(members)) if numbers is None else numbers
+    twins = recipe.sampling.keeps_all_rows
+    folds = assign_folds(table, _TWIN_FOLDS, trainer.sampler.seed) if twins else None
+
+    def judge_one(place: int) -> Judgement:
+        draws = trainer.sampler.draws([numbered[place]])
+        if folds is None:
+            member = members.take([place])
+        else:
+            draws.counts[0, folds == numbered[place] % _TWIN_FOLDS] = 0
+            member = trainer.fit_draws(draws)
+        rows = np.flatnonzero(draws.counts[0] == 0)
+        unseen = table.take(rows)
+        proba = member.proba(unseen)[0] if len(rows) else np.empty((0, table.schema.n_classes))
+        wrong = (proba.argmax(axis=1) != unseen.y).astype(np.float64)
+        weighted = recipe.combine == "weighted"
+        weight = inverse_error_weight(wrong, unseen.weights) if weighted else 1.0
+        return Judgement(
+            rows, as_votes(proba) if recipe.combine == "vote" else proba, wrong, weight
+        )
+
+    return run_tasks(judge_one, range(len(members)), n_jobs)
+
+
+def member_weights(
+    trainer: Trainer, members: Members, numbers: Numbers | None = None, n_jobs: int | None = None
+) -> Floats:
+    """The weights of `combine="weighted"`. Each depends on its own member only."""
+    return np.array([each.weight for each in judge(trainer, members, numbers, n_jobs)])
+
+
+class OutOfBag:
+    """Running sums of judgements, row by row, so that memory is flat in the members."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._total = np.zeros((table.n_rows, table.schema.n_classes))
+        self._judges = np.zeros(table.n_rows, dtype=np.intp)
+        self._mistakes = np.zeros(table.n_rows)
+
+    def add(self, judgement: Judgement) -> None:
+        self._total[judgement.rows] += judgement.weight * judgement.proba
+        self._judges[judgement.rows] += 1
+        self._mistakes[judgement.rows] += judgement.wrong
+
+    @property
+    def coverage(self) -> float:
+        """The share of rows that at least one member has judged."""
+        return float(np.mean(self._judges > 0))
+
+    def proba(self) -> Floats:
+        """(rows, classes), with NaN for a row that every member drew."""
+        with np.errstate(invalid="ignore"):
+            return self._total / self._total.sum(axis=1, keepdims=True)
+
+    def error(self) -> float:
+        """The plain out-of-bag error, on the rows that have a judge."""
+        wrong, _, _, weights = self._covered()
+        return float(np.average(wrong, weights=weights)) if len(wrong) else np.nan
+
+    def law(self) -> Law:
+        """The error by the number of members."""
+        return out_of_bag_law(*self._covered())
+
+    def _covered(self) -> tuple[Bools, Indices, Floats, Floats]:
+        weights = np.ones(self.table.n_rows) if self.table.weights is None else self.table.weights
+        rows = (self._judges > 0) & (weights > 0)
+        wrong = self._total[rows].argmax(axis=1) != self.table.y[rows]
+        return wrong, self._judges[rows], self._mistakes[rows], weights[rows]

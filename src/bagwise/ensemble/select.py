@@ -1,0 +1,30 @@
+"""Choosing, out of bag, the members that are worth keeping."""
+
+import numpy as np
+
+from bagwise.analysis.selection import order_members, residual_products
+from bagwise.arrays import Indices
+from bagwise.ensemble.fit import Trainer
+from bagwise.ensemble.out_of_bag import Numbers, judge
+from bagwise.learners.members import Members
+
+_RESIDUALS_HELD = 20_000_000  # Past this many, evenly spaced rows stand for the table.
+
+
+def selection_order(
+    trainer: Trainer, members: Members, numbers: Numbers | None = None, n_jobs: int | None = None
+) -> Indices:
+    """Order the members so that the first few, for any few, make a good ensemble."""
+    table = trainer.table
+    n_classes = table.schema.n_classes
+    stride = -(-len(members) * table.n_rows * n_classes // _RESIDUALS_HELD)
+    truth = np.eye(n_classes)[table.y[::stride]]
+    scale = np.ones(len(truth)) if table.weights is None else np.sqrt(table.weights[::stride])
+    residuals = np.zeros((len(members), *truth.shape))
+    judged = np.zeros(residuals.shape[:2], dtype=bool)
+    for member, judgement in enumerate(judge(trainer, members, numbers, n_jobs)):
+        kept = judgement.rows % stride == 0
+        rows = judgement.rows[kept] // stride
+        residuals[member, rows] = (judgement.proba[kept] - truth[rows]) * scale[rows, None]
+        judged[member, rows] = True
+    return order_members(residual_products(residuals, judged))

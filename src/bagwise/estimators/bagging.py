@@ -1,0 +1,319 @@
+"""The scikit-learn face of the engine."""
+
+import copy
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.metaestimators import available_if
+
+from bagwise.arrays import Array, Floats, Indices, Ints
+from bagwise.ensemble.fit import Trainer
+from bagwise.ensemble.grow import Size, assemble, grow
+from bagwise.ensemble.out_of_bag import OutOfBag, judge
+from bagwise.ensemble.sampling import Sampler, Sampling, as_seed
+from bagwise.ensemble.schemes import Recipe, make_recipe
+from bagwise.ensemble.select import selection_order
+from bagwise.errors import InputError, check_whole, warn
+from bagwise.estimators.base import EnsembleClassifier, training_table
+from bagwise.estimators.learners import classifier_of
+from bagwise.estimators.member import Member
+from bagwise.learners.foreign import ForeignLearner, ForeignMembers
+from bagwise.learners.members import Members
+from bagwise.learners.protocol import Learner
+from bagwise.learners.resolve import as_learner
+from bagwise.table.fingerprint import fingerprint
+from bagwise.table.table import Table
+
+
+class Origin(NamedTuple):
+    """Where a bag's members came from, which is enough to draw their samples again."""
+
+    sampler: Sampler
+    numbers: Indices
+    data: str  # The training table's fingerprint.
+
+
+def _members_have_decision_function(bag: "BaggingClassifier") -> bool:
+    return hasattr(bag.estimator, "decision_function")
+
+
+class BaggingClassifier(EnsembleClassifier):
+    """Many models, each fitted to a random sample of the rows, that predict together.
+
+    It replaces scikit-learn's class of this name, and also takes frames with text columns and
+    blanks. It departs from it in five ways:
+
+    - The default member is bagwise's `tree`, an unpruned tree that splits by entropy.
+    - The random stream differs. Member i is the same for any `n_jobs` and any `n_estimators`.
+    - Row weights are the chances of a bag's draws, so scaling them changes nothing.
+    - A slice, such as `bag[:7]`, is a fitted bag.
+    - A row that every member drew is NaN in `oob_decision_function_` and left out of `oob_score_`.
+
+    Parameters
+    ----------
+    estimator : A bagwise learner, its name, or any scikit-learn classifier or pipeline.
+    n_estimators : The number of members, or "auto" to grow the bag until its out-of-bag curve is
+        `within` this much of its limit.
+    max_samples, max_features : The rows and columns that a member draws, as a number or a share.
+    bootstrap, bootstrap_features : Whether rows and columns are drawn with replacement.
+    oob_score : Whether to compute the `oob_` attributes.
+    warm_start : Whether `fit` keeps the members that it has, and adds to them.
+    n_jobs : Threads for fitting and predicting; -1 means all cores.
+    combine : "average" of the probabilities, majority "vote", or an average "weighted" by the
+        inverse of each member's out-of-bag error.
+    scheme : "bagging", or "subspace", "randomized-tree" or "forest", which set the sampling.
+
+    Attributes
+    ----------
+    n_estimators_ : The number of members.
+    estimators_, estimators_samples_, estimators_features_ : Each member, its rows and its columns.
+    oob_score_ : Accuracy on the rows that some member left out; `oob_coverage_` is their share.
+    oob_curve_ : `oob_curve_[m - 1]` estimates the error of m members. Unlike `oob_score_`, it
+        allows for the fact that only about 37% of the members judge a row.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("wdbc")
+    >>> bag = bagwise.BaggingClassifier("c45", 25, oob_score=True, random_state=0).fit(X, y)
+    >>> bag.oob_score_ > 0.9
+    True
+    >>> bag[:7].predict_proba(X).shape
+    (569, 2)
+
+    References
+    ----------
+    L. Breiman, "Bagging predictors", Machine Learning 24, 1996.
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        n_estimators: Size = 10,
+        *,
+        max_samples: float | None = None,
+        max_features: float = 1.0,
+        bootstrap: bool = True,
+        bootstrap_features: bool = False,
+        oob_score: bool = False,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        combine: str = "average",
+        scheme: str = "bagging",
+        within: float = 0.005,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.max_samples = max_samples
+        self.max_features = max_features
+        self.bootstrap = bootstrap
+        self.bootstrap_features = bootstrap_features
+        self.oob_score = oob_score
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        self.combine = combine
+        self.scheme = scheme
+        self.within = within
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **fit_params: Any
+    ) -> Self:
+        """Fit the members. Rows with the same value in `groups` are drawn, or left out, together.
+
+        Any further arguments go to the `fit` of a scikit-learn member.
+        """
+        learner = self._learner(fit_params)
+        is_native = not isinstance(learner, ForeignLearner)
+        table = training_table(X, y, sample_weight, groups, encode=is_native)
+        recipe = self._recipe(learner, table)
+        data = fingerprint(table)
+        kept = self._kept_members(recipe, data)
+        seed = as_seed(self.random_state) if kept is None else self._origin().sampler.seed
+        trainer = Trainer(recipe, table, seed)
+        members = grow(
+            trainer,
+            self.n_estimators,
+            fitted=kept,
+            within=self.within,
+            n_jobs=self.n_jobs,
+            progress=self._report,
+        )
+        self._adopt_fit(assemble(trainer, members, self.n_jobs), table, y)
+        self.origin_ = Origin(trainer.sampler, np.arange(len(members)), data)
+        if self.oob_score:
+            self._score_out_of_bag(trainer)
+        return self
+
+    def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
+        """Yield `predict_proba` for the first 1, 2, ... members."""
+        return map(self._in_class_order, self._fitted().staged_proba(self._rows(X)))
+
+    def staged_predict(self, X: Any) -> Iterator[Array]:
+        """Yield `predict` for the first 1, 2, ... members."""
+        return map(self._labels_of, self._fitted().staged_proba(self._rows(X)))
+
+    @available_if(_members_have_decision_function)
+    def decision_function(self, X: Any) -> Floats:
+        """Average the decision functions of the scikit-learn members that saw every class."""
+        rows, members = self._rows(X), self.ensemble_.members
+        assert isinstance(members, ForeignMembers)
+        total, weight_sum = 0, 0
+        for place, weight in enumerate(self.ensemble_.weights):
+            estimator = members.estimators[place]
+            if len(estimator.classes_) == self.n_classes_:
+                total += weight * estimator.decision_function(members.inputs(place, rows))
+                weight_sum += weight
+        if not weight_sum:
+            raise InputError("No member saw every class. Use predict_proba, which aligns them.")
+        return np.divide(total, weight_sum)
+
+    def select(
+        self, X: Any, y: Any, n_estimators: int, *, sample_weight: Any = None, groups: Any = None
+    ) -> Self:
+        """Give a smaller bag of the members that do best together, judged out of bag.
+
+        The data must be those given to `fit`. To learn what selection saves on your data, use
+        `selection_curve`: a score from the rows that made the choice would flatter it.
+        """
+        ensemble, origin = self._fitted(), self._origin()
+        check_whole("n_estimators", n_estimators)
+        is_native = not isinstance(ensemble.members, ForeignMembers)
+        table = training_table(X, y, sample_weight, groups, encode=is_native)
+        if fingerprint(table) != origin.data:
+            raise InputError("select needs the rows, weights and groups that were given to fit.")
+        if n_estimators > len(self):
+            raise InputError(f"Cannot select {n_estimators} of {len(self)} members.")
+        trainer = Trainer(ensemble.recipe, table, origin.sampler.seed)
+        order = selection_order(trainer, ensemble.members, origin.numbers, self.n_jobs)
+        return self._subset(order[:n_estimators])
+
+    @property
+    def n_estimators_(self) -> int:
+        return len(self._fitted())
+
+    @property
+    def estimator_(self) -> Any:
+        learner = self._fitted().recipe.learner
+        return learner.estimator if isinstance(learner, ForeignLearner) else classifier_of(learner)
+
+    @property
+    def estimators_(self) -> list[Any]:
+        return [self[place] for place in range(len(self))]
+
+    @property
+    def estimators_samples_(self) -> list[Indices]:
+        sampler, numbers, _ = self._origin()
+        return [sampler.draws([number]).rows(0) for number in numbers]
+
+    @property
+    def estimators_features_(self) -> list[Ints]:
+        sampler, numbers, _ = self._origin()
+        return [sampler.draws([number]).columns[0] for number in numbers]
+
+    def __len__(self) -> int:
+        return self.n_estimators_
+
+    def __bool__(self) -> bool:
+        return True  # Without this, an unfitted bag's truth would ask for its length.
+
+    def __getitem__(self, index: Any) -> Any:
+        """One member for an integer; a fitted bag for a slice or a list of positions."""
+        places = np.arange(len(self))[index]
+        if places.ndim:
+            return self._subset(places)
+        ensemble = self.ensemble_
+        if isinstance(ensemble.members, ForeignMembers):
+            return ensemble.members.estimators[places]
+        columns = np.arange(self.n_features_in_, dtype=np.int32)
+        if hasattr(self, "origin_") and not ensemble.recipe.sampling.keeps_all_columns:
+            columns = self.origin_.sampler.draws([self.origin_.numbers[places]]).columns[0]
+        return Member.of(ensemble, int(places), columns)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        if hasattr(self.estimator, "__sklearn_tags__"):
+            member = get_tags(self.estimator)
+            tags.input_tags.allow_nan = member.input_tags.allow_nan
+            tags.input_tags.sparse = member.input_tags.sparse
+            if member.classifier_tags is not None:
+                tags.classifier_tags.poor_score = member.classifier_tags.poor_score
+        return tags
+
+    def _learner(self, fit_params: dict[str, Any]) -> Learner:
+        learner = as_learner("tree" if self.estimator is None else self.estimator)
+        if isinstance(learner, ForeignLearner):
+            return replace(learner, fit_params=fit_params)
+        if fit_params:
+            raise TypeError(f"fit got an unexpected argument {next(iter(fit_params))!r}.")
+        return learner
+
+    def _recipe(self, learner: Learner, table: Table) -> Recipe:
+        """The scheme's sampling, but for any argument that the caller moved from its default."""
+        recipe = make_recipe(learner, table.schema, self.scheme, self.combine)
+        given = {
+            name: getattr(self, name)
+            for name, default in vars(Sampling()).items()
+            if repr(getattr(self, name)) != repr(default)  # 1 is one column, and 1.0 all of them.
+        }
+        sampling = replace(recipe.sampling, **given)
+        if self.oob_score and sampling.keeps_all_rows:
+            raise InputError("No row is out of bag: oob_score needs bootstrap=True.")
+        return replace(recipe, sampling=sampling)
+
+    def _kept_members(self, recipe: Recipe, data: str) -> Members | None:
+        if not (self.warm_start and self.__sklearn_is_fitted__()):
+            return None
+        origin, before = self._origin(), self.ensemble_.recipe
+        if origin.data != data:
+            raise InputError("warm_start adds members for the same data, but the data changed.")
+        if repr(replace(before, combine=recipe.combine)) != repr(recipe):
+            raise InputError("warm_start adds members of the same kind, but the settings changed.")
+        if not np.array_equal(origin.numbers, np.arange(len(self))):
+            raise InputError("warm_start can extend a bag or its beginning, but not a selection.")
+        if self.n_estimators == len(self):
+            warn("Warm-start fitting without increasing n_estimators does not fit new members.")
+        elif self.n_estimators != "auto" and self.n_estimators < len(self):
+            raise InputError(
+                f"With warm_start, n_estimators cannot fall from {len(self)} to "
+                f"{self.n_estimators}. Take a slice, such as bag[:{self.n_estimators}]."
+            )
+        return self.ensemble_.members
+
+    def _score_out_of_bag(self, trainer: Trainer) -> None:
+        out_of_bag = OutOfBag(trainer.table)
+        for judgement in judge(trainer, self.ensemble_.members, n_jobs=self.n_jobs):
+            out_of_bag.add(judgement)
+        self.oob_decision_function_ = self._in_class_order(out_of_bag.proba())
+        self.oob_score_ = 1 - out_of_bag.error()
+        self.oob_coverage_ = out_of_bag.coverage
+        self.oob_curve_ = out_of_bag.law()(np.arange(1, len(self) + 1)).clip(0, 1)
+
+    def _subset(self, places: Indices) -> Self:
+        """The out-of-bag attributes describe the whole bag, so they are left behind."""
+        if len(places) == 0:
+            raise InputError("A bag needs at least one member.")
+        subset = copy.copy(self)
+        for name in [name for name in vars(subset) if name.startswith("oob_") and name[-1] == "_"]:
+            delattr(subset, name)
+        subset.ensemble_, subset.n_estimators = self.ensemble_.take(places), len(places)
+        if hasattr(self, "origin_"):
+            subset.origin_ = self.origin_._replace(numbers=self.origin_.numbers[places])
+        return subset
+
+    def _origin(self) -> Origin:
+        self._fitted()
+        if not hasattr(self, "origin_"):
+            raise AttributeError("Only a bag fitted by its own fit knows its members' samples.")
+        return self.origin_
+
+    def _report(self, label: str, done: float, total: float) -> None:
+        if self.verbose:
+            print(f"{label}: {done} of {total}", file=sys.stderr)

@@ -1,0 +1,122 @@
+"""What the scikit-learn classifiers share: taking X and y in, and giving predictions out."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags, check_array, column_or_1d
+
+from bagwise.analysis.combine import decide
+from bagwise.arrays import Array, Floats
+from bagwise.ensemble.model import Ensemble
+from bagwise.errors import InputError
+from bagwise.table.align import align_rows
+from bagwise.table.cells import as_rows
+from bagwise.table.encode import make_table
+from bagwise.table.table import Table
+
+
+class EnsembleClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier whose fitted state is an Ensemble, kept in `ensemble_`."""
+
+    ensemble_: Ensemble
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Give each row's class probabilities, in the order of `classes_`."""
+        return self._in_class_order(self._declared_proba(X))
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """Give the logarithms of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def predict(self, X: Any) -> Array:
+        """Give each row's class. A tie goes to the class declared first."""
+        return self._labels_of(self._declared_proba(X))
+
+    def describe(self, member: int = 0) -> str:
+        """Write the fitted model, or one member of a bag, as text with the data's own names."""
+        ensemble = self._fitted()
+        return ensemble.members.describe(range(len(ensemble))[member], ensemble.schema)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "ensemble_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _adopt(self, ensemble: Ensemble) -> Self:
+        """Replace the whole fitted state."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        schema, rule = ensemble.schema, ensemble.class_weights
+        self.ensemble_ = ensemble
+        mixed = len({type(label) for label in schema.classes}) > 1
+        as_objects = mixed or isinstance(schema.classes[0], str)
+        self._labels = np.array(schema.classes, dtype=object if as_objects else None)
+        order = schema.sorted_classes
+        self._class_order = order if rule is None else order[rule[order] > 0]
+        self.classes_ = self._labels[self._class_order]
+        self.n_classes_ = len(self.classes_)
+        self.n_features_in_ = schema.n_columns
+        if schema.named:
+            self.feature_names_in_ = np.array(schema.names, dtype=object)
+        return self
+
+    def _adopt_fit(self, ensemble: Ensemble, table: Table, y: Any) -> Self:
+        """Adopt a new fit, with `classes_` as scikit-learn has it: y's own values and dtype."""
+        self._adopt(never_predicting_absent_classes(ensemble, table))
+        dtype = y.dtype if hasattr(y, "dtype") else np.asarray(y).dtype
+        if isinstance(dtype, np.dtype) and dtype.kind in "biufU":
+            self._labels, self.classes_ = self._labels.astype(dtype), self.classes_.astype(dtype)
+        return self
+
+    def _fitted(self) -> Ensemble:
+        if not hasattr(self, "ensemble_"):  # check_is_fitted would double the time for one row.
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.ensemble_
+
+    def _rows(self, X: Any) -> Table:
+        ensemble = self._fitted()
+        takes_source = getattr(ensemble.members, "takes_source", False)
+        return align_rows(ensemble.schema, X, encode=not takes_source)
+
+    def _declared_proba(self, X: Any) -> Floats:
+        return self._fitted().proba(self._rows(X), getattr(self, "n_jobs", None))
+
+    def _labels_of(self, declared_proba: Floats) -> Array:
+        return self._labels[decide(declared_proba, self.ensemble_.class_weights)]
+
+    def _in_class_order(self, declared_proba: Floats) -> Floats:
+        proba = declared_proba.take(self._class_order, axis=1)
+        if proba.shape != declared_proba.shape:
+            proba[proba.sum(axis=1) == 0] = 1
+            proba /= proba.sum(axis=1, keepdims=True)
+        return proba
+
+
+def never_predicting_absent_classes(ensemble: Ensemble, table: Table) -> Ensemble:
+    """Keep classes that are declared but have no row out of `classes_` and the predictions."""
+    present = np.bincount(table.y, minlength=table.schema.n_classes) > 0
+    return ensemble if present.all() else replace(ensemble, class_weights=present.astype(float))
+
+
+def training_table(
+    X: Any, y: Any, sample_weight: Any, groups: Any = None, *, encode: bool = True
+) -> Table:
+    """Make the table, refusing what scikit-learn's conventions say that `fit` must refuse."""
+    if y is None:
+        raise InputError("This classifier requires y to be passed, but the target y is None.")
+    X = as_rows(X)
+    if 0 in X.shape and not isinstance(X, pd.DataFrame):
+        check_array(X, accept_sparse=True)
+    if not isinstance(y, pd.Series | pd.Categorical) and np.asarray(y).ndim != 1:
+        y = column_or_1d(y, warn=True)
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(X.shape[0], sample_weight)
+    return make_table(X, y, weights=sample_weight, groups=groups, encode=encode)

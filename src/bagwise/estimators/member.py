@@ -1,0 +1,44 @@
+"""One native member of a bag, in the shape in which scikit-learn's `estimators_` has it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bagwise.arrays import Ints
+from bagwise.ensemble.model import Ensemble
+from bagwise.estimators.base import EnsembleClassifier
+from bagwise.table.align import align_rows
+from bagwise.table.table import Table
+
+
+class Member(EnsembleClassifier):
+    """It takes the columns that it drew, and its classes are positions in the bag's `classes_`."""
+
+    columns_: Ints
+
+    @classmethod
+    def of(cls, bag: Ensemble, place: int, columns: Ints) -> "Member":
+        alone = replace(bag.take([place]), recipe=replace(bag.recipe, combine="average"))
+        member = cls()._adopt(alone)
+        member.columns_, member.n_features_in_ = columns, len(columns)
+        member.classes_ = np.arange(member.n_classes_)
+        member._labels = np.zeros(bag.schema.n_classes, dtype=np.intp)
+        member._labels[member._class_order] = member.classes_
+        return member
+
+    def fit(self, X: Any, y: Any) -> None:
+        raise TypeError("A member is fitted by its bag. Fit a clone of the bag's estimator_.")
+
+    def __str__(self) -> str:
+        return self.describe()
+
+    def _rows(self, X: Any) -> Table:
+        schema = self.ensemble_.schema
+        if np.array_equal(self.columns_, np.arange(schema.n_columns)):
+            return super()._rows(X)
+        own = replace(schema, columns=tuple(schema.columns[c] for c in self.columns_), named=False)
+        drawn = align_rows(own, X)
+        values = np.full((schema.n_columns, drawn.n_rows), np.nan)
+        values[self.columns_] = drawn.values
+        return Table(schema, values)

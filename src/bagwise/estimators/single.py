@@ -1,0 +1,54 @@
+"""One native learner, trained on all rows, as a scikit-learn classifier."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from sklearn.utils import Tags
+
+from bagwise.ensemble.grow import fit_ensemble
+from bagwise.ensemble.sampling import as_seed
+from bagwise.ensemble.schemes import single_recipe
+from bagwise.estimators.base import EnsembleClassifier, training_table
+from bagwise.learners.protocol import Learner
+from bagwise.learners.registry import native_learner
+
+
+class SingleClassifier(EnsembleClassifier):
+    """A subclass names its learner, and declares that learner's settings as its parameters."""
+
+    learner_name: ClassVar[str]
+    weak: ClassVar[bool] = False  # Too simple to learn the problems in scikit-learn's checks.
+
+    random_state: Any
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit on a frame, an array or a sparse matrix. A weight of 2 counts as a repeated row."""
+        recipe = single_recipe(self.to_learner())
+        table = training_table(X, y, sample_weight)
+        seed = as_seed(self.random_state)
+        return self._adopt_fit(fit_ensemble(recipe, table, 1, seed), table, y)
+
+    def to_learner(self) -> Learner:
+        settings = self.get_params(deep=False)
+        del settings["random_state"]
+        return native_learner(self.learner_name, **settings)
+
+    def __str__(self) -> str:
+        return self.describe() if self.__sklearn_is_fitted__() else repr(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self.weak
+        return tags
+
+
+class RegisteredClassifier(SingleClassifier):
+    """Any registered learner that has no class of its own."""
+
+    def __init__(
+        self, name: str, settings: Mapping[str, Any] | None = None, random_state: Any = None
+    ) -> None:
+        self.name, self.settings, self.random_state = name, settings, random_state
+
+    def to_learner(self) -> Learner:
+        return native_learner(self.name, **(self.settings or {}))

@@ -1,0 +1,147 @@
+"""Any scikit-learn classifier or pipeline as a learner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from bagwise.arrays import Array, Floats, Indices, Ints
+from bagwise.errors import InputError
+from bagwise.learners.foreign_input import InputForm, input_form, member_input, numeric_means
+from bagwise.learners.members import Members, require
+from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class ForeignMembers(Members):
+    """Fitted estimators. As in scikit-learn's bags, their classes are ranks of the sorted labels."""
+
+    shared: ClassVar[tuple[str, ...]] = ("form",)
+
+    estimators: Array  # (members,) of objects
+    columns: Ints  # (members, drawn columns)
+    means: Floats  # (members, drawn columns), to fill blanks in the one-hot form
+    form: Array  # one InputForm
+
+    @property
+    def takes_source(self) -> bool:
+        return bool(self.form == InputForm.SOURCE)
+
+    def inputs(self, member: int, table: Table) -> Any:
+        return member_input(InputForm(self.form), table, self.columns[member], self.means[member])
+
+    def proba(self, table: Table) -> Floats:
+        proba = np.zeros((len(self), table.n_rows, table.schema.n_classes))
+        code_of_rank = table.schema.sorted_classes
+        for member, estimator in enumerate(self.estimators):
+            X = self.inputs(member, table)
+            if hasattr(estimator, "predict_proba"):
+                proba[member][:, code_of_rank[estimator.classes_]] = estimator.predict_proba(X)
+            else:
+                ranks = np.asarray(estimator.predict(X), dtype=np.intp)
+                proba[member, np.arange(table.n_rows), code_of_rank[ranks]] = 1
+        return proba
+
+    def check(self, schema: Schema) -> None:
+        require(False, "foreign members cannot be rebuilt from arrays")
+
+    def describe(self, member: int, schema: Schema) -> str:
+        return repr(self.estimators[member])
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForeignLearner(Learner):
+    """Fits clones of an estimator on rows that are really repeated.
+
+    Passing counts as weights would be quicker, but some estimators accept weights and ignore them.
+    """
+
+    members_type = ForeignMembers
+
+    estimator: Any
+    fit_params: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        usable = all(hasattr(self.estimator, name) for name in ("fit", "predict", "get_params"))
+        if not usable or isinstance(self.estimator, type):
+            raise InputError(
+                f"{self.estimator!r} is no scikit-learn classifier: a member must be an instance "
+                "with the methods fit, predict and get_params."
+            )
+
+    def prepare(self, table: Table) -> Fit:
+        return partial(self._fit, table, input_form(self.estimator, table))
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        """Nothing is known about the estimator, so assume a decision tree's cost."""
+        return Cost(2e-3 + 1e-8 * n_rows * np.log2(n_rows + 1) * schema.n_columns, 1e-6)
+
+    def batch_size(self, table: Table) -> int:
+        return 1
+
+    def _fit(self, table: Table, form: InputForm, draws: Draws) -> ForeignMembers:
+        estimators = np.empty(len(draws.seeds), dtype=object)
+        means = np.zeros(draws.columns.shape)
+        rank_of_code = np.argsort(table.schema.sorted_classes)
+        for member, columns in enumerate(draws.columns):
+            rows = draws.rows(member)
+            sample = table.take(rows)
+            if form == InputForm.ONE_HOT:
+                means[member] = numeric_means(sample, columns)
+            X = member_input(form, sample, columns, means[member])
+            ranks = rank_of_code[sample.y]
+            if (ranks == ranks[0]).all():  # Many estimators refuse a sample of one class.
+                estimators[member] = DummyClassifier().fit(X, ranks)
+                continue
+            estimator = self._clone(int(draws.seeds[member]), table.schema)
+            estimator.fit(X, ranks, **self._fit_arguments(table, rows))
+            estimators[member] = estimator
+        return ForeignMembers(estimators, draws.columns, means, np.array(form))
+
+    def _clone(self, seed: int, schema: Schema) -> Any:
+        estimator = clone(self.estimator)
+        rng = np.random.default_rng(seed)
+        rank_of = {schema.classes[code]: rank for rank, code in enumerate(schema.sorted_classes)}
+        changes: dict[str, Any] = {}
+        for name, value in sorted(estimator.get_params(deep=True).items()):
+            own_name = name.rpartition("__")[2]
+            if own_name == "random_state":
+                changes[name] = int(rng.integers(2**31))
+            elif (
+                own_name == "class_weight"
+                and isinstance(value, dict)
+                and value.keys() <= {*rank_of}
+            ):
+                changes[name] = {rank_of[label]: weight for label, weight in value.items()}
+        if changes:
+            estimator.set_params(**changes)
+        return estimator
+
+    def _fit_arguments(self, table: Table, rows: Indices) -> dict[str, Any]:
+        arguments = {
+            name: np.asarray(value)[rows] if _is_per_row(value, table.n_rows) else value
+            for name, value in self.fit_params.items()
+        }
+        if table.weights is not None:
+            prefix, last = "", self.estimator
+            while isinstance(last, Pipeline):
+                prefix, last = f"{prefix}{last.steps[-1][0]}__", last.steps[-1][1]
+            if not has_fit_parameter(last, "sample_weight"):
+                raise InputError(
+                    f"{type(last).__name__} takes no row weights, so it can use them only as a "
+                    "member of a bootstrapped bag."
+                )
+            arguments[f"{prefix}sample_weight"] = table.weights[rows]
+        return arguments
+
+
+def _is_per_row(value: Any, n_rows: int) -> bool:
+    return (hasattr(value, "shape") or isinstance(value, list)) and np.shape(value)[:1] == (n_rows,)

@@ -1,0 +1,65 @@
+"""What a foreign member is given to fit and to predict."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+
+from bagwise.arrays import Floats, Ints
+from bagwise.table.limits import check_cells
+from bagwise.table.table import Table
+
+
+class InputForm(IntEnum):
+    SOURCE = 0  # The caller's own frame or array.
+    FRAME = 1  # A file's columns by name, for a pipeline that picks among them.
+    ONE_HOT = 2  # A file's columns as numbers with no blanks, for any other estimator.
+
+
+def input_form(estimator: Any, table: Table) -> InputForm:
+    if table.source is not None:
+        return InputForm.SOURCE
+    parts = estimator.get_params(deep=True).values()
+    picks_columns = any(isinstance(part, ColumnTransformer) for part in parts)
+    return InputForm.FRAME if picks_columns else InputForm.ONE_HOT
+
+
+def member_input(form: InputForm, table: Table, columns: Ints, means: Floats) -> Any:
+    if form == InputForm.ONE_HOT:
+        return _one_hot(table, columns, means)
+    X = table.source if form == InputForm.SOURCE else _frame(table)
+    if np.array_equal(columns, np.arange(table.schema.n_columns)):
+        return X
+    if not isinstance(X, pd.DataFrame):
+        return X[:, columns]
+    # scikit-learn refuses a frame in which a name repeats.
+    drawn = X.iloc[:, columns]
+    return drawn if drawn.columns.is_unique else drawn.set_axis(range(len(columns)), axis=1)
+
+
+def numeric_means(table: Table, columns: Ints) -> Floats:
+    values = table.values[columns]
+    return np.nansum(values, axis=1) / np.maximum(1, (~np.isnan(values)).sum(axis=1))
+
+
+def _one_hot(table: Table, columns: Ints, means: Floats) -> Floats:
+    """A blank number becomes the member's mean, and a blank category sets no indicator."""
+    arities = table.schema.arities[columns]
+    check_cells(table.n_rows, int(np.maximum(arities, 1).sum()))
+    parts = [
+        values[:, None] == np.arange(arity) if arity else np.where(np.isnan(values), mean, values)
+        for values, arity, mean in zip(table.values[columns], arities, means, strict=True)
+    ]
+    return np.column_stack(parts).astype(np.float64)
+
+
+def _frame(table: Table) -> pd.DataFrame:
+    def decoded(values: Floats, categories: Any) -> Any:
+        if categories is None:
+            return values
+        return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), categories)
+
+    pairs = zip(table.schema.columns, table.values, strict=True)
+    return pd.DataFrame({column.name: decoded(cells, column.categories) for column, cells in pairs})

@@ -1,0 +1,26 @@
+"""A digest that tells whether two tables hold the same data."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+
+from bagwise.arrays import Array
+from bagwise.table.table import Table
+
+
+def fingerprint(table: Table) -> str:
+    digest = hashlib.sha256(repr(table.schema).encode())
+    cells = [table.values] if len(table.values) else _unread_cells(table)
+    for array in (*cells, table.y, table.weights, table.groups):
+        digest.update(b"absent" if array is None else np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def _unread_cells(table: Table) -> list[Array]:
+    source = table.source
+    if isinstance(source, pd.DataFrame):
+        return [pd.util.hash_pandas_object(source, index=False).to_numpy()]
+    if isinstance(source, np.ndarray):
+        return [source]
+    return [source.data, source.indices, source.indptr]
