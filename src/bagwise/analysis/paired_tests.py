@@ -1,0 +1,122 @@
+"""Tests on the paired differences between two methods. All are two-sided.
+
+Subtraction leaves round-off, so that 0.75 − 0.70 and 0.85 − 0.80 differ. Ties and zeros are
+therefore found with a tolerance, relative to `scale`, the size of the scores that were subtracted.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from bagwise.arrays import Floats
+
+_ROUND_OFF = 1e-10
+# The sizes up to which SciPy's signed-ranks test is exact, kept so that the two agree.
+_EXACT_WITH_TIES, _EXACT_WITHOUT_TIES = 13, 50
+
+
+class MeanTest(NamedTuple):
+    """A mean difference, its confidence interval, and the p-value of its being zero."""
+
+    mean: float
+    low: float
+    high: float
+    p: float
+
+
+class SignedRanks(NamedTuple):
+    """The rank sums of the positive and the negative differences; `t` is the smaller."""
+
+    r_plus: float
+    r_minus: float
+    t: float
+    p: float
+    wins: int
+    ties: int
+    losses: int
+
+
+def corrected_t_test(
+    differences: ArrayLike, test_to_train: float, *, confidence: float = 0.95
+) -> MeanTest:
+    """The resampled t-test of Nadeau and Bengio (2003), on one difference a fold.
+
+    Folds share training rows, so the variance of the mean of n of them is s²(1/n + test_to_train)
+    and not s²/n. In k-fold cross-validation, repeated or not, `test_to_train` is 1/(k − 1).
+    """
+    values = _without_round_off(differences, 1.0)
+    n, mean = len(values), float(values.mean())
+    if n < 2:
+        return MeanTest(mean, -np.inf, np.inf, 1.0)
+    error = float(np.sqrt(values.var(ddof=1) * (1 / n + test_to_train)))
+    if error == 0:
+        return MeanTest(mean, mean, mean, float(mean == 0))
+    margin = error * float(special.stdtrit(n - 1, (1 + confidence) / 2))
+    p = 2 * float(special.stdtr(n - 1, -abs(mean) / error))
+    return MeanTest(mean, mean - margin, mean + margin, p)
+
+
+def paired_t_test(differences: ArrayLike, *, confidence: float = 0.95) -> MeanTest:
+    """The plain t-test: right across data sets, and too eager across overlapping folds."""
+    return corrected_t_test(differences, 0.0, confidence=confidence)
+
+
+def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 1.0) -> SignedRanks:
+    """The signed-ranks test as Demšar (2006) has it. A positive difference is a win.
+
+    Zeros are ranked, and their ranks split evenly between the sides; of an odd number, one is
+    left out.
+    """
+    values = _without_round_off(differences, scale)
+    zeros = np.flatnonzero(values == 0)
+    kept = np.delete(np.arange(len(values)), zeros[: len(zeros) % 2])
+    signs = np.sign(values[kept])
+    ranks = tied_ranks(np.abs(values[kept]), np.broadcast_to(scale, values.shape)[kept])
+    r_plus = float(ranks[signs > 0].sum() + ranks[signs == 0].sum() / 2)
+    r_minus = float(ranks.sum()) - r_plus
+    wins, losses = int((signs > 0).sum()), int((signs < 0).sum())
+    p = _signed_ranks_p(ranks, signs)
+    return SignedRanks(r_plus, r_minus, min(r_plus, r_minus), p, wins, len(zeros), losses)
+
+
+def holm(p_values: ArrayLike) -> Floats:
+    """Adjust p-values so that the chance of any false rejection stays at the chosen level."""
+    p = np.asarray(p_values, dtype=np.float64)
+    order = np.argsort(p)
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1.0)
+
+
+def tied_ranks(values: Floats, scale: ArrayLike = 1.0) -> Floats:
+    """Rank from 1, smallest first. Values equal but for round-off share their mean rank."""
+    order = np.argsort(values)
+    tolerance = _ROUND_OFF * np.broadcast_to(scale, values.shape)[order]
+    apart = np.diff(values[order]) > np.maximum(tolerance[1:], tolerance[:-1])
+    edges = np.flatnonzero(np.r_[True, apart, True])
+    ranks = np.empty(len(values))
+    ranks[order] = np.repeat((edges[:-1] + edges[1:] + 1) / 2, np.diff(edges))[: len(values)]
+    return ranks
+
+
+def _without_round_off(differences: ArrayLike, scale: ArrayLike) -> Floats:
+    values = np.ravel(np.asarray(differences, dtype=np.float64))
+    return np.where(np.abs(values) <= _ROUND_OFF * np.asarray(scale), 0.0, values)
+
+
+def _signed_ranks_p(ranks: Floats, signs: Floats) -> float:
+    if not signs.any():
+        return 1.0
+    untied = signs.all() and len(np.unique(ranks)) == len(ranks)
+    if len(ranks) > (_EXACT_WITHOUT_TIES if untied else _EXACT_WITH_TIES):
+        return 2 * float(special.ndtr(-abs(ranks @ signs) / np.sqrt(ranks @ ranks)))
+    # The chance of each rank sum under random signs. Doubled ranks are whole numbers.
+    doubled = np.rint(2 * ranks).astype(np.intp)
+    chances = np.zeros(doubled.sum() + 1)
+    chances[0] = 1.0
+    for rank in doubled[signs != 0]:
+        chances = (chances + np.roll(chances, rank)) / 2
+    smaller = min(doubled[signs > 0].sum(), doubled[signs < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))

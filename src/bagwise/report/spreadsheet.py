@@ -1,0 +1,54 @@
+"""CSV that is safe to open in a spreadsheet.
+
+Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers, and the lone
+signs that some data sets use as classes, stay as they are.
+"""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bagwise.files import PathLike, write_text
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_INERT = re.compile(r"\s*[+-]((\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?%?)?\s*")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None = None) -> str:
+    """The frame's columns, without its index. Floats keep every digit unless `decimals` is set.
+
+    To write a large table in blocks, pass `header=False` for all but the first.
+    """
+    columns = [_column(cells, decimals) for _, cells in frame.items()]
+    lines = [",".join(map(_cell, frame.columns))] if header else []
+    lines += map(",".join, zip(*columns, strict=True))
+    if len(columns) == 1:  # Readers skip an empty line.
+        lines = [line or '""' for line in lines]
+    return "\n".join([*lines, ""])
+
+
+def write_csv(path: PathLike, frame: pd.DataFrame, *, decimals: int | None = None) -> None:
+    write_text(path, csv_text(frame, decimals=decimals))
+
+
+def defused(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _INERT.fullmatch(text) else text
+
+
+def _column(cells: "pd.Series[Any]", decimals: int | None) -> list[str]:
+    if cells.dtype == np.float64:
+        values = cells.to_numpy()
+        texts = list(map(repr, (values if decimals is None else values.round(decimals)).tolist()))
+        for row in np.flatnonzero(np.isnan(values)):
+            texts[row] = ""
+        return texts
+    codes, distinct = pd.factorize(cells)  # A blank has the code -1.
+    return np.array([*map(_cell, distinct.to_numpy(object)), ""], dtype=object)[codes].tolist()
+
+
+def _cell(value: object) -> str:
+    text = defused(str(value))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
