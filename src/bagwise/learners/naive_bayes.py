@@ -17,6 +17,7 @@ from bagwise.arrays import Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.value_order import value_order
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -69,9 +70,7 @@ class NaiveBayesLearner(Learner):
     members_type = NaiveBayesMembers
 
     def prepare(self, table: Table) -> Fit:
-        arities = table.schema.arities
-        order = np.empty(table.values.shape, dtype=np.int32)
-        order[arities == 0] = table.values[arities == 0].argsort(axis=1)
+        arities, order = table.schema.arities, value_order(table)
 
         def fit(draws: Draws) -> NaiveBayesMembers:
             starts = _line_starts(arities, draws.columns)
