@@ -18,7 +18,7 @@ _FEWEST_ROWS = 30
 _MOST_ROWS_READ = 200_000
 _KEY_NAME = re.compile(r"(^|[\W_])(?i:id|key|uuid|index)($|[\W_])|[a-z](ID|Id)$")
 _GIVEAWAY_ERROR = 0.02  # as a share of the error of guessing the majority
-_TWIN_SHARE = 0.25
+_TWIN_SHARE = 0.4
 
 
 def find_leaks(table: Table) -> list[str]:

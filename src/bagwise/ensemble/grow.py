@@ -32,7 +32,7 @@ def fit_ensemble(
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Ensemble:
-    """Fit the model to hand over. Where "auto" finds one member enough, that is the single model."""
+    """Fit the model to hand over. If "auto" finds one member enough, it is the single model."""
     trainer = Trainer(recipe, table, seed)
     fitted = grow(trainer, members, within=within, n_jobs=n_jobs, progress=progress)
     if members == "auto" and len(fitted) == 1:

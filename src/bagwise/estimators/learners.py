@@ -25,7 +25,7 @@ def _estimator(cls: Classifier) -> Classifier:
 
 @_estimator
 class NaiveBayes(SingleClassifier):
-    """Naive Bayes with one normal distribution a class and numeric column (John and Langley 1995)."""
+    """Naive Bayes, with normal distributions for numeric columns (John and Langley 1995)."""
 
     learner_name = "naive-bayes"
     random_state: Any = None

@@ -22,7 +22,7 @@ from bagwise.table.table import Table
 
 @dataclass(frozen=True, eq=False)
 class ForeignMembers(Members):
-    """Fitted estimators. As in scikit-learn's bags, their classes are ranks of the sorted labels."""
+    """Fitted estimators. As in scikit-learn's bags, their classes are the labels' ranks."""
 
     shared: ClassVar[tuple[str, ...]] = ("form",)
 

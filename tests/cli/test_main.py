@@ -1,0 +1,37 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from bagwise.cli.main import COMMANDS
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "bagwise", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {"numpy", "numba", "pandas", "sklearn", "matplotlib", "rich"}
+    assert all(name in done.stdout for name in COMMANDS)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_fits_eighty_columns(run_cli, command):
+    assert max(map(len, run_cli(command, "--help").output.splitlines())) <= 80
+
+
+def test_compiling_is_announced_and_ctrl_c_stops_it_without_a_traceback(tmp_path):
+    with subprocess.Popen(
+        [sys.executable, "-m", "bagwise", "advise", "iris", "--learners", "c45"],
+        env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell that runs the tests in the background would have its children ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert "Compiling" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().strip() == "Interrupted."
+    assert process.returncode == 130

@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+
+from bagwise import BagwiseWarning, InputError
+from bagwise.table.encode import make_table
+from bagwise.table.limits import check_learnable
+
+NAN = np.nan
+
+
+def test_categoricals_keep_their_declared_order_and_text_is_sorted():
+    X = pd.DataFrame(
+        {
+            "size": pd.Categorical(["small", None, "large"], ["small", "medium", "large"]),
+            "town": ["York", " ", "Bath"],
+            "rooms": pd.array([1, None, 3], dtype="Int64"),
+            "sold": [True, False, True],
+            "on": pd.to_datetime(["1970-01-02", None, "1970-01-11"]),
+        }
+    )
+    table = make_table(X, ["b", "a", "b"])
+    assert [column.categories for column in table.schema.columns] == [
+        ("small", "medium", "large"),
+        ("Bath", "York"),
+        None,
+        (False, True),
+        None,
+    ]
+    assert_array_equal(
+        table.values, [[0, NAN, 2], [1, NAN, 0], [1, NAN, 3], [1, 0, 1], [1, NAN, 10]]
+    )
+    assert (table.schema.classes, list(table.y)) == (("a", "b"), [1, 0, 1])
+
+
+@pytest.mark.parametrize(
+    "form", [np.asfortranarray, np.float32, sparse.coo_array, pd.DataFrame, np.ndarray.tolist]
+)
+def test_every_container_gives_the_one_layout(form):
+    X = np.arange(6.0).reshape(3, 2)
+    values = make_table(form(X), [0, 1, 0]).values
+    assert_array_equal(values, X.T)
+    assert values.dtype == np.float64
+    assert values.flags.c_contiguous
+    assert values.flags.writeable
+
+
+def test_a_list_with_text_keeps_its_numbers():
+    assert list(make_table([[1.5, "a"], [2.5, "b"]], [0, 1]).schema.arities) == [0, 2]
+
+
+def test_rows_with_no_class_are_dropped_and_counted():
+    with pytest.warns(BagwiseWarning, match="Dropped 2 rows"):
+        table = make_table([[1], [2], [3], [4]], ["a", None, "", "b"], weights=[1, 2, 3, 4])
+    assert (table.values.tolist(), table.weights.tolist()) == ([[1, 4]], [1, 4])
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "message"),
+    [
+        (pd.DataFrame({"a": [1, np.inf]}), [0, 1], "Column 'a', row 2.*infinite"),
+        ([[1], [2]], [0.5, 1], "continuous"),
+        ([[1], [2]], [0, 1, 1], "each of the 2 rows"),
+        ([[1], [2]], [None, None], "blank in every row"),
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), [0], "More than one column is named 'a'"),
+        (pd.DataFrame({"a": [*map(str, range(20)), "oops"]}), [0] * 21, "row 21: 'oops'"),
+        (np.zeros((1001, 1)), range(1001), "1,001 classes"),
+        (sparse.csr_array((100_000, 100_000)), np.zeros(100_000), "past the limit"),
+    ],
+)
+def test_bad_input_names_its_cause(X, y, message):
+    with pytest.raises(InputError, match=message):
+        make_table(X, y)
+
+
+@pytest.mark.parametrize(("y", "message"), [("a" * 20, "only one class"), ("abab", "only 4 rows")])
+def test_a_table_that_cannot_be_judged_is_refused(y, message):
+    with pytest.raises(InputError, match=message):
+        check_learnable(make_table(np.zeros((len(y), 1)), list(y)))
