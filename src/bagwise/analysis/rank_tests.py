@@ -1,0 +1,79 @@
+"""Comparing k methods on N data sets by their ranks, after Demšar (2006).
+
+`losses` are (data sets, methods), and lower is better. Rank 1 is the best.
+"""
+
+import math
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from bagwise.analysis.paired_tests import SignedRanks, holm, tied_ranks, wilcoxon
+from bagwise.arrays import Floats
+
+
+class Friedman(NamedTuple):
+    """Friedman's statistic, Iman and Davenport's form of it, and the p-value of the second."""
+
+    chi2: float
+    f: float
+    p: float
+
+
+class PairTest(NamedTuple):
+    """Two methods by their columns. A win is a data set on which the first is better."""
+
+    first: int
+    second: int
+    test: SignedRanks
+    holm_p: float
+
+
+def mean_ranks(losses: Floats) -> Floats:
+    return np.mean([tied_ranks(row, np.abs(row)) for row in losses], axis=0)
+
+
+def friedman(ranks: Floats, n_sets: int) -> Friedman:
+    """Test whether the mean ranks differ at all. Like Demšar, it makes no correction for ties."""
+    k = len(ranks)
+    chi2 = float(12 * n_sets / (k * (k + 1)) * ((ranks - (k + 1) / 2) ** 2).sum())
+    most = n_sets * (k - 1)
+    if math.isclose(chi2, most):
+        # Every data set gives the same order. F is infinite, but the chance of that is known.
+        return Friedman(chi2, math.inf, math.exp((1 - n_sets) * math.lgamma(k + 1)))
+    f = (n_sets - 1) * chi2 / (most - chi2)
+    return Friedman(chi2, f, float(special.fdtrc(k - 1, (k - 1) * (n_sets - 1), f)))
+
+
+def nemenyi_q(n_methods: int, alpha: float) -> float:
+    from scipy.stats import studentized_range  # Slow to import, and needed only here.
+
+    return float(studentized_range.ppf(1 - alpha, n_methods, np.inf)) / math.sqrt(2)
+
+
+def critical_difference(n_methods: int, n_sets: int, alpha: float) -> float:
+    """The least gap between two mean ranks that Nemenyi's test calls significant."""
+    return nemenyi_q(n_methods, alpha) * math.sqrt(n_methods * (n_methods + 1) / (6 * n_sets))
+
+
+def rank_groups(ascending: Floats, difference: float) -> list[range]:
+    """The longest runs of two or more mean ranks that span less than `difference`."""
+    ends = np.searchsorted(ascending, ascending + difference)
+    return [
+        range(start, end)
+        for start, end in enumerate(ends)
+        if end - start > 1 and (start == 0 or end > ends[start - 1])
+    ]
+
+
+def pairwise_wilcoxon(losses: Floats) -> list[PairTest]:
+    """Test every pair of methods, with Holm's correction over all the pairs."""
+    pairs = list(combinations(range(losses.shape[1]), 2))
+    tests = [
+        wilcoxon(losses[:, b] - losses[:, a], scale=np.abs(losses[:, [a, b]]).max(axis=1))
+        for a, b in pairs
+    ]
+    adjusted = holm([test.p for test in tests]).tolist()
+    return [PairTest(a, b, test, p) for (a, b), test, p in zip(pairs, tests, adjusted, strict=True)]

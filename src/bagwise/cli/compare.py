@@ -1,0 +1,50 @@
+"""`bagwise compare`."""
+
+from typing import Any
+
+import click
+
+from bagwise.cli.data import file_options
+from bagwise.cli.options import echo_json, json_option
+
+
+@click.command(short_help="Test which methods differ in a table of scores.")
+@click.argument("scores")
+@click.option("--higher-is-better", "higher", is_flag=True, help="For accuracy or AUC.")
+@click.option("--lower-is-better", "lower", is_flag=True, help="For an error or a loss.")
+@click.option("--alpha", default=0.05, show_default=True, help="The level of significance.")
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave out; repeatable.")
+@click.option("--plot", metavar="FILE", help="Draw Demšar's diagram: .png, .svg or .pdf.")
+@click.option("--report", metavar="FILE.html", help="Write a page with figures and all tables.")
+@json_option
+@file_options
+def command(
+    scores: str,
+    higher: bool,
+    lower: bool,
+    alpha: float,
+    plot: str | None,
+    report: str | None,
+    as_json: bool,
+    **data: Any,
+) -> None:
+    """Test which methods differ: Friedman, Nemenyi, and Wilcoxon with Holm's correction.
+
+    SCORES has one row a data set, with its name in the first column, and one column a method.
+    A study's scores.csv works too.
+    """
+    if higher == lower:
+        raise click.UsageError(
+            "Give exactly one of --higher-is-better (accuracy, AUC) and --lower-is-better (error)."
+        )
+    from bagwise.api.compare import compare, read_scores
+
+    result = compare(read_scores(scores, **data), higher_is_better=higher, alpha=alpha)
+    if plot:
+        result.plot(plot)
+    if report:
+        result.to_html(report)
+    if as_json:
+        echo_json(result.to_dict())
+    else:
+        click.echo(result)

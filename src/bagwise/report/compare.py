@@ -1,0 +1,93 @@
+"""A comparison of methods in words and tables."""
+
+from bagwise.report import text
+from bagwise.report.grid import Grid
+from bagwise.study.compare import Comparison
+
+_PAIRS_IN_TERMINAL = 28  # All the pairs of eight methods.
+
+
+def rank_summary(comparison: Comparison) -> str:
+    """The verdict of Friedman's and Nemenyi's tests."""
+    chi2, f, p = comparison.friedman
+    best, *others = comparison.mean_ranks
+    statistics = f"Friedman χ² = {chi2:.2f}, Iman-Davenport F = {f:.2f}, {text.p_phrase(p)}"
+    if p >= comparison.alpha:
+        return f"No difference between the methods is shown ({statistics})."
+    beaten = [name for name in others if comparison.differ(best, name)]
+    if not beaten:
+        outcome = "but no two methods are that far apart"
+    elif len(beaten) == len(others):
+        outcome = "and is significantly better than every other method"
+    else:
+        outcome = f"and is significantly better than {text.listed(beaten)}"
+    return (
+        f"The methods differ ({statistics}). Nemenyi's critical difference at the "
+        f"{comparison.alpha:g} level is {comparison.critical_difference:.2f} ranks. "
+        f"{best} ranks first, {outcome}."
+    )
+
+
+def rank_grid(comparison: Comparison) -> Grid:
+    """Methods that share a letter do not differ."""
+    rows = [
+        [name, f"{rank:.3f}", f"{comparison.mean_scores[name]:#.4g}", _letters(comparison, name)]
+        for name, rank in comparison.mean_ranks.items()
+    ]
+    return Grid(["Method", "Mean rank", "Mean score", "Groups"], rows, "lrrl")
+
+
+def pair_grid(comparison: Comparison) -> Grid:
+    """The pairs, strongest evidence first. The significant ones are emphasised."""
+    pairs = sorted(comparison.pairs, key=lambda pair: pair.wilcoxon_p)
+    rows = [
+        [
+            pair.a,
+            pair.b,
+            f"{pair.wins}/{pair.ties}/{pair.losses}",
+            f"{pair.wilcoxon_t:.1f}".removesuffix(".0"),
+            text.p_value(pair.wilcoxon_p),
+            text.p_value(pair.holm_p),
+        ]
+        for pair in pairs
+    ]
+    significant = range(sum(pair.holm_p < comparison.alpha for pair in pairs))
+    return Grid(["Method", "Against", "W/T/L", "T", "p", "Holm p"], rows, "llrrrr", significant)
+
+
+def comparison_scope(comparison: Comparison) -> str:
+    direction = "Higher" if comparison.higher_is_better else "Lower"
+    size = f"{len(comparison.mean_ranks)} methods on {comparison.datasets:,} data sets"
+    return f"{size}. {direction} scores are better, and rank 1 is the best."
+
+
+def pair_summary(comparison: Comparison) -> str:
+    significant = sum(pair.holm_p < comparison.alpha for pair in comparison.pairs)
+    return (
+        f"Pairs that differ by Wilcoxon's signed ranks, after Holm's correction: {significant} of "
+        f"{len(comparison.pairs)}. W/T/L counts the first method's wins, ties and losses."
+    )
+
+
+def comparison_text(comparison: Comparison) -> str:
+    pairs = pair_grid(comparison)
+    hidden = len(pairs.rows) - _PAIRS_IN_TERMINAL
+    return text.sections(
+        text.paragraph(comparison_scope(comparison)),
+        text.paragraph(rank_summary(comparison)),
+        text.table(rank_grid(comparison)),
+        "Methods that share a letter do not differ significantly." if comparison.groups else "",
+        text.paragraph(pair_summary(comparison)),
+        text.table(pairs._replace(rows=pairs.rows[:_PAIRS_IN_TERMINAL])),
+        f"{hidden:,} more pairs are in the JSON and in the HTML report." if hidden > 0 else "",
+    )
+
+
+def _letters(comparison: Comparison, name: str) -> str:
+    """A method's groups are consecutive, so more than three are written as a range."""
+    letters = [
+        chr(ord("a") + number % 26) * (1 + number // 26)
+        for number, group in enumerate(comparison.groups)
+        if name in group
+    ]
+    return " ".join(letters) if len(letters) <= 3 else f"{letters[0]} to {letters[-1]}"
