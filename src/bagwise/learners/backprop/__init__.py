@@ -1,0 +1,1 @@
+"""Online back-propagation for many networks at once, in vector registers."""

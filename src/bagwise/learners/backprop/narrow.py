@@ -1,0 +1,111 @@
+"""Training with one member in each vector lane, which suits networks of few weights.
+
+A row's update is put off until the next row's forward pass, so each weight is visited once a step.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.arrays import Singles
+from bagwise.jit import kernel
+from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.vectors import LANES, aligned_zeros, fma, load, spread, store
+
+# Added to the inputs: on an exact zero, a weight's momentum would decay into the denormal numbers.
+_NEARLY_ZERO = 1e-12
+
+
+class _Layer(NamedTuple):
+    weights: Singles  # (units, inputs + 1, 2, lanes): each weight beside its last change
+    inputs: Singles  # (2, inputs + 1, lanes): of the even and of the odd steps
+    errors: Singles  # (units, lanes): of the last row, and not yet applied
+
+
+def train_narrow(networks: Networks, epochs: int, momentum: float) -> None:
+    for first in range(0, len(networks.inputs), LANES):
+        lanes = Networks(*(each[first : first + LANES] for each in networks))
+        _train_lanes(lanes, epochs, np.float32(momentum))
+
+
+def _train_lanes(networks: Networks, epochs: int, momentum: np.float32) -> None:
+    n_members, n_rows, n_inputs = networks.inputs.shape
+    n_classes = networks.output.shape[1]
+    # Packed by the members, not the lanes: spare lanes read on into the next numbers, and learn
+    # nonsense that is thrown away. A last, empty row gives them room.
+    rows = np.zeros((n_rows + LANES, n_inputs + n_classes + 1, n_members), dtype=np.float32)
+    rows[:n_rows, :n_inputs] = networks.inputs.transpose(1, 2, 0)
+    rows[:n_rows, n_inputs:-1] = networks.labels.T[:, None] == np.arange(n_classes)[:, None]
+    rows[:n_rows, -1] = networks.rates.T
+    hidden, output = _layer(networks.hidden), _layer(networks.output)
+    outputs = aligned_zeros(n_classes, LANES)
+    n_weights = networks.hidden[0].size + networks.output[0].size
+    # One step more applies the last row's update.
+    for first, last in stretches(epochs * n_rows + 1, n_weights):
+        _learn_rows(rows[:n_rows], hidden, output, outputs, momentum, first, last)
+    for trained, layer in ((networks.hidden, hidden), (networks.output, output)):
+        trained[:] = layer.weights[:, :, 0, :n_members].transpose(2, 0, 1)
+
+
+def _layer(weights: Singles) -> _Layer:
+    n_members, n_units, n_inputs = weights.shape
+    layer = _Layer(
+        aligned_zeros(n_units, n_inputs, 2, LANES),
+        aligned_zeros(2, n_inputs, LANES),
+        aligned_zeros(n_units, LANES),
+    )
+    layer.weights[:, :, 0, :n_members] = weights.transpose(1, 2, 0)
+    layer.inputs[:, -1] = 1
+    return layer
+
+
+@borrowing
+@kernel
+def _learn_rows(
+    rows: Singles,
+    hidden: _Layer,
+    output: _Layer,
+    outputs: Singles,
+    momentum: np.float32,
+    first: int,
+    last: int,
+) -> None:
+    """`rows` is (rows, inputs + 1 + classes + 1, members): inputs, targets and the rate."""
+    n_hidden, n_inputs, n_classes = len(hidden.weights), hidden.inputs.shape[1], len(outputs)
+    row = first % len(rows)
+    for step in range(first, last):
+        now = step & 1
+        for j in range(n_inputs):
+            store(hidden.inputs, (now, j, 0), load(rows, (row, j, 0)) + _NEARLY_ZERO)
+        _update_and_activate(hidden, now, momentum, output.inputs[now])
+        _update_and_activate(output, now, momentum, outputs)
+        rate = load(rows, (row, n_inputs + n_classes, 0))
+        for k in range(n_classes):
+            given, target = load(outputs, (k, 0)), load(rows, (row, n_inputs + k, 0))
+            store(output.errors, (k, 0), rate * (target - given) * slope(given))
+        for unit in range(n_hidden):
+            blame = spread(0.0)
+            for k in range(n_classes):
+                weight = load(output.weights, (k, unit, 0, 0))
+                blame = fma(load(output.errors, (k, 0)), weight, blame)
+            store(hidden.errors, (unit, 0), blame * slope(load(output.inputs, (now, unit, 0))))
+        row = row + 1 if row + 1 < len(rows) else 0
+
+
+@borrowing
+@kernel(inline=True)
+def _update_and_activate(
+    layer: _Layer, now: int, momentum: np.float32, activations: Singles
+) -> None:
+    weights, inputs, errors = layer
+    for unit in range(len(weights)):
+        error, total = load(errors, (unit, 0)), spread(0.0)
+        for j in range(inputs.shape[1]):
+            gradient = error * load(inputs, (1 - now, j, 0))
+            change = fma(momentum, load(weights, (unit, j, 1, 0)), gradient)
+            weight = load(weights, (unit, j, 0, 0)) + change
+            store(weights, (unit, j, 0, 0), weight)
+            store(weights, (unit, j, 1, 0), change)
+            total = fma(weight, load(inputs, (now, j, 0)), total)
+        store(activations, (unit, 0), sigmoid(total))

@@ -1,0 +1,234 @@
+"""A perceptron with one hidden layer, trained by online back-propagation of the squared error.
+
+Every unit is a sigmoid, and there is an output for each class. A member shuffles its rows once and
+keeps that order in every epoch. As in WEKA, a missing value is the middle of its input's range.
+Unlike WEKA's, training is in single precision.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from bagwise.arrays import Floats, Indices, Ints, Singles
+from bagwise.errors import InputError, check_whole
+from bagwise.jit import kernel
+from bagwise.learners.backprop.narrow import train_narrow
+from bagwise.learners.backprop.networks import Networks
+from bagwise.learners.backprop.wide import steps_to_fade, train_wide
+from bagwise.learners.members import Members, Ragged, require, require_array
+from bagwise.learners.prepare.inputs import (
+    Coding,
+    check_room,
+    checked_input_counts,
+    code_row,
+    code_rows,
+    fit_scaling,
+    input_names,
+    input_widths,
+    weighted_sum_text,
+    weighted_sums,
+)
+from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.vectors import LANES
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+_INITIAL_WEIGHT = 0.05
+_SATURATION = 45.0
+_MAX_RATE = 1e3  # With heavier rows than this, weights could overflow; WEKA starts again instead.
+_MAX_NARROW_WEIGHTS = 256
+_MAX_STEPS_TO_FADE = 300
+_CELLS_PER_BATCH = 110_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class MlpMembers(Members):
+    """Each layer lists, unit after unit, a weight for every input and then the bias."""
+
+    columns: Ints
+    scaling: Ragged
+    hidden: Ragged
+    output: Ragged
+
+    def proba(self, table: Table) -> Floats:
+        proba = np.empty((len(self.columns), table.n_rows, table.schema.n_classes))
+        layers = (*self.scaling, *self.hidden, *self.output)
+        _predict(table.values, input_widths(table.schema), self.columns, *layers, proba)
+        return proba
+
+    def check(self, schema: Schema) -> None:
+        n_inputs = checked_input_counts(self.columns, self.scaling, schema)
+        for name, layer in (("hidden", self.hidden), ("output", self.output)):
+            require_array(name, layer.values, np.float32, (None,))
+            require(np.isfinite(layer.values).all(), f"{name!r} holds a value that is not finite")
+        n_hidden, left_over = np.divmod(np.diff(self.hidden.starts), n_inputs + 1)
+        fits = np.array_equal(np.diff(self.output.starts), (n_hidden + 1) * schema.n_classes)
+        require(fits and not left_over.any(), "the layers do not fit the columns and classes")
+
+    def describe(self, member: int, schema: Schema) -> str:
+        inputs = input_names(schema, self.columns[member])
+        hidden = self.hidden.part(member).reshape(-1, len(inputs) + 1)
+        output = self.output.part(member).reshape(schema.n_classes, -1)
+        units = [f"unit {number + 1}" for number in range(len(hidden))]
+        text = ["Each unit is the sigmoid of a weighted sum. Inputs are scaled to [-1, 1]."]
+        for unit, weights in zip(units, hidden, strict=True):
+            text += [f"{unit}:", weighted_sum_text(weights, inputs)]
+        for label, weights in zip(schema.classes, output, strict=True):
+            text += [f"{schema.target} = {label}:", weighted_sum_text(weights, units)]
+        return "\n".join(text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MlpLearner(Learner):
+    """No `hidden_units` means half the sum of the inputs and the classes."""
+
+    members_type = MlpMembers
+
+    hidden_units: int | None = None
+    epochs: int = 500
+    learning_rate: float = 0.3
+    momentum: float = 0.2
+
+    def __post_init__(self) -> None:
+        if self.hidden_units is not None:
+            check_whole("hidden_units", self.hidden_units)
+        check_whole("epochs", self.epochs)
+        rate, momentum = self.learning_rate, self.momentum
+        if not isinstance(rate, Real) or not 0 < float(rate) <= 1:
+            raise InputError(f"learning_rate must be above 0 and at most 1, not {rate!r}.")
+        if not isinstance(momentum, Real) or not 0 <= float(momentum) < 1:
+            raise InputError(f"momentum must be at least 0 and below 1, not {momentum!r}.")
+
+    def prepare(self, table: Table) -> Fit:
+        widths = input_widths(table.schema)
+
+        def fit(draws: Draws) -> MlpMembers:
+            shapes = zip(draws.counts.sum(axis=1), widths[draws.columns].sum(axis=1), strict=True)
+            alike = defaultdict(list)
+            for member, (n_rows, n_inputs) in enumerate(shapes):
+                alike[int(n_rows), int(n_inputs)].append(member)
+            parts = [
+                self._fit_alike(table, Draws(*(each[members] for each in draws)), *shape)
+                for shape, members in alike.items()
+            ]
+            return MlpMembers.concat(parts).take(np.concatenate(list(alike.values())).argsort())
+
+        return fit
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        n_inputs, n_classes = int(input_widths(schema).sum()), schema.n_classes
+        n_hidden = self._n_hidden(n_inputs, n_classes)
+        n_weights = _n_weights(n_inputs, n_hidden, n_classes)
+        if self._is_narrow(n_weights):
+            step = 2e-9 + 7e-11 * n_weights
+        else:
+            n_terms = n_inputs + steps_to_fade(self.momentum) / 2 + 4 * n_classes + 15
+            step = 4e-10 * math.ceil(n_hidden / LANES) * n_terms
+        return Cost(
+            fit=self.epochs * n_rows * step,
+            predict=2e-9 * n_inputs + 1e-8 * (n_hidden + n_classes) + 1.5e-10 * n_weights,
+        )
+
+    def batch_size(self, table: Table) -> int:
+        n_inputs = int(input_widths(table.schema).sum())
+        return max(1, min(LANES, _CELLS_PER_BATCH // self._cells(table, table.n_rows, n_inputs)))
+
+    def _n_hidden(self, n_inputs: int, n_classes: int) -> int:
+        return int(self.hidden_units or (n_inputs + n_classes) // 2)
+
+    def _cells(self, table: Table, n_rows: int, n_inputs: int) -> int:
+        n_classes = table.schema.n_classes
+        n_weights = _n_weights(n_inputs, self._n_hidden(n_inputs, n_classes), n_classes)
+        memory = 0 if self._is_narrow(n_weights) else steps_to_fade(self.momentum)
+        return n_rows * (n_inputs + n_classes + memory) + 4 * n_weights
+
+    def _is_narrow(self, n_weights: int) -> bool:
+        """The two trainers round differently, so the choice must not depend on the batch."""
+        return n_weights <= _MAX_NARROW_WEIGHTS or steps_to_fade(self.momentum) > _MAX_STEPS_TO_FADE
+
+    def _fit_alike(self, table: Table, draws: Draws, n_rows: int, n_inputs: int) -> MlpMembers:
+        """Fit members that have equal numbers of rows and of inputs."""
+        check_room("mlp", table.schema, self._cells(table, n_rows, n_inputs))
+        n_members, n_classes = len(draws.seeds), table.schema.n_classes
+        n_hidden = self._n_hidden(n_inputs, n_classes)
+        networks = Networks(
+            inputs=np.ones((n_members, n_rows, n_inputs + 1), dtype=np.float32),
+            labels=np.empty((n_members, n_rows), dtype=np.int32),
+            rates=np.full((n_members, n_rows), self.learning_rate, dtype=np.float32),
+            hidden=np.empty((n_members, n_hidden, n_inputs + 1), dtype=np.float32),
+            output=np.empty((n_members, n_classes, n_hidden + 1), dtype=np.float32),
+        )
+        scalings = [self._set_up(networks, member, table, draws) for member in range(n_members)]
+        is_narrow = self._is_narrow(_n_weights(n_inputs, n_hidden, n_classes))
+        (train_narrow if is_narrow else train_wide)(networks, self.epochs, float(self.momentum))
+        hidden, output = (
+            Ragged.of([weights.ravel() for weights in layer])
+            for layer in (networks.hidden, networks.output)
+        )
+        return MlpMembers(draws.columns, Ragged.of(scalings), hidden, output)
+
+    def _set_up(self, networks: Networks, member: int, table: Table, draws: Draws) -> Floats:
+        """Fill in one member's shuffled rows and first weights, and return its scaling."""
+        rng = np.random.default_rng(draws.seeds[member])
+        rows, columns, widths = (
+            draws.rows(member),
+            draws.columns[member],
+            input_widths(table.schema),
+        )
+        scaling = fit_scaling(table.values, rows, columns, widths)
+        coding = Coding(columns, widths, np.full(len(columns), np.nan), scaling)
+        order = rng.permutation(len(rows))
+        networks.inputs[member, order.argsort(), :-1] = code_rows(table.values, rows, coding)
+        networks.labels[member] = table.y[rows[order]]
+        if table.weights is not None:
+            rates = self.learning_rate * table.weights[rows[order]]
+            networks.rates[member] = np.minimum(rates, _MAX_RATE)
+        for layer in (networks.hidden, networks.output):
+            layer[member] = rng.uniform(-_INITIAL_WEIGHT, _INITIAL_WEIGHT, layer.shape[1:])
+        return scaling
+
+
+def _n_weights(n_inputs: int, n_hidden: int, n_classes: int) -> int:
+    return (n_inputs + 1) * n_hidden + (n_hidden + 1) * n_classes
+
+
+@kernel
+def _predict(
+    values: Floats,
+    widths: Ints,
+    columns: Ints,
+    scalings: Floats,
+    scaling_starts: Indices,
+    hidden: Singles,
+    hidden_starts: Indices,
+    output: Singles,
+    output_starts: Indices,
+    proba: Floats,
+) -> None:
+    no_fills = np.full(columns.shape[1], np.nan)
+    for member in range(len(proba)):
+        scaling = scalings[scaling_starts[member] : scaling_starts[member + 1]]
+        coding = Coding(columns[member], widths, no_fills, scaling)
+        first_layer = hidden[hidden_starts[member] : hidden_starts[member + 1]]
+        second_layer = output[output_starts[member] :]
+        inputs, units = np.empty(len(scaling)), np.empty(len(first_layer) // (len(scaling) + 1))
+        for row in range(proba.shape[1]):
+            code_row(values, row, coding, inputs)
+            _activate(first_layer, inputs, units)
+            total = _activate(second_layer, units, proba[member, row])
+            for k in range(proba.shape[2]):
+                proba[member, row, k] /= total
+
+
+@kernel(inline=True)
+def _activate(weights: Singles, inputs: Floats, units: Floats) -> float:
+    """Return the activations' sum, which stays above 0 because they saturate just short of it."""
+    weighted_sums(weights, inputs, units)
+    total = 0.0
+    for unit in range(len(units)):
+        units[unit] = 1 / (1 + math.exp(min(-units[unit], _SATURATION)))
+        total += units[unit]
+    return total

@@ -1,0 +1,1 @@
+"""What learners do to their columns before they learn."""

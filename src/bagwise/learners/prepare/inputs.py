@@ -1,0 +1,133 @@
+"""Columns as the numbers that a network or a linear model takes.
+
+A numeric column is one *input*, and so is a nominal one of up to two categories, by its code. A
+nominal column with more has an indicator for each. A member's *scaling* is a centre and a radius
+per input, which map the range of its own rows to [-1, 1].
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.arrays import Floats, Indices, Ints
+from bagwise.errors import InputError
+from bagwise.jit import kernel
+from bagwise.learners.members import Ragged, require, require_array, require_below
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.table.limits import MAX_CELLS
+from bagwise.table.schema import Schema
+
+_FARTHEST = 1e100  # New rows may lie outside the range, but their weighted sums must stay finite.
+
+
+class Coding(NamedTuple):
+    """How one member turns a row into inputs."""
+
+    columns: Ints
+    widths: Ints  # The number of inputs of each column of the *table*.
+    fills: Floats  # What stands in for a blank in each drawn column. NaN makes its inputs 0.
+    scaling: Floats  # (inputs, 2)
+
+
+def input_widths(schema: Schema) -> Ints:
+    return np.where(schema.arities > 2, schema.arities, np.int32(1))
+
+
+def input_names(schema: Schema, columns: Ints) -> list[str]:
+    names = []
+    for column in (schema.columns[index] for index in columns):
+        categories = column.categories or ()
+        shown = categories[1:] if len(categories) == 2 else categories
+        names += [f"{column.name} = {category}" for category in shown] or [column.name]
+    return names
+
+
+def weighted_sum_text(weights: np.ndarray, names: list[str]) -> str:
+    """One indented line a weight. The last weight is the bias."""
+    pairs = zip(weights, [*names, "(bias)"], strict=True)
+    return "\n".join(f"  {weight:+10.4f}  {name}" for weight, name in pairs)
+
+
+def check_room(learner: str, schema: Schema, n_numbers: int) -> None:
+    """Refuse a member whose coded rows or weights would not fit in memory."""
+    if n_numbers > MAX_CELLS:
+        widest = schema.columns[schema.arities.argmax()]
+        hint = f", such as {widest.name!r}" if schema.arities.max() > 100 else ""
+        raise InputError(
+            f"One {learner} would hold {n_numbers:,} numbers, past the limit of {MAX_CELLS:,}. Use "
+            f"a sample of the rows, fewer classes, or leave out columns of many categories{hint}."
+        )
+
+
+def checked_input_counts(columns: Ints, scaling: Ragged, schema: Schema) -> Indices:
+    """Check untrusted columns and scalings, and return each member's number of inputs."""
+    require_array("columns", columns, np.int32, (None, None))
+    require_below("columns", columns, schema.n_columns)
+    require_array("scaling", scaling.values, np.float64, (None, 2))
+    counts = input_widths(schema)[columns].sum(axis=1, dtype=np.intp)
+    require(np.array_equal(np.diff(scaling.starts), counts), "'scaling' does not fit the columns")
+    usable = np.isfinite(scaling.values).all() and (scaling.values[:, 1] > 0).all()
+    require(usable, "'scaling' holds an impossible range")
+    return counts
+
+
+@kernel
+def fit_scaling(values: Floats, rows: Indices, columns: Ints, widths: Ints) -> Floats:
+    """An input that is constant on these rows is only centred."""
+    n_inputs = 0
+    for column in columns:
+        n_inputs += widths[column]
+    scaling, first = np.zeros((n_inputs, 2)), 0
+    for column in columns:
+        x, own = values[column], scaling[first : first + widths[column]]
+        first += len(own)
+        low, high = np.inf, -np.inf
+        for row in rows:
+            low, high = x[row] if x[row] < low else low, x[row] if x[row] > high else high
+            if len(own) > 1 and not np.isnan(x[row]):
+                own[int(x[row]), 0] = 1
+        if len(own) > 1:
+            for j in range(len(own)):
+                varies = own[j, 0] == 1 and low < high
+                own[j, 0], own[j, 1] = (0.5, 0.5) if varies else (own[j, 0], 1.0)
+        else:
+            # Halved first, or the widest ranges would overflow.
+            own[0, 0] = low / 2 + high / 2 if low <= high else 0.0
+            own[0, 1] = high / 2 - low / 2 if high / 2 > low / 2 else 1.0
+    return scaling
+
+
+@borrowing
+@kernel
+def code_row(values: Floats, row: int, coding: Coding, inputs: Floats) -> None:
+    columns, widths, fills, scaling = coding
+    first = 0
+    for place in range(len(columns)):
+        value, width = values[columns[place], row], widths[columns[place]]
+        value = fills[place] if np.isnan(value) else value
+        for category in range(width):
+            j = first + category
+            plain = value if width == 1 else float(value == category)
+            scaled = max(-_FARTHEST, min((plain - scaling[j, 0]) / scaling[j, 1], _FARTHEST))
+            inputs[j] = 0.0 if np.isnan(value) else scaled
+        first += width
+
+
+@kernel
+def code_rows(values: Floats, rows: Indices, coding: Coding) -> Floats:
+    """The (rows, inputs) matrix."""
+    inputs = np.empty((len(rows), len(coding.scaling)))
+    for place, row in enumerate(rows):
+        code_row(values, row, coding, inputs[place])
+    return inputs
+
+
+@borrowing
+@kernel(reorder=True)
+def weighted_sums(weights: np.ndarray, inputs: Floats, sums: Floats) -> None:
+    """`weights` holds, for each sum in turn, one weight an input and then the bias."""
+    for unit in range(len(sums)):
+        own, total = weights[unit * (len(inputs) + 1) :], 0.0
+        for j in range(len(inputs)):
+            total += own[j] * inputs[j]
+        sums[unit] = total + own[len(inputs)]
