@@ -71,7 +71,10 @@ def grow(
 def assemble(trainer: Trainer, members: Members, n_jobs: int | None = None) -> Ensemble:
     weighted = trainer.recipe.combine == "weighted"
     weights = member_weights(trainer, members, n_jobs=n_jobs) if weighted else None
-    return Ensemble(trainer.table.schema, trainer.recipe, members, weights)
+    # A class that is declared but has no row is never predicted, and stays out of `classes_`.
+    present = np.bincount(trainer.table.y, minlength=trainer.table.schema.n_classes) > 0
+    rule = None if present.all() else present.astype(np.float64)
+    return Ensemble(trainer.table.schema, trainer.recipe, members, weights, rule)
 
 
 def _grow_until_enough(

@@ -75,7 +75,7 @@ class Sampler:
             counts = counts.take(self._unit_of_row, axis=1)
         if self._drawable is not None:
             counts *= self._drawable
-        return Draws(counts, columns, seeds)
+        return Draws(counts, columns, seeds, shuffled=not self.sampling.keeps_all_rows)
 
     def _draw_counts(self, rng: np.random.Generator) -> Array | int:
         if self.sampling.keeps_all_rows:

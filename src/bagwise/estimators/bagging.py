@@ -146,7 +146,7 @@ class BaggingClassifier(EnsembleClassifier):
             n_jobs=self.n_jobs,
             progress=self._report,
         )
-        self._adopt_fit(assemble(trainer, members, self.n_jobs), table, y)
+        self._adopt_fit(assemble(trainer, members, self.n_jobs), y)
         self.origin_ = Origin(trainer.sampler, np.arange(len(members)), data)
         if self.oob_score:
             self._score_out_of_bag(trainer)

@@ -1,6 +1,5 @@
 """What the scikit-learn classifiers share: taking X and y in, and giving predictions out."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -68,9 +67,9 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
             self.feature_names_in_ = np.array(schema.names, dtype=object)
         return self
 
-    def _adopt_fit(self, ensemble: Ensemble, table: Table, y: Any) -> Self:
+    def _adopt_fit(self, ensemble: Ensemble, y: Any) -> Self:
         """Adopt a new fit, with `classes_` as scikit-learn has it: y's own values and dtype."""
-        self._adopt(never_predicting_absent_classes(ensemble, table))
+        self._adopt(ensemble)
         dtype = y.dtype if hasattr(y, "dtype") else np.asarray(y).dtype
         if isinstance(dtype, np.dtype) and dtype.kind in "biufU":
             self._labels, self.classes_ = self._labels.astype(dtype), self.classes_.astype(dtype)
@@ -98,12 +97,6 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
             proba[proba.sum(axis=1) == 0] = 1
             proba /= proba.sum(axis=1, keepdims=True)
         return proba
-
-
-def never_predicting_absent_classes(ensemble: Ensemble, table: Table) -> Ensemble:
-    """Keep classes that are declared but have no row out of `classes_` and the predictions."""
-    present = np.bincount(table.y, minlength=table.schema.n_classes) > 0
-    return ensemble if present.all() else replace(ensemble, class_weights=present.astype(float))
 
 
 def training_table(

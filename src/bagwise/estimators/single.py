@@ -26,7 +26,7 @@ class SingleClassifier(EnsembleClassifier):
         recipe = single_recipe(self.to_learner())
         table = training_table(X, y, sample_weight)
         seed = as_seed(self.random_state)
-        return self._adopt_fit(fit_ensemble(recipe, table, 1, seed), table, y)
+        return self._adopt_fit(fit_ensemble(recipe, table, 1, seed), y)
 
     def to_learner(self) -> Learner:
         settings = self.get_params(deep=False)

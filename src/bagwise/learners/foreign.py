@@ -36,7 +36,9 @@ class ForeignMembers(Members):
         return bool(self.form == InputForm.SOURCE)
 
     def inputs(self, member: int, table: Table) -> Any:
-        return member_input(InputForm(self.form), table, self.columns[member], self.means[member])
+        return member_input(
+            InputForm(int(self.form)), table, self.columns[member], self.means[member]
+        )
 
     def proba(self, table: Table) -> Floats:
         proba = np.zeros((len(self), table.n_rows, table.schema.n_classes))

@@ -30,6 +30,7 @@ class Draws(NamedTuple):
     counts: Ints  # (members, rows); 0 means out of bag
     columns: Ints  # (members, drawn columns): indices, which may repeat
     seeds: NDArray[np.uint64]  # (members,)
+    shuffled: bool = False  # The rows were drawn, so their order in the table means nothing.
 
     def rows(self, member: int) -> Indices:
         """A member's rows in table order, each as often as it was drawn."""

@@ -67,7 +67,7 @@ def column_numbers(cells: "pd.Series[Any]", column: Column) -> Floats:
             return cells.to_numpy()
         return cells.to_numpy(np.float64, na_value=np.nan)
     if kind == "m":
-        return (cells / pd.Timedelta(days=1)).to_numpy(np.float64)
+        return cells.to_numpy() / np.timedelta64(1, "D")
     if column.is_date:
         dates = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
         numbers = (dates - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
@@ -79,4 +79,4 @@ def column_numbers(cells: "pd.Series[Any]", column: Column) -> Floats:
             raise InputError(
                 f"Column {column.name!r}, row {row + 1}: {cells.iloc[row]!r} is not {expected}."
             )
-    return numbers.to_numpy(np.float64, na_value=np.nan)
+    return np.asarray(numbers, dtype=np.float64)

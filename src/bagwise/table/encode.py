@@ -98,7 +98,7 @@ def _declare_columns(X: Any, names: list[str]) -> tuple[tuple[Column, ...], Floa
     else:
         columns, values = tuple(map(Column, names)), matrix_numbers(X)
     check_finite(values, names)
-    blank = np.isnan(values).all(axis=1)
+    blank = np.all(np.isnan(values), axis=1).ravel()
     return tuple(
         replace(column, always_blank=True) if is_blank else column
         for column, is_blank in zip(columns, blank, strict=True)
