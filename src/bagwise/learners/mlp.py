@@ -39,7 +39,7 @@ from bagwise.table.table import Table
 _INITIAL_WEIGHT = 0.05
 _SATURATION = 45.0
 _MAX_RATE = 1e3  # With heavier rows than this, weights could overflow; WEKA starts again instead.
-_MAX_NARROW_WEIGHTS = 256
+_MAX_NARROW_WEIGHTS = 160
 _MAX_STEPS_TO_FADE = 300
 _CELLS_PER_BATCH = 110_000_000
 
@@ -111,7 +111,7 @@ class MlpLearner(Learner):
             for member, (n_rows, n_inputs) in enumerate(shapes):
                 alike[int(n_rows), int(n_inputs)].append(member)
             parts = [
-                self._fit_alike(table, Draws(*(each[members] for each in draws)), *shape)
+                self._fit_alike(table, _some(draws, members), *shape)
                 for shape, members in alike.items()
             ]
             return MlpMembers.concat(parts).take(np.concatenate(list(alike.values())).argsort())
@@ -189,6 +189,10 @@ class MlpLearner(Learner):
         for layer in (networks.hidden, networks.output):
             layer[member] = rng.uniform(-_INITIAL_WEIGHT, _INITIAL_WEIGHT, layer.shape[1:])
         return scaling
+
+
+def _some(draws: Draws, members: list[int]) -> Draws:
+    return Draws(draws.counts[members], draws.columns[members], draws.seeds[members])
 
 
 def _n_weights(n_inputs: int, n_hidden: int, n_classes: int) -> int:

@@ -51,19 +51,34 @@ def aligned_zeros(*shape: int) -> Singles:
 
 def _address(context: Any, builder: Any, signature: Any, array: Any, index: Any) -> Any:
     array_type, index_type = signature.args[:2]
-    indices = cgutils.unpack_tuple(builder, index) if array_type.ndim > 1 else [index]
-    assert array_type.dtype == types.float32
+    assert (array_type.dtype, array_type.layout) == (types.float32, "C")
     assert getattr(index_type, "dtype", index_type).bitwidth == 64
+    unpack = _cgutils.unpack_tuple
+    indices = unpack(builder, index) if isinstance(index_type, types.UniTuple) else [index]
     view = context.make_array(array_type)(context, builder, array)
-    first = _cgutils.get_item_pointer(
-        context, builder, array_type, view, indices, boundscheck=context.enable_boundscheck
+    shape = unpack(builder, view.shape)
+    if len(indices) < len(shape):  # A stride that the compiler knows saves registers.
+        indices, shape[-1] = [*indices, shape[-1].type(0)], shape[-1].type(LANES)
+    place = view.data, shape, unpack(builder, view.strides), "C", indices
+    first = _cgutils.get_item_pointer2(
+        context, builder, *place, boundscheck=context.enable_boundscheck
     )
     return builder.bitcast(first, _FLOATS.as_pointer())
 
 
 @_intrinsic
+def keep_loops_rolled(_: Any) -> Any:
+    """Stop LLVM unrolling this kernel's loops: on short ones that costs more than it saves."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.function.attributes.add("optsize")
+
+    return types.none(), emit
+
+
+@_intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """The 16 values that start at `array[index]`."""
+    """The 16 values from `array[index]` on. The index may leave out a last axis of 16."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, *arguments), align=4, typ=_FLOATS)
@@ -73,7 +88,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @_intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
-    """Overwrite the 16 values that start at `array[index]`."""
+    """Overwrite the values that `load` would give."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, *arguments[:2]), align=4)

@@ -11,7 +11,15 @@ from bagwise.arrays import Singles
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
 from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.vectors import LANES, aligned_zeros, fma, load, spread, store
+from bagwise.learners.vectors import (
+    LANES,
+    aligned_zeros,
+    fma,
+    keep_loops_rolled,
+    load,
+    spread,
+    store,
+)
 
 # Added to the inputs: on an exact zero, a weight's momentum would decay into the denormal numbers.
 _NEARLY_ZERO = 1e-12
@@ -72,24 +80,25 @@ def _learn_rows(
     last: int,
 ) -> None:
     """`rows` is (rows, inputs + 1 + classes + 1, members): inputs, targets and the rate."""
+    keep_loops_rolled()
     n_hidden, n_inputs, n_classes = len(hidden.weights), hidden.inputs.shape[1], len(outputs)
     row = first % len(rows)
     for step in range(first, last):
         now = step & 1
         for j in range(n_inputs):
-            store(hidden.inputs, (now, j, 0), load(rows, (row, j, 0)) + _NEARLY_ZERO)
+            store(hidden.inputs, (now, j), load(rows, (row, j, 0)) + _NEARLY_ZERO)
         _update_and_activate(hidden, now, momentum, output.inputs[now])
         _update_and_activate(output, now, momentum, outputs)
         rate = load(rows, (row, n_inputs + n_classes, 0))
         for k in range(n_classes):
-            given, target = load(outputs, (k, 0)), load(rows, (row, n_inputs + k, 0))
-            store(output.errors, (k, 0), rate * (target - given) * slope(given))
+            given, target = load(outputs, k), load(rows, (row, n_inputs + k, 0))
+            store(output.errors, k, rate * (target - given) * slope(given))
         for unit in range(n_hidden):
             blame = spread(0.0)
             for k in range(n_classes):
-                weight = load(output.weights, (k, unit, 0, 0))
-                blame = fma(load(output.errors, (k, 0)), weight, blame)
-            store(hidden.errors, (unit, 0), blame * slope(load(output.inputs, (now, unit, 0))))
+                weight = load(output.weights, (k, unit, 0))
+                blame = fma(load(output.errors, k), weight, blame)
+            store(hidden.errors, unit, blame * slope(load(output.inputs, (now, unit))))
         row = row + 1 if row + 1 < len(rows) else 0
 
 
@@ -98,14 +107,15 @@ def _learn_rows(
 def _update_and_activate(
     layer: _Layer, now: int, momentum: np.float32, activations: Singles
 ) -> None:
+    keep_loops_rolled()
     weights, inputs, errors = layer
     for unit in range(len(weights)):
-        error, total = load(errors, (unit, 0)), spread(0.0)
+        error, total = load(errors, unit), spread(0.0)
         for j in range(inputs.shape[1]):
-            gradient = error * load(inputs, (1 - now, j, 0))
-            change = fma(momentum, load(weights, (unit, j, 1, 0)), gradient)
-            weight = load(weights, (unit, j, 0, 0)) + change
-            store(weights, (unit, j, 0, 0), weight)
-            store(weights, (unit, j, 1, 0), change)
-            total = fma(weight, load(inputs, (now, j, 0)), total)
-        store(activations, (unit, 0), sigmoid(total))
+            gradient = error * load(inputs, (1 - now, j))
+            change = fma(momentum, load(weights, (unit, j, 1)), gradient)
+            weight = load(weights, (unit, j, 0)) + change
+            store(weights, (unit, j, 0), weight)
+            store(weights, (unit, j, 1), change)
+            total = total + weight * load(inputs, (now, j))  # Waits less than a fused one.
+        store(activations, unit, sigmoid(total))

@@ -28,7 +28,16 @@ from bagwise.arrays import Singles
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
 from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.vectors import LANES, aligned_zeros, fma, load, spread, store, sum_lanes
+from bagwise.learners.vectors import (
+    LANES,
+    aligned_zeros,
+    fma,
+    keep_loops_rolled,
+    load,
+    spread,
+    store,
+    sum_lanes,
+)
 
 _BLOCK = 8
 _FADED = 1e-6
@@ -145,6 +154,7 @@ def _fill_terms(
 def _learn_blocks(
     rows: _Rows, state: _State, n_inputs: int, momentum: np.float32, first: int, last: int
 ) -> None:
+    keep_loops_rolled()
     n_members, n_strips = state.activations.shape[:2]
     for step in range(first, last):
         block = step % len(rows.terms)
@@ -166,46 +176,54 @@ def _learn_blocks(
 @kernel(inline=True)
 def _start_sums(terms: Singles, sources: Singles, sums: Singles) -> None:
     """The first matrix product, written out so that a block's sums stay in registers."""
+    keep_loops_rolled()
     s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = spread(0.0)
     for term in range(len(sources) - _BLOCK):
-        source, x = load(sources, (term, 0)), terms[term]
+        source, x = load(sources, term), terms[term]
         s0, s1 = fma(x[0], source, s0), fma(x[1], source, s1)
         s2, s3 = fma(x[2], source, s2), fma(x[3], source, s3)
         s4, s5 = fma(x[4], source, s4), fma(x[5], source, s5)
         s6, s7 = fma(x[6], source, s6), fma(x[7], source, s7)
-    finished = s0, s1, s2, s3, s4, s5, s6, s7
-    for place in range(_BLOCK):
-        store(sums, (place, 0), finished[place])
+    store(sums, 0, s0)
+    store(sums, 1, s1)
+    store(sums, 2, s2)
+    store(sums, 3, s3)
+    store(sums, 4, s4)
+    store(sums, 5, s5)
+    store(sums, 6, s6)
+    store(sums, 7, s7)
 
 
 @borrowing
 @kernel(inline=True)
 def _forward(terms: Singles, state: _State, place: int) -> None:
+    keep_loops_rolled()
     n_members, n_strips, n_classes = state.output.shape[:3]
     block_start = terms.shape[1] - _BLOCK
     for strip in range(n_strips):
-        real = load(state.real_units, (strip, 0))
+        real = load(state.real_units, strip)
         for member in range(n_members):
-            total = load(state.sums, (member, strip, place, 0))
+            total = load(state.sums, (member, strip, place))
             factors, errors = (
                 terms[member, block_start:],
                 state.sources[member, strip, block_start:],
             )
             for earlier in range(place):
-                total = fma(factors[earlier, place], load(errors, (earlier, 0)), total)
-            store(state.activations, (member, strip, 0), sigmoid(total) * real)
+                total = fma(factors[earlier, place], load(errors, earlier), total)
+            store(state.activations, (member, strip), sigmoid(total) * real)
     for member in range(n_members):
         for k in range(n_classes):
             total = spread(0.0)
             for strip in range(n_strips):
-                weight = load(state.output, (member, strip, k, 0, 0))
-                total = fma(weight, load(state.activations, (member, strip, 0)), total)
+                weight = load(state.output, (member, strip, k, 0))
+                total = fma(weight, load(state.activations, (member, strip)), total)
             state.signals[member * n_classes + k] = sum_lanes(total)
 
 
 @borrowing
 @kernel(inline=True)
 def _output_errors(answers: Singles, state: _State, momentum: np.float32) -> None:
+    keep_loops_rolled()
     for k in range(0, len(state.signals), LANES):
         bias, target, rate = (
             load(state.biases, (0, k)),
@@ -223,19 +241,20 @@ def _output_errors(answers: Singles, state: _State, momentum: np.float32) -> Non
 @borrowing
 @kernel(inline=True)
 def _backward(state: _State, place: int, momentum: np.float32) -> None:
+    keep_loops_rolled()
     n_members, n_strips, n_classes = state.output.shape[:3]
     source = state.sources.shape[2] - _BLOCK + place
     for strip in range(n_strips):
         for member in range(n_members):
-            activation, blame = load(state.activations, (member, strip, 0)), spread(0.0)
+            activation, blame = load(state.activations, (member, strip)), spread(0.0)
             output = state.output[member, strip]
             for k in range(n_classes):
-                error, weight = state.signals[member * n_classes + k], load(output, (k, 0, 0))
+                error, weight = state.signals[member * n_classes + k], load(output, (k, 0))
                 blame = fma(error, weight, blame)
-                change = fma(momentum, load(output, (k, 1, 0)), error * activation)
-                store(output, (k, 0, 0), weight + change)
-                store(output, (k, 1, 0), change)
-            store(state.sources, (member, strip, source, 0), blame * slope(activation))
+                change = fma(momentum, load(output, (k, 1)), error * activation)
+                store(output, (k, 0), weight + change)
+                store(output, (k, 1), change)
+            store(state.sources, (member, strip, source), blame * slope(activation))
 
 
 @borrowing
@@ -244,23 +263,24 @@ def _settle(
     terms: Singles, sources: Singles, n_inputs: int, n_rows: int, momentum: np.float32
 ) -> None:
     """The second matrix product. The rows that a short block lacks have inputs of 0."""
+    keep_loops_rolled()
     errors, whole_move = sources[len(sources) - _BLOCK :], spread(1 / (1 - momentum))
     e0, e1, e2, e3 = (
-        load(errors, (0, 0)),
-        load(errors, (1, 0)),
-        load(errors, (2, 0)),
-        load(errors, (3, 0)),
+        load(errors, 0),
+        load(errors, 1),
+        load(errors, 2),
+        load(errors, 3),
     )
     e4, e5, e6, e7 = (
-        load(errors, (4, 0)),
-        load(errors, (5, 0)),
-        load(errors, (6, 0)),
-        load(errors, (7, 0)),
+        load(errors, 4),
+        load(errors, 5),
+        load(errors, 6),
+        load(errors, 7),
     )
     for j in range(n_inputs):
         x = terms[j]
         early = fma(x[3], e3, fma(x[2], e2, fma(x[1], e1, x[0] * e0)))
         late = fma(x[7], e7, fma(x[6], e6, fma(x[5], e5, x[4] * e4)))
-        store(sources, (j, 0), fma(early + late, whole_move, load(sources, (j, 0))))
+        store(sources, j, fma(early + late, whole_move, load(sources, j)))
     for source in range(n_inputs, len(sources) - _BLOCK):
-        store(sources, (source, 0), load(sources, (source + n_rows, 0)))
+        store(sources, source, load(sources, source + n_rows))
