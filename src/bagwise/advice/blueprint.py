@@ -1,0 +1,38 @@
+"""The model to hand over, which is fitted only when somebody wants it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bagwise.advice.design import Design
+from bagwise.advice.evaluate import blaming
+from bagwise.advice.plan import Plan
+from bagwise.ensemble.grow import fit_ensemble
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.schemes import single_recipe
+from bagwise.tasks import Progress, no_progress
+
+
+@dataclass(eq=False)
+class Blueprint:
+    """A learner that was judged on a sample is also fitted on one, so that its score stands."""
+
+    design: Design
+    plan: Plan
+    members: int
+    n_jobs: int | None
+    _fitted: Ensemble | None = None
+
+    def build(self, progress: Progress = no_progress) -> Ensemble:
+        if self._fitted is None:
+            design, plan, table = self.design, self.plan, self.design.table
+            if plan.most_rows:
+                table = table.take(design.sample(np.arange(table.n_rows), plan.most_rows))
+            recipe = plan.recipe if self.members > 1 else single_recipe(plan.learner)
+            seed = design.question.seed
+            with blaming(plan):
+                fitted = fit_ensemble(
+                    recipe, table, self.members, seed, n_jobs=self.n_jobs, progress=progress
+                )
+            self._fitted = replace(fitted, class_weights=design.class_weights)
+        return self._fitted

@@ -1,0 +1,175 @@
+"""The cross-validation that all learners share, and the comparisons that it supports."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.advice.question import Question
+from bagwise.analysis.curves import PoolLosses, pool_losses, row_shares, weighted_sum
+from bagwise.analysis.metrics import decision_weights
+from bagwise.analysis.paired_tests import corrected_t_test
+from bagwise.analysis.resampling import RowBootstrap
+from bagwise.arrays import Floats, Indices, Ints, Singles
+from bagwise.ensemble.sampling import derived_seed
+from bagwise.errors import InputError, counted
+from bagwise.table.folds import assign_folds
+from bagwise.table.limits import check_learnable
+from bagwise.table.table import Table
+
+DEFAULT_POOL = 50
+
+_FOLDS = 10
+_FEWEST_FOLDS = 3
+_LARGEST_FOLD = 50_000  # Up to twice this; a larger table is cut into more folds.
+_MOST_ROWS_TO_REPEAT = 2_000
+_ENOUGH_SCORED_ROWS = 20_000
+_POOL_CELLS = 120_000_000  # Members' probabilities held at once: 480 MB.
+_SAMPLE_STREAM, _BOOTSTRAP_STREAM = 1, 2
+
+
+class Split(NamedTuple):
+    train: Indices  # rows of the table
+    test: Indices  # places among the scored rows
+    seed: int
+
+
+class Difference(NamedTuple):
+    """A difference in loss, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`folds` has each row's fold for each repeat. A large table scores only some of its rows."""
+
+    table: Table
+    question: Question
+    folds: tuple[Ints, ...]
+    scored: Indices
+
+    @cached_property
+    def n_folds(self) -> int:
+        return int(self.folds[0].max()) + 1
+
+    @cached_property
+    def folds_run(self) -> int:
+        return len(np.unique(self.folds[0][self.scored]))
+
+    @cached_property
+    def train_rows(self) -> int:
+        """The size of the largest training set."""
+        return self.table.n_rows - min(int(np.bincount(each).min()) for each in self.folds)
+
+    @cached_property
+    def class_weights(self) -> Floats | None:
+        return decision_weights(self.question.metric, self.table.class_totals())
+
+    @cached_property
+    def shares(self) -> Floats:
+        return row_shares(self.question.metric, self._targets.y, self._targets.weights)
+
+    @cached_property
+    def bootstrap(self) -> RowBootstrap:
+        seed = derived_seed(self.question.seed, _BOOTSTRAP_STREAM)
+        return RowBootstrap(self.shares, self._targets.groups, seed)
+
+    def splits(self, repeat: int, most_rows: int | None) -> Iterator[Split]:
+        folds = self.folds[repeat]
+        for fold in np.unique(folds[self.scored]).tolist():
+            train = self.sample(np.flatnonzero(folds != fold), most_rows)
+            test = np.flatnonzero(folds[self.scored] == fold)
+            yield Split(train, test, derived_seed(self.question.seed, repeat, fold))
+
+    def sample(self, rows: Indices, most: int | None) -> Indices:
+        """At most so many of the rows; a smaller sample lies within a larger one."""
+        return rows if most is None else _sample(self.table, rows, most, self.question.seed)
+
+    def losses(self, pool: Singles, seed: int = 0, n_jobs: int | None = None) -> PoolLosses:
+        """Score (scored rows, members, classes) probabilities."""
+        return pool_losses(
+            self.question.metric,
+            pool,
+            self._targets.y,
+            weights=self._targets.weights,
+            class_weights=self.class_weights,
+            seed=seed,
+            n_jobs=n_jobs,
+        )
+
+    def guess(self) -> Floats:
+        """The (repeats, scored rows) losses of giving every row the classes' frequencies."""
+        totals = self.table.class_totals()
+        prior = np.tile((totals / totals.sum()).astype(np.float32), (len(self.scored), 1, 1))
+        return np.tile(self.losses(prior).by_row.T, (len(self.folds), 1))
+
+    def mean(self, losses: Floats) -> float:
+        """The metric's loss, from (repeats, scored rows) losses."""
+        return float(weighted_sum(self.shares, losses.mean(axis=0)))
+
+    def difference(self, first: Floats, second: Floats) -> Difference:
+        """`first` less `second`, by the corrected resampled t-test on the repeats that both have."""
+        mean = self.mean(first) - self.mean(second)
+        by_part = [
+            np.bincount(parts, self.shares * (ours - theirs - self.mean((ours - theirs)[None])))
+            for parts, ours, theirs in zip(self._parts, first, second, strict=False)
+        ]
+        n_parts = len(by_part[0])
+        test_to_train = len(self.scored) / n_parts / self.train_rows
+        # Deviations, scaled so that a fold with less weight counts for less.
+        test = corrected_t_test(np.concatenate(by_part) * n_parts, test_to_train)
+        half = round((test.high - test.low) / 2, 12)
+        return Difference(round(mean, 12), round(mean - half, 12), round(mean + half, 12))
+
+    @cached_property
+    def _targets(self) -> Table:
+        """The scored rows, without their cells."""
+        return replace(self.table, values=self.table.values[:0], source=None).take(self.scored)
+
+    @cached_property
+    def _parts(self) -> tuple[Ints, ...]:
+        """What the t-test pairs: the folds, or tenths of the scored rows if few folds were run."""
+        if self.folds_run == self.n_folds:
+            return tuple(folds[self.scored] for folds in self.folds)
+        n_parts = min(_FOLDS, _count_units(self._targets))
+        return (assign_folds(self._targets, n_parts, self.question.seed),)
+
+
+def make_design(table: Table, question: Question) -> Design:
+    """Choose the folds from the table's shape alone."""
+    check_learnable(table)
+    n_units = _count_units(table)
+    if n_units < _FEWEST_FOLDS:
+        raise InputError(
+            f"The rows form only {counted(n_units, 'group')}. "
+            f"Cross-validation needs at least {_FEWEST_FOLDS}."
+        )
+    n_folds = min(n_units, max(_FOLDS, table.n_rows // _LARGEST_FOLD))
+    folds = assign_folds(table, n_folds, question.seed)
+    wanted = table.n_rows if question.effort == "full" else _ENOUGH_SCORED_ROWS
+    last_fold = int(np.searchsorted(np.cumsum(np.bincount(folds)), wanted))
+    if n_units < _FOLDS * n_folds:  # A fold of so few groups cannot stand for the table.
+        last_fold = n_folds
+    room = _POOL_CELLS // ((question.pool or DEFAULT_POOL) * table.schema.n_classes)
+    scored = _sample(table, np.flatnonzero(folds <= last_fold), room, question.seed)
+    if len(scored) == table.n_rows <= _MOST_ROWS_TO_REPEAT:
+        return Design(
+            table, question, (folds, assign_folds(table, n_folds, question.seed, 1)), scored
+        )
+    return Design(table, question, (folds,), scored)
+
+
+def _count_units(table: Table) -> int:
+    return table.n_rows if table.groups is None else len(np.unique(table.groups))
+
+
+def _sample(table: Table, rows: Indices, most: int, seed: int) -> Indices:
+    if len(rows) <= most:
+        return rows
+    rank = np.random.default_rng(derived_seed(seed, _SAMPLE_STREAM)).permutation(table.n_rows)
+    return np.sort(rows[np.argsort(rank[rows])[:most]])

@@ -1,0 +1,102 @@
+"""What one learner has to offer: its single model or a bag, each with a score and a price."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from bagwise.advice.budget import Budget, Footprint, measure
+from bagwise.advice.evaluate import Evaluation, blaming
+from bagwise.advice.records import Gain, LearnerAdvice, Model, Sizing
+from bagwise.advice.size import make_sizing
+from bagwise.analysis.curves import as_score
+from bagwise.arrays import Floats
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.schemes import single_recipe
+from bagwise.learners.members import Members
+
+SMALLEST_BAG = 3  # Two members that disagree only tie.
+
+
+class Candidate(NamedTuple):
+    model: Model
+    losses: Floats  # (repeats, scored rows)
+    loss: float
+    footprint: Footprint
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A bag's footprint is on the line through those of `one` member and of `n_several`."""
+
+    evaluation: Evaluation
+    sizing: Sizing
+    single: Footprint
+    one: Footprint
+    several: Footprint
+    n_several: int
+
+    @property
+    def members(self) -> int:
+        return max(SMALLEST_BAG, self.sizing.members)
+
+    def footprint(self, members: int) -> Footprint:
+        if members == 1:
+            return self.single
+        return self.one.toward(self.several, (members - 1) / (self.n_several - 1))
+
+    def candidate(self, members: int) -> Candidate:
+        losses = self.evaluation.losses(members)
+        loss = self.evaluation.design.mean(losses)
+        model = Model(self.sizing.learner, members, as_score(self.sizing.metric, loss))
+        return Candidate(model, losses, loss, self.footprint(members))
+
+    def candidates(self, budget: Budget) -> list[Candidate]:
+        """The single model, and the bag cut down to what the budget allows, as far as they fit."""
+        bags = range(SMALLEST_BAG, self.members + 1)
+        largest = max((size for size in bags if budget.allows(self.footprint(size))), default=1)
+        return [
+            self.candidate(size)
+            for size in sorted({1, largest})
+            if budget.allows(self.footprint(size))
+        ]
+
+    def corrected(self, members: int, measured: Footprint) -> Self:
+        """The offer, once the model of this size has turned out dearer than its estimate."""
+        if members == 1:
+            return replace(self, single=measured)
+        factors = [max(1.0, a / b) for a, b in zip(measured, self.footprint(members), strict=True)]
+        return replace(self, one=self.one.times(*factors), several=self.several.times(*factors))
+
+    def summary(self) -> LearnerAdvice:
+        bag = self.candidate(self.members)
+        low, high = self.sizing.members_interval
+        return LearnerAdvice(
+            name=self.sizing.learner,
+            single=self.sizing.single,
+            bagged=bag.model.score,
+            **vars(gain_of(self.evaluation, bag.losses)),
+            members=self.members,
+            members_interval=(low, max(high, self.members)),
+            single_bytes=round(self.single.size),
+            bagged_bytes=round(bag.footprint.size),
+            curve=self.sizing.milestones(self.members),
+            single_latency=self.single.latency,
+            bagged_latency=bag.footprint.latency,
+            sizing=self.sizing,
+        )
+
+
+def make_offer(evaluation: Evaluation, specimens: list[Members]) -> Offer:
+    plan, table = evaluation.plan, evaluation.design.table
+    single, *batches = specimens
+    bag = Ensemble(table.schema, plan.recipe, type(single).concat(batches))
+    models = (Ensemble(table.schema, single_recipe(plan.learner), single), bag.take([0]), bag)
+    with blaming(plan):
+        alone, one, several = (measure(model, table) for model in models)
+    return Offer(evaluation, make_sizing(evaluation), alone, one, several, len(bag))
+
+
+def gain_of(evaluation: Evaluation, bag_losses: Floats) -> Gain:
+    design = evaluation.design
+    mean, low, high = design.difference(evaluation.single, bag_losses)
+    helps = "yes" if low > 0 else "no" if high < design.question.within else "unclear"
+    return Gain(gain=mean, gain_interval=(low, high), helps=helps)

@@ -1,0 +1,178 @@
+"""What `advise` and `size` find. The fields are the keys of their JSON, and scores are fractions."""
+
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from typing import Any
+
+import pandas as pd
+
+from bagwise.advice.blueprint import Blueprint
+
+_MILESTONES = (1, 3, 5, 10, 15, 25, 50, 100)
+
+
+def _aside() -> Any:
+    """A field that stays out of the JSON: it is bulky, or differs from run to run."""
+    return field(repr=False, compare=False)
+
+
+class Record:
+    def to_dict(self) -> dict[str, Any]:
+        """The record as plain values: what `--json` prints."""
+        return _plain(self)
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """`law` is Fumera's; `low` and `high` span 95% of the ensembles of this size."""
+
+    members: int
+    score: float
+    law: float
+    low: float
+    high: float
+    measured: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizing(Record):
+    """One learner's curve. `remark` says what is unusual about it, if anything is."""
+
+    learner: str
+    metric: str
+    within: float
+    share: float | None
+    members: int
+    members_interval: tuple[int, int]
+    score: float
+    single: float
+    limit: float
+    law_holds: bool
+    remark: str
+    pool: int
+    curve: tuple[CurvePoint, ...]
+
+    def milestones(self, *sizes: int) -> tuple[CurvePoint, ...]:
+        """The curve at a few round sizes, and at these."""
+        return tuple(self.curve[size - 1] for size in sorted({*_MILESTONES, *sizes}))
+
+    def to_frame(self) -> pd.DataFrame:
+        """The curve, with one row for each size."""
+        return pd.DataFrame(map(asdict, self.curve))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting(Record):
+    """The table, and how it was cross-validated."""
+
+    rows: int
+    columns: int
+    classes: int
+    target: str
+    groups: int | None
+    metric: str
+    within: float
+    scheme: str
+    combine: str
+    folds: int
+    repeats: int
+    seed: int
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gain:
+    """A bag against the single model. Positive is better; `helps` is yes, no or unclear."""
+
+    gain: float
+    gain_interval: tuple[float, float]
+    helps: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SizeRecord(Gain, Sizing, Setting):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Scores:
+    name: str
+    single: float
+    bagged: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnerAdvice(Gain, _Scores):
+    """One learner, single and at its recommended size. The bytes come from one fold's members."""
+
+    members: int
+    members_interval: tuple[int, int]
+    single_bytes: int
+    bagged_bytes: int
+    curve: tuple[CurvePoint, ...]
+    single_latency: float = _aside()
+    bagged_latency: float = _aside()
+    sizing: Sizing = _aside()
+
+
+@dataclass(frozen=True)
+class Model:
+    """A learner at a size, with its cross-validated score. One member is the single model."""
+
+    learner: str
+    members: int
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class BudgetOutcome:
+    """`cost` is the score given up against `unlimited`, the choice without any budget.
+
+    The model that is handed over was measured: `latency`, in seconds, only if it has a limit.
+    """
+
+    max_size: float | None
+    max_latency: float | None
+    latency: float | None
+    fits: bool
+    cost: float
+    unlimited: Model
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdviceRecord(Setting):
+    """`score` is `cv_score` corrected for the choice; `guess` is that of ignoring the columns."""
+
+    learner: str
+    members: int
+    score: float
+    score_interval: tuple[float, float]
+    cv_score: float
+    bytes: int
+    exportable: bool
+    guess: float
+    majority: str
+    beats_guessing: bool
+    best: Model
+    rivals: tuple[Model, ...]
+    budget: BudgetOutcome | None
+    left_out: tuple[str, ...]
+    learners: tuple[LearnerAdvice, ...]
+    latency: float = _aside()
+    blueprint: Blueprint = _aside()
+
+    @property
+    def chosen(self) -> LearnerAdvice:
+        """The entry of `learners` for the recommended learner."""
+        return next(each for each in self.learners if each.name == self.learner)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each learner."""
+        rows = [_plain(each) for each in self.learners]
+        return pd.DataFrame(rows).drop(columns="curve")
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {each.name: _plain(getattr(value, each.name)) for each in fields(value) if each.repr}
+    return [_plain(each) for each in value] if isinstance(value, tuple) else value

@@ -1,0 +1,81 @@
+"""One learner's score by ensemble size, and the size that is enough."""
+
+import numpy as np
+
+from bagwise.advice.evaluate import Evaluation
+from bagwise.advice.records import CurvePoint, Sizing
+from bagwise.analysis.curves import as_score
+from bagwise.analysis.enough import (
+    MAX_MEMBERS,
+    interval_for_share,
+    interval_within,
+    size_for_share,
+    size_within,
+)
+from bagwise.analysis.forecast import fit_law, spread
+from bagwise.analysis.size_law import FUMERA, Law
+from bagwise.arrays import Floats
+
+_SIZES_SHOWN = 100
+_NORMAL_95 = 1.96
+_LAW_CHECKED_FROM = 5
+_LAW_SLACK = 0.2  # As a share of the reduction.
+
+
+def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
+    design, measured = evaluation.design, evaluation.curve
+    metric, within = design.question.metric, design.question.within
+    fitted = fit_law(metric, measured)
+    limit = max(0.0, float(fitted.limit))
+    resampled = design.bootstrap.drawn(evaluation.pool.mean(axis=0))
+    if share is None:
+        members = size_within(metric, measured, within)
+        low, high = interval_within(metric, resampled, within)
+    else:
+        members = size_for_share(measured, share) if measured[0] - limit > within else 1
+        low, high = interval_for_share(resampled, share)
+
+    pool = len(measured)
+    sizes = np.arange(1, max(_SIZES_SHOWN, pool, members) + 1)
+    losses = np.concatenate([measured, np.maximum(fitted(sizes[pool:]), 0)])
+    law = Law(limit, measured[0] - limit, FUMERA)(sizes)
+    margin = _NORMAL_95 * spread(metric, evaluation.variance, len(sizes))
+    ceiling = np.inf if metric in ("brier", "log-loss") else 1
+    band = np.sort(
+        as_score(metric, np.clip([losses - margin, losses + margin], 0, ceiling)), axis=0
+    )
+    columns = (sizes, as_score(metric, losses), as_score(metric, law), *band, sizes <= pool)
+    remark = _objection(measured, law[:pool], limit, within)
+    law_holds = not remark
+    if members == MAX_MEMBERS:
+        remark += f" Even {MAX_MEMBERS:,} members may not be enough; try a wider --within."
+    return Sizing(
+        learner=evaluation.plan.name,
+        metric=metric,
+        within=within,
+        share=share,
+        members=members,
+        members_interval=(min(low, members), max(high, members)),
+        score=float(as_score(metric, losses[members - 1])),
+        single=as_score(metric, design.mean(evaluation.single)),
+        limit=as_score(metric, limit),
+        law_holds=law_holds,
+        remark=remark.strip(),
+        pool=pool,
+        curve=tuple(map(CurvePoint, *(column.tolist() for column in columns))),
+    )
+
+
+def _objection(measured: Floats, law: Floats, limit: float, within: float) -> str:
+    """Why Fumera's law does not describe the curve, if it does not."""
+    reduction = measured[0] - limit
+    checked = slice(_LAW_CHECKED_FROM - 1, None)
+    if reduction > within and np.abs(measured - law)[checked].max() <= _LAW_SLACK * reduction:
+        return ""
+    best = int(measured.argmin()) + 1
+    if 2 * best <= len(measured) and measured[-1] - measured[best - 1] > within:
+        return f"The score is best at a size of {best}, and more members make it worse."
+    if reduction <= within:
+        return "There is no reduction to speak of: one member does about as well as many."
+    slower = (measured - law)[checked].mean() > 0
+    return f"The score improves {'more slowly' if slower else 'sooner'} than Fumera's law predicts."

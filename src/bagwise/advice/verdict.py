@@ -1,0 +1,53 @@
+"""Choosing among the candidates, and being honest about the choice."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.advice.design import Design
+from bagwise.advice.offer import Candidate
+from bagwise.advice.records import Model
+from bagwise.analysis.resampling import optimism
+from bagwise.arrays import Floats, Indices
+
+
+class Choice(NamedTuple):
+    """`loss` and its 95% interval are corrected for the choice."""
+
+    winner: Candidate
+    loss: float
+    interval: tuple[float, float]
+
+
+def choose(design: Design, candidates: Sequence[Candidate], within: float) -> Choice:
+    """The cheapest candidate `within` of the best: single models come first, then fewer bytes."""
+    ranked = sorted(candidates, key=lambda each: (each.model.members > 1, each.footprint.size))
+    pick = partial(_first_within, within)
+    place = int(pick(np.array([each.loss for each in ranked])))
+    losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
+    flattery = optimism(design.bootstrap, losses, place, pick)
+    low, high = np.quantile(design.bootstrap.drawn(losses[:, [place]]), [0.025, 0.975]) + flattery
+    return Choice(ranked[place], ranked[place].loss + flattery, (max(0.0, float(low)), float(high)))
+
+
+def beats_guessing(design: Design, candidates: Sequence[Candidate]) -> bool:
+    """Whether the best candidate is ahead by more than chance and its being the best explain."""
+    best = choose(design, candidates, 0.0)
+    lead = design.difference(design.guess(), best.winner.losses)
+    return lead.low > best.loss - best.winner.loss
+
+
+def rivals(design: Design, candidates: Sequence[Candidate], winner: Candidate) -> tuple[Model, ...]:
+    """The candidates that the data cannot separate from the winner: one a learner, best first."""
+    found: dict[str, Model] = {}
+    for each in sorted(candidates, key=lambda each: each.loss):
+        _, low, high = design.difference(each.losses, winner.losses)
+        if each.model != winner.model and low <= 0 <= high:
+            found.setdefault(each.model.learner, each.model)
+    return tuple(found.values())
+
+
+def _first_within(within: float, losses: Floats) -> Indices:
+    return (losses <= losses.min(axis=-1, keepdims=True) + within).argmax(axis=-1)

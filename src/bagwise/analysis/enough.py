@@ -1,0 +1,56 @@
+"""How many members are enough, read from a law: the raw curve is too noisy to read it from."""
+
+import math
+
+import numpy as np
+
+from bagwise.analysis.forecast import early_size, fit_law
+from bagwise.arrays import Floats
+
+MAX_MEMBERS = 1_000
+
+_MARGIN = 1.5  # The slope is an estimate, and too few members cost more than too many.
+_LARGEST_SHIFT = 4.0
+
+
+def size_within(metric: str, curve: Floats, within: float) -> int:
+    """The size to recommend for an expected loss at most `within` above the limit."""
+    return _whole(fit_law(metric, curve).members_within(within / _MARGIN))
+
+
+def interval_within(metric: str, resampled: Floats, within: float) -> tuple[int, int]:
+    """A 95% interval of the size from which the loss stays `within` of its limit.
+
+    `resampled` holds curves of resampled rows. The interval spans the laws fitted to the whole curve
+    and to its tail, which allows for the law itself being somewhat wrong.
+    """
+    starts = (1, early_size(resampled.shape[-1]))
+    sizes = [fit_law(metric, resampled, start).members_within(within) for start in starts]
+    low, high = np.quantile(sizes, [0.025, 0.975], axis=1)
+    return _whole(low.min()), _whole(high.max())
+
+
+def size_for_share(curve: Floats, share: float) -> int:
+    """The size that gives a share of the reduction from one member to the limit."""
+    return _whole(_sizes_for_share(curve, share))
+
+
+def interval_for_share(resampled: Floats, share: float) -> tuple[int, int]:
+    low, high = np.quantile(_sizes_for_share(resampled, share), [0.025, 0.975])
+    return _whole(low), _whole(high)
+
+
+def _sizes_for_share(curves: Floats, share: float) -> Floats:
+    """Fit the law's shift through three sizes. With none, this is Fumera's 1/(1 − share)."""
+    pool = curves.shape[-1]
+    early = early_size(pool)
+    first, then, last = curves[..., 0], curves[..., early - 1], curves[..., -1]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = (first - then) / (first - last) * (pool - 1) / (early - 1)
+        shift = np.where(ratio > 1, (pool - ratio * early) / (ratio - 1), _LARGEST_SHIFT)
+    shift = np.clip(shift, 0, _LARGEST_SHIFT)
+    return np.where(first > last, (1 + shift) / (1 - share) - shift, 1)
+
+
+def _whole(size: float | Floats) -> int:
+    return min(MAX_MEMBERS, math.ceil(round(float(size), 2)))

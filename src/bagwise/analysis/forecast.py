@@ -1,0 +1,48 @@
+"""From the losses of a pool's sizes to any size. The sizes 1, 2, ... run along the last axis.
+
+Everything here is linear in the losses, so it serves a mean curve, single rows and resamples alike.
+"""
+
+import numpy as np
+
+from bagwise.analysis.size_law import FUMERA, SHIFTED, Law, law_through
+from bagwise.arrays import Floats
+
+
+def early_size(pool: int) -> int:
+    """A small size past the first, steepest part of a curve. Odd, so that two classes never tie."""
+    return max(3, (pool // 5 - 1) | 1)
+
+
+def fit_law(metric: str, losses: Floats, start: int | None = None) -> Law:
+    """The metric's law through the size `start` and the end of the pool.
+
+    Log loss is ruled at first by rows whose class got no probability at all, so its law starts late.
+    """
+    pool = losses.shape[-1]
+    start = start or (early_size(pool) if metric == "log-loss" else 1)
+    if metric == "brier":
+        return law_through(start, losses[..., start - 1], pool, losses[..., -1], shift=FUMERA)
+    # The mean of an odd and an even size is free of the zigzag that tied votes cause.
+    end = losses[..., -2:].mean(axis=-1)
+    return law_through(start, losses[..., start - 1], pool - 0.5, end, shift=SHIFTED)
+
+
+def loss_at(metric: str, losses: Floats, members: int) -> Floats:
+    """The measured loss of a size within the pool, and the forecast of one past it."""
+    if members <= losses.shape[-1]:
+        return losses[..., members - 1]
+    return fit_law(metric, losses)(members)
+
+
+def spread(metric: str, variance: Floats, largest: int) -> Floats:
+    """The standard deviation between ensembles, for the sizes 1 to `largest`.
+
+    Past the measured sizes it falls as 1/√m (Lopes 2019). Mistakes on a finite table vary more: the
+    number of rows that are still in doubt falls as 1/√m, and the deviation as the root of that.
+    """
+    power = 0.5 if metric in ("error", "balanced-error") else 1.0
+    sizes = np.arange(1, largest + 1)
+    late = slice(len(variance) // 2, len(variance))
+    level = np.mean(variance[late] * sizes[late] ** power)
+    return np.sqrt(np.concatenate([variance, level / sizes[len(variance) :] ** power]))
