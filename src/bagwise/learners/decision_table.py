@@ -1,0 +1,213 @@
+"""A decision table: the class counts of the rows that agree on a few columns (Kohavi 1995)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bagwise.arrays import Floats, Indices, Ints
+from bagwise.errors import check_whole
+from bagwise.jit import kernel
+from bagwise.learners.conditions import bin_conditions, verdict
+from bagwise.learners.decision_table_search import Sample, best_columns, tabulate
+from bagwise.learners.members import Members, Ragged, require, require_array, require_below
+from bagwise.learners.prepare.discretize import (
+    add_items,
+    bits_table,
+    empty_items,
+    find_cuts,
+    threshold,
+)
+from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.row_order import rows_as_met
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.value_order import cuts_below, known_rows, value_order
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionTableMembers(Members):
+    """A value's code is its category or its interval, and the next code up means missing."""
+
+    columns: Ragged
+    n_cuts: Ragged  # of each column
+    cuts: Ragged  # of all columns, end to end
+    keys: Ragged  # the codes of all cells, end to end in ascending order
+    distributions: Ragged  # (cells + 1, classes); the last is for rows that match no cell
+
+    def proba(self, table: Table) -> Floats:
+        proba = np.empty((len(self), table.n_rows, table.schema.n_classes))
+        for member, out in enumerate(proba):
+            _look_up(table.values, table.schema.arities, *self._parts(member), out)
+        return proba
+
+    def check(self, schema: Schema) -> None:
+        for name in ("columns", "n_cuts", "keys"):
+            require_array(name, getattr(self, name).values, np.int32, (None,))
+        require_array("cuts", self.cuts.values, np.float64, (None,))
+        require(np.isfinite(self.cuts.values).all(), "a cut is not finite")
+        require_below("columns", self.columns.values, schema.n_columns)
+        shares = self.distributions.values
+        require_array("distributions", shares, np.float64, (None, schema.n_classes))
+        require((shares >= 0).all() and np.allclose(shares.sum(axis=1), 1), "a cell is invalid")
+        for columns, n_cuts, cuts, keys, distributions in map(self._parts, range(len(self))):
+            fitting = len(n_cuts) == len(columns) and n_cuts.sum() == len(cuts)
+            require(fitting and (n_cuts >= 0).all(), "the cuts do not fit the columns")
+            n_cells = len(distributions) - 1
+            require(n_cells > 0 and len(keys) == n_cells * len(columns), "a cell lacks its key")
+            arities = schema.arities[columns]
+            n_bins = np.where(arities, arities, n_cuts + 1)
+            require_below("keys", keys.reshape(n_cells, len(columns)), n_bins + 1)
+
+    def describe(self, member: int, schema: Schema) -> str:
+        columns, n_cuts, cuts, keys, distributions = self._parts(member)
+        texts = [
+            bin_conditions(schema.columns[column], cuts[stop - size : stop].tolist())
+            for column, size, stop in zip(columns, n_cuts, n_cuts.cumsum(), strict=True)
+        ]
+        cells = keys.reshape(len(distributions) - 1, len(columns))
+        tests = [" and ".join(map(list.__getitem__, texts, key)) or "always" for key in cells]
+        lines = zip([*tests, "otherwise"] if texts else tests, distributions, strict=False)
+        return "\n".join(f"{test}: {verdict(shares, schema)}" for test, shares in lines)
+
+    def _parts(self, member: int) -> tuple[Ints, Ints, Floats, Ints, Floats]:
+        return (
+            self.columns.part(member),
+            self.n_cuts.part(member),
+            self.cuts.part(member),
+            self.keys.part(member),
+            self.distributions.part(member),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionTableLearner(Learner):
+    """The search for columns ends after `stale_limit` steps in a row without a better table."""
+
+    members_type = DecisionTableMembers
+    stale_limit: int = 5
+
+    def __post_init__(self) -> None:
+        check_whole("stale_limit", self.stale_limit)
+
+    def prepare(self, table: Table) -> Fit:
+        schema = table.schema
+        data = table.values, value_order(table), table.y, schema.arities, schema.n_classes
+
+        def fit(draws: Draws) -> DecisionTableMembers:
+            xlogx = bits_table(table, draws)
+            tables = []
+            for member, weight in enumerate(draws.weights(table)):
+                drawn, rows = draws.columns[member], rows_as_met(draws, member)
+                sample, cuts, cut_starts = _binned(*data, drawn, rows, weight, xlogx)
+                subset = np.array(best_columns(sample, self.stale_limit), dtype=np.intp)
+                keys, vectors = tabulate(sample, subset)
+                own_cuts = [cuts[cut_starts[each] : cut_starts[each + 1]] for each in subset]
+                tables.append(
+                    (
+                        drawn[subset],
+                        cut_starts[subset + 1] - cut_starts[subset],
+                        np.concatenate([cuts[:0], *own_cuts]),
+                        keys,
+                        vectors / vectors.sum(axis=1, keepdims=True),
+                    )
+                )
+            return DecisionTableMembers(*map(Ragged.of, zip(*tables, strict=True)))
+
+        return fit
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        return Cost(fit=1e-4 + 1e-7 * n_rows * schema.n_columns, predict=1e-7)
+
+
+@kernel
+def _binned(
+    values: Floats,
+    order: Ints,
+    y: Ints,
+    arities: Ints,
+    n_classes: int,
+    columns: Ints,
+    copies: Indices,
+    weight: Floats,
+    xlogx: Floats,
+) -> tuple[Sample, Floats, Ints]:
+    """Discretise a member's rows. Also return the cuts, and where each column's cuts start."""
+    rows, met, n_rows = np.empty(len(y), dtype=np.uint32), np.zeros(len(y), dtype=np.bool_), 0
+    own_y, own_weight, prior = np.empty(len(y), np.int32), np.empty(len(y)), np.ones(n_classes)
+    for row in copies:
+        if not met[row]:
+            met[row], rows[n_rows], own_y[n_rows], own_weight[n_rows] = (
+                True,
+                row,
+                y[row],
+                weight[row],
+            )
+            prior[y[row]] += weight[row]
+            n_rows += 1
+    codes, widths = np.empty((len(columns), n_rows), np.int32), np.empty(len(columns), np.int32)
+    cuts, starts = np.empty(len(columns) * n_rows), np.zeros(len(columns) + 1, dtype=np.int32)
+    items, scratch, known = (
+        empty_items(n_rows),
+        np.empty((3, n_classes)),
+        np.empty(len(y), np.int32),
+    )
+    live, places = np.empty(n_rows, dtype=np.uint32), np.empty(len(y), dtype=np.uint32)
+    for item in range(n_rows):
+        live[item] = item
+    for place, column in enumerate(columns):
+        x, own_cuts, n_cuts = values[column], cuts[starts[place] :], 0
+        if arities[column] == 0:
+            ascending = known[: known_rows(x, order[column], weight, known)]
+            n_items = add_items(x, ascending, y, weight, known[:0], items, np.intp(0), places)
+            n_cuts = find_cuts(items, items.amounts, live[:n_items], xlogx, scratch, places)
+            for cut in range(n_cuts):
+                own_cuts[cut] = threshold(items, places[cut])
+        starts[place + 1], highest = starts[place] + n_cuts, 0
+        for each in range(n_rows):
+            codes[place, each] = _code(x[rows[each]], arities[column], own_cuts[:n_cuts])
+            highest = max(highest, codes[place, each])
+        widths[place] = highest + 1
+    return Sample(codes, widths, own_y[:n_rows], own_weight[:n_rows], prior), cuts, starts
+
+
+@borrowing
+@kernel(inline=True)
+def _code(value: float, arity: int, cuts: Floats) -> int:
+    if np.isnan(value):
+        return arity or len(cuts) + 1
+    return int(value) if arity else cuts_below(cuts, value)
+
+
+@kernel
+def _look_up(
+    values: Floats,
+    arities: Ints,
+    columns: Ints,
+    n_cuts: Ints,
+    cuts: Floats,
+    keys: Ints,
+    distributions: Floats,
+    proba: Floats,
+) -> None:
+    n_cells, width = len(distributions) - 1, len(columns)
+    key = np.empty(width, dtype=np.int32)
+    for row in range(len(proba)):
+        start = 0
+        for place, column in enumerate(columns):
+            own_cuts = cuts[start : start + n_cuts[place]]
+            key[place] = _code(values[column, row], arities[column], own_cuts)
+            start += n_cuts[place]
+        low, high, found = 0, n_cells, n_cells
+        while low < high:
+            cell, place = (low + high) >> 1, 0
+            while place < width and keys[cell * width + place] == key[place]:
+                place += 1
+            if place == width:
+                found, low = cell, high
+            elif keys[cell * width + place] < key[place]:
+                low = cell + 1
+            else:
+                high = cell
+        for k in range(proba.shape[1]):
+            proba[row, k] = distributions[found, k]

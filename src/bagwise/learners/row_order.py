@@ -1,0 +1,18 @@
+"""The order in which a member meets its rows, for the learners that depend on it."""
+
+import numpy as np
+
+from bagwise.arrays import Indices
+from bagwise.learners.protocol import Draws
+
+
+def rows_as_met(draws: Draws, member: int) -> Indices:
+    """A member's rows, each as often as it was drawn.
+
+    The single model meets them in table order and a member of a bag in random order, as in WEKA.
+    Otherwise a file sorted by class would tilt every member the same way.
+    """
+    rows = draws.rows(member)
+    if getattr(draws, "shuffled", False):
+        np.random.default_rng(draws.seeds[member]).shuffle(rows)
+    return rows
