@@ -1,0 +1,111 @@
+"""An ensemble of trees as one C99 file: the tables from here, the code from the template."""
+
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+from string import Template, ascii_letters, digits
+
+import numpy as np
+
+from bagwise import __version__
+from bagwise.arrays import Array
+from bagwise.ensemble.model import Ensemble
+from bagwise.errors import counted
+from bagwise.export.binary_trees import binary_trees, narrowest
+from bagwise.files import PathLike
+from bagwise.learners.registry import registered_name
+
+_LINE_LENGTH = 100
+_LONGEST_LITERAL = 4095  # What C99 promises that a compiler can take.
+# Left out: quotes, the backslash, the ? of trigraphs, and the * of comments.
+_PLAIN_BYTES = frozenset(f"{ascii_letters}{digits} !#$%&()+,-./:;<=>@[]^_{{|}}~".encode())
+
+
+def c_name(path: PathLike) -> str:
+    """The prefix of every name in the file, so that a program can hold several models."""
+    name = "_".join(re.findall("[a-z0-9]+", Path(path).stem.lower()))
+    return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
+
+
+def c_source(ensemble: Ensemble, name: str) -> str:
+    schema, trees = ensemble.schema, binary_trees(ensemble)
+    tables = {
+        "first_categories": narrowest(np.cumsum([0, *schema.arities])),
+        "used": trees.used,
+        "roots": trees.roots,
+        "cuts": trees.cut_values,
+        "shares": trees.shares,
+        "leaves": trees.leaves,
+        "fractions": trees.fractions,
+        "member_weights": ensemble.weights,
+        "class_weights": np.ones(schema.n_classes)
+        if ensemble.class_weights is None
+        else ensemble.class_weights,
+    }
+    tests = zip(trees.columns.tolist(), trees.cuts.tolist(), trees.branches.tolist(), strict=True)
+    template = files("bagwise.export").joinpath("templates/trees.c.in").read_text("ascii")
+    return Template(template).substitute(
+        name=name,
+        NAME=name.upper(),
+        version=__version__,
+        summary=counted(len(ensemble), f"{registered_name(ensemble.recipe.learner)} member"),
+        n_columns=schema.n_columns,
+        n_classes=schema.n_classes,
+        n_members=len(ensemble),
+        n_used=len(trees.used),
+        n_leaves=len(trees.leaves),
+        depth=trees.depth,
+        votes=int(ensemble.votes),
+        weight_sum=float(np.cumsum(ensemble.weights)[-1]),
+        column_names=_numbered([name] for name in schema.names),
+        class_names=_numbered([label] for label in schema.classes),
+        category_names=_numbered(column.categories or () for column in schema.columns),
+        node_type=_c_type(narrowest(np.array(len(trees.columns) - 1))),
+        column_type=_c_type(trees.columns),
+        cut_type=_c_type(trees.cuts),
+        tests=_wrapped(f"{{{column},{cut},{_braced(branch)}}}" for column, cut, branch in tests),
+        tables="\n\n".join(_table(f"{name}_{part}", array) for part, array in tables.items()),
+    )
+
+
+def _table(name: str, array: Array) -> str:
+    shape = "".join(f"[{length}]" for length in array.shape)
+    cells = _wrapped(map(_braced if array.ndim == 2 else repr, array.tolist()))
+    return f"static const {_c_type(array)} {name}{shape} = {{\n{cells}\n}};"
+
+
+def _c_type(array: Array) -> str:
+    return "double" if array.dtype.kind == "f" else f"{array.dtype.name}_t"
+
+
+def _braced(numbers: list[int]) -> str:
+    return "{" + ",".join(map(str, numbers)) + "}"
+
+
+def _numbered(groups: Iterable[Iterable[object]]) -> str:
+    """Each group of texts on lines of its own, after its number."""
+    return "\n".join(
+        _wrapped(map(_literal, texts), f"    /* {number} */")
+        for number, texts in enumerate(groups)
+        if texts
+    )
+
+
+def _wrapped(cells: Iterable[str], line: str = "   ") -> str:
+    lines = []
+    for cell in cells:
+        if len(line) + len(cell) + 2 > _LINE_LENGTH and line.strip():
+            lines.append(line)
+            line = "   "
+        line += f" {cell},"
+    return "\n".join([*lines, line])
+
+
+def _literal(label: object) -> str:
+    """A user's text as UTF-8 in plain ASCII. An octal escape ends by itself, unlike a hex one."""
+    encoded = str(label).encode(errors="backslashreplace")
+    chars = [chr(byte) if byte in _PLAIN_BYTES else f"\\{byte:03o}" for byte in encoded]
+    if len(chars) <= _LONGEST_LITERAL:
+        return '"' + "".join(chars) + '"'
+    return "(const char[]){\n" + _wrapped(f"'{char}'" for char in chars) + " 0}"
