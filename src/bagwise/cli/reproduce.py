@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bagwise.cli.options import echo_json, jobs_option, json_option, seed_option
+from bagwise.cli.progress import showing_progress
+from bagwise.cli.study import exit_if_failed, scheduler_option
 
 if TYPE_CHECKING:
     from bagwise.report.reproduction import Reproduction
@@ -40,6 +42,34 @@ def reproduce_options(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.group(short_help="Set a paper's claims beside our measurements.")
 def command() -> None:
     """Run a paper's experiments again, and set each of its claims beside our measurement."""
+
+
+@command.command()
+@reproduce_options
+@data_option
+@click.option("--repeats", type=click.IntRange(min=1), metavar="N", help="[default: 10]")
+@click.option(
+    "--costly-repeats",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Repeats on arrhythmia, dna, optdigits and spambase, which take most of the time.",
+)
+@click.option(
+    "--learners",
+    default="all",
+    metavar="A,B",
+    help="Compute only these. A later run with all twelve reuses their cells.",
+)
+@scheduler_option
+def liang(out: str, learners: str, jobs: int, as_json: bool, **choices: Any) -> None:
+    """Liang et al.: twelve learners, single and bagged, on 48 data sets."""
+    from bagwise.report.liang import liang_report
+    from bagwise.study.papers.liang import reproduce_liang
+
+    with showing_progress() as progress:
+        run = reproduce_liang(out, learners=[learners], n_jobs=jobs, progress=progress, **choices)
+    _deliver(liang_report(run), out, as_json)
+    exit_if_failed(run.summary.results.failures)
 
 
 def _deliver(reproduction: "Reproduction", out: str, as_json: bool) -> None:

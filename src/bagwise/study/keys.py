@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from bagwise.learners.protocol import Learner
-from bagwise.study.fingerprint import describe
+from bagwise.study.describe import describe
+from bagwise.table.fingerprint import fingerprint
 from bagwise.table.table import Table
 
 
@@ -22,11 +23,7 @@ def table_key(table: Table) -> str:
     source = table.source
     if isinstance(source, pd.DataFrame):  # A user's estimator sees the types, and the index.
         source = [list(map(str, source.dtypes)), pd.util.hash_pandas_object(source).to_numpy()]
-    schema = table.schema
-    columns = [(column.name, column.categories) for column in schema.columns]
-    return digest(
-        columns, schema.classes, table.values, table.y, table.weights, table.groups, source
-    )
+    return digest(fingerprint(table), source)
 
 
 def learner_key(learner: Learner) -> str:

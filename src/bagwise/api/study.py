@@ -1,0 +1,210 @@
+"""Studies of many learners on many data sets, and one learner's bias and variance."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from bagwise.ensemble.sampling import as_seed
+from bagwise.errors import check_choice, counted, warn
+from bagwise.files import PathLike, write_text
+from bagwise.learners.resolve import as_learner, named_learners
+from bagwise.report.page import embedded
+from bagwise.report.study import study_page, study_text
+from bagwise.study.decomposition import decompose_learner
+from bagwise.study.plan import METHODS, Settings, parse_cv
+from bagwise.study.results import Failure, read_results
+from bagwise.study.run import compute_study
+from bagwise.study.sources import named_tables
+from bagwise.study.summary import T_TESTS, Summary, Terms, as_frame, summarize
+from bagwise.table.encode import make_table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Summary):
+    """The result of `run_study`. Printing it gives the summary that the command prints.
+
+    Attributes
+    ----------
+    learners : list of records
+        For each learner `name`, the mean scores `single` and `bagged`, `gain` (positive favours
+        bagging), `gain_interval`, `wins`, `ties`, `losses`, `wilcoxon_p`, `holm_p`, the terms of
+        `bias_variance`, `robustness_by_bias`, `robustness_by_error` and `stability`.
+    pairings : list of records
+        For each `dataset` and `learner` the same scores and terms, with the t-test's `p`.
+    ranks : record or None
+        `single` and `bagged`: the learners compared as by `compare`.
+    computed, reused : int
+        The cells that this call computed, and those that it found in the folder.
+    """
+
+    computed: int
+    reused: int
+
+    @property
+    def partial(self) -> bool:
+        """Whether some cells are unfinished, because they failed."""
+        return self.results.partial
+
+    @property
+    def failures(self) -> list[Failure]:
+        """Records of `learner`, `dataset`, `error` and the number of `cells`."""
+        return self.results.failures
+
+    def to_frame(self, by: str = "cell") -> pd.DataFrame:
+        """A row for each "cell" (as in scores.csv), "learner", or "dataset" and learner."""
+        check_choice("kind of row", by, ("cell", "learner", "dataset"))
+        if by == "cell":
+            return self.results.to_frame()
+        return as_frame(self.learners if by == "learner" else self.pairings)
+
+    def to_html(self, path: PathLike | None = None) -> str:
+        """The self-contained report, which is also written to `path` if one is given."""
+        page = study_page(self)
+        if path is not None:
+            write_text(path, page)
+        return page
+
+    def __repr__(self) -> str:
+        return study_text(self)
+
+    def _repr_html_(self) -> str:
+        return embedded(self.to_html())
+
+
+@dataclass(frozen=True)
+class BiasVariance(Terms):
+    """The result of `bias_variance`.
+
+    `error` is `bias` plus `variance` for the single model, and `bagged_error` is `bagged_bias` plus
+    `bagged_variance` for the bag. All are fractions.
+    """
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for the single model and one for the bag."""
+        rows = [
+            (self.error, self.bias, self.variance),
+            (self.bagged_error, self.bagged_bias, self.bagged_variance),
+        ]
+        return pd.DataFrame(rows, pd.Index(METHODS, name="method"), ["error", "bias", "variance"])
+
+
+def run_study(
+    datasets: Any,
+    learners: Any = "all",
+    *,
+    out: PathLike,
+    members: int = 10,
+    cv: str | int = "10x10",
+    metric: str = "error",
+    scheme: str = "bagging",
+    combine: str = "average",
+    t_test: str = "corrected",
+    groups: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> Study:
+    """Compare learners, single and bagged, on the same folds and samples of several data sets.
+
+    Results are saved as they finish. The same call resumes, and a call with more learners, data
+    sets or repeats computes only what is new. A learner that raises is recorded in `failures`,
+    with a warning, and the others go on.
+
+    Parameters
+    ----------
+    datasets : list or mapping
+        Files and built-in names, or a mapping from your names to these, to ``(X, y)`` or to
+        ``(X, y, sample_weight)``.
+    learners : str, list or mapping
+        Names and scikit-learn classifiers, or a mapping from your names to these.
+    out : path
+        The study's folder, which ``bagwise report`` reads.
+    members : int
+        The size of each bag.
+    cv : str or int
+        Repeats and folds of stratified cross-validation. A plain number is one repeat.
+    metric : {"error", "balanced-error", "auc", "brier", "log-loss"}
+    scheme : {"bagging", "subspace", "randomized-tree", "forest"}
+    combine : {"average", "vote", "weighted"}
+    t_test : {"corrected", "paired"}
+        The test on each data set. The plain paired test finds too many differences.
+    groups : mapping, optional
+        For data sets given as ``(X, y)``, each row's group. A group stays on one side of a split.
+    scheduler : str, optional
+        The address of a dask.distributed scheduler, to run on in place of threads.
+    random_state : int
+        Fixed by default, since a study with another seed shares no cell with this one.
+    n_jobs : int, optional
+        Threads; -1 means all cores. The results do not depend on it.
+
+    Examples
+    --------
+    >>> import tempfile, bagwise
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     study = bagwise.run_study(["iris", "wine"], "naive-bayes", out=folder, cv="2x5")
+    >>> study.to_frame().shape
+    (40, 6)
+
+    References
+    ----------
+    Liang, Zhu and Zhang (2011). An empirical study of bagging predictors for different learning
+    algorithms.
+    """
+    check_choice("t-test", t_test, T_TESTS)
+    repeats, folds = parse_cv(cv)
+    seed = as_seed(random_state)
+    settings = Settings(
+        members=members, folds=folds, metric=metric, scheme=scheme, combine=combine, seed=seed
+    )
+    named = named_learners(learners)
+    tables = named_tables(datasets, groups)
+    each = dict.fromkeys(tables, repeats)
+    tally = compute_study(tables, named, settings, each, out, n_jobs=n_jobs, scheduler=scheduler)
+    if tally.failed:
+        warn(f"{counted(tally.failed, 'cell')} failed, the first with {tally.first_error}")
+    summary = summarize(read_results(out), t_test)
+    return Study(**vars(summary), computed=tally.computed, reused=tally.reused)
+
+
+def bias_variance(
+    learner: Any,
+    X: Any,
+    y: Any,
+    *,
+    members: int = 10,
+    cv: str = "10x10",
+    scheme: str = "bagging",
+    combine: str = "average",
+    sample_weight: Any = None,
+    groups: Any = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> BiasVariance:
+    """Split a learner's error rate into bias and variance, for the single model and for its bag.
+
+    Each repeat of cross-validation predicts every row once. A row's variance is half the chance
+    that two repeats disagree on it, and its bias is the rest of its error, noise included. The
+    repeats' training sets overlap, so the variance is less than fresh samples would show.
+
+    `learner` is a name or a scikit-learn classifier, and `cv` needs at least two repeats. The
+    other arguments are as in `run_study`, which finds the same terms.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> terms = bagwise.bias_variance("tree", *bagwise.read_data("wine"), cv="5x5")
+    >>> terms.bagged_variance < terms.variance
+    True
+
+    References
+    ----------
+    Kohavi and Wolpert (1996). Bias plus variance decomposition for zero-one loss functions.
+    """
+    repeats, folds = parse_cv(cv)
+    seed = as_seed(random_state)
+    settings = Settings(members=members, folds=folds, scheme=scheme, combine=combine, seed=seed)
+    table = make_table(X, y, weights=sample_weight, groups=groups)
+    single, bagged = decompose_learner(as_learner(learner), table, settings, repeats, n_jobs)
+    return BiasVariance(*single, *bagged)

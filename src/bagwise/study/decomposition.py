@@ -1,0 +1,46 @@
+"""One learner's bias and variance: the cells of a study, without its folder."""
+
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition, decompose
+from bagwise.ensemble.schemes import Recipe, make_recipe, single_recipe
+from bagwise.errors import InputError, check_whole
+from bagwise.learners.protocol import Learner
+from bagwise.study.cell import run_cell, split
+from bagwise.study.plan import Settings, in_row_order
+from bagwise.table.folds import assign_folds
+from bagwise.table.limits import check_learnable
+from bagwise.table.table import Table
+from bagwise.tasks import run_tasks
+
+
+def decompose_learner(
+    learner: Learner, table: Table, settings: Settings, repeats: int, n_jobs: int | None = None
+) -> tuple[Decomposition, Decomposition]:
+    """The terms of the single model and of the bag."""
+    check_whole("members", settings.members)
+    check_learnable(table)
+    if repeats < FEWEST_REPEATS:
+        raise InputError("Bias and variance need at least two repeats, such as cv='10x10'.")
+    bag = make_recipe(learner, table.schema, settings.scheme, settings.combine)
+
+    def terms(recipe: Recipe, members: int) -> Decomposition:
+        cell = partial(run_cell, table, recipe, members, settings)
+        places = product(range(repeats), range(settings.folds))
+        cells = run_tasks(lambda place: cell(*place)["predicted"], places, n_jobs)
+        predicted = [
+            in_row_order(
+                [next(cells) for _ in range(settings.folds)],
+                assign_folds(table, settings.folds, settings.seed, repeat),
+            )
+            for repeat in range(repeats)
+        ]
+        return decompose(np.array(predicted), table.y, table.weights)
+
+    try:
+        return terms(single_recipe(learner), 1), terms(bag, settings.members)
+    finally:
+        split.cache_clear()

@@ -1,0 +1,249 @@
+"""What a study's scores say: bagged against single, bias and variance, and the learners' ranks."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bagwise.analysis.metrics import higher_is_better
+from bagwise.analysis.paired_tests import corrected_t_test, holm, paired_t_test, wilcoxon
+from bagwise.analysis.rank_tests import mean_ranks
+from bagwise.arrays import Floats
+from bagwise.errors import check_choice, counted, quoted
+from bagwise.study.compare import Comparison, compare_scores
+from bagwise.study.results import DatasetResults, Results
+
+T_TESTS = ("corrected", "paired")
+ALPHA = 0.05
+FEWEST_FOR_WILCOXON = 6  # Five wins out of five still give p = 0.0625.
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The error rate and its two parts, of the single model and of the bag."""
+
+    error: float
+    bias: float
+    variance: float
+    bagged_error: float
+    bagged_bias: float
+    bagged_variance: float
+
+
+@dataclass(frozen=True)
+class Pairing(Terms):
+    """One learner on one data set. `holm_p` allows for all the pairings of the study."""
+
+    dataset: str
+    learner: str
+    folds: int
+    single: float
+    bagged: float
+    gain: float
+    gain_interval: tuple[float, float]
+    p: float
+    holm_p: float
+
+
+@dataclass(frozen=True)
+class LearnerSummary(Terms):
+    """One learner, over the data sets. `holm_p` allows for all the learners.
+
+    Robustness and stability are the single model's mean ranks by bias, error and variance, scaled
+    so that 0 is first on every data set and 1 is last on every one.
+    """
+
+    name: str
+    single: float
+    bagged: float
+    gain: float
+    gain_interval: tuple[float, float]
+    wins: int
+    ties: int
+    losses: int
+    wilcoxon_p: float
+    holm_p: float
+    bagging_leads: bool  # The side that the signed ranks favour.
+    robustness_by_bias: float
+    robustness_by_error: float
+    stability: float
+
+
+class Ranks(NamedTuple):
+    single: Comparison
+    bagged: Comparison
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """A number that the study is too small to give is NaN, and `ranks` is then None."""
+
+    results: Results
+    t_test: str
+    datasets: list[str]
+    learners: list[LearnerSummary]
+    pairings: list[Pairing]
+    ranks: Ranks | None
+    warnings: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        results = self.results
+        return asdict(results.plan.settings) | {
+            "t_test": self.t_test,
+            "cells": results.plan.cells,
+            "finished": results.finished,
+            "partial": results.partial,
+            "failures": [each._asdict() for each in results.failures],
+            "datasets": self.datasets,
+            "learners": [_named_first(each) for each in self.learners],
+            "pairings": [_named_first(each) for each in self.pairings],
+            "ranks": self.ranks and {k: each.to_dict() for k, each in self.ranks._asdict().items()},
+            "warnings": self.warnings,
+        }
+
+
+def summarize(results: Results, t_test: str = "corrected") -> Summary:
+    """Compare the learners on the folds that all of them have finished."""
+    check_choice("t-test", t_test, T_TESTS)
+    plan = results.plan
+    names = [plan.learners[learner] for learner in results.compared]
+    higher = higher_is_better(plan.settings.metric)
+    test_to_train = 1 / (plan.settings.folds - 1) if t_test == "corrected" else 0.0
+    found = {each.dataset.name: _pair(results, each, test_to_train) for each in results.datasets}
+    grid = {dataset: row for dataset, row in found.items() if row}
+    pairings = [pairing for row in grid.values() for pairing in row]
+    adjusted = holm([pairing.p for pairing in pairings]).tolist()
+    pairings = [replace(each, holm_p=p) for each, p in zip(pairings, adjusted, strict=True)]
+
+    ranks = None
+    if len(grid) > 1 and len(names) > 1:
+        frames = (
+            pd.DataFrame(_field(pairings, method, len(names)), list(grid), names)
+            for method in Ranks._fields
+        )
+        ranks = Ranks(*(compare_scores(frame, higher_is_better=higher) for frame in frames))
+    learners = _learners(pairings, names) if pairings else []
+    warnings = _doubts(results, list(grid), names)
+    warnings += ranks.bagged.warnings if ranks else []
+    return Summary(results, t_test, list(grid), learners, pairings, ranks, warnings)
+
+
+def as_frame(records: list[LearnerSummary] | list[Pairing]) -> pd.DataFrame:
+    """A row a record, with the interval in two columns."""
+    frame = pd.DataFrame(map(_named_first, records))
+    if records:
+        place = list(frame).index("gain_interval")
+        low, high = np.transpose(frame.pop("gain_interval").tolist())
+        frame.insert(place, "gain_high", high)
+        frame.insert(place, "gain_low", low)
+    return frame
+
+
+def _pair(results: Results, found: DatasetResults, test_to_train: float) -> list[Pairing]:
+    scores = found.scores[results.compared]
+    scores = scores[:, :, ~np.isnan(scores).any(axis=(0, 1))]
+    if scores.size == 0:
+        return []
+    sign = 1 if higher_is_better(results.plan.settings.metric) else -1
+    pairings = []
+    for learner, (single, bagged) in zip(results.compared, scores, strict=True):
+        test = corrected_t_test(sign * (bagged - single), test_to_train)
+        pairing = Pairing(
+            **_terms(found.terms[learner].ravel()),
+            dataset=found.dataset.name,
+            learner=results.plan.learners[learner],
+            folds=len(single),
+            single=float(single.mean()),
+            bagged=float(bagged.mean()),
+            gain=test.mean,
+            gain_interval=(test.low, test.high),
+            p=test.p,
+            holm_p=test.p,
+        )
+        pairings.append(pairing)
+    return pairings
+
+
+def _learners(pairings: list[Pairing], names: list[str]) -> list[LearnerSummary]:
+    single, bagged, gains = (_field(pairings, f, len(names)) for f in ("single", "bagged", "gain"))
+    terms = {name: _field(pairings, name, len(names)) for name in Terms.__dataclass_fields__}
+    decomposed = ~np.isnan(terms["bias"]).any(axis=1)
+    terms = {name: values[decomposed] for name, values in terms.items()}
+    means = np.mean(list(terms.values()), axis=1) if decomposed.any() else None
+    standing = {name: _normalised_ranks(terms[name]) for name in ("bias", "error", "variance")}
+    signed = [wilcoxon(column) for column in gains.T]
+    adjusted = holm([test.p for test in signed])
+    summaries = []
+    for place, (name, test) in enumerate(zip(names, signed, strict=True)):
+        # Data sets are independent, so the plain test is right across them. One has only its folds.
+        across = paired_t_test(gains[:, place])
+        summary = LearnerSummary(
+            **_terms(np.full(len(terms), np.nan) if means is None else means[:, place]),
+            name=name,
+            single=float(single[:, place].mean()),
+            bagged=float(bagged[:, place].mean()),
+            gain=across.mean,
+            gain_interval=across[1:3] if len(gains) > 1 else pairings[place].gain_interval,
+            wins=test.wins,
+            ties=test.ties,
+            losses=test.losses,
+            wilcoxon_p=test.p,
+            holm_p=float(adjusted[place]),
+            bagging_leads=test.r_plus > test.r_minus,
+            robustness_by_bias=float(standing["bias"][place]),
+            robustness_by_error=float(standing["error"][place]),
+            stability=float(standing["variance"][place]),
+        )
+        summaries.append(summary)
+    return summaries
+
+
+def _field(pairings: list[Pairing], name: str, n_learners: int) -> Floats:
+    """(data sets, learners)."""
+    return np.reshape([getattr(each, name) for each in pairings], (-1, n_learners))
+
+
+def _terms(values: Floats) -> dict[str, float]:
+    return dict(zip(Terms.__dataclass_fields__, values.tolist(), strict=True))
+
+
+def _normalised_ranks(losses: Floats) -> Floats:
+    n_datasets, n_learners = losses.shape
+    if n_datasets == 0 or n_learners == 1:
+        return np.full(n_learners, np.nan)
+    return (mean_ranks(losses) - 1) / (n_learners - 1)
+
+
+def _named_first(record: Terms) -> dict[str, Any]:
+    values = asdict(record)
+    terms = {name: values.pop(name) for name in Terms.__dataclass_fields__}
+    return values | terms
+
+
+def _doubts(results: Results, datasets: list[str], learners: list[str]) -> list[str]:
+    plan, doubts = results.plan, []
+    if results.partial:
+        doubts.append(
+            f"This study is partial: {results.finished:,} of {plan.cells:,} cells are finished. "
+            "Only folds that every compared learner has finished count, and the rest can "
+            "overturn any conclusion."
+        )
+    left_out = [name for name in plan.learners if name not in learners]
+    left_out += [each.name for each in plan.datasets if each.name not in datasets]
+    if left_out:
+        doubts.append(f"Left out for lack of scores: {quoted(left_out)}.")
+    undefined = [
+        each.dataset.name for each in results.datasets if np.isnan(each.scores[each.finished]).any()
+    ]
+    if undefined:
+        doubts.append(
+            f"Some folds of {quoted(undefined)} have no score, because they test only one class "
+            "or only rows of weight 0. They are left out; fewer folds would avoid it."
+        )
+    if 1 < len(datasets) < FEWEST_FOR_WILCOXON:
+        doubts.append(
+            f"With {counted(len(datasets), 'data set')}, the signed-ranks test cannot reach "
+            f"p < {ALPHA}: it takes at least {FEWEST_FOR_WILCOXON}. See the tests by data set."
+        )
+    return doubts
