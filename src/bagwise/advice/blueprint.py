@@ -34,5 +34,6 @@ class Blueprint:
                 fitted = fit_ensemble(
                     recipe, table, self.members, seed, n_jobs=self.n_jobs, progress=progress
                 )
-            self._fitted = replace(fitted, class_weights=design.class_weights)
+            rule = design.class_weights
+            self._fitted = fitted if rule is None else replace(fitted, class_weights=rule)
         return self._fitted

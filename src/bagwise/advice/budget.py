@@ -61,7 +61,7 @@ def parse_budget(max_size: Any, max_latency: Any) -> Budget:
 
 
 def measure(ensemble: Ensemble, table: Table) -> Footprint:
-    """The latency is the median over a few rows of each one's best time, which load barely moves."""
+    """The latency is the median of a few rows' best times, which a busy machine barely moves."""
     step = max(1, table.n_rows // _ROWS_TIMED)
     rows = [table.take(slice(row, row + 1)) for row in range(0, step * _ROWS_TIMED, step)]
     times = sorted(min(_timed(ensemble, row) for _ in range(_TIMINGS)) for row in rows)

@@ -113,7 +113,7 @@ class Design:
         return float(weighted_sum(self.shares, losses.mean(axis=0)))
 
     def difference(self, first: Floats, second: Floats) -> Difference:
-        """`first` less `second`, by the corrected resampled t-test on the repeats that both have."""
+        """`first` less `second`, by the corrected resampled t-test on their common repeats."""
         mean = self.mean(first) - self.mean(second)
         by_part = [
             np.bincount(parts, self.shares * (ours - theirs - self.mean((ours - theirs)[None])))

@@ -1,4 +1,4 @@
-"""What `advise` and `size` find. The fields are the keys of their JSON, and scores are fractions."""
+"""What `advise` and `size` find. The fields are their JSON's keys, and scores are fractions."""
 
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import Any
@@ -10,12 +10,9 @@ from bagwise.advice.blueprint import Blueprint
 _MILESTONES = (1, 3, 5, 10, 15, 25, 50, 100)
 
 
-def _aside() -> Any:
-    """A field that stays out of the JSON: it is bulky, or differs from run to run."""
-    return field(repr=False, compare=False)
-
-
 class Record:
+    """Fields without a repr stay out of the JSON: they are bulky, or differ from run to run."""
+
     def to_dict(self) -> dict[str, Any]:
         """The record as plain values: what `--json` prints."""
         return _plain(self)
@@ -110,9 +107,9 @@ class LearnerAdvice(Gain, _Scores):
     single_bytes: int
     bagged_bytes: int
     curve: tuple[CurvePoint, ...]
-    single_latency: float = _aside()
-    bagged_latency: float = _aside()
-    sizing: Sizing = _aside()
+    single_latency: float = field(repr=False, compare=False)
+    bagged_latency: float = field(repr=False, compare=False)
+    sizing: Sizing = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -158,8 +155,8 @@ class AdviceRecord(Setting):
     budget: BudgetOutcome | None
     left_out: tuple[str, ...]
     learners: tuple[LearnerAdvice, ...]
-    latency: float = _aside()
-    blueprint: Blueprint = _aside()
+    latency: float = field(repr=False, compare=False)
+    blueprint: Blueprint = field(repr=False, compare=False)
 
     @property
     def chosen(self) -> LearnerAdvice:

@@ -131,7 +131,7 @@ def _rank_losses(pool: Singles, y: Ints, weights: Floats, order: Indices) -> Flo
 def _score_orders(
     pool: Singles, y: Ints, shares: Floats, rule: Floats, orders: Indices, kind: int, by_row: Floats
 ) -> Floats:
-    """Fill `by_row`, and return the loss for each order and size on the rows where orders differ."""
+    """Fill `by_row`, and return each order's and size's loss on the rows that are in dispute."""
     n_orders, n_members = orders.shape
     by_order = np.zeros(orders.shape)
     total = np.empty(pool.shape[2])

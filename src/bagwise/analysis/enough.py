@@ -21,8 +21,8 @@ def size_within(metric: str, curve: Floats, within: float) -> int:
 def interval_within(metric: str, resampled: Floats, within: float) -> tuple[int, int]:
     """A 95% interval of the size from which the loss stays `within` of its limit.
 
-    `resampled` holds curves of resampled rows. The interval spans the laws fitted to the whole curve
-    and to its tail, which allows for the law itself being somewhat wrong.
+    `resampled` holds curves of resampled rows. The interval spans the laws fitted to the whole
+    curve and to its tail, which allows for the law itself being somewhat wrong.
     """
     starts = (1, early_size(resampled.shape[-1]))
     sizes = [fit_law(metric, resampled, start).members_within(within) for start in starts]

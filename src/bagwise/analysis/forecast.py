@@ -17,7 +17,7 @@ def early_size(pool: int) -> int:
 def fit_law(metric: str, losses: Floats, start: int | None = None) -> Law:
     """The metric's law through the size `start` and the end of the pool.
 
-    Log loss is ruled at first by rows whose class got no probability at all, so its law starts late.
+    Log loss is ruled at first by rows whose class got no probability, so its law starts late.
     """
     pool = losses.shape[-1]
     start = start or (early_size(pool) if metric == "log-loss" else 1)

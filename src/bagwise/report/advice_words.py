@@ -12,7 +12,7 @@ _RIVALS_NAMED = 5
 
 def advice_text(advice: AdviceRecord, title: str) -> str:
     """What `bagwise advise` prints."""
-    scale, shown = SCALES[advice.metric], _featured(advice)
+    scale, shown = SCALES[advice.metric], featured(advice)
     return sections(
         heading(advice, title),
         paragraph(f"{scale.heading} of each learner, single and bagged; {scale.direction}:"),
@@ -132,14 +132,14 @@ def _rivals(rivals: tuple[Model, ...]) -> str:
     ]
     if len(names) > _RIVALS_NAMED + 1:
         names[_RIVALS_NAMED:] = [f"{len(names) - _RIVALS_NAMED} more"]
-    return ", ".join(names[:-2] + [" or ".join(names[-2:])])
+    return ", ".join([*names[:-2], " or ".join(names[-2:])])
 
 
 def _phrase(model: Model) -> str:
     return model_phrase(model.learner, model.members)
 
 
-def _featured(advice: AdviceRecord) -> LearnerAdvice:
+def featured(advice: AdviceRecord) -> LearnerAdvice:
     """The learner whose curve is worth the room: the chosen bag, or else the best one."""
     if advice.members > 1:
         return advice.chosen
