@@ -13,6 +13,6 @@ def rows_as_met(draws: Draws, member: int) -> Indices:
     Otherwise a file sorted by class would tilt every member the same way.
     """
     rows = draws.rows(member)
-    if getattr(draws, "shuffled", False):
+    if draws.shuffled:
         np.random.default_rng(draws.seeds[member]).shuffle(rows)
     return rows
