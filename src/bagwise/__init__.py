@@ -32,6 +32,12 @@ _HOMES = {
     "api.advice": ["advise", "size_curve"],
     "api.study": ["bias_variance", "run_study"],
     "api.compare": ["compare"],
+    "analysis.added_error": [
+        "added_error",
+        "bagged_added_error",
+        "boundary_shift",
+        "optimal_weights",
+    ],
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}
 

@@ -1,5 +1,7 @@
 """A comparison of methods in words and tables."""
 
+from decimal import Decimal
+
 from bagwise.report import text
 from bagwise.report.grid import Grid
 from bagwise.study.compare import Comparison
@@ -30,8 +32,11 @@ def rank_summary(comparison: Comparison) -> str:
 
 def rank_grid(comparison: Comparison) -> Grid:
     """Methods that share a letter do not differ."""
+    scores = comparison.mean_scores
+    power = Decimal(max(map(abs, scores.values()))).adjusted()
+    style = f".{max(0, 3 - power)}f" if -6 < power < 9 else ".3e"
     rows = [
-        [name, f"{rank:.3f}", f"{comparison.mean_scores[name]:#.4g}", _letters(comparison, name)]
+        [name, f"{rank:.3f}", format(scores[name], style), _letters(comparison, name)]
         for name, rank in comparison.mean_ranks.items()
     ]
     return Grid(["Method", "Mean rank", "Mean score", "Groups"], rows, "lrrl")

@@ -1,0 +1,80 @@
+"""A measured curve of error against size, and how far it strays from the law."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.analysis.size_law import FUMERA, Law
+from bagwise.arrays import Floats
+
+FOLLOWING = 0.2  # The share of the reduction by which a curve may stray and still follow the law.
+
+
+class Series(NamedTuple):
+    """A kind of ensemble. The base is "tree" or "network"."""
+
+    base: str
+    scheme: str = "bagging"
+    rule: str = "average"
+
+
+TREES, NETWORKS = Series("tree"), Series("network")
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """E(1), E(2), ..., averaged over all ensembles and training sets."""
+
+    errors: Floats
+    single: float
+    training_sets: int = 1
+    ensembles: int = 1
+    hidden_units: list[int] = field(default_factory=list)  # As chosen on each training set.
+
+    @property
+    def sizes(self) -> Floats:
+        return np.arange(1.0, len(self.errors) + 1)
+
+    @property
+    def limit(self) -> float:
+        return float(self.errors[-1])
+
+    @property
+    def reduction(self) -> float:
+        return float(self.errors[0]) - self.limit
+
+    @property
+    def law(self) -> Floats:
+        """The paper takes the last error for E∞, so its law ends a little above the curve."""
+        return Law(self.limit, self.reduction, FUMERA)(self.sizes)
+
+    @property
+    def best_size(self) -> int:
+        return int(self.errors.argmin()) + 1
+
+    @property
+    def share_at_ten(self) -> float:
+        """The share of the reduction that ten members give; the law says 0.9."""
+        gained = float(self.errors[0] - self.errors[9])
+        return gained / self.reduction if self.reduction > 0 else np.nan
+
+    @property
+    def relative_deviation(self) -> float:
+        return self.deviation(5) / self.reduction if self.reduction > 0 else np.inf
+
+    @property
+    def follows_law(self) -> bool:
+        return self.relative_deviation <= FOLLOWING
+
+    def deviation(self, beyond: int) -> float:
+        """The largest distance from the law at any size above `beyond`."""
+        return float(np.abs(self.errors - self.law)[beyond:].max())
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Every series on every small set, and the bagged ones on the large set if it was run."""
+
+    small: dict[Series, dict[str, Curve]]
+    large: dict[Series, Curve]

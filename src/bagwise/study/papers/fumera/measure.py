@@ -1,0 +1,95 @@
+"""One cell of Fumera et al.'s experiment: several ensembles on one training set."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.analysis.combine import as_votes
+from bagwise.arrays import Floats
+from bagwise.ensemble.fit import Trainer
+from bagwise.ensemble.out_of_bag import judge, member_weights
+from bagwise.ensemble.sampling import derived_seed
+from bagwise.ensemble.schemes import Recipe, make_recipe, single_recipe
+from bagwise.learners.members import Members
+from bagwise.learners.mlp import MlpLearner
+from bagwise.learners.protocol import Learner
+from bagwise.study.store import Arrays
+from bagwise.table.table import Table
+
+VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.
+MEMBERS = 50
+HIDDEN_UNITS = (2, 4, 8, 16)
+TRIAL_NETWORKS = 16
+
+_SPLIT, _TRIAL, _ENSEMBLES = range(3)
+
+
+class Cell(NamedTuple):
+    """What to measure. With `train_rows`, the rows after them are the test set."""
+
+    learner: Learner
+    scheme: str
+    rules: tuple[str, ...]
+    ensembles: int
+    train_share: float
+    train_rows: int
+    seed: int
+
+
+def measure(table: Table, cell: Cell) -> Arrays:
+    """Test errors: (ensembles, sizes) for each combining rule, and that of the single model."""
+    train, test = split(table, cell)
+    learner, seed = cell.learner, derived_seed(cell.seed, _ENSEMBLES)
+    result = {}
+    if isinstance(learner, MlpLearner):
+        learner = _with_best_width(learner, train, derived_seed(cell.seed, _TRIAL))
+        result["hidden_units"] = np.array(learner.hidden_units)
+    single = Trainer(single_recipe(learner), train, seed).fit(range(1))
+    result["single"] = errors_by_size(single, test, ("average",))[0, 0]
+
+    # Members are weighted by their out-of-bag error, whichever rules then use them.
+    trainer = Trainer(make_recipe(learner, train.schema, cell.scheme, "weighted"), train, seed)
+    curves = []
+    for first in range(0, cell.ensembles * MEMBERS, MEMBERS):
+        numbers = range(first, first + MEMBERS)
+        members = trainer.fit(numbers)
+        weights = member_weights(trainer, members, numbers) if "weighted" in cell.rules else None
+        curves.append(errors_by_size(members, test, cell.rules, weights))
+    return result | dict(zip(cell.rules, np.stack(curves, axis=1), strict=True))
+
+
+def split(table: Table, cell: Cell) -> tuple[Table, Table]:
+    """Draw the training set at random, without stratifying, as the paper does."""
+    pool = cell.train_rows or table.n_rows
+    order = np.random.default_rng(derived_seed(cell.seed, _SPLIT)).permutation(pool)
+    train, rest = np.split(order, [round(cell.train_share * pool)])
+    test = np.arange(pool, table.n_rows) if cell.train_rows else np.sort(rest)
+    return table.take(np.sort(train)), table.take(test)
+
+
+def errors_by_size(
+    members: Members, test: Table, rules: tuple[str, ...], weights: Floats | None = None
+) -> Floats:
+    """The error of the first 1, 2, ... members, as (rules, members). Each row is predicted once."""
+    mistakes = np.zeros((len(rules), len(members)))
+    for rows, proba in members.proba_blocks(test):
+        for counts, rule in zip(mistakes, rules, strict=True):
+            totals = as_votes(proba) if rule == "vote" else proba.copy()
+            if rule == "weighted" and weights is not None:
+                totals *= weights[:, None, None]
+            for member in range(1, len(totals)):  # Several times quicker than cumsum.
+                totals[member] += totals[member - 1]
+            counts += (totals.argmax(axis=2) != test.y[rows]).sum(axis=1)
+    return mistakes / test.n_rows
+
+
+def _with_best_width(network: MlpLearner, train: Table, seed: int) -> MlpLearner:
+    """The width whose bootstrap members err least on the training rows that they did not draw."""
+
+    def error(candidate: MlpLearner) -> float:
+        trainer = Trainer(Recipe(candidate), train, seed)
+        judgements = judge(trainer, trainer.fit(range(TRIAL_NETWORKS)))
+        return float(np.concatenate([each.wrong for each in judgements]).mean())
+
+    return min((replace(network, hidden_units=units) for units in HIDDEN_UNITS), key=error)

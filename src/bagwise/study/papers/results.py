@@ -1,0 +1,37 @@
+"""Running a reproduction's jobs to the end, in a folder from which they can resume."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from bagwise.errors import InputError, counted
+from bagwise.files import PathLike
+from bagwise.study.jobs import Job
+from bagwise.study.runner import run_jobs
+from bagwise.study.store import Arrays, open_store
+from bagwise.tasks import Progress
+
+Name = TypeVar("Name")
+
+
+def stacked_results(
+    jobs: Mapping[Name, Sequence[Job]], out: PathLike, n_jobs: int | None, progress: Progress
+) -> dict[Name, Arrays]:
+    """For each name, the arrays of its jobs, stacked along a new first axis."""
+    flat = [job for alike in jobs.values() for job in alike]
+    with open_store(out, write=True) as store:
+        tally = run_jobs(store, lambda: flat, n_jobs=n_jobs, progress=progress)
+        if tally.failed:
+            raise InputError(
+                f"{counted(tally.failed, 'cell')} failed, the first with {tally.first_error}. "
+                "The others are saved, and the same command tries these again."
+            )
+        return {
+            name: _stacked([store.get(job.key) or {} for job in alike])
+            for name, alike in jobs.items()
+        }
+
+
+def _stacked(results: Sequence[Arrays]) -> Arrays:
+    return {name: np.stack([each[name] for each in results]) for name in results[0]}
