@@ -30,6 +30,7 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
 ANY = np.inf
+HEAVIEST = float(np.finfo(np.float32).max)
 NODE_TYPES = {
     "widths": np.uint16,
     "columns": np.uint32,

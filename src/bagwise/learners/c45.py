@@ -1,0 +1,47 @@
+"""C4.5 (Quinlan 1993, 1996), as WEKA's J48 behaves."""
+
+from dataclasses import dataclass
+
+from bagwise.errors import InputError
+from bagwise.learners.protocol import Cost
+from bagwise.learners.tree.criteria import RATIO, Rules
+from bagwise.learners.tree.estimate import make_confidence
+from bagwise.learners.tree.learner import GrowingLearner
+from bagwise.learners.tree.prune import COLLAPSE, PESSIMISTIC, Pruning
+from bagwise.learners.tree.settings import (
+    check_min_leaf_weight,
+    check_switch,
+    is_number,
+    typical_depth,
+)
+from bagwise.table.schema import Schema
+
+
+@dataclass(frozen=True, kw_only=True)
+class C45Learner(GrowingLearner):
+    """Splits by gain ratio, then prunes by a pessimistic error estimate, raising subtrees.
+
+    A lower `confidence` prunes more. At least two branches of a split must weigh `min_leaf_weight`.
+    Without `prune`, only the splits that mend no training mistake are undone.
+
+    Thresholds are training values. WEKA also sends a value up to 1e-6 above one to the left.
+    """
+
+    confidence: float = 0.25
+    min_leaf_weight: float = 2.0
+    prune: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not is_number(self.confidence) or not 0 < self.confidence <= 0.5:
+            raise InputError(f"confidence must be a number in (0, 0.5], not {self.confidence!r}.")
+        check_min_leaf_weight(self.min_leaf_weight)
+        check_switch("prune", self.prune)
+
+    def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning]:
+        method = PESSIMISTIC if self.prune else COLLAPSE
+        pruning = Pruning(method, confidence=make_confidence(self.confidence))
+        return self._rules(RATIO, schema, n_columns, self.min_leaf_weight), pruning
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        return self._cost(schema, n_rows, 1.5 * typical_depth(n_rows))

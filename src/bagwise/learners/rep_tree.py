@@ -1,0 +1,37 @@
+"""A tree with reduced-error pruning (Quinlan 1987), as WEKA's REPTree behaves."""
+
+from dataclasses import dataclass
+
+from bagwise.errors import check_whole
+from bagwise.learners.protocol import Cost
+from bagwise.learners.tree.criteria import GAIN, Rules
+from bagwise.learners.tree.learner import GrowingLearner
+from bagwise.learners.tree.prune import HOLD_OUT, Pruning
+from bagwise.learners.tree.settings import check_min_leaf_weight, depth_limit, typical_depth
+from bagwise.table.schema import Schema
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepTreeLearner(GrowingLearner):
+    """Splits by information gain, and prunes what does not help on one fold of `n_folds`.
+
+    The held-out fold then adds to the leaves' class weights. A node stays a leaf unless two
+    branches of its best split weigh `min_leaf_weight`.
+    """
+
+    min_leaf_weight: float = 2.0
+    n_folds: int = 3
+    max_depth: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_min_leaf_weight(self.min_leaf_weight)
+        check_whole("n_folds", self.n_folds, minimum=2)
+        depth_limit(self.max_depth)
+
+    def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning]:
+        pruning = Pruning(HOLD_OUT, depth_limit(self.max_depth), n_folds=int(self.n_folds))
+        return self._rules(GAIN, schema, n_columns, self.min_leaf_weight), pruning
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        return self._cost(schema, n_rows, 0.7 * typical_depth(n_rows, self.max_depth))

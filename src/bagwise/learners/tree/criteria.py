@@ -1,0 +1,144 @@
+"""How each kind of tree rates the splits of one column.
+
+GAIN    information gain once the missing rows are shared among the branches (REPTree, RandomTree)
+RATIO   gain on the known rows over the split's own information, with C4.5's limits and corrections
+STUMP   information gain with the missing rows as a third branch; one category against the rest
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.jit import kernel
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.scan import Known, category_end, information, take_branch
+from bagwise.learners.tree.tally import Node, Workspace, x_log_x
+
+GAIN, RATIO, STUMP = range(3)
+SLACK = 1e-6  # WEKA's margin in comparing weights, and C4.5's gains.
+ROUNDING = 1e-11  # Gains that are closer than this differ only by the order of their sums.
+_SMALLEST_GAP = 1e-5  # C4.5 does not cut between values that are closer.
+_LARGEST_SIDE_DEMANDED = 25.0
+
+
+class Rules(NamedTuple):
+    """The settings of a search. The types must be exactly these, or kernels compile again."""
+
+    criterion: int
+    min_leaf_weight: float
+    n_classes: int
+    n_searched: int  # columns at each node
+    n_best: int = 1
+    random_ties: bool = False
+
+
+class Offer(NamedTuple):
+    """A rated split. `low` and `high` are the ranks on both sides of its cut, if it has one."""
+
+    score: float
+    gain: float  # in bits for each unit of the node's weight
+    low: int
+    high: int
+    is_sturdy: bool  # at least two branches have the minimum weight
+
+
+@borrowing
+@kernel(inline=True)
+def rate_multiway(ranked: Ranked, work: Workspace, rules: Rules, node: Node, known: Known) -> Offer:
+    """The split of a nominal column into one branch a category."""
+    shared = 1 / known.weight if rules.criterion == GAIN and known.missing > 0 else 0.0
+    remaining = terms = 0.0
+    n_heavy = start = 0
+    while start < known.n_cells:
+        stop = category_end(work, known, start)
+        weight = take_branch(work, node, start, stop)
+        remaining += information(ranked, work, node, (1.0, 0.0, weight * shared))
+        terms += x_log_x(ranked.x_log_x, weight)
+        n_heavy += weight * (1 + shared * known.missing) >= rules.min_leaf_weight - SLACK
+        start = stop
+    if rules.criterion == GAIN:
+        gain = (node.information - remaining) / node.weight
+        return Offer(gain, gain, start, start, n_heavy >= 2)
+    gain = (known.information - remaining) / node.weight
+    return Offer(_ratio(ranked, node, known, gain, terms), gain, start, start, n_heavy >= 2)
+
+
+@borrowing
+@kernel(inline=True)
+def keep_admissible(
+    ranked: Ranked, work: Workspace, rules: Rules, known: Known, column: int, n_cuts: int
+) -> int:
+    """Drop the cuts that C4.5 does not consider, and return how many remain."""
+    least = min(0.1 * known.weight / rules.n_classes, _LARGEST_SIDE_DEMANDED)
+    least = max(least, rules.min_leaf_weight) - SLACK
+    values, cells, n_kept = ranked.values[ranked.columns[column].first :], work.cells, 0
+    for cut in work.cuts[:n_cuts]:
+        below, above = cells[np.uintp(cut.place)].rank, cells[np.uintp(cut.place + 1)].rank
+        is_apart = values[below] + _SMALLEST_GAP < values[above]
+        is_heavy = min(cut.left, known.weight - cut.left) >= least
+        work.cuts[np.uintp(n_kept)] = cut
+        n_kept += is_apart & is_heavy
+    return n_kept
+
+
+@borrowing
+@kernel(inline=True)
+def best_cut(work: Workspace, rules: Rules, node: Node, n_cuts: int) -> int:
+    """The first of the best cuts: a later one must be clearly better to displace it."""
+    margin = node.weight * (SLACK if rules.criterion == RATIO else ROUNDING)
+    best, to_beat = 0, work.cuts[0].gain + margin
+    for place in range(1, n_cuts):
+        gain = work.cuts[place].gain
+        if gain > to_beat:
+            best, to_beat = place, gain + margin
+    return best
+
+
+@borrowing
+@kernel(inline=True)
+def rate_cut(
+    ranked: Ranked, work: Workspace, rules: Rules, node: Node, known: Known, which: int, n_cuts: int
+) -> Offer:
+    """The split at one of `work.cuts`."""
+    cut = work.cuts[which]
+    left, right, gain = cut.left, known.weight - cut.left, cut.gain
+    low = np.intp(work.cells[cut.place].rank) + 0
+    high = np.intp(work.cells[cut.place + 1].rank) + 0
+    if rules.criterion == RATIO:
+        gain = (gain - np.log2(float(n_cuts))) / node.weight  # The price of choosing the cut.
+        terms = x_log_x(ranked.x_log_x, left) + x_log_x(ranked.x_log_x, right)
+        return Offer(_ratio(ranked, node, known, gain, terms), gain, low, high, gain > SLACK)
+    if known.missing > 0 and rules.criterion == STUMP:
+        gain += node.information - known.information
+        gain -= information(ranked, work, node, (0.0, 0.0, 1.0))
+    elif known.missing > 0 and rules.n_best == 1:
+        take_branch(work, node, np.intp(0), cut.place + 1)
+        gain = node.information - information(ranked, work, node, (1.0, 0.0, left / known.weight))
+        gain -= information(ranked, work, node, (-1.0, 1.0, right / known.weight))
+    is_sturdy = min(left, right) * node.weight >= (rules.min_leaf_weight - SLACK) * known.weight
+    return Offer(gain / node.weight, gain / node.weight, low, high, is_sturdy)
+
+
+@borrowing
+@kernel(inline=True)
+def _ratio(ranked: Ranked, node: Node, known: Known, gain: float, branch_terms: float) -> float:
+    table = ranked.x_log_x
+    spread = x_log_x(table, node.weight) - branch_terms - x_log_x(table, known.missing)
+    return gain * node.weight / spread if spread > SLACK else 0.0
+
+
+@borrowing
+@kernel
+def split_key(ranked: Ranked, criterion: int, column: int, low: int, high: int) -> float:
+    """A cut's category, or its threshold: a value at or below that goes to the first branch."""
+    about = ranked.columns[column]
+    if about.is_nominal:
+        return float(low)
+    below, above = ranked.values[about.first + low], ranked.values[about.first + high]
+    key = below / 2 + above / 2
+    if criterion == GAIN:  # These trees send the midpoint itself to the second branch.
+        key = np.nextafter(key, -np.inf)
+    elif criterion == RATIO:  # Takes in a value on the midpoint, however that was rounded.
+        key += SLACK
+    return key if below <= key < above else below

@@ -1,0 +1,200 @@
+"""The tree grower: one depth-first walk that splits on the way down and prunes on the way up.
+
+ranks       the table, sorted once             draft       the nodes so far, and the walk
+tally       a node's rows in column order      partition   a node's rows by branch
+scan        the gain of every cut              prune       what to undo
+criteria    a column's rated splits            harvest     the finished arrays
+search      a node's chosen split
+"""
+
+import numpy as np
+
+from bagwise.arrays import Array, Floats, Ints
+from bagwise.jit import kernel
+from bagwise.learners.members import Ragged
+from bagwise.learners.protocol import Draws
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
+from bagwise.learners.tree.draft import (
+    SEARCH,
+    Draft,
+    add_leaf,
+    add_node,
+    divide,
+    follow_guide,
+    make_draft,
+    step,
+)
+from bagwise.learners.tree.harvest import harvest
+from bagwise.learners.tree.nodes import TreeMembers
+from bagwise.learners.tree.prune import (
+    CUT_BACK,
+    HOLD_OUT,
+    RAISE,
+    UNPRUNED,
+    Pruning,
+    judge,
+    rate_as_leaf,
+)
+from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.search import (
+    NO_SPLIT,
+    Search,
+    begin_member,
+    find_split,
+    make_search,
+    random_below,
+)
+from bagwise.learners.tree.tally import Workspace, load_node, make_workspace
+from bagwise.tasks import stop_if_abandoned
+
+_FINISHED, _PAUSED, _OUT_OF_NODES, _OUT_OF_LEAVES = range(4)
+_CELLS_BETWEEN_PAUSES = 50_000_000  # A fraction of a second, so that Ctrl-C is heard.
+
+
+def grow_trees(
+    ranked: Ranked, rules: Rules, pruning: Pruning, draws: Draws, weights: Floats
+) -> TreeMembers:
+    """Grow one tree for each draw, on the (members, rows) `weights`."""
+    # A row that was drawn twice can be both grown on and held out.
+    n_rows = np.count_nonzero(draws.counts, axis=1).max() * (1 + (pruning.method == HOLD_OUT))
+    work = make_workspace(n_rows, rules.n_classes)
+    search = make_search(rules, draws.columns.shape[1])
+    draft = make_draft(ranked, n_rows, rules.n_classes)
+    trees = []
+    for member in zip(draws.counts, weights, draws.columns, draws.seeds, strict=True):
+        _plant(ranked, search, draft, pruning, *member)
+        while (outcome := _grow(ranked, work, search, draft, pruning)) != _FINISHED:
+            stop_if_abandoned()
+            if outcome == _OUT_OF_NODES:
+                draft = draft._replace(nodes=_doubled(draft.nodes))
+            elif outcome == _OUT_OF_LEAVES:
+                draft = draft._replace(leaves=_doubled(draft.leaves))
+        trees.append(harvest(ranked, draft, rules.criterion == RATIO))
+    return TreeMembers(*map(Ragged.of, zip(*trees, strict=True)))
+
+
+def _doubled(array: Array) -> Array:
+    larger = np.empty((2 * len(array), *array.shape[1:]), dtype=array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+@kernel
+def _plant(
+    ranked: Ranked,
+    search: Search,
+    draft: Draft,
+    pruning: Pruning,
+    counts: Ints,
+    weights: Floats,
+    columns: Ints,
+    seed: np.uint64,
+) -> None:
+    """Make a root of one member's rows."""
+    n_rows, total = 0, 0.0
+    for row in range(len(weights)):
+        if weights[row] > 0:
+            draft.rows[n_rows], draft.weights[n_rows] = row, weights[row]
+            n_rows, total = n_rows + 1, total + weights[row]
+    begin_member(ranked, search, columns, total, seed)
+    if pruning.method == HOLD_OUT:
+        n_rows = _hold_out(ranked.y, search, draft, pruning.n_folds, counts, n_rows)
+    progress, root = draft.progress[0], np.intp(0)
+    progress.n_nodes, progress.n_leaves, progress.at, progress.is_arriving = 0, 0, root, True
+    add_node(draft, root, root, n_rows, np.intp(SEARCH))
+
+
+@kernel
+def _hold_out(
+    y: Ints, search: Search, draft: Draft, n_folds: int, counts: Ints, n_rows: int
+) -> int:
+    """Hold out a stratified fold of the drawn copies, and return the new number of rows."""
+    rows, weights = draft.rows, draft.weights
+    to_come = np.zeros(search.rules.n_classes, dtype=np.intp)
+    wanted = np.zeros(search.rules.n_classes, dtype=np.intp)
+    for row in rows[:n_rows]:
+        to_come[y[row]] += counts[row]
+    dealt = n_folds - 1
+    for code in range(len(wanted)):
+        wanted[code], dealt = divmod(dealt + to_come[code], n_folds)
+    for place in range(n_rows):
+        row, code, n_held = rows[place], y[rows[place]], 0
+        for _ in range(counts[row]):
+            n_held += random_below(search.member, to_come[code]) < wanted[code] - n_held
+            to_come[code] -= 1
+        wanted[code] -= n_held
+        held = weights[place] / counts[row] * n_held
+        if n_held == counts[row]:
+            weights[place] = -weights[place]
+        elif n_held > 0:
+            weights[place] -= held
+            rows[n_rows], weights[n_rows] = row, -held
+            n_rows += 1
+    return n_rows
+
+
+@borrowing
+@kernel
+def _grow(ranked: Ranked, work: Workspace, search: Search, draft: Draft, pruning: Pruning) -> int:
+    """Carry on with a tree until it is finished, needs more room or has run for a while."""
+    progress, n_cells = draft.progress[0], 0
+    while n_cells < _CELLS_BETWEEN_PAUSES:
+        at, node = progress.at, draft.nodes[progress.at]
+        # A trial of raising holds one path's branches: at most a row and two nodes for each row.
+        if progress.n_nodes + 3 * (node.stop - node.start) + 4 > len(draft.nodes):
+            return _OUT_OF_NODES
+        if progress.n_leaves == len(draft.leaves):
+            return _OUT_OF_LEAVES
+        n_cells += (node.stop - node.start) * search.rules.n_searched
+        if progress.is_arriving:
+            _arrive(ranked, work, search, draft, pruning, at)
+        else:
+            if node.width > 0 and pruning.method != UNPRUNED:
+                verdict = judge(ranked, work, draft, pruning, at)
+                if verdict == RAISE:  # The walk starts again from here, along the guide.
+                    progress.is_arriving = True
+                    continue
+                if verdict == CUT_BACK:
+                    _cut_back(ranked, work, draft, at)
+            if at == 0:
+                return _FINISHED
+        progress.at, progress.is_arriving = step(ranked, work, draft, at, progress.is_arriving)
+    return _PAUSED
+
+
+@borrowing
+@kernel(inline=True)
+def _arrive(
+    ranked: Ranked, work: Workspace, search: Search, draft: Draft, pruning: Pruning, at: int
+) -> None:
+    """Split a node or make it a leaf."""
+    node = draft.nodes[at]
+    own = slice(node.start, node.stop)
+    loaded = load_node(ranked, work, draft.rows[own], draft.weights[own])
+    node.weight, node.first_leaf = loaded.weight, draft.progress[0].n_leaves
+    if pruning.method != UNPRUNED:
+        rate_as_leaf(work, draft, pruning, at, loaded)
+    is_unbeatable = (node.leaf_error if pruning.method == HOLD_OUT else loaded.mistakes) == 0
+    is_at_limit = node.depth == pruning.max_depth or node.weight < pruning.min_split_weight - SLACK
+    if node.guide != SEARCH:
+        follow_guide(ranked, work, draft, at)
+    elif not is_unbeatable and not is_at_limit:
+        column, key, node.n_constant = find_split(ranked, work, search, loaded, node.n_constant)
+        if column != NO_SPLIT:
+            divide(ranked, work, draft, at, column, key)
+    # The distribution is this node's if it is a leaf, or else that of a branch without rows.
+    holder = draft.nodes[node.link + node.width - 1] if node.width > 0 else node
+    if node.width == 0 or holder.start == holder.stop:
+        holder.link = add_leaf(work, draft, loaded)
+
+
+@borrowing
+@kernel(inline=True)
+def _cut_back(ranked: Ranked, work: Workspace, draft: Draft, at: int) -> None:
+    """Replace a subtree by a leaf. Its nodes were the last to be added, so their room is freed."""
+    node, progress = draft.nodes[at], draft.progress[0]
+    progress.n_nodes, progress.n_leaves = node.link, node.first_leaf
+    own = slice(node.start, node.stop)
+    loaded = load_node(ranked, work, draft.rows[own], draft.weights[own])
+    node.width, node.link, node.error = 0, add_leaf(work, draft, loaded), node.leaf_error

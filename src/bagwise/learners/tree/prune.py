@@ -1,0 +1,115 @@
+"""Pruning, which happens as the walk leaves each node: its children are final, its rows at hand.
+
+COLLAPSE      undo the splits that mend no training mistake (C4.5 without pruning)
+PESSIMISTIC   also compare the subtree with a leaf and with its heaviest branch, by estimated error
+HOLD_OUT      compare the subtree with a leaf, by their mistakes on the held-out rows (REPTree)
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.jit import kernel
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.criteria import SLACK
+from bagwise.learners.tree.draft import SEARCH, Draft, add_node, follow_guide, step
+from bagwise.learners.tree.estimate import (
+    PRUNING_MARGIN,
+    Confidence,
+    make_confidence,
+    pessimistic_error,
+)
+from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.tally import Node, Workspace, load_node
+
+UNPRUNED, COLLAPSE, PESSIMISTIC, HOLD_OUT = range(4)
+KEEP, CUT_BACK, RAISE = range(3)
+_COLLAPSE_MARGIN = 1e-3
+
+
+class Pruning(NamedTuple):
+    method: int = UNPRUNED
+    max_depth: int = np.iinfo(np.intp).max
+    min_split_weight: float = 0.0
+    confidence: Confidence = make_confidence(0.25)
+    n_folds: int = 3  # One of them is held out.
+
+
+@borrowing
+@kernel
+def rate_as_leaf(work: Workspace, draft: Draft, pruning: Pruning, at: int, loaded: Node) -> None:
+    """Note how a node that the walk has just reached would do without a split."""
+    node = draft.nodes[at]
+    node.mistakes = node.leaf_error = loaded.mistakes
+    if node.guide == SEARCH:
+        node.grown_mistakes = loaded.mistakes
+    if pruning.method == PESSIMISTIC:
+        node.leaf_error = pessimistic_error(loaded.weight, loaded.mistakes, pruning.confidence)
+    elif pruning.method == HOLD_OUT:
+        classes = work.classes[: loaded.n_classes]
+        node.majority, largest = draft.nodes[node.parent].majority, SLACK
+        for each in classes:
+            if each.total > largest or (each.total == largest and each.code < node.majority):
+                node.majority, largest = each.code, each.total
+        node.leaf_error = 0.0
+        for each in classes:
+            node.leaf_error += each.held_out if each.code != node.majority else 0.0
+    node.error = node.leaf_error
+
+
+@borrowing
+@kernel
+def judge(ranked: Ranked, work: Workspace, draft: Draft, pruning: Pruning, at: int) -> int:
+    """Decide whether to KEEP a finished split, CUT_BACK to a leaf or RAISE the node's new guide."""
+    nodes, node = draft.nodes, draft.nodes[at]
+    heaviest = node.link
+    kept = grown_mistakes = 0.0
+    for child in range(node.link, node.link + node.width):
+        kept += nodes[child].error
+        grown_mistakes += nodes[child].grown_mistakes
+        if nodes[child].weight >= nodes[heaviest].weight - SLACK:
+            heaviest = child
+    node.error = kept
+    if pruning.method == HOLD_OUT:
+        return CUT_BACK if node.leaf_error <= kept + SLACK else KEEP
+    if node.guide == SEARCH:
+        node.grown_mistakes = grown_mistakes
+        if grown_mistakes >= node.mistakes - _COLLAPSE_MARGIN:
+            return CUT_BACK
+    if pruning.method == COLLAPSE:
+        return KEEP
+    margin = PRUNING_MARGIN + SLACK
+    raised = node.leaf_error
+    if nodes[heaviest].width > 0:
+        raised = _raised_error(ranked, work, draft, pruning.confidence, at, heaviest)
+    if node.leaf_error <= min(kept, raised) + margin:
+        return CUT_BACK
+    if raised <= kept + margin:
+        node.guide = heaviest
+        return RAISE
+    return KEEP
+
+
+@borrowing
+@kernel
+def _raised_error(
+    ranked: Ranked, work: Workspace, draft: Draft, confidence: Confidence, at: int, branch: int
+) -> float:
+    """The estimated error of one branch's subtree on all the node's rows, from a passing copy."""
+    nodes, error = draft.nodes, 0.0
+    top = add_node(draft, at, nodes[at].start, nodes[at].stop, branch)
+    follow_guide(ranked, work, draft, top)
+    at, is_arriving = step(ranked, work, draft, top, np.bool_(True))
+    while at != top:
+        node = nodes[at]
+        if is_arriving:
+            follow_guide(ranked, work, draft, at)
+        elif node.width > 0:
+            draft.progress[0].n_nodes = node.link
+        else:
+            own = slice(node.start, node.stop)
+            leaf = load_node(ranked, work, draft.rows[own], draft.weights[own])
+            error += pessimistic_error(leaf.weight, leaf.mistakes, confidence)
+        at, is_arriving = step(ranked, work, draft, at, is_arriving)
+    draft.progress[0].n_nodes = top
+    return error

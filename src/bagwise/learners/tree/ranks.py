@@ -1,0 +1,132 @@
+"""A table as ranks: sorted once, shared by all members, and small enough to stay in the cache.
+
+A cell's rank is the place of its value among its column's distinct values, or its category's code.
+A missing cell ranks last, at the column's `n_values`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.arrays import Array, Bools, Floats, Ints
+from bagwise.jit import kernel
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.table.table import Table
+
+_COLUMN = np.dtype(
+    [
+        ("first", np.intp),  # of its distinct values
+        ("n_values", np.intp),
+        ("place", np.intp),  # in `narrow` or `wide`
+        ("is_narrow", np.bool_),
+        ("is_nominal", np.bool_),
+        ("has_missing", np.bool_),
+    ],
+    align=True,
+)
+
+
+class Ranked(NamedTuple):
+    columns: Array  # a record a column
+    narrow: Array  # (columns whose ranks fit a byte, rows)
+    wide: Array  # (other columns, rows)
+    values: Floats  # the distinct values of one column after another, ascending
+    y: Ints
+    x_log_x: Floats  # of 0, 1, 2, ...
+
+
+def rank_table(table: Table) -> Ranked:
+    arities = table.schema.arities
+    distinct = [
+        np.arange(float(arity)) if arity else _distinct(values)
+        for arity, values in zip(arities.tolist(), table.values, strict=True)
+    ]
+    lengths = np.array([len(values) for values in distinct])
+    is_narrow = lengths <= np.iinfo(np.uint8).max
+    columns = np.zeros(len(arities), dtype=_COLUMN)
+    columns["first"], columns["n_values"] = lengths.cumsum() - lengths, lengths
+    columns["place"] = np.where(is_narrow, is_narrow.cumsum(), (~is_narrow).cumsum()) - 1
+    columns["is_narrow"], columns["is_nominal"] = is_narrow, arities > 0
+    whole = np.arange(table.n_rows + 1.0)
+    ranked = Ranked(
+        columns,
+        np.empty((is_narrow.sum(), table.n_rows), dtype=np.uint8),
+        np.empty(((~is_narrow).sum(), table.n_rows), dtype=np.uint32),
+        np.concatenate(distinct),
+        table.y,
+        whole * np.log2(np.maximum(whole, 1)),
+    )
+    _fill_ranks(ranked, table.values)
+    return ranked
+
+
+def _distinct(values: Floats) -> Floats:
+    ordered = np.sort(values)
+    is_new = ordered == ordered  # False for NaN.
+    is_new[1:] &= ordered[1:] != ordered[:-1]
+    return ordered[is_new]
+
+
+@borrowing
+@kernel
+def _fill_ranks(ranked: Ranked, values: Floats) -> None:
+    for column in range(len(values)):
+        about = ranked.columns[column]
+        for row in range(values.shape[1]):
+            value = values[column, row]
+            if np.isnan(value):
+                rank, about.has_missing = about.n_values, True
+            else:
+                rank = int(value) if about.is_nominal else rank_up_to(ranked, column, value)
+            if about.is_narrow:
+                ranked.narrow[about.place, row] = rank
+            else:
+                ranked.wide[about.place, row] = rank
+
+
+@borrowing
+@kernel(inline=True)
+def rank_of(ranked: Ranked, is_narrow: bool, place: int, row: int) -> int:
+    """A row's rank in the column with this `is_narrow` and `place`."""
+    if is_narrow:
+        return np.intp(ranked.narrow[np.uintp(place), row])  # type: ignore[return-value]
+    return np.intp(ranked.wide[np.uintp(place), row])  # type: ignore[return-value]
+
+
+@borrowing
+@kernel(inline=True)
+def rank_up_to(ranked: Ranked, column: int, limit: float) -> int:
+    """The rank of the largest value that does not exceed `limit`. There must be one."""
+    about = ranked.columns[column]
+    place, span = about.first, about.n_values
+    while span > 1:
+        half = span >> 1
+        place += half * (ranked.values[np.uintp(place + half)] <= limit)
+        span -= half
+    return place - about.first
+
+
+@borrowing
+@kernel
+def mark_values(ranked: Ranked, rows: Array, present: Bools) -> None:
+    """Set `present`, which parallels `ranked.values`, for the numeric values of these rows."""
+    for place in range(len(present)):
+        present[place] = False
+    for about in ranked.columns:
+        if not about.is_nominal:
+            first, n_values = about.first, about.n_values
+            is_narrow, place = about.is_narrow, about.place
+            for row in rows:
+                rank = rank_of(ranked, is_narrow, place, row)
+                if rank < n_values:
+                    present[np.uintp(first + rank)] = True
+
+
+@borrowing
+@kernel
+def lower_threshold(ranked: Ranked, present: Bools, column: int, threshold: float) -> float:
+    """C4.5's threshold: the largest marked value that does not exceed the given one."""
+    place = ranked.columns[column].first + rank_up_to(ranked, column, threshold)
+    while not present[place]:
+        place -= 1
+    return ranked.values[place]

@@ -1,0 +1,122 @@
+"""The information in the ways of dividing one column's cells.
+
+The information of class weights c with total T is T log T - sum(c log c), in bits. A *cut* divides
+the known cells in two. Its `gain` is their information less that of its two sides, `left` is the
+weight of its first side, and `place` is that side's last cell.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.jit import kernel
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.tally import Node, Workspace, x_log_x
+
+
+class Known(NamedTuple):
+    """The leading cells, whose value is not missing."""
+
+    n_cells: int
+    weight: float
+    information: float
+    missing: float  # the weight of the other cells
+
+
+@borrowing
+@kernel(inline=True)
+def known_cells(ranked: Ranked, work: Workspace, node: Node, column: int, n_cells: int) -> Known:
+    """Set the missing cells apart, and ready `work.classes` for a scan."""
+    classes, missing_rank = work.classes, ranked.columns[column].n_values
+    for label in range(node.n_classes):
+        classes[label].known, classes[label].left = classes[label].total, 0.0
+    missing = terms = 0.0
+    while work.cells[n_cells - 1].rank == missing_rank:
+        n_cells -= 1
+        classes[work.cells[n_cells].label].known -= work.cells[n_cells].weight
+        missing += work.cells[n_cells].weight
+    for label in range(node.n_classes):
+        classes[label].terms = x_log_x(ranked.x_log_x, classes[label].known)
+        terms += classes[label].terms
+    weight = node.weight - missing
+    return Known(n_cells, weight, x_log_x(ranked.x_log_x, weight) - terms, missing)
+
+
+@borrowing
+@kernel(inline=True)
+def scan_thresholds(ranked: Ranked, work: Workspace, known: Known) -> int:
+    """Fill `work.cuts` with the cuts between distinct values, and return their number.
+
+    Moving a cell to the left changes one class's terms, so the cost is free of the classes.
+    """
+    table, cells = ranked.x_log_x, work.cells
+    whole = x_log_x(table, known.weight)
+    n_cuts, left, change = 0, 0.0, 0.0
+    for place in range(known.n_cells - 1):
+        cell = cells[place]
+        moved, weight = work.classes[cell.label], cell.weight
+        moved_left = moved.left + weight
+        terms = x_log_x(table, moved_left) + x_log_x(table, moved.known - moved_left)
+        change += terms - moved.terms
+        moved.left, moved.terms = moved_left, terms
+        left += weight
+        sides = x_log_x(table, left) + x_log_x(table, known.weight - left)
+        # Written every time and kept only between distinct values, which spares a branch.
+        cut = work.cuts[np.uintp(n_cuts)]
+        cut.gain, cut.left, cut.place = whole - sides + change, left, place
+        n_cuts += cells[place + 1].rank != cell.rank
+    return n_cuts
+
+
+@borrowing
+@kernel(inline=True)
+def scan_categories(ranked: Ranked, work: Workspace, node: Node, known: Known) -> int:
+    """Fill `work.cuts` with each category against the others, and return their number."""
+    n_cuts = start = 0
+    while start < known.n_cells:
+        cut, stop = work.cuts[n_cuts], category_end(work, known, start)
+        cut.left, cut.place = take_branch(work, node, start, stop), stop - 1
+        sides = information(ranked, work, node, (1.0, 0.0, 0.0))
+        sides += information(ranked, work, node, (-1.0, 1.0, 0.0))
+        cut.gain = known.information - sides
+        n_cuts, start = n_cuts + 1, stop
+    return n_cuts
+
+
+@borrowing
+@kernel(inline=True)
+def category_end(work: Workspace, known: Known, start: int) -> int:
+    stop = start + 1
+    while stop < known.n_cells and work.cells[stop].rank == work.cells[start].rank:
+        stop += 1
+    return stop
+
+
+@borrowing
+@kernel(inline=True)
+def take_branch(work: Workspace, node: Node, start: int, stop: int) -> float:
+    """Put the class weights of some cells in `left`, and return their sum."""
+    for label in range(node.n_classes):
+        work.classes[label].left = 0.0
+    weight = 0.0
+    for cell in work.cells[start:stop]:
+        work.classes[cell.label].left += cell.weight
+        weight += cell.weight
+    return weight
+
+
+@borrowing
+@kernel(inline=True)
+def information(
+    ranked: Ranked, work: Workspace, node: Node, blend: tuple[float, float, float]
+) -> float:
+    """The information of a weighted sum of the `left`, the `known` and the missing weights."""
+    of_left, of_known, of_missing = blend
+    total = terms = 0.0
+    for label in range(node.n_classes):
+        each = work.classes[label]
+        weight = of_left * each.left + of_known * each.known
+        weight += of_missing * (each.total - each.known)
+        total, terms = total + weight, terms + x_log_x(ranked.x_log_x, weight)
+    return x_log_x(ranked.x_log_x, total) - terms
