@@ -1,6 +1,7 @@
 """`bagwise reproduce`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -70,6 +71,43 @@ def liang(out: str, learners: str, jobs: int, as_json: bool, **choices: Any) -> 
         run = reproduce_liang(out, learners=[learners], n_jobs=jobs, progress=progress, **choices)
     _deliver(liang_report(run), out, as_json)
     exit_if_failed(run.summary.results.failures)
+
+
+@command.command()
+@reproduce_options
+@data_option
+@click.option(
+    "--cut",
+    is_flag=True,
+    help="Three ensembles of networks on three training sets, not ten on ten, for DNA, "
+    "Optdigits, Waveform and Page blocks, which take most of the time.",
+)
+def fumera(
+    out: str, quick: bool, seed: int, jobs: int, as_json: bool, data: str | None, cut: bool
+) -> None:
+    """Fumera et al.: the 1/m law, with trees and networks on 20 data sets."""
+    if quick and data:
+        raise click.UsageError("--quick runs on the built-in sets, so it takes no --data.")
+    from bagwise.report.fumera import fumera_report
+    from bagwise.study.papers.fumera.protocol import QUICK, Protocol, run_fumera
+
+    protocol = replace(QUICK if quick else Protocol(cut=cut), seed=seed)
+    with showing_progress() as progress:
+        experiment = run_fumera(protocol, out, folder=data, n_jobs=jobs, progress=progress)
+    _deliver(fumera_report(experiment), out, as_json)
+
+
+@command.command()
+@reproduce_options
+def theory(out: str, quick: bool, seed: int, jobs: int, as_json: bool) -> None:
+    """Fumera et al.'s equations, on a problem with known posteriors."""
+    from bagwise.report.theory import theory_report
+    from bagwise.study.papers.theory.simulate import QUICK, Protocol, run_theory
+
+    protocol = replace(QUICK if quick else Protocol(), seed=seed)
+    with showing_progress() as progress:
+        simulation = run_theory(protocol, out, n_jobs=jobs, progress=progress)
+    _deliver(theory_report(simulation), out, as_json)
 
 
 def _deliver(reproduction: "Reproduction", out: str, as_json: bool) -> None:

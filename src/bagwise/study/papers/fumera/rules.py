@@ -198,7 +198,8 @@ _CLAIMS: list[tuple[str, str, Callable[[Curves], Finding]]] = [
         partial(_break_law, NETWORKS, ("Haberman",)),
     ),
     (
-        "With trees, E1 − E∞ is smallest on Haberman (0.015), Breast cancer (0.020) and Iris (0.025).",
+        "With trees, E1 − E∞ is smallest on Haberman (0.015), Breast cancer (0.020) and "
+        "Iris (0.025).",
         "These are the three smallest; partly if two of them are.",
         _smallest_reductions,
     ),

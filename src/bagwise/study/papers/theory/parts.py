@@ -26,7 +26,7 @@ class Parts:
 
     `by_size` has a row for each size. `exact` is integrated. `bias` and `variance` come from the
     measured boundaries of the bags, and `equation_8` from those of single members alone.
-    `estimate_variance` is the variance part of the bags' estimated posteriors at the ideal boundary.
+    `estimate_variance` is the variance part of the bags' posteriors at the ideal boundary.
     `by_weighting` has `exact`, and `equation_2` from the members' means and covariances.
     """
 

@@ -1,4 +1,4 @@
-"""The claims of the theory, and the rules that mark them. The rules were fixed before the first run.
+"""The theory's claims, and the rules that mark them. The rules were fixed before the first run.
 
 The framework assumes one boundary and smooth estimates. A claim is reproduced if it holds for every
 learner, and partly if it holds for the two that meet those assumptions.
