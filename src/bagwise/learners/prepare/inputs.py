@@ -107,7 +107,7 @@ def code_row(values: Floats, row: int, coding: Coding, inputs: Floats) -> None:
         value = fills[place] if np.isnan(value) else value
         for category in range(width):
             j = first + category
-            plain = value if width == 1 else float(value == category)
+            plain = value if width == 1 else 1.0 * (value == category)
             scaled = max(-_FARTHEST, min((plain - scaling[j, 0]) / scaling[j, 1], _FARTHEST))
             inputs[j] = 0.0 if np.isnan(value) else scaled
         first += width

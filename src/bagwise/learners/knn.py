@@ -1,0 +1,119 @@
+"""Nearest neighbours, as in WEKA's IBk (Aha et al. 1991).
+
+The distance is Euclidean, over numeric columns scaled to [0, 1] and nominal ones that differ by 0
+or 1. A blank is as far from a value as it could be. Every row that ties with the k-th also votes.
+A bag stores the rows once; a member is its counts and its ranges.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from bagwise.arrays import Floats, Ints
+from bagwise.errors import check_whole, counted
+from bagwise.learners.members import Members, require, require_array, require_below
+from bagwise.learners.neighbours import Stored, Voters, add_votes, find_ranges, store_rows
+from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+from bagwise.tasks import stop_if_abandoned
+
+_CELLS_PER_CALL = 200_000_000
+_MOST_PER_ROW = 100  # No sample is more times the size of its table, so no more neighbours exist.
+
+
+@dataclass(frozen=True, eq=False)
+class KnnMembers(Members):
+    shared = ("values", "y", "weights")
+
+    columns: Ints
+    counts: Ints  # (members, rows)
+    ranges: Floats  # (members, drawn columns, 2)
+    n_neighbors: Ints  # (members,)
+    values: Floats  # (rows, columns)
+    y: Ints
+    weights: Floats
+
+    def proba(self, table: Table) -> Floats:
+        stored, queries = self._stored(table.schema), table.values.T.copy()
+        proba = np.empty((len(self.columns), table.n_rows, table.schema.n_classes))
+        changes = np.flatnonzero((self.columns[1:] != self.columns[:-1]).any(axis=1)) + 1
+        for first, last in pairwise([0, *changes, len(proba)]):
+            alike = slice(first, last)
+            voters = Voters(
+                self.columns[first], self.counts[alike], self.ranges[alike], self.n_neighbors[alike]
+            )
+            votes = np.zeros((table.n_rows, last - first, table.schema.n_classes))
+            step = max(1, _CELLS_PER_CALL // (self.values.size + voters.counts.size))
+            for start in range(0, table.n_rows, step):
+                stop_if_abandoned()
+                add_votes(
+                    stored, voters, queries[start : start + step], votes[start : start + step]
+                )
+            proba[alike] = votes.swapaxes(0, 1)
+        proba += 1 / self.counts.sum(axis=1)[:, None, None]
+        return proba / proba.sum(axis=2, keepdims=True)
+
+    def check(self, schema: Schema) -> None:
+        require_array("values", self.values, np.float64, (None, schema.n_columns))
+        require(not np.isinf(self.values).any(), "'values' holds an infinite value")
+        n_rows = len(self.values)
+        require_array("y", self.y, np.int32, (n_rows,))
+        require_below("y", self.y, schema.n_classes)
+        require_array("weights", self.weights, np.float64, (n_rows,))
+        require_below("weights", self.weights, np.finfo(np.float64).max)
+        require_array("columns", self.columns, np.int32, (None, None))
+        require_below("columns", self.columns, schema.n_columns)
+        require_array("counts", self.counts, np.int32, (None, n_rows))
+        require((self.counts >= 0).all(), "'counts' holds a negative number")
+        require_array("ranges", self.ranges, np.float64, (*self.columns.shape, 2))
+        require_array("n_neighbors", self.n_neighbors, np.int32, (None,))
+        most = np.minimum(self.counts.sum(axis=1), _MOST_PER_ROW * n_rows)
+        require_below("n_neighbors", self.n_neighbors - np.int64(1), most)
+
+    def describe(self, member: int, schema: Schema) -> str:
+        neighbours = counted(int(self.n_neighbors[member]), "nearest neighbour")
+        text = [f"{neighbours} among {counted(int(self.counts[member].sum()), 'row')}, by:"]
+        for index, (low, high) in zip(self.columns[member], self.ranges[member], strict=True):
+            scale = f", scaled from {low:.6g} to {high:.6g}" if low <= high else ""
+            text.append(f"  {schema.names[index]}{scale}")
+        return "\n".join(text)
+
+    def _stored(self, schema: Schema) -> Stored:
+        """Kept beside the fields, as a cached_property would be, because it costs many queries."""
+        if "stored" not in vars(self):
+            vars(self)["stored"] = store_rows(self.values, self.y, self.weights, schema.arities)
+        return vars(self)["stored"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnnLearner(Learner):
+    members_type = KnnMembers
+
+    n_neighbors: int = 1
+
+    def __post_init__(self) -> None:
+        check_whole("n_neighbors", self.n_neighbors)
+
+    def prepare(self, table: Table) -> Fit:
+        weights = np.ones(table.n_rows) if table.weights is None else table.weights.copy()
+        shared = table.values.T.copy(), table.y.copy(), weights
+        wanted = min(int(self.n_neighbors), _MOST_PER_ROW * table.n_rows)
+
+        def fit(draws: Draws) -> KnnMembers:
+            ranges = find_ranges(
+                table.values, draws.counts, draws.columns, table.schema.arities > 0
+            )
+            n_neighbors = np.minimum(draws.counts.sum(axis=1), wanted).astype(np.int32)
+            return KnnMembers(draws.columns, draws.counts, ranges, n_neighbors, *shared)
+
+        return fit
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        """The search is shared, so a member is charged as one of ten."""
+        search = n_rows * (5e-10 + 8e-11 * schema.n_columns)
+        return Cost(
+            fit=n_rows * (2e-9 + 1e-9 * schema.n_columns),
+            predict=1e-8 * schema.n_columns * (self.n_neighbors + 2) + search / 10 + 3e-10 * n_rows,
+        )

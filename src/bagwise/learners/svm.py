@@ -1,0 +1,177 @@
+"""A linear support vector machine for each pair of classes, as in WEKA's SMO.
+
+Blanks become the member's mean or mode. The probabilities are the shares of the pairs' votes, so
+with two classes they are 0 or 1. A class that the member never saw loses to every one that it did.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+from numbers import Real
+
+import numpy as np
+
+from bagwise.arrays import Bools, Floats, Indices, Ints
+from bagwise.errors import InputError
+from bagwise.jit import kernel
+from bagwise.learners.members import Members, Ragged, require, require_array
+from bagwise.learners.prepare.impute import fit_fills
+from bagwise.learners.prepare.inputs import (
+    Coding,
+    check_room,
+    checked_input_counts,
+    code_row,
+    code_rows,
+    fit_scaling,
+    input_names,
+    input_widths,
+    weighted_sum_text,
+    weighted_sums,
+)
+from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.smo import fit_plane
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class SvmMembers(Members):
+    """`planes` holds a weight an input and then the intercept, for each pair of `seen` classes.
+
+    The pairs run (0, 1), (0, 2), ..., (1, 2), ..., and a positive sum votes for the second class.
+    """
+
+    columns: Ints
+    fills: Floats  # (members, drawn columns)
+    scaling: Ragged
+    seen: Bools  # (members, classes)
+    planes: Ragged
+
+    def proba(self, table: Table) -> Floats:
+        proba = np.zeros((len(self.columns), table.n_rows, table.schema.n_classes))
+        model = (self.columns, self.fills, *self.scaling, self.seen, *self.planes)
+        _predict(table.values, input_widths(table.schema), *model, proba)
+        return proba
+
+    def check(self, schema: Schema) -> None:
+        n_inputs = checked_input_counts(self.columns, self.scaling, schema)
+        require_array("fills", self.fills, np.float64, self.columns.shape)
+        require_array("seen", self.seen, np.bool_, (None, schema.n_classes))
+        require_array("planes", self.planes.values, np.float64, (None,))
+        n_seen = self.seen.view(np.uint8).sum(axis=1, dtype=np.intp)
+        require(self.seen.view(np.uint8).max() == 1 and n_seen.all(), "'seen' is impossible")
+        expected = n_seen * (n_seen - 1) // 2 * (n_inputs + 1)
+        require(np.array_equal(np.diff(self.planes.starts), expected), "'planes' does not fit")
+        require(np.isfinite(self.planes.values).all(), "'planes' holds a value that is not finite")
+
+    def describe(self, member: int, schema: Schema) -> str:
+        names = input_names(schema, self.columns[member])
+        labels = [schema.classes[k] for k in np.flatnonzero(self.seen[member])]
+        if len(labels) == 1:
+            return f"always {labels[0]}"
+        planes = self.planes.part(member).reshape(-1, len(names) + 1)
+        text = ["Each pair of classes votes by a weighted sum. Inputs are scaled to [-1, 1]."]
+        for (first, second), plane in zip(combinations(labels, 2), planes, strict=True):
+            text += [f"{second} if positive, else {first}:", weighted_sum_text(plane, names)]
+        return "\n".join(text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SvmLearner(Learner):
+    """`C` is the cost of a row inside the margin, with the inputs scaled to [0, 1]."""
+
+    members_type = SvmMembers
+
+    C: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.C, Real) or not 0 < float(self.C) < math.inf:
+            raise InputError(f"C must be a finite number above 0, not {self.C!r}.")
+
+    def prepare(self, table: Table) -> Fit:
+        by_class = table.y.argsort(kind="stable")
+
+        def fit(draws: Draws) -> SvmMembers:
+            parts = [
+                self._fit_member(table, by_class[weights[by_class] > 0], weights, columns)
+                for weights, columns in zip(draws.weights(table), draws.columns, strict=True)
+            ]
+            fills, scalings, seen, planes = zip(*parts, strict=True)
+            return SvmMembers(
+                draws.columns,
+                np.array(fills),
+                Ragged.of(scalings),
+                np.array(seen),
+                Ragged.of(planes),
+            )
+
+        return fit
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        n_inputs, n_classes = int(input_widths(schema).sum()), schema.n_classes
+        n_pairs = math.comb(n_classes, 2)
+        per_row = (
+            5e-9 * n_inputs + (n_classes - 1) * 2e-8 * (n_inputs + 30) * max(1.0, self.C) ** 0.7
+        )
+        return Cost(
+            fit=3e-5 * n_pairs + n_rows * per_row,
+            predict=1e-8 + 2e-9 * n_inputs + n_pairs * (5e-9 + 1.5e-10 * n_inputs),
+        )
+
+    def _fit_member(
+        self, table: Table, rows: Indices, weights: Floats, columns: Ints
+    ) -> tuple[Floats, Floats, Bools, Floats]:
+        """`rows` are the member's distinct rows, class by class."""
+        schema, widths = table.schema, input_widths(table.schema)
+        sizes = np.bincount(table.y[rows], minlength=schema.n_classes)
+        n_pairs = math.comb(np.count_nonzero(sizes), 2)
+        check_room("svm", schema, (len(rows) + n_pairs) * int(widths[columns].sum()))
+        fills = fit_fills(table.values, rows, weights, columns, schema.arities)
+        scaling = fit_scaling(table.values, rows, columns, widths)
+        # Halved, the inputs span 1, as WEKA's do. Where they start does not matter to the plane.
+        inputs = code_rows(table.values, rows, Coding(columns, widths, fills, scaling))
+        inputs /= 2
+        bounds, ends = float(self.C) * weights[rows], sizes.cumsum()
+        classes = [slice(end - size, end) for size, end in zip(sizes, ends, strict=True) if size]
+        planes = np.empty((n_pairs, len(scaling) + 1))
+        for plane, (a, b) in zip(planes, combinations(classes, 2), strict=True):
+            limits = np.concatenate((-bounds[a], bounds[b]))
+            plane[:] = fit_plane(np.concatenate((inputs[a], inputs[b])), limits)
+        planes[:, :-1] /= 2
+        return fills, scaling, sizes > 0, planes.ravel()
+
+
+@kernel
+def _predict(
+    values: Floats,
+    widths: Ints,
+    columns: Ints,
+    fills: Floats,
+    scalings: Floats,
+    scaling_starts: Indices,
+    seen: Bools,
+    planes: Floats,
+    plane_starts: Indices,
+    proba: Floats,
+) -> None:
+    n_members, n_rows, n_classes = proba.shape
+    classes = np.empty(n_classes, dtype=np.intp)
+    for member in range(n_members):
+        scaling = scalings[scaling_starts[member] : scaling_starts[member + 1]]
+        coding = Coding(columns[member], widths, fills[member], scaling)
+        n_seen = 0
+        for k in range(n_classes):
+            classes[n_seen] = k
+            n_seen += seen[member, k]
+        inputs, sums = np.empty(len(scaling)), np.empty(n_seen * (n_seen - 1) // 2)
+        own_planes, n_absent = planes[plane_starts[member] :], n_classes - n_seen
+        n_votes = len(sums) + n_seen * n_absent
+        for row in range(n_rows):
+            code_row(values, row, coding, inputs)
+            weighted_sums(own_planes, inputs, sums)
+            votes, pair = proba[member, row], 0
+            for a in range(n_seen):
+                for b in range(a + 1, n_seen):
+                    votes[classes[b if sums[pair] > 0 else a]] += 1
+                    pair += 1
+                votes[classes[a]] = (votes[classes[a]] + n_absent) / n_votes if n_votes else 1.0
