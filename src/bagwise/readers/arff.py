@@ -5,9 +5,7 @@ escapes, trailing comments), and any in which that parser meets a surprise, is r
 which is also where every fault gets its message.
 """
 
-import csv
 import io
-import itertools
 import re
 from collections.abc import Iterator
 
@@ -16,10 +14,9 @@ import pandas as pd
 
 from bagwise.errors import InputError, counted, suggestion
 from bagwise.readers.arff_header import QUOTED, Attribute, read_header, unquote
-from bagwise.readers.source import Block, Cells, Source, bad_cell
+from bagwise.readers.source import BLOCK_CELLS, EXACT_FLOATS, Block, Cells, Source, bad_cell
 from bagwise.readers.text import TextFile
 
-_BLOCK_CELLS = 2_000_000  # A short sparse row can stand for very many cells.
 _BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%])*+")
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}$")
 _CELL = re.compile(rf"(?:^|,)\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*)")
@@ -29,14 +26,27 @@ _ENTRY = re.compile(rf"[\s,]*+(?:([0-9]+)\s+({QUOTED}|[^,]+)|(.+))")
 _Row = list[str | None]
 
 
+def is_arff(file: TextFile) -> bool:
+    lines = (line.lstrip() for line in next(file.batches(), []))
+    first = next((line for line in lines if line and line[0] != "%"), "")
+    return first.lower().startswith("@relation") or file.path.suffix.lower() == ".arff"
+
+
 def open_arff(file: TextFile) -> Source:
-    attributes, data_line = read_header(itertools.chain.from_iterable(file.batches()))
-    names = [attribute.name for attribute in attributes]
-    return Source(names, lambda as_typed: _blocks(file, attributes, data_line), declared=True)
+    attributes, data_line = read_header(file.lines())
+    if any(each.kind == "string" or not repr(each).isascii() for each in attributes):
+        file.note_encoding()  # Otherwise only comments depend on it.
+    return Source(
+        [attribute.name for attribute in attributes],
+        lambda as_typed: _blocks(file, attributes, data_line),
+        rows=file.n_lines - data_line,
+        size=file.size,
+        declared=True,
+    )
 
 
 def _blocks(file: TextFile, attributes: list[Attribute], data_line: int) -> Iterator[Block]:
-    seen, step = 0, max(1, _BLOCK_CELLS // len(attributes))
+    seen, step = 0, max(1, BLOCK_CELLS // len(attributes))  # A sparse row hides many cells.
     for batch in file.batches():
         lines = list(map(str.strip, batch))
         first = max(0, data_line - seen)
@@ -64,10 +74,9 @@ def _read_plain(lines: list[str], index: pd.Index, attributes: list[Attribute]) 
             na_values=["?"],
             keep_default_na=False,
             quotechar=quote,
-            quoting=csv.QUOTE_MINIMAL,
             skipinitialspace=True,
-            float_precision="round_trip",
             low_memory=False,
+            **EXACT_FLOATS,
         )
         if cells.shape != (len(lines), len(attributes)):
             return None
@@ -125,16 +134,15 @@ def _dense_row(line: str, number: int, width: int) -> _Row:
 def _sparse_row(line: str, number: int, omitted: list[str | None]) -> _Row:
     if not line.endswith("}"):
         raise InputError(f"Line {number}: the sparse row has no closing brace.")
-    row, last = omitted.copy(), -1
-    given = set()
+    row, given = omitted.copy(), set[int]()
     for position, token, stray in _ENTRY.findall(line[1:-1].strip(" \t,")):
-        if stray or (last := int(position[:12])) >= len(row) or last in given:
+        if stray or (at := int(position[:12])) >= len(row) or at in given:
             raise InputError(
                 f"Line {number}: {(stray or f'{position} {token}')[:60]!r} is not a new attribute "
                 f"number from 0 to {len(row) - 1} followed by its value."
             )
-        given.add(last)
-        row[last] = _value(token)
+        given.add(at)
+        row[at] = _value(token)
     return row
 
 

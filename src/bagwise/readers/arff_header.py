@@ -15,11 +15,13 @@ _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS = {"numeric": "numeric", "real": "numeric", "integer": "numeric", "string": "string"}
 _JAVA_DATE_PART = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
-_JAVA_DATE_CODES = {
-    **{"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "y": "%Y", "M": "%m", "d": "%d"},
-    **{"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "E": "%a", "D": "%j"},
-    **{"Z": "%z", "X": "%z", "z": "%Z", "%": "%%"},
-}
+_JAVA_DATE_CODES = dict(
+    zip(
+        "yy MMM MMMM EEEE y  M  d  H  h  m  s  S  a  E  D  Z  X  z  %".split(),  # noqa: SIM905
+        "%y %b  %B   %A   %Y %m %d %H %I %M %S %f %p %a %j %z %z %Z %%".split(),  # noqa: SIM905
+        strict=True,
+    )
+)
 
 
 @dataclass(frozen=True)

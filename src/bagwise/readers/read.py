@@ -1,50 +1,244 @@
 """From DATA to predictors and a class."""
 
-from pathlib import Path
-from typing import Any
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bagwise.errors import InputError
+from bagwise.arrays import Floats
+from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.files import PathLike
-from bagwise.readers.arff import open_arff
-from bagwise.readers.builtin import BUILT_IN
+from bagwise.readers.columns import Converter, Distinct
+from bagwise.readers.guess import as_categories, force_numbers, guess_values, is_unlearnable
+from bagwise.readers.opening import open_source
 from bagwise.readers.options import Options, find_all, find_column
-from bagwise.readers.source import frame_source
-from bagwise.readers.text import TextFile
+from bagwise.readers.source import Cells, Source
+from bagwise.readers.whole import read_whole
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
 
+_CLASSES_TO_DOUBT = 20
+_COLUMNS_THAT_PANDAS_CALLS_FRAGMENTED = 90  # Unless they are copied into one block.
 
-def _read(source: PathLike, options: Options) -> Any:
-    if source in BUILT_IN:
-        opened = frame_source(BUILT_IN[str(source)]())
-    elif not Path(source).exists():
-        raise InputError(f"There is no file '{source}'.")
-    else:
-        opened = open_arff(TextFile.open(Path(source), options.encoding))
-    blocks = list(opened.blocks(()))
-    frame = pd.concat([block.frame for block in blocks], ignore_index=True)
-    weights = np.concatenate(
-        [np.ones(len(each.frame)) if each.weights is None else each.weights for each in blocks]
-    )
-    y = frame.pop(find_column(options.target or opened.names[-1], opened.names))
-    groups = frame.pop(find_column(options.group, opened.names)) if options.group else None
-    return frame.drop(columns=find_all(options.ignore, opened.names)), y, weights, groups
+
+class _Data(NamedTuple):
+    X: pd.DataFrame
+    y: Cells
+    weights: Floats | None
+    groups: Cells | None
 
 
 def read_data(
-    source: PathLike, *, target: str | None = None, return_weights: bool = False, **options: Any
-) -> Any:
-    """Read a table as predictors and a class."""
-    X, y, weights, _ = _read(source, Options.of(target=target, **options))
-    return (X, y, weights) if return_weights else (X, y)
+    source: PathLike,
+    *,
+    target: str | None = None,
+    return_weights: bool = False,
+    ignore: str | Sequence[str] = (),
+    nominal: str | Sequence[str] = (),
+    numeric: str | Sequence[str] = (),
+    missing: str | Sequence[str] = (),
+    sheet: str | int | None = None,
+    header: int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+    encoding: str | None = None,
+) -> tuple[Any, ...]:
+    """Read a classification table, as tidy or untidy as it was saved.
+
+    Whatever had to be guessed or left out is reported as a `BagwiseWarning`. A file that is faulty
+    or ambiguous raises `InputError`, with the place and the remedy. Messages spell the arguments
+    as the command line does: ``--date-format`` is ``date_format``.
+
+    Parameters
+    ----------
+    source
+        A CSV, TSV or ARFF file (each also gzipped), an xlsx or Parquet file, ``"openml:ID"``, or
+        one of ``"iris"``, ``"wine"``, ``"wdbc"``, ``"digits"``, ``"waveform"``, ``"led"`` and
+        ``"monks"``.
+    target
+        The column that holds the class. By default the last one, or OpenML's choice.
+    return_weights
+        Also return the row weights, which are 1 unless an ARFF file gives others.
+    ignore
+        Columns to leave out.
+    nominal
+        Columns to read as categories, spelled as they are, even if they look like numbers or IDs.
+    numeric
+        Columns to read as numbers, in which any word counts as missing.
+    missing
+        Further ways in which the file writes a missing value, such as ``"-999"``.
+    sheet
+        A workbook's sheet, by name or by number from 1. By default the largest.
+    header
+        The line or row that holds the column names, counted from 1, or 0 if there is none.
+    separator, decimal, encoding
+        The character between cells, the decimal mark and the text encoding.
+    date_format
+        How dates are written, such as ``"%d/%m/%Y"``.
+
+    Returns
+    -------
+    X : DataFrame
+        Numbers are float64, dates are datetimes, and nominal columns are categoricals in declared
+        order, or in sorted order where the format declares none.
+    y : Series
+        Categorical, unless the column holds numbers. Rows with no class are dropped.
+    weights : ndarray
+        Only with `return_weights`.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> X.shape, list(y.cat.categories)
+    ((150, 4), ['setosa', 'versicolor', 'virginica'])
+    """
+    options = Options.of(
+        target=target,
+        ignore=ignore,
+        nominal=nominal,
+        numeric=numeric,
+        missing=missing,
+        sheet=sheet,
+        header=header,
+        separator=separator,
+        decimal=decimal,
+        date_format=date_format,
+        encoding=encoding,
+    )
+    X, y, weights, _ = _read(source, options)
+    if return_weights:
+        return X, y, np.ones(len(y)) if weights is None else weights
+    return X, y
 
 
-def read_table(source: PathLike, **options: Any) -> Table:
-    """Read and encode a table, with its row weights and groups."""
-    from dataclasses import replace
-
-    X, y, weights, groups = _read(source, Options.of(**options))
+def read_table(data: PathLike, **options: Any) -> Table:
+    """Read and encode a table to learn from, with its row weights and groups."""
+    X, y, weights, groups = _read(data, Options.of(**options))
+    if y.dtype.kind == "i" and y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5):
+        raise InputError(
+            f"The target {y.name!r} seems continuous: it has {y.nunique():,} different numbers in "
+            f"{counted(len(y), 'row')}. Choose the class with --target, or if these are classes, "
+            f"use --nominal {shlex.quote(str(y.name))}."
+        )
     return replace(make_table(X, y, weights=weights, groups=groups), source=None)
+
+
+def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any) -> pd.DataFrame:
+    """Read every column, with no target: numbers, dates, and any other text as tidied strings.
+
+    Blanks are NaN, and `ignore` leaves columns out. The index holds each row's place in the file,
+    and is named "line" or "row". With `names_first`, the first column is text whatever it holds.
+    """
+    options = Options.of(**file_options)
+    source = open_source(data, options)
+    convert = Converter(source, options)
+    columns = {}
+    ignored = find_all(options.ignore, source.names)
+    names = source.names[:1] if names_first else []
+    for name, cells in read_whole(data, source, names).frame.drop(columns=ignored).items():
+        column = None if name in names else guess_values(cells, convert)
+        if column is None:
+            distinct = Distinct(cells, verbatim=source.declared)
+            texts = np.array([text or None for text in distinct.texts], dtype=object)
+            column = distinct.spread(texts, None)
+        if name not in source.unnamed or column.notna().any():
+            columns[name] = column
+    return pd.DataFrame(columns, copy=False)
+
+
+def _read(data: PathLike, options: Options) -> _Data:
+    source = open_source(data, options)
+    options = _resolved(options, source)
+    target, group = str(options.target), options.group
+    frame, weights = read_whole(data, source, {target, *options.nominal, *filter(None, [group])})
+    convert = Converter(source, options)
+    y = _classes(frame[target], convert)
+    labelled = y.notna().to_numpy()
+    if not labelled.any():
+        raise InputError(
+            f"The target {target!r} is blank in every row. Name another with --target."
+        )
+    if not labelled.all():
+        warn(f"Dropped {counted((~labelled).sum(), 'row')} with no class in {target!r}.")
+        frame, y = frame[labelled], y[labelled]
+        weights = None if weights is None else weights[labelled]
+    if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
+        y = y.astype(np.int64)
+    unused = {target, group, *options.ignore}
+    columns = {
+        name: _predictor(frame[name], convert) for name in source.names if name not in unused
+    }
+    usable = {name: column for name, column in columns.items() if column is not None}
+    X = pd.DataFrame(usable, copy=len(usable) >= _COLUMNS_THAT_PANDAS_CALLS_FRAGMENTED)
+    if X.columns.empty:
+        raise InputError(f"'{data}' has no usable column besides the target {target!r}.")
+    groups = None if group is None else as_categories(frame[group], convert, as_typed=True)
+    return _Data(X.reset_index(drop=True), y.reset_index(drop=True), weights, groups)
+
+
+def _resolved(options: Options, source: Source) -> Options:
+    """The options with every column under its exact name, and the target chosen."""
+    names = source.names
+    if len(names) == 1:
+        raise InputError(
+            f"Found only one column, {names[0][:60]!r}. If the file has more, say what stands "
+            "between them, as in `--separator space`."
+        )
+    ignore, nominal, numeric = (
+        find_all(each, names) for each in (options.ignore, options.nominal, options.numeric)
+    )
+    group = None if options.group is None else find_column(options.group, names)
+    if options.target is None:
+        free = [name for name in names if name not in (group, *ignore, *source.ignored)]
+        target = source.target or (free or names)[-1]
+    else:
+        target = find_column(options.target, names)
+    if target in (group, *ignore):
+        raise InputError(f"The target {target!r} cannot also be ignored or be the group.")
+    if both := [name for name in nominal if name in numeric]:
+        raise InputError(f"{quoted(both)} cannot be both nominal and numeric.")
+    ignore += [name for name in source.ignored if name not in (*nominal, *numeric)]
+    roles: dict[str, Any] = {"ignore": ignore, "nominal": nominal, "numeric": numeric}
+    return replace(options, target=target, group=group, **roles)
+
+
+def _classes(cells: Cells, convert: Converter) -> Cells:
+    """Categories, or else numbers, so that a continuous target can be seen for what it is."""
+    if cells.name in convert.options.nominal:
+        return as_categories(cells, convert, as_typed=True)
+    if cells.name in convert.options.numeric or cells.dtype.kind in "iuf":
+        return force_numbers(cells, convert)
+    if cells.dtype == object and not convert.source.declared:
+        distinct = Distinct(cells)
+        numbers = convert.try_numbers(distinct)
+        is_code = any(text[:1] == "0" and text[1:2].isdigit() for text in distinct.texts)
+        words = np.isnan(numbers.values) & ~convert.blank(distinct)
+        if not (is_code or numbers.unit or words.any() or np.isnan(numbers.values).all()):
+            return convert.accept_numbers(distinct, numbers)
+    return as_categories(cells, convert)
+
+
+def _predictor(cells: Cells, convert: Converter) -> Cells | None:
+    """The typed column, or None if it is left out."""
+    source, name = convert.source, cells.name
+    if name in convert.options.nominal:
+        return as_categories(cells, convert, as_typed=True)
+    if name in convert.options.numeric:
+        return force_numbers(cells, convert)
+    values = guess_values(cells, convert)
+    if values is None:
+        unlearnable = cells.dtype == object and is_unlearnable(cells, convert)
+        return None if unlearnable else as_categories(cells, convert)
+    if name in source.unnamed:
+        if values.isna().all():
+            return None
+        has_header = len(source.unnamed) < len(source.names)
+        if has_header and name == source.names[0] and values.is_unique:
+            warn(f"Left out the unnamed first column, as row numbers. See --numeric {name}.")
+            return None
+    return values

@@ -2,19 +2,28 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
 from bagwise.arrays import Floats
 from bagwise.errors import InputError
 
-Cells: TypeAlias = "pd.Series[Any]"
-"""A named column. Its index holds each cell's place in the file, and is named "line" or "row"."""
+BLOCK_CELLS = 2_000_000
+
+# Before 3.1, pandas rounds long numbers wrongly unless told; since, it objects to being told.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+
+# A named column. Its index holds each cell's place in the file, and is named "line" or "row".
+if TYPE_CHECKING:
+    Cells: TypeAlias = pd.Series[Any]
+else:
+    Cells = pd.Series
 
 
 class Block(NamedTuple):
-    """Some rows. Text that has no type yet is of dtype object; declared nominals are categorical."""
+    """Some rows. Text with no type yet is of dtype object; declared nominals are categorical."""
 
     frame: pd.DataFrame
     weights: Floats | None = None
@@ -25,16 +34,20 @@ class Source:
     """An opened table.
 
     `blocks` reads it from the start, and is told which columns are wanted as they were typed.
+    `rows` and `size`, in unpacked bytes, are estimates by which too large a table is refused early.
     `declared` says that the format gives the types, so that text is no number or date in disguise.
-    `decimal` is the file's decimal mark, if known. `target` and `ignored` are the source's own
+    `decimal` is the file's decimal mark, or None if the file leaves that in doubt.
+    `unnamed` are the columns whose names were made up. `target` and `ignored` are the source's own
     choice of class, and of columns that are no predictors.
     """
 
     names: list[str]
     blocks: Callable[[Collection[str]], Iterator[Block]]
+    rows: int = 0
+    size: int = 0
     declared: bool = False
-    has_header: bool = True
-    decimal: str | None = None
+    decimal: str | None = "."
+    unnamed: Collection[str] = ()
     target: str | None = None
     ignored: tuple[str, ...] = ()
 
@@ -45,10 +58,7 @@ def frame_source(frame: pd.DataFrame) -> Source:
     return Source(list(rows.columns), lambda as_typed: iter([Block(rows)]), declared=True)
 
 
-def place(cells: Cells, position: int) -> str:
-    return f"Column {cells.name!r}, {cells.index.name} {cells.index[position]}"
-
-
 def bad_cell(cells: Cells, position: int, complaint: str) -> InputError:
-    """The error for one cell: "Column 'price', line 14: '3,5' is not a number."."""
-    return InputError(f"{place(cells, position)}: {str(cells.iloc[position])[:60]!r} {complaint}")
+    """The error for one cell, as in "Column 'price', line 14: '3,5' is not a number"."""
+    place = f"Column {cells.name!r}, {cells.index.name} {cells.index[position]}"
+    return InputError(f"{place}: {str(cells.iloc[position])[:60]!r} {complaint}")

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,67 +10,85 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Self
 
-from bagwise.errors import InputError, warn
+import numpy as np
 
-MAX_BYTES = 4_000_000_000  # Unpacked: sixteen for each cell of the largest table.
+from bagwise.errors import InputError, warn
+from bagwise.table import limits
+
+MAX_BYTES = 2_000_000_000  # Unpacked: eight for each cell of the largest table.
 MAX_LINE = 20_000_000
-BLOCK_CHARACTERS = 2_000_000
-_SAMPLE_BYTES = 2_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+BATCH_CHARACTERS = 2_000_000
+_CHUNK_BYTES = 1 << 20
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # Of those that fit, the first is right.
+_REMEDY = "Name its encoding, as in `--encoding cp1252`, or save it as UTF-8."
 
 
 @dataclass(frozen=True)
 class TextFile:
-    """A plain or gzipped file, which can be read from the start any number of times."""
+    """A plain or gzipped file, which can be read from the start any number of times.
+
+    `size` and `n_lines` are exact below the limits. Past them, counting stops.
+    """
 
     path: Path
     encoding: str
+    guessed: bool
+    size: int
+    n_lines: int
 
     @classmethod
     def open(cls, path: Path, encoding: str | None) -> Self:
-        return cls(path, encoding or _guess_encoding(path))
+        size, n_lines, telling = _survey(path)
+        return cls(path, encoding or _guess_encoding(path, telling), not encoding, size, n_lines)
+
+    def note_encoding(self) -> None:
+        if self.guessed and self.encoding == "cp1252":
+            warn(f"Read '{self.path}' as cp1252. If its letters look wrong, use --encoding.")
+
+    def lines(self) -> Iterator[str]:
+        return itertools.chain.from_iterable(self.batches())
 
     def batches(self) -> Iterator[list[str]]:
         """Yield whole lines without their endings, a few megabytes at a time."""
-        with unpacked(self.path) as raw, io.TextIOWrapper(raw, self.encoding) as stream:
-            seen, total = 0, 0
+        with _unpacked(self.path) as raw, io.TextIOWrapper(raw, self.encoding) as stream:
+            seen = 0
             while text := self._read(stream):
-                lines = (text if total else text.removeprefix("\ufeff")).split("\n")
+                lines = (text if seen else text.lstrip("\ufeff")).split("\n")
                 if len(lines[-1]) > MAX_LINE:
                     raise InputError(
                         f"Line {seen + len(lines)} of '{self.path}' is past the limit of "
                         f"{MAX_LINE:,} characters."
                     )
-                if "\0" in text:
-                    raise InputError(f"'{self.path}' is not text in {self.encoding}. {_REMEDY}")
                 if not lines[-1]:
                     lines.pop()
-                seen, total = seen + len(lines), total + len(text)
-                check_bytes(self.path, total)
+                seen += len(lines)
                 yield lines
 
     def _read(self, stream: IO[str]) -> str:
         try:
-            return stream.read(BLOCK_CHARACTERS) + stream.readline(MAX_LINE + 1)
+            text = stream.read(BATCH_CHARACTERS) + stream.readline(MAX_LINE + 1)
         except UnicodeError as error:
             raise InputError(
-                f"'{self.path}' is not text in {self.encoding} throughout ({error}). {_REMEDY}"
+                f"'{self.path}' is not text in {self.encoding} ({error}). {_REMEDY}"
             ) from None
+        if "\0" in text and text.count("\0") > len(text) / 4:
+            raise InputError(f"'{self.path}' is not text in {self.encoding}. {_REMEDY}")
+        # Exports pad with NUL and end with Ctrl-Z; the other two frame the rows for pandas.
+        for control in "\0\x1a\x1e\x1f":
+            text = text.replace(control, "")
+        return text
 
 
-_REMEDY = "Name its encoding, as in `--encoding cp1252`, or save it as UTF-8."
-
-
-def check_bytes(path: Path, size: int) -> None:
+def check_bytes(data: object, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
-            f"'{path}' holds more than the limit of {MAX_BYTES:,} bytes once unpacked. "
+            f"'{data}' is past the limit of {MAX_BYTES:,} bytes once unpacked. "
             "Use a sample of the rows."
         )
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[IO[bytes]]:
+def _unpacked(path: Path) -> Iterator[io.BufferedReader]:
     with path.open("rb") as file:
         if file.peek(2)[:2] != b"\x1f\x8b":
             yield file
@@ -80,16 +99,33 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
             raise InputError(f"'{path}' is a damaged gzip file: {error}.") from None
 
 
-def _guess_encoding(path: Path) -> str:
+def _survey(path: Path) -> tuple[int, int, bytes]:
+    """Count the bytes and lines, and find the first stretch that is more than ASCII."""
+    size, n_lines, telling = 0, 0, b""
+    with _unpacked(path) as raw:
+        while size <= MAX_BYTES and n_lines <= limits.MAX_CELLS / 2:
+            chunk = raw.read(_CHUNK_BYTES)
+            if not chunk:
+                break
+            if not telling and not chunk.isascii():
+                chunk += raw.readline(_CHUNK_BYTES)
+                # UTF-16 and UTF-32 finish a line feed with zero bytes.
+                while len(chunk) % 4 and raw.peek(1)[:1] == b"\0":
+                    chunk += raw.read(1)
+                telling = chunk
+            size += len(chunk)
+            n_lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+    return size, n_lines, telling
+
+
+def _guess_encoding(path: Path, sample: bytes) -> str:
+    if not sample:
+        return "utf_8"
     from charset_normalizer import from_bytes
 
-    with unpacked(path) as raw:
-        sample = raw.read(_SAMPLE_BYTES)
-    if len(sample) == _SAMPLE_BYTES:
-        sample = sample[: len(sample.rstrip(bytes(range(128, 256)))) // 4 * 4]
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if best is None:
+    # A table is not prose, so an encoding is never turned down for making odd-looking text.
+    fits = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    possible = {name for fit in fits for name in fit.could_be_from_charset}
+    if not possible:
         raise InputError(f"'{path}' is not text in UTF-8, UTF-16 or cp1252. {_REMEDY}")
-    if best.encoding != "utf_8":
-        warn(f"Read '{path}' as {best.encoding}. If its letters look wrong, use --encoding.")
-    return best.encoding
+    return min(possible, key=_ENCODINGS.index)

@@ -1,0 +1,89 @@
+"""Dates as people write them, with or without a time of day."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bagwise.arrays import Array, Bools
+from bagwise.errors import InputError
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:letters]: str(number)
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for letters in (3, 4, 9)
+}
+_PART = r"([0-9]{1,4}|[a-z]{3,9})"
+_DATE = re.compile(
+    rf"{_PART}([-/. ]) ?{_PART}(?:\2|,) ?([0-9]{{1,4}})"
+    r"(?:(?:t|,? )([0-9]{1,2})(:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,6})?)?)[0-9]* ?([ap]m)?"
+    r" ?(?:z|utc|([-+][0-9]{2}(?::?[0-9]{2})?))?)?"
+)
+_LAST_YEAR_OF_THIS_CENTURY = 68  # As in POSIX.
+
+
+class Dates(NamedTuple):
+    """`values` is NaT where a cell is no date, and `unclear` marks cells such as 01/02/2024 whose
+    order nothing settles. `day_first` is None unless the order was known or had to be found."""
+
+    values: Array
+    unclear: Bools
+    day_first: bool | None
+
+
+def parse_dates(texts: Sequence[str], date_format: str | None, day_first: bool | None) -> Dates:
+    """Read one column's cells in UTC: by `date_format` where it fits, and else by their shape."""
+    if date_format and "%d" in date_format and "%m" in date_format:
+        day_first = date_format.index("%d") < date_format.index("%m")
+    shapes = [_DATE.fullmatch(text.lower()) for text in texts]
+    european, american = (
+        _convert([shape and _in_iso(shape, order) for shape in shapes], "ISO8601")
+        for order in (True, False)
+    )
+    lead = np.isnat(american).sum() - np.isnat(european).sum()
+    if day_first is None and lead:
+        day_first = bool(lead > 0)
+    values = american if day_first is False else european
+    unclear = ~np.isnat(values) & (european != american) & (day_first is None)
+    if date_format:
+        formatted = _convert(texts, date_format)
+        values = np.where(np.isnat(formatted), values, formatted)
+        unclear &= np.isnat(formatted)
+    return Dates(values, unclear, day_first)
+
+
+def is_date(text: str) -> bool:
+    shape = _DATE.fullmatch(text.lower())
+    return shape is not None and _in_iso(shape, True) is not None
+
+
+def _convert(texts: Sequence[str | None], date_format: str) -> Array:
+    try:
+        dates = pd.to_datetime(
+            pd.Index(texts, object), format=date_format, errors="coerce", utc=True
+        )
+    except (ValueError, re.error) as error:
+        raise InputError(f"Cannot use the date format {date_format!r}: {error}") from None
+    return dates.tz_localize(None).to_numpy("datetime64[us]")
+
+
+def _in_iso(shape: re.Match[str], day_first: bool) -> str | None:
+    first, mark, second, third, hour, minutes, half, zone = shape.groups()
+    if first.isdigit() and len(first) == 4:
+        year, month, day = first, second, third
+    elif len(third) not in (2, 4) or (mark == "." and len(first + second + third) < 6):
+        return None  # A version, such as 1.2.10.
+    elif second.isalpha() or (first.isdigit() and (day_first or mark == ".")):
+        year, month, day = third, second, first
+    else:
+        year, month, day = third, first, second
+    month = _MONTH_NUMBERS.get(month, month)
+    if not (month + day).isdigit() or max(len(month), len(day)) > 2:
+        return None
+    if len(year) == 2:
+        year = ("20" if int(year) <= _LAST_YEAR_OF_THIS_CENTURY else "19") + year
+    hours = int(hour or 0) if half is None else int(hour) % 12 + 12 * (half == "pm")
+    return f"{year}-{month:0>2}-{day:0>2}T{hours:02}{minutes or ':00'}{zone or ''}"

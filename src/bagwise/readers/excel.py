@@ -1,0 +1,147 @@
+"""Excel workbooks."""
+
+import datetime
+import itertools
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from bagwise.errors import InputError, quoted, suggestion, warn
+from bagwise.readers import text
+from bagwise.readers.layout import SAMPLE_ROWS, Row, find_layout, take_sample, without_total
+from bagwise.readers.numbers import guess_decimal
+from bagwise.readers.options import Options
+from bagwise.readers.source import BLOCK_CELLS, Block, Source
+from bagwise.readers.spelling import as_text, tidy
+
+MAX_SHEET_CELLS = 100_000_000  # A sheet is loaded whole, at 32 bytes a cell, empty or not.
+_FILLED_CELL = re.compile(rb'c [^<>]{0,80}?\br="([A-Z]+)([0-9]+)"[^<>]{0,200}(?<!/)>')
+
+
+def open_workbook(path: Path, options: Options) -> Source:
+    try:
+        _check_size(path)
+        with path.open("rb") as file:
+            sheet = _choose_sheet(CalamineWorkbook.from_filelike(file), options.sheet)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(
+            f"Cannot read '{path}' as a workbook: {error}. Save it again as xlsx, with no password."
+        ) from None
+    rows = (
+        Row(number, [as_text(_plain(cell)) for cell in cells]) for number, cells in _rows(sheet)
+    )
+    sample = take_sample(rows, options.header)
+    if not sample:
+        raise InputError(f"The sheet {sheet.name!r} of '{path}' is empty.")
+    layout = find_layout(sample, options.header, "row")
+    head = itertools.islice(_rows(sheet, layout.start), SAMPLE_ROWS)
+    texts = (tidy(cell) for _, cells in head for cell in cells if isinstance(cell, str))
+
+    def blocks(as_typed: Collection[str]) -> Iterator[Block]:
+        body = _rows(sheet, layout.start)
+        while batch := dict(itertools.islice(body, max(1, BLOCK_CELLS // sheet.width))):
+            yield _block(batch, layout.names, as_typed)
+
+    return Source(
+        layout.names,
+        lambda as_typed: without_total(blocks(as_typed)),
+        decimal=options.decimal or guess_decimal(texts),
+        unnamed=layout.unnamed,
+    )
+
+
+def _check_size(path: Path) -> None:
+    """Refuse a workbook that would exhaust the memory, before any of it is loaded."""
+    if not zipfile.is_zipfile(path):
+        return  # The older format has room for 17 million cells a sheet.
+    with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(f"'{path}' is not an xlsx workbook. Unpack it, or save it as xlsx.")
+        text.check_bytes(path, sum(entry.file_size for entry in archive.infolist()))
+        for name in archive.namelist():
+            if name.startswith("xl/") and "sheet" in name:
+                with archive.open(name) as xml:
+                    _check_extent(path, iter(lambda: xml.read(1 << 20), b""))
+
+
+def _check_extent(path: Path, chunks: Iterator[bytes]) -> None:
+    rows, columns, tail = 0, 0, b""
+    for chunk in chunks:
+        places = _FILLED_CELL.findall(tail + chunk)
+        tail = chunk[-300:]
+        rows = max([rows, *map(int, {row[:12] for _, row in places})])
+        columns = max([columns, *map(_column_number, {letters for letters, _ in places})])
+        if rows * columns > MAX_SHEET_CELLS:
+            raise InputError(
+                f"A sheet of '{path}' reaches row {rows:,} and column {columns:,}, past the limit "
+                f"of {MAX_SHEET_CELLS:,} cells. Clear any stray cells, or save the table as CSV."
+            )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[:-9:-1]))
+
+
+def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> CalamineSheet:
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets]
+    if wanted is not None:
+        known = {str(number): name for number, name in enumerate(names, 1)}
+        known |= {name.casefold(): name for name in names}
+        if str(wanted).casefold() not in known:
+            raise InputError(f"There is no sheet {wanted!r}. {suggestion(wanted, names)}")
+        return book.get_sheet_by_name(known[str(wanted).casefold()])
+    visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible] or names
+    if not visible:
+        raise InputError("The workbook has no sheet of cells.")
+    largest = max(map(book.get_sheet_by_name, visible), key=lambda each: each.height * each.width)
+    if len(visible) > 1:
+        warn(f"Read {largest.name!r}, the largest of the sheets {quoted(visible)}. See --sheet.")
+    return largest
+
+
+def _rows(sheet: CalamineSheet, start: int = 1) -> Iterator[tuple[int, list[Any]]]:
+    """The rows that are not empty, with the numbers that Excel shows."""
+    for number, cells in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+        if number >= start and any(str(cell).strip() for cell in cells):
+            yield number, cells
+
+
+def _block(rows: dict[int, list[Any]], names: list[str], as_typed: Collection[str]) -> Block:
+    index = pd.Index(list(rows), name="row")
+    columns = list(zip(*rows.values(), strict=True))
+    for cells in columns[len(names) :]:
+        for number, cell in zip(index, cells, strict=True):
+            if str(cell).strip():
+                raise InputError(f"Row {number} has {cell!r} to the right of the table's columns.")
+    frame = {}
+    for name, cells in zip(names, columns, strict=False):
+        if name not in as_typed and all(type(cell) in (float, int) or cell == "" for cell in cells):
+            frame[name] = pd.Series(
+                [np.nan if cell == "" else cell for cell in cells], index, float
+            )
+        else:
+            frame[name] = pd.Series(list(map(_plain, cells)), index, object)
+    return Block(pd.DataFrame(frame, copy=False))
+
+
+def _plain(cell: object) -> object:
+    """A number stays one; the rest becomes the text that a CSV file would hold."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return (
+        str(cell) if isinstance(cell, datetime.date | datetime.time | datetime.timedelta) else cell
+    )

@@ -1,0 +1,187 @@
+"""Where the table lies among the rows that a person saved: its header, first row and last.
+
+The later rows of a sample show what each column holds. A cell *fits* if it is a number or date in
+a column of those, or recurs in a column of repeated words. The data begin at the first row that
+mostly fits, and the header is the fullest row above that.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
+
+from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.readers.dates import is_date
+from bagwise.readers.numbers import is_number
+from bagwise.readers.source import Block
+from bagwise.readers.spelling import NO_NUMBER, as_text, tidy
+
+SAMPLE_ROWS = 200
+SAMPLE_CELLS = 20_000
+_FEWEST_SAMPLE_ROWS = 12
+_MOST_ROWS_ABOVE_DATA = 30
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean)( rank)?:?", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`start` is the number of the first line or row that can hold data."""
+
+    names: list[str]
+    unnamed: frozenset[str]
+    start: int
+
+
+def take_sample(rows: Iterator[Row], header: int | None) -> list[Row]:
+    """The first rows that are not empty, tidied, from the header on if that is known."""
+    sample: list[Row] = []
+    for number, cells in rows:
+        tidied = list(map(tidy, cells))
+        if any(tidied) and number >= (header or 0):
+            sample.append(Row(number, tidied))
+        enough = len(sample) * len(cells) >= SAMPLE_CELLS and len(sample) >= _FEWEST_SAMPLE_ROWS
+        if enough or len(sample) == SAMPLE_ROWS:
+            break
+    return sample
+
+
+def find_layout(sample: list[Row], header: int | None, unit: str) -> Layout:
+    """`header` is the user's word on the header's number, and `unit` is "line" or "row"."""
+    if header is None:
+        names, start = _guess(sample, unit)
+    elif header == 0:
+        names, start = None, sample[0].number
+    elif sample[0].number == header:
+        names, start = sample[0].cells, header + 1
+    else:
+        raise InputError(f"--header names {unit} {header}, which is empty.")
+    body = [row.cells for row in sample if row.number >= start]
+    if names is None:
+        names = [""] * Counter(map(len, body)).most_common(1)[0][0]
+    rows = [names, *(cells[: len(names)] for cells in body)]
+    width = max(at + 1 for cells in rows for at, cell in enumerate(cells) if cell)
+    unnamed = {at: f"column_{at + 1}" for at in range(width) if not names[at]}
+    named = unique_names([name or unnamed[at] for at, name in enumerate(names[:width])])
+    return Layout(named, frozenset(named[at] for at in unnamed), start)
+
+
+def unique_names(names: list[str]) -> list[str]:
+    taken, seen, unique = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        new = name
+        while seen[name] > 1 and (new := f"{name}_{seen[name]}") in taken:
+            seen[name] += 1
+        taken.add(new)
+        unique.append(new)
+    renamed = [new for name, new in zip(names, unique, strict=True) if new != name]
+    if renamed:
+        warn(f"Some columns have the same name. The later ones are now called {quoted(renamed)}.")
+    return unique
+
+
+def without_total(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Drop a last row that sums up the others."""
+    last = next(blocks, None)
+    if last is None:
+        return
+    for block in blocks:
+        yield last
+        last = block
+    frame = last.frame
+    texts = [tidy(as_text(cell)) for cell in frame.iloc[-1]]
+    at = next((at for at, text in enumerate(texts) if text), 0)
+    words = [text for text in texts if text and not is_number(text)]
+    labelled = _TOTAL.fullmatch(texts[at]) and (frame.iloc[:, at] == frame.iloc[-1, at]).sum() == 1
+    if labelled and len(words) == 1:
+        warn(f"Left out {frame.index.name} {frame.index[-1]}, which begins with {texts[at]!r}.")
+        frame = frame.iloc[:-1]
+    if len(frame):
+        yield Block(frame)
+
+
+def _guess(sample: list[Row], unit: str) -> tuple[list[str] | None, int]:
+    """The header's cells, if there is one, and the number at which the data start."""
+    filled = [sum(map(bool, row.cells)) for row in sample]
+    usual = sorted(filled)[len(filled) // 2]
+    wide = [row for row, count in zip(sample, filled, strict=True) if 2 * count > usual]
+    columns = _Columns([row.cells for row in wide])
+    leading = wide[:_MOST_ROWS_ABOVE_DATA]
+    first = next((at for at, row in enumerate(leading) if columns.hold(row.cells)), 1)
+    if first == 0 and not columns.named_by_numbers(wide[0].cells):
+        warn(
+            f"Found no header, so {unit} {wide[0].number} is data and the columns are called "
+            f"column_1, column_2, ... If it is the header, use --header {wide[0].number}."
+        )
+        return None, wide[0].number
+    above = [row for row in wide[:first] if not columns.votes(row.cells)[0]] or wide[:1]
+    header = max(above, key=lambda row: len(set(row.cells) - {""}))
+    if header is not sample[0]:
+        skipped = counted(sample.index(header), unit)
+        warn(
+            f"Took {unit} {header.number} as the header, and skipped {skipped} above it. "
+            "If that is wrong, use --header."
+        )
+    below = sample[sample.index(header) + 1 :]
+    if len(below) > 2 and columns.has_units(below[0].cells):
+        warn(f"Skipped {unit} {below[0].number}, which seems to hold units, not data.")
+        return header.cells, below[0].number + 1
+    return header.cells, header.number + 1
+
+
+class _Columns:
+    """What the columns of a sample hold."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.cells = list(zip_longest(*rows, fillvalue=""))
+        self.typed = [_mostly_values(cells[len(rows) // 2 :]) for cells in self.cells]
+        self.counts = [Counter(filter(None, cells)) for cells in self.cells]
+
+    def votes(self, row: list[str]) -> tuple[int, int]:
+        """How many cells fit, and how many do not."""
+        fits = [
+            _is_value(cell) if typed else counts[cell] > 1
+            for cell, typed, counts in zip(row, self.typed, self.counts, strict=False)
+            if cell.lower() not in NO_NUMBER and (typed or len(counts) <= counts.total() / 2 + 1)
+        ]
+        return sum(fits), len(fits) - sum(fits)
+
+    def hold(self, row: list[str]) -> bool:
+        fitting, misfits = self.votes(row)
+        return fitting > misfits
+
+    def has_units(self, row: list[str]) -> bool:
+        """Whether nothing in the row fits, and its words stand mainly above the numbers."""
+        fitting, misfits = self.votes(row)
+        pairs = list(zip(row, self.typed, strict=False))
+        beside = [cell for cell, typed in pairs if not typed and cell.lower() not in NO_NUMBER]
+        return not fitting and misfits > len(beside) and any(typed for _, typed in pairs)
+
+    def named_by_numbers(self, row: list[str]) -> bool:
+        """Whether a first row that seems to fit is a header all the same, such as 0, 1, 2."""
+        pairs = zip(row, self.cells, self.typed, strict=False)
+        numbered = [(cell, cells[1:]) for cell, cells, typed in pairs if typed and _is_value(cell)]
+        if len(numbered) < 2 or not all(cell.isdecimal() and len(cell) < 9 for cell, _ in numbered):
+            return False
+        steps = {int(after) - int(before) for (before, _), (after, _) in pairwise(numbered)}
+        if min(steps) < 1:
+            return False
+        fractions = [sum(not cell.isdecimal() for cell in cells) for _, cells in numbered]
+        all_fractional = min(fractions) > max(2, 0.8 * len(numbered[0][1]))
+        return (steps == {1} and len(numbered) > 3) or all_fractional or self.votes(row)[1] > 0
+
+
+def _is_value(text: str) -> bool:
+    return is_number(text) or is_date(text)
+
+
+def _mostly_values(cells: Sequence[str]) -> bool:
+    known = [cell for cell in cells if cell.lower() not in NO_NUMBER][:20]
+    return sum(map(_is_value, known)) > 0.7 * len(known)

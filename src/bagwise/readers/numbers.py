@@ -1,0 +1,107 @@
+"""Numbers as people write them: 1.234,5 and (12) and $3 and 40%."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.arrays import Bools, Floats
+from bagwise.readers.spelling import plain
+
+_LONGEST = 400
+_CURRENCY = "[$€£¥₹₩₽]"
+_DRESSED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-)?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,]|[ '][0-9])*+(?:[eE][-+]?[0-9]+)?)(?P<end_sign>-)?"
+    rf"(?P<after> ?(?:%|{_CURRENCY}|°[CF]?)| [^\W\d_][^\s()]{{0,7}})?(?(open)\))"
+)
+_INFINITE = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
+_DIGITS = {
+    # India groups by hundreds above the first thousand: 12,34,567.
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}((,\d\d)*,\d{3}|([, ']\d{3})+))(\.\d*)?([eE].*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([. ']\d{3})+)(,\d*)?([eE].*)?"),
+}
+_TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
+_NOT_A_NUMBER = (np.nan, np.nan, "")
+
+
+class Numbers(NamedTuple):
+    """`values` is NaN where a cell is no number, and `unclear` marks cells such as 1.234 whose
+    meaning nothing settles. `decimal` and `unit` are those that the values were read with."""
+
+    values: Floats
+    unclear: Bools
+    decimal: str | None
+    unit: str
+
+
+def parse_numbers(cells: Sequence[object], decimal: str | None, *, certain: bool) -> Numbers:
+    """Read a column's cells. Unless `decimal` is certain, the cells themselves can overrule it."""
+    readings = [_readings(cell) for cell in cells]
+    with_point, with_comma = np.array([each[:2] for each in readings]).reshape(-1, 2).T
+    lead = np.isnan(with_comma).sum() - np.isnan(with_point).sum()
+    if lead and not certain:
+        decimal = "." if lead > 0 else ","
+    values = with_comma if decimal == "," else with_point
+    unclear = ~np.isnan(values) & (with_point != with_comma) & (decimal is None)
+    units = np.array([each[2] for each in readings], dtype=object)
+    unit = _column_unit(units[~np.isnan(values)])
+    values[(units != unit) & ((units != "") | (unit == "%"))] = np.nan
+    return Numbers(values, unclear, decimal, unit)
+
+
+def is_number(text: str) -> bool:
+    with_point, with_comma, unit = _readings(text)
+    return not (np.isnan(with_point) and np.isnan(with_comma)) and not unit.isalpha()
+
+
+def guess_decimal(texts: Iterable[str], separator: str | None = None) -> str | None:
+    """The decimal mark of a file with these cells, or None if they leave it in doubt."""
+    points = commas = 0
+    doubtful = separator == ";"  # Semicolons are the custom where commas are decimal.
+    for text in texts:
+        if "." in text or "," in text:
+            with_point, with_comma, _ = _readings(text)
+            fits_point, fits_comma = with_point == with_point, with_comma == with_comma
+            points += fits_point and not fits_comma
+            commas += fits_comma and not fits_point
+            doubtful |= fits_point and fits_comma and "," in text
+    if commas > points and (separator == ";" or not points):
+        return ","
+    return None if doubtful and not points else "."
+
+
+def _readings(cell: object) -> tuple[float, float, str]:
+    """The cell's value if the decimal mark is a point, its value if a comma, and its unit."""
+    if isinstance(cell, int | float):
+        return float(cell), float(cell), ""
+    text = plain(str(cell))
+    parts = _DRESSED.fullmatch(text) if len(text) <= _LONGEST else None
+    if parts is None:
+        return (np.inf, np.inf, "") if _INFINITE.fullmatch(text) else _NOT_A_NUMBER
+    signs = [sign for sign in parts.group("open", "sign", "inner_sign", "end_sign") if sign]
+    if len(signs) > 1:
+        return _NOT_A_NUMBER
+    unit = (parts["before"] or "") + (parts["after"] or "").strip()
+    sign = -1 if signs and signs != ["+"] else 1
+    digits = parts["digits"]
+    point, comma = (sign * _value(digits, mark, unit == "%") for mark in ".,")
+    return point, comma, unit
+
+
+def _value(digits: str, decimal: str, percent: bool) -> float:
+    if not _DIGITS[decimal].fullmatch(digits):
+        return np.nan
+    mantissa, _, exponent = digits.translate(_TO_PYTHON[decimal]).lower().partition("e")
+    # Moving the exponent keeps 7.1% the very same float as 0.071.
+    return float(f"{mantissa}e{int(exponent or 0) - 2 * percent}")
+
+
+def _column_unit(units: Iterable[str]) -> str:
+    """The unit of most cells. A sign of currency counts even if only some cells have it."""
+    counts = Counter(units)
+    bare = counts.pop("", 0)
+    unit, count = counts.most_common(1)[0] if counts else ("", 0)
+    return unit if re.fullmatch(_CURRENCY, unit) or count > bare else ""

@@ -1,0 +1,84 @@
+"""Parquet files."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bagwise.errors import InputError, quoted, warn
+from bagwise.readers.layout import unique_names
+from bagwise.readers.source import BLOCK_CELLS, Block, Cells, Source
+
+
+def open_parquet(path: Path) -> Source:
+    try:
+        from pyarrow import parquet, types
+    except ImportError:
+        raise InputError("Parquet needs pyarrow: pip install 'bagwise[parquet]'") from None
+
+    with _reporting_damage(path), parquet.ParquetFile(path) as file:
+        schema, metadata = file.schema_arrow, file.metadata
+    from_pandas = schema.pandas_metadata or {}
+    nested = [field.name for field in schema if types.is_nested(field.type)]
+    if nested:
+        warn(f"Left out {quoted(nested)}: a cell must hold one value, not a list or a record.")
+    # pandas stores its index last, where it would be taken for the class.
+    positions = [
+        at
+        for at, name in enumerate(schema.names)
+        if name not in nested and not name.startswith("__index_level_")
+    ]
+    positions.sort(key=lambda at: schema.names[at] not in from_pandas.get("index_columns", ()))
+    if not positions:
+        raise InputError(f"'{path}' has no columns.")
+    names = unique_names([schema.names[at] for at in positions])
+    nominal = {field.name for field in schema if types.is_dictionary(field.type)} | {
+        column["name"]
+        for column in from_pandas.get("columns", ())
+        if column.get("pandas_type") == "categorical"
+    }
+    # Spelling out a dictionary of long texts could fill the memory.
+    textual = [field.name for field in schema if "string" in str(field.type)]
+
+    def blocks(as_typed: Collection[str]) -> Iterator[Block]:
+        first = 1
+        with _reporting_damage(path), parquet.ParquetFile(path, read_dictionary=textual) as file:
+            for batch in file.iter_batches(max(1, BLOCK_CELLS // len(schema))):
+                columns = {
+                    name: _column(batch.column(at), name in nominal, name in as_typed)
+                    for name, at in zip(names, positions, strict=True)
+                }
+                index = pd.RangeIndex(first, first + len(batch), name="row")
+                yield Block(pd.DataFrame(columns, copy=False).set_axis(index))
+                first += len(batch)
+
+    size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
+    return Source(names, blocks, rows=metadata.num_rows, size=size)
+
+
+def _column(array: Any, nominal: bool, as_typed: bool) -> Cells:
+    cells: Cells = array.to_pandas(date_as_object=False, integer_object_nulls=as_typed)
+    kind = str(array.type)
+    if nominal:
+        return cells.astype("category")
+    if kind == "bool":
+        return cells.map({True: "True", False: "False"}).astype(object)
+    if kind.startswith("decimal"):
+        return cells.astype(float)
+    if isinstance(cells.dtype, pd.DatetimeTZDtype):
+        return cells.dt.tz_convert(None)
+    if cells.dtype.kind == "m":
+        return cells / pd.Timedelta(days=1)
+    return cells if cells.dtype.kind in "iufM" else cells.astype(object)
+
+
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
+    from pyarrow import ArrowException
+
+    try:
+        yield
+    except (ArrowException, OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read '{path}' as Parquet: {error}") from None
