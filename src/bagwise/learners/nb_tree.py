@@ -1,0 +1,180 @@
+"""NBTree: a tree that splits while naive Bayes does better in the parts (Kohavi 1996).
+
+    nb_tree_node     a node's rows             nb_tree_model     a leaf's model
+    nb_tree_errors   what each split is worth  nb_tree_members   the fitted trees
+    nb_tree_folds    one cross-validation
+
+Folds are random, so the trees agree with WEKA's statistically.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from bagwise.arrays import Array, Floats, Indices, Ints
+from bagwise.jit import kernel
+from bagwise.learners.members import Ragged
+from bagwise.learners.nb_tree_errors import Task, best_candidate, own_error
+from bagwise.learners.nb_tree_folds import FOLDS
+from bagwise.learners.nb_tree_members import LEAF, NBTreeMembers
+from bagwise.learners.nb_tree_model import fit_model
+from bagwise.learners.nb_tree_node import MISSING, Coded, Node, branches, child_node, encode
+from bagwise.learners.prepare.discretize import bits_table
+from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.row_order import rows_as_met
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
+from bagwise.learners.tree.ranks import Ranked, rank_table
+from bagwise.learners.tree.search import Search, column_split, make_search
+from bagwise.learners.tree.tally import Workspace, load_node, make_workspace
+from bagwise.learners.value_order import value_order
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+from bagwise.tasks import stop_if_abandoned
+
+_MIN_SPLIT_WEIGHT = 30.0
+_MIN_BRANCH_WEIGHT = 2.0
+_LEAST_REDUCTION = 0.05  # of the node's error
+_CELLS_BETWEEN_PAUSES = 30_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class NBTreeLearner(Learner):
+    members_type = NBTreeMembers
+
+    def prepare(self, table: Table) -> Fit:
+        ranked, order = rank_table(table), value_order(table)
+
+        def fit(draws: Draws) -> NBTreeMembers:
+            grower, trees = _Grower(table, ranked, draws), []
+            for member, weight in enumerate(draws.weights(table)):
+                root, first_met = _root(table, order, draws, member, weight)
+                trees.append(grower.grow(root, first_met, draws.columns[member]))
+            return NBTreeMembers(draws.columns, *map(Ragged.of, zip(*trees, strict=True)))
+
+        return fit
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        numeric = int(np.count_nonzero(schema.arities == 0))
+        per_level = n_rows * schema.n_columns * (1e-9 * schema.n_columns + 3e-9 * numeric)
+        return Cost(
+            fit=1e-3 + per_level * math.log2(2 + n_rows / _MIN_SPLIT_WEIGHT),
+            predict=5e-8 + 2e-9 * schema.n_columns * (2 + schema.n_classes),
+        )
+
+    def batch_size(self, table: Table) -> int:
+        return max(1, min(16, int(0.2 / self.cost(table.schema, table.n_rows).fit)))
+
+
+def _root(
+    table: Table, order: Ints, draws: Draws, member: int, weight: Floats
+) -> tuple[Node, Ints]:
+    """A member's rows, and the order of their copies in the root's own folds."""
+    columns, drawn = draws.columns[member], draws.counts[member] > 0
+    rows, number = np.flatnonzero(drawn), drawn.cumsum(dtype=np.int32) - 1
+    values, y = table.values[columns].take(rows, axis=1), table.y[rows]
+    numeric = table.schema.arities[columns] == 0
+    ascending = order[columns[numeric]]
+    ascending = number[ascending[drawn[ascending]]].reshape(-1, len(rows))
+    met = first_met = number[rows_as_met(draws, member)]
+    shuffled = np.random.default_rng([draws.seeds[member], 1]).permutation(met)
+    if numeric.any():  # WEKA's search leaves the rows sorted by the last numeric column.
+        met = shuffled[values[np.flatnonzero(numeric)[-1], shuffled].argsort(kind="stable")]
+    dealt = shuffled[y[shuffled].argsort(kind="stable")]
+    counts = draws.counts[member, rows]
+    return Node(
+        rows.astype(np.uint32), values, ascending, y, counts, weight[rows], met, dealt
+    ), first_met
+
+
+class _Grower:
+    """One thread's state while it grows a batch of members."""
+
+    def __init__(self, table: Table, ranked: Ranked, draws: Draws) -> None:
+        self.schema, n_columns = table.schema, draws.columns.shape[1]
+        rules = Rules(RATIO, _MIN_BRANCH_WEIGHT, self.schema.n_classes, n_columns)
+        work = make_workspace(table.n_rows, self.schema.n_classes)
+        self.c45 = ranked, work, make_search(rules, n_columns)
+        self.xlogx = bits_table(table, draws)
+        n_logs = len(self.xlogx) and len(self.xlogx) + max(len(self.xlogx), *self.schema.arities)
+        self.logs = np.log(np.arange(1.0, n_logs + 1))
+
+    def grow(self, root: Node, first_met: Ints, columns: Ints) -> tuple[Array, ...]:
+        """One member's arrays, in the order of the fields of NBTreeMembers."""
+        task = Task(self.schema.arities[columns], self.schema.n_classes, self.xlogx, self.logs)
+        nodes, models = [], []
+        # A node, its share, and the parent's model, which a branch without rows uses.
+        waiting: deque[tuple[Node | None, float, int]] = deque([(root, 1.0, 0)])
+        while waiting:
+            node, share, inherited = waiting.popleft()
+            if node is None:
+                nodes.append((LEAF, 0.0, share, inherited))
+                continue
+            coded, model = encode(node, task.arities), len(models)
+            judged = node._replace(met=first_met) if node is root else node
+            place, threshold = self._choose(judged, coded, task, columns)
+            nodes.append((LEAF if place == LEAF else columns[place], threshold, share, model))
+            children = [] if place == LEAF else _divide(node, place, task.arities[place], threshold)
+            waiting += [(child, part, model) for child, part in children]
+            if place == LEAF or any(child is None for child, _ in children):
+                models.append(fit_model(node, coded, task))
+        tests, thresholds, shares, used = zip(*nodes, strict=True)
+        n_cuts, cuts, lines = zip(*models, strict=True)
+        return (
+            *(np.array(tests, np.int32), np.array(thresholds), np.array(shares)),
+            *(np.array(used, np.int32), np.array(n_cuts), np.concatenate(cuts), np.vstack(lines)),
+        )
+
+    def _choose(self, node: Node, coded: Coded, task: Task, columns: Ints) -> tuple[int, float]:
+        """The place among the drawn columns of the node's test, or LEAF; and its threshold."""
+        stop_if_abandoned()
+        if len(node.met) < FOLDS or node.weight.sum() < _MIN_SPLIT_WEIGHT:
+            return LEAF, 0.0
+        candidates, thresholds = np.empty(len(columns), dtype=np.intp), np.empty(len(columns))
+        n_candidates = _offers(*self.c45, node.rows, node.weight, columns, candidates, thresholds)
+        error = own_error(node, coded, task) if n_candidates else 0.0
+        if error == 0:
+            return LEAF, 0.0
+        best, limit = LEAF, error * (1 - _LEAST_REDUCTION + 1e-12)
+        step = max(1, _CELLS_BETWEEN_PAUSES // node.values.size)
+        for start in range(0, n_candidates, step):
+            stop_if_abandoned()
+            some = candidates[start : min(start + step, n_candidates)]
+            found, limit = best_candidate(node, coded, task, some, thresholds, limit)
+            best = max(best, found)
+        return best, 0.0 if best == LEAF else thresholds[best]
+
+
+def _divide(
+    node: Node, place: int, arity: int, threshold: float
+) -> list[tuple[Node | None, float]]:
+    """Each branch's rows, if it has any, and its share."""
+    branch = branches(node.values[place], arity, threshold)
+    weights = np.bincount(branch - MISSING, node.weight, (arity or 2) + 1)[1:]
+    return [
+        (child_node(node, branch, child, share) if share > 0 else None, share)
+        for child, share in enumerate((weights / weights.sum()).tolist())
+    ]
+
+
+@borrowing
+@kernel
+def _offers(
+    ranked: Ranked,
+    work: Workspace,
+    search: Search,
+    rows: Array,
+    weight: Floats,
+    columns: Ints,
+    candidates: Indices,
+    thresholds: Floats,
+) -> int:
+    """List and count the drawn columns on which C4.5 could split a node, if it is impure."""
+    loaded, n_candidates = load_node(ranked, work, rows, weight), 0
+    for place in range(len(columns) if loaded.mistakes > SLACK else 0):
+        is_valid, key = column_split(ranked, work, search, loaded, np.intp(columns[place]))
+        candidates[n_candidates], thresholds[place] = place, key
+        n_candidates += is_valid
+    return n_candidates

@@ -1,0 +1,176 @@
+"""Five-fold cross-validation of naive Bayes on binned rows, with one pass to count all folds.
+
+The table has a line for each bin, and in it a *lane* for each class and fold. It first holds the
+weight in each fold, then the weight outside it, and at last the log likelihood of the bin less that
+of the column's commonest value. A row's score is then a base plus the lines of its few bins.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.arrays import Array, Floats, Ints
+from bagwise.jit import kernel
+from bagwise.learners.nb_tree_node import Bins
+from bagwise.learners.tree.borrowing import borrowing
+
+FOLDS = 5
+_TIE = 1e-9  # Log scores closer than this are equal, and the first class wins.
+
+
+class Copies(NamedTuple):
+    """The copies of rows to cross-validate."""
+
+    rows: Array
+    folds: Array
+    weights: Floats
+
+
+@kernel
+def misclassified(
+    copies: Copies,
+    y: Ints,
+    n_classes: int,
+    nominal: Bins,
+    numeric: Bins,
+    logs: Floats,
+    limit: float,
+) -> float:
+    """The weight of the copies predicted wrongly, or a part of it that already reaches `limit`.
+
+    The numeric bins are numbered after the nominal ones. `logs` holds log(i + 1) for whole weights
+    i, and is empty if some are fractional.
+    """
+    slots = np.zeros(n_classes, dtype=np.uint32)
+    n_slots = _number_classes(copies.rows, y, slots)
+    n_bins = 0
+    for bins in (nominal, numeric):
+        for column in range(len(bins.columns)):
+            n_bins += bins.columns[column, 1]
+    # The last line counts every row, and becomes the base.
+    table, scratch = np.zeros((n_bins + 1, n_slots * FOLDS)), np.empty((3, n_slots * FOLDS))
+    _count(copies, y, slots, nominal, numeric, table)
+    _take_logs(table, nominal, numeric, logs, scratch)
+    return _errors(copies, y, slots, nominal, numeric, table, limit)
+
+
+@borrowing
+@kernel
+def _number_classes(rows: Array, y: Ints, slots: Array) -> int:
+    """Number the classes present, and one that stands for the absent ones, which can win too."""
+    for row in rows:
+        slots[np.uint32(y[row])] = 1
+    n_slots, has_absent = 0, False
+    for k in range(len(slots)):
+        needed = slots[k] == 1 or not has_absent
+        has_absent |= slots[k] == 0
+        slots[k] = n_slots
+        n_slots += needed
+    return n_slots
+
+
+@borrowing
+@kernel
+def _count(
+    copies: Copies, y: Ints, slots: Array, nominal: Bins, numeric: Bins, table: Floats
+) -> None:
+    for place, row in enumerate(copies.rows):
+        lane = np.uint32(slots[np.uint32(y[row])] * FOLDS + copies.folds[place])
+        weight = copies.weights[place]
+        table[len(table) - 1, lane] += weight
+        for entry in range(nominal.starts[row], nominal.starts[row + 1]):
+            table[nominal.entries[entry], lane] += weight
+        if len(numeric.columns):
+            for entry in range(numeric.starts[row], numeric.starts[row + 1]):
+                table[numeric.entries[entry], lane] += weight
+    for line in range(len(table)):
+        for slot in range(table.shape[1] // FOLDS):
+            total = 0.0
+            for fold in range(FOLDS):
+                total += table[line, slot * FOLDS + fold]
+            for fold in range(FOLDS):
+                table[line, slot * FOLDS + fold] = total - table[line, slot * FOLDS + fold]
+
+
+@borrowing
+@kernel(inline=True)
+def _log_smoothed(weight: float, logs: Floats) -> float:
+    if len(logs):
+        return logs[np.uint32(weight)]
+    return math.log(weight + 1) if weight > 0 else 0.0
+
+
+@borrowing
+@kernel
+def _take_logs(table: Floats, nominal: Bins, numeric: Bins, logs: Floats, scratch: Floats) -> None:
+    base, totals, commonest, divisor = table[-1], scratch[0], scratch[1], scratch[2]
+    lanes = range(len(base))
+    for lane in lanes:
+        totals[lane] = base[lane]
+        base[lane] = _log_smoothed(totals[lane], logs)
+    first, divisor_for = 0, 0
+    for columns in (nominal.columns, numeric.columns):
+        for column in range(len(columns)):
+            n_values, n_bins, has_missing = (
+                columns[column, 0],
+                columns[column, 1],
+                columns[column, 2],
+            )
+            if has_missing or n_values != divisor_for:
+                for lane in lanes:
+                    known = totals[lane] - has_missing * table[first, lane]
+                    divisor[lane] = _log_smoothed(known + n_values - 1, logs)
+                divisor_for = 0 if has_missing else n_values
+            for lane in lanes:
+                commonest[lane] = totals[lane]
+            for line in range(first, first + n_bins):
+                for lane in lanes:
+                    commonest[lane] -= table[line, lane]
+            for lane in lanes:
+                commonest[lane] = _log_smoothed(commonest[lane], logs)
+                base[lane] += commonest[lane] - divisor[lane]
+            if has_missing:
+                for lane in lanes:
+                    table[first, lane] = divisor[lane] - commonest[lane]
+            for line in range(first + has_missing, first + n_bins):
+                for lane in lanes:
+                    table[line, lane] = _log_smoothed(table[line, lane], logs) - commonest[lane]
+            first += n_bins
+
+
+@borrowing
+@kernel
+def _errors(
+    copies: Copies, y: Ints, slots: Array, nominal: Bins, numeric: Bins, table: Floats, limit: float
+) -> float:
+    n_slots, base, error = table.shape[1] // FOLDS, table[-1], 0.0
+    for place, row in enumerate(copies.rows):
+        fold, best, winner = copies.folds[place], -np.inf, 0
+        # Three classes at a time, so that their sums overlap in the processor.
+        for slot in range(0, n_slots, 3):
+            a = np.uint32(slot * FOLDS + fold)
+            b = np.uint32(min(slot + 1, n_slots - 1) * FOLDS + fold)
+            c = np.uint32(min(slot + 2, n_slots - 1) * FOLDS + fold)
+            scores = _add_lines(table, nominal, row, (a, b, c), (base[a], base[b], base[c]))
+            if len(numeric.columns):
+                scores = _add_lines(table, numeric, row, (a, b, c), scores)
+            for offset in range(3):
+                wins = scores[offset] > best + _TIE
+                best, winner = scores[offset] if wins else best, slot + offset if wins else winner
+        error += copies.weights[place] * (winner != slots[np.uint32(y[row])])
+        if error >= limit:
+            break
+    return error
+
+
+@borrowing
+@kernel(inline=True)
+def _add_lines(
+    table: Floats, bins: Bins, row: int, lanes: tuple[int, int, int], sums: tuple[float, ...]
+) -> tuple[float, float, float]:
+    a, b, c = sums
+    for entry in range(bins.starts[row], bins.starts[row + 1]):
+        line = bins.entries[entry]
+        a, b, c = a + table[line, lanes[0]], b + table[line, lanes[1]], c + table[line, lanes[2]]
+    return a, b, c
