@@ -20,7 +20,7 @@ from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
 
 _CELLS_PER_CALL = 200_000_000
-_MOST_PER_ROW = 100  # No sample is more times the size of its table, so no more neighbours exist.
+_MOST_PER_ROW = 100  # Neighbours a stored row: bounds the search's memory, whatever a file claims.
 
 
 @dataclass(frozen=True, eq=False)

@@ -77,7 +77,7 @@ def find_ranges(values: Floats, counts: Ints, columns: Ints, nominal: Bools) -> 
 
 @kernel
 def add_votes(stored: Stored, voters: Voters, queries: Floats, votes: Floats) -> None:
-    """Add the weight of each query's neighbours to `votes`, which is (queries, members, classes)."""
+    """Add the neighbours' weights to `votes`, which is (queries, members, classes)."""
     n_rows, most = len(stored.y), 0
     for k in voters.n_neighbors:
         most = max(most, k)

@@ -123,15 +123,21 @@ class SvmLearner(Learner):
     ) -> tuple[Floats, Floats, Bools, Floats]:
         """`rows` are the member's distinct rows, class by class."""
         schema, widths = table.schema, input_widths(table.schema)
-        sizes = np.bincount(table.y[rows], minlength=schema.n_classes)
-        n_pairs = math.comb(np.count_nonzero(sizes), 2)
+        y = table.y[rows]
+        n_pairs = math.comb(int(np.count_nonzero(np.diff(y))) + 1, 2)
         check_room("svm", schema, (len(rows) + n_pairs) * int(widths[columns].sum()))
         fills = fit_fills(table.values, rows, weights, columns, schema.arities)
         scaling = fit_scaling(table.values, rows, columns, widths)
-        # Halved, the inputs span 1, as WEKA's do. Where they start does not matter to the plane.
         inputs = code_rows(table.values, rows, Coding(columns, widths, fills, scaling))
-        inputs /= 2
-        bounds, ends = float(self.C) * weights[rows], sizes.cumsum()
+        # A repeated row is one row with a larger bound. The optimum is the same either way, but
+        # not where the search stops.
+        is_new = np.ones(len(rows), dtype=np.bool_)
+        is_new[1:] = (inputs[1:] != inputs[:-1]).any(axis=1) | (y[1:] != y[:-1])
+        bounds = float(self.C) * np.add.reduceat(weights[rows], np.flatnonzero(is_new))
+        # Halved, the inputs span 1, as WEKA's do. Where they start does not matter to the plane.
+        inputs = inputs[is_new] / 2
+        sizes = np.bincount(y[is_new], minlength=schema.n_classes)
+        ends = sizes.cumsum()
         classes = [slice(end - size, end) for size, end in zip(sizes, ends, strict=True) if size]
         planes = np.empty((n_pairs, len(scaling) + 1))
         for plane, (a, b) in zip(planes, combinations(classes, 2), strict=True):
