@@ -1,0 +1,191 @@
+"""PART: a list of rules, each read from a partial C4.5 tree (Frank and Witten 1998).
+
+A rule *covers* a row fully, not at all or, where it tests missing values, in part. What one rule
+leaves of a row goes on to the next, in training and in prediction. The last has no conditions.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bagwise.arrays import Array, Floats, Ints
+from bagwise.jit import kernel
+from bagwise.learners.c45 import C45Learner
+from bagwise.learners.conditions import number_text, verdict
+from bagwise.learners.members import Members, Ragged, require, require_array, require_below
+from bagwise.learners.part_rule import Grower, Rule, grow_rule, make_grower
+from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
+from bagwise.learners.tree.estimate import make_confidence
+from bagwise.learners.tree.ranks import mark_values, rank_table
+from bagwise.learners.tree.search import begin_member, make_search
+from bagwise.learners.tree.tally import make_workspace
+from bagwise.table.schema import Column, Schema
+from bagwise.table.table import Table
+from bagwise.tasks import stop_if_abandoned
+
+
+@dataclass(frozen=True, eq=False)
+class PartMembers(Members):
+    """A condition holds if low < value <= high. For a category, `high` is its code."""
+
+    lengths: Ragged  # the number of conditions of each rule
+    columns: Ragged  # of all conditions, end to end
+    conditions: Ragged  # (conditions, 3): low, high, and the share that a missing value gets
+    distributions: Ragged  # (rules, classes)
+
+    def proba(self, table: Table) -> Floats:
+        proba = np.zeros((len(self), table.n_rows, table.schema.n_classes))
+        for member, out in enumerate(proba):
+            _predict(table.values, *self._parts(member), out)
+        return proba
+
+    def check(self, schema: Schema) -> None:
+        require_array("lengths", self.lengths.values, np.int32, (None,))
+        require_array("columns", self.columns.values, np.int32, (None,))
+        require_below("columns", self.columns.values, schema.n_columns)
+        require_array(
+            "conditions", self.conditions.values, np.float64, (len(self.columns.values), 3)
+        )
+        low, high, share = self.conditions.values.T
+        require(((low < high) & (share >= 0) & (share <= 1)).all(), "a condition is invalid")
+        arities = schema.arities[self.columns.values]
+        require_below("conditions", high[arities > 0], arities[arities > 0])
+        shares = self.distributions.values
+        require_array("distributions", shares, np.float64, (None, schema.n_classes))
+        require((shares >= 0).all() and np.allclose(shares.sum(axis=1), 1), "a rule is invalid")
+        for lengths, columns, conditions, distributions in map(self._parts, range(len(self))):
+            fitting = (lengths >= 0).all() and lengths.sum() == len(columns) == len(conditions)
+            require(fitting and len(lengths) == len(distributions), "a rule lacks some parts")
+            require(len(lengths) > 0 and lengths[-1] == 0, "a list lacks its last rule")
+
+    def describe(self, member: int, schema: Schema) -> str:
+        lengths, columns, conditions, distributions = self._parts(member)
+        texts = [
+            _condition_text(schema.columns[column], low, high)
+            for column, (low, high, _) in zip(columns, conditions.tolist(), strict=True)
+        ]
+        default = "otherwise" if texts else "always"
+        return "\n".join(
+            f"{' and '.join(texts[stop - size : stop]) or default}: {verdict(shares, schema)}"
+            for size, stop, shares in zip(lengths, lengths.cumsum(), distributions, strict=True)
+        )
+
+    def _parts(self, member: int) -> tuple[Ints, Ints, Floats, Floats]:
+        return (
+            self.lengths.part(member),
+            self.columns.part(member),
+            self.conditions.part(member),
+            self.distributions.part(member),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartLearner(Learner):
+    """The settings are C4.5's: a lower `confidence` prunes more, which shortens the rules."""
+
+    members_type = PartMembers
+    confidence: float = 0.25
+    min_leaf_weight: float = 2.0
+
+    def __post_init__(self) -> None:
+        C45Learner(confidence=self.confidence, min_leaf_weight=self.min_leaf_weight)  # Checks them.
+
+    def prepare(self, table: Table) -> Fit:
+        ranked, n_classes = rank_table(table), table.schema.n_classes
+        confidence = make_confidence(self.confidence)
+
+        def fit(draws: Draws) -> PartMembers:
+            n_columns = draws.columns.shape[1]
+            rules = Rules(RATIO, float(self.min_leaf_weight), n_classes, n_columns)
+            work = make_workspace(table.n_rows, n_classes)
+            grower = make_grower(ranked, work, make_search(rules, n_columns), confidence)
+            lists = [
+                _rule_list(grower, table.values, weight, columns)
+                for weight, columns in zip(draws.weights(table), draws.columns, strict=True)
+            ]
+            return PartMembers(*map(Ragged.of, zip(*lists, strict=True)))
+
+        return fit
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        n_rules = 2 + 0.3 * n_rows**0.7
+        per_rule = 2e-5 + n_rows * (1e-8 + 3e-9 * schema.n_columns)
+        return Cost(fit=n_rules * per_rule, predict=2e-8 + 3e-9 * n_rules)
+
+
+def _condition_text(column: Column, low: float, high: float) -> str:
+    if column.categories:
+        return f"{column.name} = {column.categories[int(high)]}"
+    if high == np.inf:
+        return f"{column.name} > {number_text(low, column)}"
+    return f"{column.name} <= {number_text(high, column)}"
+
+
+def _rule_list(grower: Grower, values: Floats, weight: Floats, drawn: Ints) -> tuple[Array, ...]:
+    """One member's arrays, in the order of the fields of PartMembers."""
+    own = np.flatnonzero(weight)
+    n_rows, found = len(own), []
+    rows, weights = np.empty(4 * n_rows, dtype=np.uint32), np.empty(4 * n_rows)
+    rows[:n_rows], weights[:n_rows] = own, weight[own]
+    begin_member(grower.ranked, grower.search, drawn, weights[:n_rows].sum(), np.uint64(0))
+    mark_values(grower.ranked, rows[:n_rows], grower.present)
+    while n_rows:
+        stop_if_abandoned()
+        rule = grow_rule(grower, rows, weights, n_rows)
+        n_rows = _remove_covered(values, rule, rows[:n_rows], weights)
+        found.append(rule)
+    columns, conditions, distributions = zip(*found, strict=True)
+    lengths = np.array([len(each) for each in columns], dtype=np.int32)
+    return lengths, np.concatenate(columns), np.concatenate(conditions), np.array(distributions)
+
+
+@borrowing
+@kernel(inline=True)
+def _coverage(values: Floats, row: int, columns: Ints, conditions: Floats) -> float:
+    coverage = 1.0
+    for place, column in enumerate(columns):
+        value = values[column, row]
+        if np.isnan(value):
+            coverage *= conditions[place, 2]
+        elif not conditions[place, 0] < value <= conditions[place, 1]:
+            return 0.0
+    return coverage
+
+
+@borrowing
+@kernel
+def _remove_covered(values: Floats, rule: Rule, rows: Array, weights: Floats) -> int:
+    """Keep what a rule leaves of the rows, and count those that are left."""
+    n_left = 0
+    for place, row in enumerate(rows):
+        left = 1 - _coverage(values, np.intp(row), rule.columns, rule.conditions)
+        rows[n_left], weights[n_left] = row, weights[place] * left
+        n_left += left > SLACK
+    return n_left
+
+
+@borrowing
+@kernel
+def _predict(
+    values: Floats,
+    lengths: Ints,
+    columns: Ints,
+    conditions: Floats,
+    distributions: Floats,
+    proba: Floats,
+) -> None:
+    for row in range(len(proba)):
+        mass, start = 1.0, 0
+        for rule, length in enumerate(lengths):
+            own, start = slice(start, start + length), start + length
+            coverage = _coverage(values, row, columns[own], conditions[own])
+            if coverage > SLACK:
+                for k in range(proba.shape[1]):
+                    proba[row, k] += mass * coverage * distributions[rule, k]
+                mass *= 1 - coverage
+                if mass <= SLACK:
+                    break
+        for k in range(proba.shape[1]):
+            proba[row, k] /= 1 - mass

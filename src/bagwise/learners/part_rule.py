@@ -1,0 +1,208 @@
+"""Growing a partial C4.5 tree and reading one rule from it (Frank and Witten 1998).
+
+A node's children are expanded in order of rising entropy. If they all end as leaves, the node may
+be pruned to a leaf itself. The first node that is not pruned ends the growth, so the tree is only
+ever one *path* of splits with leaves hanging from it. The heaviest of those becomes the rule.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.arrays import Array, Bools, Floats, Ints
+from bagwise.jit import kernel
+from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.criteria import SLACK
+from bagwise.learners.tree.estimate import PRUNING_MARGIN, Confidence, pessimistic_error
+from bagwise.learners.tree.partition import make_branches, partition
+from bagwise.learners.tree.ranks import Ranked, lower_threshold
+from bagwise.learners.tree.search import NO_SPLIT, Search, find_split
+from bagwise.learners.tree.tally import Workspace, load_node
+
+_NONE = -1
+_NODE = np.dtype(
+    [
+        *((name, np.intp) for name in ("parent", "start", "stop", "n_constant")),
+        # A split's children are consecutive. Its rows with a missing value lead its own rows.
+        *((name, np.intp) for name in ("column", "link", "width", "missing_start", "n_missing")),
+        *((name, np.float64) for name in ("key", "share", "weight", "entropy", "mistakes")),
+        ("is_expanded", np.bool_),
+    ],
+    align=True,
+)
+
+
+class Rule(NamedTuple):
+    columns: Ints  # one a condition
+    conditions: Floats  # (conditions, 3): low < value <= high, and the share of a missing value
+    distribution: Floats
+
+
+class Grower(NamedTuple):
+    """One thread's state while it grows partial trees."""
+
+    ranked: Ranked
+    work: Workspace
+    search: Search
+    confidence: Confidence
+    present: Bools  # the member's values, among which thresholds are chosen
+    nodes: Array
+    branches: Array
+
+
+def make_grower(ranked: Ranked, work: Workspace, search: Search, confidence: Confidence) -> Grower:
+    # Every branch that leaves the path takes a row with it, so two nodes a row are enough.
+    nodes = np.empty(2 * len(ranked.y) + 1, dtype=_NODE)
+    present = np.empty(len(ranked.values), dtype=np.bool_)
+    return Grower(ranked, work, search, confidence, present, nodes, make_branches(ranked))
+
+
+@kernel
+def grow_rule(grower: Grower, rows: Array, weights: Floats, n_rows: int) -> Rule:
+    """The next rule for the first `n_rows` rows, which it reorders. The rest is spare room."""
+    nodes, root = grower.nodes, grower.nodes[0]
+    root.parent, root.start, root.stop, root.n_constant, root.width = _NONE, 0, n_rows, 0, 0
+    at, n_nodes, free = np.intp(0), np.intp(1), n_rows
+    while True:
+        # A node that shares rows with its siblings works on a copy, stacked behind the others.
+        if free + 2 * n_rows > len(rows):
+            rows, weights = _enlarged(rows, weights, free, 2 * (free + n_rows))
+        start, stop = _gather(nodes, at, rows, weights, free)
+        if _split(grower, at, rows, weights, start, stop, n_nodes, max(free, stop)):
+            n_nodes, free = n_nodes + nodes[at].width, max(free, stop)
+        elif at == 0:
+            break
+        else:
+            at = nodes[at].parent
+        child = _next_child(grower, at)
+        while child == _NONE and _is_pruned(grower, at):
+            n_nodes, nodes[at].width = nodes[at].link, 0
+            if at == 0:
+                break
+            free = nodes[at].missing_start if nodes[nodes[at].parent].n_missing else free
+            at = nodes[at].parent
+            child = _next_child(grower, at)
+        if child == _NONE:
+            break
+        at = child
+    return _read_rule(grower, _heaviest_leaf(nodes, at), rows, weights, free)
+
+
+@kernel
+def _enlarged(rows: Array, weights: Floats, used: int, room: int) -> tuple[Array, Floats]:
+    more_rows, more_weights = np.empty(room, dtype=np.uint32), np.empty(room)
+    for place in range(used):
+        more_rows[place], more_weights[place] = rows[place], weights[place]
+    return more_rows, more_weights
+
+
+@borrowing
+@kernel
+def _gather(nodes: Array, at: int, rows: Array, weights: Floats, free: int) -> tuple[int, int]:
+    """Where a node's rows are, with its share of those whose value its parent misses."""
+    node = nodes[at]
+    if at == 0 or nodes[node.parent].n_missing == 0:
+        return node.start, node.stop
+    parent, stop = nodes[node.parent], free
+    for place in range(parent.missing_start, parent.missing_start + parent.n_missing):
+        rows[stop], weights[stop] = rows[place], weights[place] * node.share
+        stop += 1
+    for place in range(node.start, node.stop):
+        rows[stop], weights[stop] = rows[place], weights[place]
+        stop += 1
+    return free, stop
+
+
+@borrowing
+@kernel
+def _split(
+    grower: Grower,
+    at: int,
+    rows: Array,
+    weights: Floats,
+    start: int,
+    stop: int,
+    link: int,
+    free: int,
+) -> bool:
+    """Give a node its test and its rated children, unless it is a leaf."""
+    ranked, work, nodes, node = grower.ranked, grower.work, grower.nodes, grower.nodes[at]
+    own_rows, own_weights = rows[start:stop], weights[start:stop]
+    loaded = load_node(ranked, work, own_rows, own_weights)
+    node.is_expanded, node.weight, node.mistakes = True, loaded.weight, loaded.mistakes
+    column, key, n_constant = find_split(ranked, work, grower.search, loaded, node.n_constant)
+    if column == NO_SPLIT:
+        return False
+    node.width = partition(ranked, work, own_rows, own_weights, column, key, grower.branches)
+    node.column, node.link = column, link
+    node.missing_start, node.n_missing = start, grower.branches[0].start
+    for place, branch in enumerate(grower.branches[: node.width]):
+        child = nodes[link + place]
+        child.parent, child.start, child.stop = at, start + branch.start, start + branch.stop
+        child.key, child.share, child.n_constant = branch.key, branch.share, n_constant
+        low, high = _gather(nodes, link + place, rows, weights, free)
+        loaded = load_node(ranked, work, rows[low:high], weights[low:high])
+        child.weight, child.mistakes = loaded.weight, loaded.mistakes
+        child.entropy, child.is_expanded, child.width = loaded.information / loaded.weight, False, 0
+    return True
+
+
+@borrowing
+@kernel
+def _next_child(grower: Grower, at: int) -> int:
+    """The waiting child of least entropy. Light children are never expanded."""
+    node, chosen, least = grower.nodes[at], _NONE, np.inf
+    for place in range(node.link, node.link + node.width):
+        child = grower.nodes[place]
+        is_heavy = child.weight > grower.search.rules.min_leaf_weight - SLACK
+        if is_heavy and not child.is_expanded and child.entropy < least - SLACK:
+            chosen, least = place, child.entropy
+    return chosen
+
+
+@borrowing
+@kernel
+def _is_pruned(grower: Grower, at: int) -> bool:
+    node, kept = grower.nodes[at], PRUNING_MARGIN + SLACK
+    for child in grower.nodes[node.link : node.link + node.width]:
+        kept += pessimistic_error(child.weight, child.mistakes, grower.confidence)
+    return pessimistic_error(node.weight, node.mistakes, grower.confidence) < kept
+
+
+@borrowing
+@kernel
+def _heaviest_leaf(nodes: Array, at: int) -> int:
+    """Search up from the path's last node. A tie goes to the branch that is declared first."""
+    best = below = at
+    while at != _NONE:
+        through_path, most = best, -np.inf
+        for place in range(nodes[at].link, nodes[at].link + nodes[at].width):
+            leaf = through_path if place == below else place
+            if nodes[place].is_expanded and nodes[leaf].weight > most + SLACK:
+                best, most = leaf, nodes[leaf].weight
+        below, at = at, nodes[at].parent
+    return best
+
+
+@kernel
+def _read_rule(grower: Grower, leaf: int, rows: Array, weights: Floats, free: int) -> Rule:
+    ranked, nodes, depth, at = grower.ranked, grower.nodes, 0, leaf
+    while at != 0:
+        depth, at = depth + 1, nodes[at].parent
+    n_classes = grower.search.rules.n_classes
+    rule = Rule(np.empty(depth, dtype=np.int32), np.empty((depth, 3)), np.zeros(n_classes))
+    start, stop = _gather(nodes, leaf, rows, weights, free)
+    loaded = load_node(ranked, grower.work, rows[start:stop], weights[start:stop])
+    for each in grower.work.classes[: loaded.n_classes]:
+        rule.distribution[each.code] = each.total / loaded.weight
+    at = leaf
+    for place in range(depth - 1, -1, -1):
+        node, parent = nodes[at], nodes[nodes[at].parent]
+        low, high = node.key - 1, node.key
+        if not ranked.columns[parent.column].is_nominal:
+            cut = lower_threshold(ranked, grower.present, parent.column, nodes[parent.link].key)
+            low, high = (-np.inf, cut) if at == parent.link else (cut, np.inf)
+        rule.columns[place], condition = parent.column, rule.conditions[place]
+        condition[0], condition[1], condition[2] = low, high, node.share
+        at = node.parent
+    return rule
