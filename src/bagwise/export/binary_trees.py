@@ -125,7 +125,7 @@ class _Builder:
         )
 
     def _add_ranges(self, column: int, cuts: list[int], branches: list[_Branch]) -> _Branch:
-        """Cut the ranges where half of the rows lie on each side, so common codes pass few tests."""
+        """Cut the ranges with half of the rows on each side: common codes pass few tests."""
         if not cuts:
             return branches[0]
         # The even part keeps the depth logarithmic however uneven the shares are.

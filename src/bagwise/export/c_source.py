@@ -1,5 +1,6 @@
 """An ensemble of trees as one C99 file: the tables from here, the code from the template."""
 
+import math
 import re
 from collections.abc import Iterable
 from importlib.resources import files
@@ -9,14 +10,15 @@ from string import Template, ascii_letters, digits
 import numpy as np
 
 from bagwise import __version__
-from bagwise.arrays import Array
+from bagwise.arrays import Array, Floats, Ints
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import counted
-from bagwise.export.binary_trees import binary_trees, narrowest
+from bagwise.export.binary_trees import BinaryTrees, binary_trees, narrowest
 from bagwise.files import PathLike
 from bagwise.learners.registry import registered_name
 
 _LINE_LENGTH = 100
+_MOST_LANES = 16  # Trees walked abreast. With more, most would wait for the deepest.
 _LONGEST_LITERAL = 4095  # What C99 promises that a compiler can take.
 # Left out: quotes, the backslash, the ? of trigraphs, and the * of comments.
 _PLAIN_BYTES = frozenset(f"{ascii_letters}{digits} !#$%&()+,-./:;<=>@[]^_{{|}}~".encode())
@@ -30,11 +32,14 @@ def c_name(path: PathLike) -> str:
 
 def c_source(ensemble: Ensemble, name: str) -> str:
     schema, trees = ensemble.schema, binary_trees(ensemble)
+    first_cuts, cuts, ranks = _ranked_cuts(trees, schema.arities[trees.used])
+    blank = narrowest(np.array(max(int(ranks.max()) + 2, schema.arities[trees.used].max())))
     tables = {
         "first_categories": narrowest(np.cumsum([0, *schema.arities])),
         "used": trees.used,
         "roots": trees.roots,
-        "cuts": trees.cut_values,
+        "first_cuts": first_cuts,
+        "cuts": cuts,
         "shares": trees.shares,
         "leaves": trees.leaves,
         "fractions": trees.fractions,
@@ -43,7 +48,7 @@ def c_source(ensemble: Ensemble, name: str) -> str:
         if ensemble.class_weights is None
         else ensemble.class_weights,
     }
-    tests = zip(trees.columns.tolist(), trees.cuts.tolist(), trees.branches.tolist(), strict=True)
+    tests = zip(trees.columns.tolist(), ranks.tolist(), trees.branches.tolist(), strict=True)
     template = files("bagwise.export").joinpath("templates/trees.c.in").read_text("ascii")
     return Template(template).substitute(
         name=name,
@@ -56,6 +61,8 @@ def c_source(ensemble: Ensemble, name: str) -> str:
         n_used=len(trees.used),
         n_leaves=len(trees.leaves),
         depth=trees.depth,
+        lanes=math.ceil(len(ensemble) / math.ceil(len(ensemble) / _MOST_LANES)),
+        weighted=int((ensemble.weights != 1).any()),
         votes=int(ensemble.votes),
         weight_sum=float(np.cumsum(ensemble.weights)[-1]),
         column_names=_numbered([name] for name in schema.names),
@@ -63,10 +70,27 @@ def c_source(ensemble: Ensemble, name: str) -> str:
         category_names=_numbered(column.categories or () for column in schema.columns),
         node_type=_c_type(narrowest(np.array(len(trees.columns) - 1))),
         column_type=_c_type(trees.columns),
-        cut_type=_c_type(trees.cuts),
+        rank_type=_c_type(blank),
+        blank=blank,
         tests=_wrapped(f"{{{column},{cut},{_braced(branch)}}}" for column, cut, branch in tests),
         tables="\n\n".join(_table(f"{name}_{part}", array) for part, array in tables.items()),
     )
+
+
+def _ranked_cuts(trees: BinaryTrees, arities: Ints) -> tuple[Array, Floats, Array]:
+    """Where each used column's cuts start, those cuts in order, and each node's rank among them.
+
+    A value's rank is the number of cuts below it, so the trees need only compare small integers.
+    A code is its own rank, and no code is above the cut that sets missing values apart.
+    """
+    values, numeric = trees.cut_values[trees.cuts], arities[trees.columns] == 0
+    keys = trees.columns.astype(np.int64) * len(trees.cut_values) + trees.cuts
+    distinct, places = np.unique(keys[numeric], return_inverse=True)
+    columns, cuts = np.divmod(distinct, len(trees.cut_values))
+    firsts = np.searchsorted(columns, np.arange(len(arities) + 1))
+    ranks = np.minimum(values, arities[trees.columns] - 1).clip(0).astype(np.int64)
+    ranks[numeric] = places - firsts[trees.columns[numeric]]
+    return narrowest(firsts), np.append(trees.cut_values[cuts], 0), ranks  # C has no empty array.
 
 
 def _table(name: str, array: Array) -> str:

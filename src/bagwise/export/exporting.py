@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,9 @@ from bagwise.export.c_source import c_name, c_source
 from bagwise.export.exportable import check_exportable
 from bagwise.export.runners import Runner, c_runner, compile_c, find_compiler, onnx_runner
 from bagwise.files import PathLike, check_writable, replacing, write_text
+from bagwise.readers.aligned import read_blocks
+from bagwise.table.limits import check_cells
+from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
 FORMATS = ("c", "onnx")
@@ -58,6 +62,16 @@ def plan_export(ensemble: Ensemble, path: PathLike, to: str | None, verify: bool
     elif verify:
         find_compiler()
     return chosen
+
+
+def read_rows(data: PathLike, schema: Schema, **file_options: Any) -> Table:
+    """All the rows to verify on, read first so that a fault in them leaves nothing written."""
+    blocks, n_rows = [], 0
+    for rows in read_blocks(data, schema, **file_options):
+        blocks.append(rows.table.values)
+        n_rows += rows.table.n_rows
+        check_cells(n_rows, schema.n_columns)
+    return Table(schema, np.concatenate(blocks, axis=1))
 
 
 def export_ensemble(

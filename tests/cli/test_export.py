@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from bagwise.export.binary_trees import binary_trees
+from bagwise.export.model_file import write_model
+from tests.export.ensembles import mixed_model
+from tests.tables import mixed_frame
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_model(mixed_model("c45"), "model.bagwise")
+    X, _ = mixed_frame(90, seed=2)
+    X[X.columns[::-1]].assign(note="unused").to_csv("new.csv", index=False, sep=";", decimal=",")
+    return tmp_path
+
+
+@pytest.mark.parametrize("to", ["c", "onnx"])
+def test_verifying_reports_labels_bytes_and_time(run_cli, folder, to):
+    command = f"export model.bagwise --to {to} -o out --verify new.csv --json"
+    result = json.loads(run_cli(*command.split()).stdout)
+    assert (result["format"], result["rows"], result["changed_labels"]) == (to, 90, 0)
+    assert result["bytes"] == (folder / "out").stat().st_size
+    assert result["seconds_per_row"] > 0
+
+
+def test_the_suffix_names_the_format(run_cli, folder):
+    assert run_cli("export", "model.bagwise", "-o", "risk.c").stdout.startswith("Wrote risk.c: ")
+    assert "int risk_predict(" in (folder / "risk.c").read_text()
+
+
+def test_changed_labels_fail_the_command(run_cli, monkeypatch):
+    other = binary_trees(mixed_model("stump"))
+    monkeypatch.setattr("bagwise.export.c_source.binary_trees", lambda _: other)
+    printed = run_cli(
+        "export", "model.bagwise", "-o", "m.c", "--verify", "new.csv", status=1
+    ).stdout
+    assert "Changed labels: " in printed
+    assert "Changed labels: 0 " not in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("new.csv -o m.c", "not a bagwise model"),
+        ("model.bagwise --to c -o model.bagwise", "would replace the input"),
+        ("model.bagwise -o m.c --verify iris", "no column"),
+    ],
+)
+def test_a_mistake_writes_nothing(run_cli, folder, arguments, message):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert message in run_cli("export", *arguments.split(), status=2).stderr
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before

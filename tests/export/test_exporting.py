@@ -1,0 +1,232 @@
+"""Both formats, through the real compiler and onnxruntime, against the model's own bits."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from bagwise.errors import InputError
+from bagwise.export import exporting
+from bagwise.export.binary_trees import binary_trees
+from bagwise.export.c_source import c_name
+from bagwise.export.exportable import EXPORTABLE
+from bagwise.export.exporting import FORMATS, export_ensemble
+from bagwise.export.model_file import read_model, write_model
+from bagwise.export.runners import c_runner, compile_c, find_compiler, onnx_runner, onnx_session
+from bagwise.readers.read import read_table
+from bagwise.table.encode import make_table
+from bagwise.table.table import Table
+from tests.export.ensembles import awkward_rows, fit, mixed_model
+from tests.tables import mixed_table
+
+STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Wconversion", "-Wshadow"]
+HOSTILE = ['say "hi"', "*/ /*", "what??/", "a\nb\\", "é1日本", "%s$name", "x" * 5000 + "é'"]
+
+
+@pytest.fixture(params=FORMATS)
+def path(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "_SECONDS_OF_TIMING", 1e-9)
+    monkeypatch.setenv("CC", " ".join([*find_compiler(), *STRICT]))
+    return tmp_path / f"model.{request.param}"
+
+
+def assert_exact(model, path, rows):
+    export = export_ensemble(model, path, verify=rows)
+    assert (export.rows, export.changed_labels, export.largest_difference) == (rows.n_rows, 0, 0)
+    assert export.bytes == path.stat().st_size
+
+
+def runner(model, path, *flags):
+    export_ensemble(model, path)
+    if path.suffix == ".onnx":
+        return onnx_runner(path)
+    return c_runner(path, compile_c(path, path.parent, *flags)[0], model.schema.n_classes)
+
+
+def hostile_model():
+    cells = pd.Categorical(HOSTILE * 5, HOSTILE)
+    return fit("tree", make_table(pd.DataFrame(dict.fromkeys(HOSTILE, cells)), cells), 1)
+
+
+@pytest.mark.parametrize("learner", EXPORTABLE)
+def test_every_tree_learner_keeps_its_bits(learner, path):
+    assert_exact(mixed_model(learner, 19), path, awkward_rows(2000))
+
+
+@pytest.mark.parametrize("combine", ["vote", "weighted"])
+def test_votes_ties_and_weights_are_kept(combine, path):
+    model = mixed_model("tree", 4, scheme="subspace", combine=combine)
+    assert_exact(replace(model, class_weights=np.array([2.0, 2.0, 0.7])), path, awkward_rows(500))
+
+
+@pytest.mark.parametrize("name", ["vote", "soybean", "colic", "hypothyroid"])
+def test_no_label_changes_on_public_sets_with_blanks(name, path, reference):
+    table = read_table(reference / f"data/public/{name}.arff")
+    model = fit("c45", table.take(slice(None, None, 2)), 10)
+    write_model(model, path.with_suffix(".bagwise"))
+    loaded = read_model(path.with_suffix(".bagwise"))
+    assert_array_equal(loaded.proba(table), model.proba(table))
+    assert_exact(loaded, path, table)
+
+
+def test_values_on_and_beside_every_cut_take_the_right_side(path):
+    model = mixed_model("tree")
+    cuts = binary_trees(model).cut_values
+    near = np.concatenate([cuts, np.nextafter(cuts, np.inf), np.nextafter(cuts, -np.inf)])
+    rows = mixed_table(5000, blank=0)
+    rows.values[[0, 2, 4]] = np.random.default_rng(0).choice(near, (3, rows.n_rows))
+    assert_exact(model, path, rows)
+
+
+@pytest.mark.parametrize("learner", ["tree", "stump"])
+def test_categories_that_a_node_never_saw_follow_the_tree(learner, path):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({name: pd.Categorical(rng.integers(400, size=2000)) for name in "ab"})
+    table = make_table(X.mask(rng.random(X.shape) < 0.1), X.a.astype(int) % 3)
+    assert_exact(fit(learner, table.take(slice(300))), path, table)
+
+
+def test_a_tree_without_a_test_exports(path):
+    table = make_table(np.zeros((12, 2)), [0, 1, 1] * 4)
+    assert_exact(fit("c45", table, 1), path, table)
+
+
+@pytest.mark.parametrize("values", [255, 256, 257])
+@pytest.mark.parametrize("kind", [float, "category"])
+def test_tables_at_the_edge_of_one_byte_do_not_overflow(values, kind, path):
+    X = pd.DataFrame({"a": np.arange(values + 1.0)}).where(lambda X: X < values).astype(kind)
+    table = make_table(X, np.arange(values + 1) % 2)
+    assert_exact(fit("tree", table, 1, scheme="subspace"), path, table)
+
+
+def test_a_very_deep_tree_takes_a_blank_row(path):
+    table = make_table(np.arange(600.0)[:, None], np.arange(600) % 2)
+    model = fit("tree", table, 1, scheme="subspace")
+    assert binary_trees(model).depth > 300
+    assert_exact(model, path, Table(table.schema, np.array([[np.nan, 0, 299.2, 599]])))
+
+
+def test_impossible_codes_and_infinities_count_as_missing(path):
+    model, rows = mixed_model("tree"), mixed_table(60, blank=0)
+    given = rows.values.T.copy()
+    given[:, 1] = np.resize([-1, 4, 0.5, 1e300, np.inf], 60)
+    given[:, 0] = np.resize([np.inf, -np.inf], 60)
+    rows.values[:2] = np.nan
+    assert_array_equal(runner(model, path)(given)[1], model.proba(rows))
+
+
+def test_no_rows_give_no_labels(path):
+    labels, proba = runner(mixed_model("tree"), path)(np.empty((0, 5)))
+    assert (labels.shape, proba.shape) == ((0,), (0, 3))
+
+
+def test_verifying_notices_a_wrong_export(path, monkeypatch):
+    model = mixed_model("tree")
+    other = binary_trees(mixed_model("stump"))
+    for module in ("c_source", "onnx_model"):
+        monkeypatch.setattr(f"bagwise.export.{module}.binary_trees", lambda _: other)
+    export = export_ensemble(model, path, verify=awkward_rows())
+    differing = model.predict(awkward_rows()) != mixed_model("stump").predict(awkward_rows())
+    assert export.changed_labels == differing.sum() > 0
+    assert export.largest_difference > 0.1
+
+
+def test_other_learners_are_told_which_can_be_exported(path):
+    with pytest.raises(InputError, match=r"naive-bayes.*tree, c45, reptree, random-tree and stump"):
+        export_ensemble(mixed_model("naive-bayes"), path)
+    assert not path.exists()
+
+
+def test_c_keeps_its_bits_where_the_compiler_may_fuse_arithmetic(tmp_path):
+    model, rows = mixed_model("c45", 11, combine="weighted"), awkward_rows()
+    run = runner(model, tmp_path / "m.c", "-O3", "-march=native", "-ffp-contract=fast")
+    assert_array_equal(run(rows.values.T.copy())[1], model.proba(rows))
+
+
+def test_c_refuses_fast_math(tmp_path):
+    with pytest.raises(InputError, match="without -ffast-math"):
+        runner(mixed_model("stump"), tmp_path / "m.c", "-ffast-math")
+
+
+def test_c_needs_no_library(tmp_path):
+    export_ensemble(mixed_model("c45"), tmp_path / "m.c")
+    compile_c(tmp_path / "m.c", tmp_path, "-ffreestanding", "-fno-stack-protector")
+    assert subprocess.check_output(["nm", "--undefined-only", tmp_path / "model.o"]) == b""
+
+
+def test_a_c_program_holds_two_models_and_gets_their_names_back(tmp_path):
+    export_ensemble(hostile_model(), tmp_path / "odd.c")
+    export_ensemble(mixed_model("c45"), tmp_path / "2nd model.c")
+    (tmp_path / "main.c").write_text(r"""
+        #include <stdio.h>
+        #include "odd.c"
+        #define MODEL_2ND_MODEL_DECLARATIONS_ONLY
+        #include "2nd model.c"
+        int main(void) {
+            double row[ODD_COLUMNS], blank[MODEL_2ND_MODEL_COLUMNS];
+            size_t i, j;
+            for (i = 0; i < ODD_COLUMNS; i++) {
+                for (j = 0; j < ODD_COLUMNS; j++)
+                    row[j] = odd_category(j, odd_column_names[i]);
+                printf("%s|", odd_class_names[odd_predict(row, NULL)]);
+            }
+            for (j = 0; j < MODEL_2ND_MODEL_COLUMNS; j++)
+                blank[j] = model_2nd_model_category(j, j % 2 ? "re" : "redder");
+            printf("%d", model_2nd_model_predict(blank, NULL));
+            return 0;
+        }
+    """)
+    build = [*find_compiler(), *STRICT, "-fsanitize=address,undefined", "-fno-sanitize-recover"]
+    subprocess.run([*build, "main.c", "2nd model.c", "-o", "main"], cwd=tmp_path, check=True)
+    printed = subprocess.check_output([tmp_path / "main"], env={"ASAN_OPTIONS": "detect_leaks=0"})
+    model = mixed_model("c45")
+    (of_blanks,) = model.predict(Table(model.schema, np.full((5, 1), np.nan)))
+    assert printed.decode().split("|") == [*HOSTILE, str(of_blanks)]
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [("Credit-Risk.v2.c", "credit_risk_v2"), ("_7.c", "model_7"), ("é.c", "model")],
+)
+def test_any_file_name_gives_a_c_identifier(file, name):
+    assert c_name(file) == name
+
+
+def test_onnx_is_valid_and_carries_the_names(tmp_path):
+    export_ensemble(hostile_model(), tmp_path / "m.onnx")
+    onnx.checker.check_model(tmp_path / "m.onnx", full_check=True)
+    session = onnx_session(tmp_path / "m.onnx")
+    names = session.get_modelmeta().custom_metadata_map
+    assert json.loads(names["columns"]) == json.loads(names["classes"]) == HOSTILE
+    assert json.loads(names["categories"]) == dict.fromkeys(HOSTILE, HOSTILE)
+    rows = np.arange(7.0).repeat(7).reshape(7, 7)
+    assert session.run(["label"], {"X": rows})[0].tolist() == HOSTILE
+
+
+def test_onnx_gives_integer_classes_as_themselves(tmp_path):
+    table = make_table(np.arange(20.0)[:, None], [7] * 10 + [-3] * 10)
+    labels, _ = runner(fit("stump", table), tmp_path / "m.onnx")(np.array([[0.0], [19.0]]))
+    assert labels.tolist() == [7, -3]
+
+
+def test_a_missing_tool_is_named_before_anything_is_written(path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    monkeypatch.setenv("CC", "no-such-compiler")
+    with pytest.raises(InputError, match=r"bagwise\[onnx\]|no-such-compiler was not found"):
+        export_ensemble(mixed_model("stump"), path, verify=awkward_rows())
+    assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "to", "message"),
+    [("m.txt", None, "Cannot tell"), ("m.c", "onnx", "named as c"), ("m", "java", "no format")],
+)
+def test_an_unclear_format_is_refused(tmp_path, file, to, message):
+    with pytest.raises(InputError, match=message):
+        export_ensemble(mixed_model("stump"), tmp_path / file, to)

@@ -1,0 +1,27 @@
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from bagwise.export.container import FORMAT_VERSION
+from bagwise.export.model_file import read_model
+from bagwise.learners.registry import REGISTRY
+from bagwise.table.table import Table
+from tests.export.released import FOLDER
+
+
+def test_every_learner_has_a_file_in_the_current_format():
+    kept = {path.stem for path in FOLDER.glob(f"format-{FORMAT_VERSION}/*.bagwise")}
+    assert kept == set(REGISTRY)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FOLDER.glob("*/*.bagwise")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+def test_a_released_file_predicts_as_it_did(path):
+    record, model = json.loads(path.with_suffix(".json").read_text()), read_model(path)
+    rows = Table(model.schema, np.array(record["values"], dtype=np.float64))
+    assert [model.schema.classes[code] for code in model.predict(rows)] == record["labels"]
+    # The perceptron works in float32, and processors differ in their last digits.
+    assert_allclose(model.proba(rows), record["proba"], rtol=0, atol=1e-5)
