@@ -115,13 +115,13 @@ class Design:
     def difference(self, first: Floats, second: Floats) -> Difference:
         """`first` less `second`, by the corrected resampled t-test on their common repeats."""
         mean = self.mean(first) - self.mean(second)
-        by_part = [
-            np.bincount(parts, self.shares * (ours - theirs - self.mean((ours - theirs)[None])))
-            for parts, ours, theirs in zip(self._parts, first, second, strict=False)
-        ]
+        common = min(len(first), len(second))
+        gaps = first[:common] - second[:common]
+        deviations = self.shares * (gaps - self.mean(gaps))
+        by_part = list(map(np.bincount, self._parts, deviations))
         n_parts = len(by_part[0])
         test_to_train = len(self.scored) / n_parts / self.train_rows
-        # Deviations, scaled so that a fold with less weight counts for less.
+        # Sums of deviations and not means, so that a fold with less weight counts for less.
         test = corrected_t_test(np.concatenate(by_part) * n_parts, test_to_train)
         half = round((test.high - test.low) / 2, 12)
         return Difference(round(mean, 12), round(mean - half, 12), round(mean + half, 12))

@@ -1,0 +1,55 @@
+"""The error curves behind `benchmarks.size_advice`, fitted once and kept on disk."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.advice.design import make_design
+from bagwise.advice.evaluate import predict_folds
+from bagwise.advice.plan import make_schedule
+from bagwise.advice.question import Question
+from bagwise.analysis.curves import weighted_sum
+from bagwise.learners.resolve import named_learners
+from benchmarks.reference import load_table
+
+SEEDS = range(5)
+REFERENCE_SEED, REFERENCE_POOL = 1_000, 300
+_MOST_ROWS_TO_REPEAT_REFERENCE = 400
+
+
+class Curves(NamedTuple):
+    seen: np.ndarray  # (seeds, 50): what `bagwise size` measures
+    tens: np.ndarray  # (seeds, 10 or 5, 10): from ten members a fold, in one cross-validation
+    reference: np.ndarray  # (300,): on fresh folds, with fresh members
+
+
+def curves(name, learner, most_rows, cache, n_jobs):
+    path = cache / f"{name}.{learner}.{most_rows}.npz"
+    if not path.exists():
+        table = load_table(name)
+        if table.n_rows > most_rows:
+            table = table.take(np.random.default_rng(0).permutation(table.n_rows)[:most_rows])
+        seen, tens = zip(
+            *(_measure(table, learner, 50, seed, n_jobs) for seed in SEEDS), strict=True
+        )
+        reference, _ = _measure(table, learner, REFERENCE_POOL, REFERENCE_SEED, n_jobs)
+        np.savez(path, seen=seen, tens=tens, reference=reference)
+    with np.load(path) as saved:
+        return Curves(**saved)
+
+
+def _measure(table, learner, pool, seed, n_jobs):
+    design = make_design(table, Question(pool=pool, seed=seed, effort="full"))
+    [plan] = make_schedule(design, named_learners(learner)).plans
+
+    def curve(proba):
+        return weighted_sum(design.shares, design.losses(proba, seed, n_jobs).by_row)
+
+    whole, tens = [], []
+    # The reference is repeated only on the smallest sets, where it is noisiest and cheapest.
+    once = pool == REFERENCE_POOL and table.n_rows > _MOST_ROWS_TO_REPEAT_REFERENCE
+    for repeat in range(1 if once else plan.repeats):
+        proba = predict_folds(design, plan, repeat, n_jobs, lambda share: None).pool
+        whole.append(curve(proba))
+        tens += [curve(proba[:, start : start + 10].copy()) for start in range(0, 50, 10)]
+    return np.mean(whole, axis=0), tens

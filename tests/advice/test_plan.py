@@ -1,0 +1,82 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+import bagwise
+from bagwise.advice.design import make_design
+from bagwise.advice.plan import make_schedule
+from bagwise.advice.question import Question
+from bagwise.advice.workflow import contenders
+from bagwise.learners.naive_bayes import NaiveBayesLearner
+from bagwise.learners.protocol import Cost
+from bagwise.table.schema import Column, Schema
+from bagwise.table.table import Table
+from tests.tables import mixed_frame
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dear(NaiveBayesLearner):
+    """Claims a cost, so that the plan can be tested without paying it."""
+
+    seconds_a_row: float
+
+    def cost(self, schema, n_rows):
+        return Cost(self.seconds_a_row * n_rows, 0)
+
+
+def schedule(rows, learners, columns=5, classes=2, **question):
+    schema = Schema(tuple(Column(f"x{k}") for k in range(columns)), tuple(range(classes)))
+    table = Table(schema, np.empty((0, rows)), np.arange(rows, dtype=np.int32) % classes)
+    return make_schedule(make_design(table, Question(**question)), learners)
+
+
+def six_ever_dearer():
+    costs = (1e-6, 1e-4, 2e-4, 7e-4, 1e-2, 1)
+    return {name: Dear(seconds_a_row=cost) for name, cost in zip("abcdef", costs, strict=True)}
+
+
+def test_a_dear_learner_loses_repeats_then_members_then_rows_then_its_place():
+    found = schedule(1000, six_ever_dearer())
+    assert [(plan.repeats, plan.pool, plan.most_rows) for plan in found.plans] == [
+        (2, 50, None),
+        (1, 50, None),
+        (1, 20, None),
+        (1, 10, 600),
+    ]
+    assert found.left_out == ("e", "f")
+    assert "Left out e, f" in found.warnings[0]
+    assert "d 600" in found.warnings[1]
+    assert all("--effort full" in warning for warning in found.warnings)
+    assert "c 20, d 10" in found.notes[0]
+
+
+def test_full_effort_spares_nothing():
+    found = schedule(1000, six_ever_dearer(), effort="full")
+    assert [(plan.repeats, plan.pool, plan.most_rows) for plan in found.plans] == [
+        (2, 50, None)
+    ] * 6
+    assert found.warnings == found.notes == ()
+
+
+def test_the_only_learner_is_never_left_out_and_a_given_pool_is_kept():
+    [plan] = schedule(1000, {"f": Dear(seconds_a_row=1)}, pool=35).plans
+    assert (plan.pool, plan.most_rows) == (35, 500)
+
+
+def test_on_a_table_like_covertype_trees_train_on_at_least_100_000_rows():
+    found = schedule(581_012, contenders(None, "bagging"), columns=54, classes=7)
+    rows = {plan.name: plan.most_rows or 581_012 for plan in found.plans}
+    assert min(rows[name] for name in ("tree", "c45", "reptree", "random-tree")) >= 100_000
+    assert rows.get("mlp", 0) < 500_000
+    assert "test rows" in found.notes[-1]
+
+
+def test_a_sampled_learner_warns_forecasts_and_hands_over_the_model_that_was_judged():
+    X, y = mixed_frame(1000)
+    with pytest.warns(bagwise.BagwiseWarning, match="sample of the 900 training rows"):
+        advice = bagwise.advise(X, y, learners={"dear": Dear(seconds_a_row=4e-3)})
+    assert [point.measured for point in advice.chosen.curve[3:5]] == [True, False]
+    on_all = bagwise.NaiveBayes().fit(X, y).predict_proba(X)
+    on_sample = advice.blueprint.build().proba(advice.blueprint.design.table)
+    assert 0 < np.abs(on_sample.max(axis=1) - on_all.max(axis=1)).mean() < 0.05
