@@ -63,8 +63,8 @@ def _add_terms(exhibits: Exhibits, summary: Summary) -> None:
         return
     exhibits.tables["bias-variance"] = (
         grids.terms_grid(summary),
-        "Kohavi-Wolpert bias and variance under 0/1 loss, in per cent, averaged over the data "
-        "sets. They add up to the error of all rows pooled over the folds.",
+        "The error (%) of the single model and of the bag, each followed by the Kohavi-Wolpert "
+        "terms that add up to it. Rows are pooled over the folds, and data sets are averaged.",
     )
     exhibits.figures["bias-variance"] = (
         term_bars(summary.learners),

@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
+from dataclasses import fields
 from typing import NamedTuple
 
 from bagwise.report.grid import Grid
 from bagwise.report.text import p_value
-from bagwise.study.summary import ALPHA, LearnerSummary, Pairing, Summary
+from bagwise.study.summary import ALPHA, LearnerSummary, Pairing, Summary, Terms
 
 
 class Scale(NamedTuple):
@@ -84,17 +85,10 @@ def wilcoxon_grid(summary: Summary) -> Grid:
 
 def terms_grid(summary: Summary) -> Grid:
     rows = [
-        [each.name]
-        + [SCALES["error"].score(term) for term in (each.error, each.bias, each.variance)]
-        + [
-            SCALES["error"].score(term)
-            for term in (each.bagged_error, each.bagged_bias, each.bagged_variance)
-        ]
+        [each.name, *(SCALES["error"].score(getattr(each, term.name)) for term in fields(Terms))]
         for each in sorted(summary.learners, key=lambda each: each.bagged_error)
     ]
-    return Grid(
-        ["Learner", "Single error", "Bias", "Variance", "Bagged error", "Bias", "Variance"], rows
-    )
+    return Grid(["Learner", "Single", "Bias", "Variance", "Bagged", "Bias", "Variance"], rows)
 
 
 def standing_grid(summary: Summary) -> Grid:

@@ -10,14 +10,17 @@ where it lives:
   would change with every learner or data set that is added to it.
 """
 
+import copyreg
 import hashlib
 import inspect
 import json
+import re
 import site
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from operator import methodcaller
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -93,10 +96,13 @@ def _state(value: Any) -> Any:
         return value.__func__
     if isinstance(value, property | cached_property):
         return value.fget if isinstance(value, property) else value.func
+    if inspect.isfunction(wrapped := getattr(value, "__wrapped__", None)):  # Cached or compiled.
+        return wrapped
+    reduce: Any = copyreg.dispatch_table.get(type(value), methodcaller("__reduce_ex__", 4))
     try:
-        reduced = value.__reduce_ex__(4)
-    except (TypeError, RuntimeError):  # A lock, an open file and the like hold no settings.
-        return type(value)
+        reduced = reduce(value)
+    except (TypeError, RuntimeError):  # A lock, an open file and the like cannot be pickled.
+        return [type(value), re.sub(r"0x\w+", "", repr(value))]
     if isinstance(reduced, str):
         return reduced
     version = value.to_learner().version if hasattr(value, "to_learner") else None

@@ -21,7 +21,7 @@ from bagwise.study.store import Outcome, Store, open_store, pack
 from bagwise.table.folds import assign_folds
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
-from bagwise.tasks import Progress, no_progress
+from bagwise.tasks import Progress, no_progress, thread_count
 
 _SECONDS_PER_CELL = 5e-4  # Drawing and scoring, which a learner's own estimate leaves out.
 
@@ -53,6 +53,7 @@ def compute_study(
     `repeats` gives each data set's number. All data sets finish a repeat before the next begins.
     """
     _check(tables, learners, settings, repeats)
+    threads = thread_count(n_jobs)
     learner_keys = {name: learner_key(learner) for name, learner in learners.items()}
     models = {name: _models(table, learners, settings) for name, table in tables.items()}
     with open_store(out, write=True) as store:
@@ -67,7 +68,7 @@ def compute_study(
             return run_jobs(
                 store,
                 lambda: _jobs(plan, models),
-                n_jobs=n_jobs,
+                n_jobs=threads,
                 scheduler=scheduler,
                 progress=progress,
             )

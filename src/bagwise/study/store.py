@@ -78,7 +78,7 @@ class Store:
 
     def set_note(self, name: str, value: Any) -> None:
         with self._connection:
-            self._replace("notes", [(name, json.dumps(value))])
+            self._replace("notes", [(name, json.dumps(value, default=np.generic.item))])
 
     def _replace(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
         # Many rows a statement: each statement gives up the GIL, and must queue to get it back.

@@ -220,7 +220,8 @@ _CLAIMS: list[tuple[str, str, Callable[[Evidence], Finding]]] = [
         _alike_but_stronger,
     ),
     (
-        "MLP, NBTree and PART are the group of the most robust learners (Conclusions).",
+        "MLP, NBTree and PART are the group of the most robust learners (Conclusions). This and "
+        "the claim for SVM cannot both hold by the same measure.",
         _FIRST_THREE.format("by error"),
         partial(_at_end, BEST, "error"),
     ),

@@ -1,0 +1,66 @@
+"""Made-up results, and estimators that misbehave on request."""
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from bagwise.study.plan import Dataset, Plan, Settings
+from bagwise.study.results import DatasetResults, Results
+
+# The single model's bias and variance, and its bag's gain, such that Liang et al. are right.
+AS_IN_THE_PAPER = {
+    "naive-bayes": (0.170, 0.010, 0.0),
+    "knn": (0.160, 0.036, 0.0),
+    "svm": (0.118, 0.0285, 0.006),
+    "mlp": (0.100, 0.034, 0.015),
+    "stump": (0.330, 0.060, 0.020),
+    "nbtree": (0.106, 0.038, 0.021),
+    "decision-table": (0.165, 0.055, 0.026),
+    "oner": (0.300, 0.058, 0.024),
+    "c45": (0.135, 0.045, 0.022),
+    "part": (0.112, 0.040, 0.025),
+    "reptree": (0.150, 0.050, 0.028),
+    "random-tree": (0.142, 0.100, 0.060),
+}
+
+
+def results_of(scores, learners, terms=None, **settings):
+    """`scores` is (data sets, learners, methods, repeats, folds), with NaN for unfinished cells."""
+    scores = np.asarray(scores, dtype=float)
+    terms = np.full((*scores.shape[:3], 3), np.nan) if terms is None else terms
+    splits = [""] * scores.shape[3]
+    datasets = [Dataset(f"set{place}", 100, 5, 2, "", splits, {}) for place in range(len(scores))]
+    plan = Plan(Settings(folds=scores.shape[4], **settings), list(learners), datasets, "0.1.0")
+    found = list(map(DatasetResults, datasets, ~np.isnan(scores), scores, terms))
+    return Results(plan, found, list(range(len(learners))), [])
+
+
+def made_up_results(profiles=AS_IN_THE_PAPER, *, sets=48, noise=0.002, seed=0):
+    rng = np.random.default_rng(seed)
+    bias, variance, gain = np.transpose(list(profiles.values()))
+    bias, variance, gain = (
+        each + noise * rng.normal(size=(sets, len(profiles))) * (each != 0)
+        for each in (bias, variance, gain)
+    )
+    single = [bias + variance, bias, variance]
+    bagged = [bias + variance - gain, bias, variance - gain]
+    terms = np.transpose([single, bagged], (2, 3, 0, 1))
+    folds = rng.normal(0, 0.02, (sets, len(profiles), 1, 2, 5))
+    folds -= folds.mean(axis=(3, 4), keepdims=True)
+    return results_of(terms[..., :1, None] + folds, profiles, terms)
+
+
+class Majority(ClassifierMixin, BaseEstimator):
+    """Predicts the commonest class, and fails on a table with `fails_at` columns."""
+
+    def __init__(self, fails_at=None):
+        self.fails_at = fails_at
+
+    def fit(self, X, y):
+        if X.shape[1] == self.fails_at:
+            raise RuntimeError("asked to fail")
+        self.classes_, counts = np.unique(y, return_counts=True)
+        self.commonest_ = self.classes_[counts.argmax()]
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), self.commonest_)

@@ -1,0 +1,144 @@
+"""A study gives the same bytes however it is run, and whatever befalls it on the way."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, suppress
+
+import pytest
+
+from bagwise import InputError
+from bagwise.report.spreadsheet import csv_text
+from bagwise.study import cluster
+from bagwise.study.results import read_results
+from bagwise.study.store import DATABASE
+
+STUDY = ["study", "iris", "wine", "--learners", "naive-bayes,tree", "--cv", "3x5", "--members", "3"]
+CELLS = 120
+SLOWED = """
+import time
+from bagwise.cli.main import main
+from bagwise.study import run
+real = run.run_cell
+run.run_cell = lambda *arguments: time.sleep(0.1) or real(*arguments)
+main()
+"""
+# The first worker to fit this estimator dies, taking its copy of the table with it.
+FATAL = """
+import contextlib, os
+from sklearn.tree import DecisionTreeClassifier
+class Fatal(DecisionTreeClassifier):
+    def fit(self, X, y):
+        with contextlib.suppress(KeyError, FileExistsError):
+            os.mkdir(os.environ["GRAVE"])
+            os._exit(9)
+        return super().fit(X, y)
+"""
+
+
+@pytest.fixture
+def scores(run_cli):
+    def finish(out, *options):
+        run_cli(*STUDY, "--out", out, *options)
+        return csv_text(read_results(out).to_frame())
+
+    return finish
+
+
+@pytest.fixture
+def start():
+    """Start Python in a process that is gone when the test ends."""
+    with ExitStack() as stack:
+
+        def started(*arguments, **options):
+            process = subprocess.Popen([sys.executable, *map(str, arguments)], **options)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield started
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline:
+        with suppress(InputError, OSError, json.JSONDecodeError):
+            if found := condition():
+                return found
+        time.sleep(0.05)
+    pytest.fail("Timed out.")
+
+
+def is_intact(folder):
+    with closing(sqlite3.connect(folder / DATABASE)) as connection:
+        return connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def test_two_threads_give_the_scores_of_one(tmp_path, scores):
+    assert scores(tmp_path / "one", "--jobs", 1) == scores(tmp_path / "two", "--jobs", 2)
+
+
+def test_three_kills_and_a_second_process_lose_nothing(tmp_path, scores, start, run_cli):
+    expected, out, finished = scores(tmp_path / "whole"), tmp_path / "killed", 0
+    for _ in range(3):
+        process = start("-c", SLOWED, *STUDY, "--out", out, "--jobs", 2)
+        wait_for(lambda before=finished: read_results(out).finished > before)
+        assert "Another run is writing" in run_cli(*STUDY, "--out", out, status=2).stderr
+        seen = read_results(out).finished
+        process.kill()
+        process.wait()
+        finished = read_results(out).finished
+        assert seen <= finished < CELLS
+        assert is_intact(out)
+    resumed = json.loads(run_cli(*STUDY, "--out", out, "--json").stdout)
+    assert (resumed["reused"], resumed["computed"]) == (finished, CELLS - finished)
+    assert scores(out) == expected
+
+
+def test_a_full_disk_stops_the_run_and_keeps_what_was_saved(tmp_path, scores, run_cli):
+    resource = pytest.importorskip("resource")
+    expected, out = scores(tmp_path / "whole"), tmp_path / "full"
+    scores(out, "--cv", "1x5")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, ((out / DATABASE).stat().st_size + 8192, limits[1]))
+    try:
+        stopped = run_cli(*STUDY, "--out", out, status=2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "Is the disk full" in stopped.stderr
+    assert is_intact(out)
+    results = read_results(out)
+    assert results.partial
+    assert results.finished >= CELLS / 3
+    assert scores(out) == expected
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_scores_of_threads(
+    tmp_path, scores, start, run_cli, monkeypatch
+):
+    distributed = pytest.importorskip("distributed")
+    (tmp_path / "fatal.py").write_text(FATAL)
+    mine = ["--learners", f"{tmp_path}/fatal.py:Fatal"]
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    card = tmp_path / "scheduler.json"
+    start("-m", "dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", card)
+    expected = scores(tmp_path / "threads", *mine)
+    address = wait_for(lambda: json.loads(card.read_text())["address"])
+    worker = ["-m", "dask", "worker", address, *loopback, "--no-nanny", "--nthreads", 1]
+    environment = os.environ | {"GRAVE": str(tmp_path / "grave")}
+    workers = [start(*worker, "--local-directory", tmp_path, env=environment) for _ in range(2)]
+    with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=120)
+
+    sent, pickled = [], cluster._pickled
+    monkeypatch.setattr(cluster, "_pickled", lambda value: sent.append(value) or pickled(value))
+    assert scores(tmp_path / "cluster", *mine, "--scheduler", address) == expected
+    assert {each.poll() for each in workers} == {9, None}
+    assert sum(hasattr(each, "schema") for each in sent) == 2
+
+    monkeypatch.setattr("bagwise.__version__", "0.0.1")
+    refused = run_cli(*STUDY, "--out", tmp_path / "old", "--scheduler", address, status=2)
+    assert "not 0.0.1" in refused.stderr
