@@ -9,7 +9,7 @@ from bagwise.errors import InputError, check_choice, warn
 from bagwise.files import PathLike, write_text
 from bagwise.report import compare as report
 from bagwise.study import compare as workflow
-from bagwise.study.score_table import score_table
+from bagwise.study.score_table import named_by_first_column, score_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -112,4 +112,7 @@ def _as_frame(scores: Any) -> pd.DataFrame:
 
 
 def read_scores(path: PathLike, **options: Any) -> pd.DataFrame:
-    return pd.read_csv(path)
+    """Read a file of scores as any DATA is read, with the data sets' names in its first column."""
+    from bagwise.readers.read import read_frame
+
+    return named_by_first_column(read_frame(path, names_first=True, **options))

@@ -13,15 +13,16 @@ _SUMMARY = re.compile(
     r"((average|avg\.?|mean|median|overall|total)([ _](rank|score|accuracy|error)s?)?|ranks?):?",
     re.IGNORECASE,
 )
+_SCORE = r"[-+]?(\d*[.,]\d+([eE][-+]?\d+)? ?%?|\d+ ?%)"  # Whole numbers may be the sets' IDs.
 _LAYOUT = "Give one row a data set, with its name first, and one column a method."
 
 
 def score_table(frame: pd.DataFrame) -> pd.DataFrame:
     """Take a study's scores, or a wide table that is named by its index or its first column."""
-    if set(_STUDY_COLUMNS) <= set(frame.columns):
+    if _is_study(frame):
         return _fold_means(frame)
-    if isinstance(frame.index, pd.RangeIndex) and frame.size and _holds_names(frame.iloc[:, 0]):
-        frame = frame.iloc[:, 1:].set_axis(pd.Index(frame.iloc[:, 0]))
+    if frame.size and _holds_names(frame.iloc[:, 0]) and not _holds_names(frame.index.to_series()):
+        frame = named_by_first_column(frame)
     frame = frame.set_axis([str(name) for name in frame.index])
     frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
     frame = _without_summaries(frame)
@@ -30,6 +31,23 @@ def score_table(frame: pd.DataFrame) -> pd.DataFrame:
             repeated = quoted(names[names.duplicated()].unique())
             raise InputError(f"More than one {what} is named {repeated}. {_LAYOUT}")
     return _numbers(frame)
+
+
+def named_by_first_column(frame: pd.DataFrame) -> pd.DataFrame:
+    """Make the first column the index, unless the frame is a study's."""
+    if _is_study(frame) or frame.empty:
+        return frame
+    names = frame.iloc[:, 0]
+    if names.isna().any():
+        place = f"{frame.index.name or 'row'} {frame.index[names.isna()][0]}"
+        raise InputError(f"The data set in {place} has no name. {_LAYOUT}")
+    if names.astype(str).str.fullmatch(_SCORE).mean() > 0.5:
+        raise InputError(f"The first column, {names.name!r}, holds scores, not names. {_LAYOUT}")
+    return frame.iloc[:, 1:].set_axis(pd.Index(names))
+
+
+def _is_study(frame: pd.DataFrame) -> bool:
+    return set(_STUDY_COLUMNS) <= set(frame.columns)
 
 
 def _holds_names(cells: "pd.Series[Any]") -> bool:
