@@ -12,8 +12,16 @@ from bagwise.report.reproduction import Exhibit, Reproduction
 from bagwise.report.text import listed
 from bagwise.study.papers.datasets import left_out_notes
 from bagwise.study.papers.fumera.curves import FOLLOWING, NETWORKS, TREES, Curve, Curves, Series
-from bagwise.study.papers.fumera.measure import HIDDEN_UNITS, MEMBERS, TRIAL_NETWORKS
-from bagwise.study.papers.fumera.protocol import COSTLY, LARGE, PAPER_NAMES, Experiment, Protocol
+from bagwise.study.papers.fumera.measure import HIDDEN_UNITS, MEMBERS
+from bagwise.study.papers.fumera.protocol import (
+    COSTLY,
+    LARGE,
+    LARGE_TRIALS,
+    PAPER_NAMES,
+    TRIALS,
+    Experiment,
+    Protocol,
+)
 from bagwise.study.papers.fumera.rules import fumera_claims
 
 PAPER = (
@@ -58,14 +66,14 @@ def _steps(protocol: Protocol, curves: Curves) -> Iterator[str]:
             f"CoverType trains on 20% of its rows, with {size(LARGE, TREES)}. Its networks train "
             f"for {protocol.large_epochs} epochs."
         )
-    yield "The paper does not name its tree. Ours is C4.5, pruned, with WEKA's defaults."
+    yield "The paper does not name its tree. Ours is C4.5, unpruned, with two or more rows a leaf."
     yield (
         f"Nor does it give a training schedule. Our networks train for {protocol.epochs} epochs of "
         "online back-propagation, with a learning rate of 0.3 and a momentum of 0.2."
     )
     yield (
         f"On each training set, the number of hidden units is the best of {listed(HIDDEN_UNITS)}, "
-        f"by the out-of-bag error of {TRIAL_NETWORKS} trial networks."
+        f"by the out-of-bag error of {TRIALS} trial networks ({LARGE_TRIALS} on CoverType)."
     )
     yield (
         f"Subspaces, randomized trees and forests use the same tree on the small sets, with "

@@ -20,7 +20,6 @@ from bagwise.table.table import Table
 VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.
 MEMBERS = 50
 HIDDEN_UNITS = (2, 4, 8, 16)
-TRIAL_NETWORKS = 16
 
 _SPLIT, _TRIAL, _ENSEMBLES = range(3)
 
@@ -32,6 +31,7 @@ class Cell(NamedTuple):
     scheme: str
     rules: tuple[str, ...]
     ensembles: int
+    trials: int  # Networks of each width that are fitted to choose among the widths.
     train_share: float
     train_rows: int
     seed: int
@@ -43,7 +43,7 @@ def measure(table: Table, cell: Cell) -> Arrays:
     learner, seed = cell.learner, derived_seed(cell.seed, _ENSEMBLES)
     result = {}
     if isinstance(learner, MlpLearner):
-        learner = _with_best_width(learner, train, derived_seed(cell.seed, _TRIAL))
+        learner = _with_best_width(learner, train, cell)
         result["hidden_units"] = np.array(learner.hidden_units)
     single = Trainer(single_recipe(learner), train, seed).fit(range(1))
     result["single"] = errors_by_size(single, test, ("average",))[0, 0]
@@ -84,12 +84,12 @@ def errors_by_size(
     return mistakes / test.n_rows
 
 
-def _with_best_width(network: MlpLearner, train: Table, seed: int) -> MlpLearner:
+def _with_best_width(network: MlpLearner, train: Table, cell: Cell) -> MlpLearner:
     """The width whose bootstrap members err least on the training rows that they did not draw."""
 
     def error(candidate: MlpLearner) -> float:
-        trainer = Trainer(Recipe(candidate), train, seed)
-        judgements = judge(trainer, trainer.fit(range(TRIAL_NETWORKS)))
+        trainer = Trainer(Recipe(candidate), train, derived_seed(cell.seed, _TRIAL))
+        judgements = judge(trainer, trainer.fit(range(cell.trials)))
         return float(np.concatenate([each.wrong for each in judgements]).mean())
 
     return min((replace(network, hidden_units=units) for units in HIDDEN_UNITS), key=error)

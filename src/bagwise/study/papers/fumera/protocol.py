@@ -45,6 +45,7 @@ PAPER_NAMES = {
 LARGE = "covertype"
 COSTLY = ("dna", "optdigits", "waveform", "page-blocks")
 QUICK_SETS = ("iris", "wine", "wdbc", "digits", "led", "monks")
+TRIALS, LARGE_TRIALS = 16, 2
 FEW = 3  # Training sets, and ensembles on each, wherever there are not ten.
 
 
@@ -59,8 +60,8 @@ class Protocol:
     built_in: bool = False
     repeats: int = 10
     cut: bool = False
-    epochs: int = 200
-    large_epochs: int = 10
+    epochs: int = 100
+    large_epochs: int = 5
     seed: int = 0
 
     def size(self, name: str, series: Series) -> tuple[int, int]:
@@ -121,7 +122,7 @@ def _jobs(
 def _cells(protocol: Protocol, name: str, series: Series) -> Iterator[Cell]:
     """All series of a data set share its training sets."""
     if series.base == "tree":
-        learner = native_learner("c45")
+        learner = native_learner("c45", prune=False)
     else:
         epochs = protocol.large_epochs if name == LARGE else protocol.epochs
         learner = native_learner("mlp", epochs=epochs)
@@ -132,6 +133,7 @@ def _cells(protocol: Protocol, name: str, series: Series) -> Iterator[Cell]:
             series.scheme,
             _rules(name, series),
             ensembles,
+            trials=LARGE_TRIALS if name == LARGE else TRIALS,
             train_share=0.2 if name == LARGE else 0.8,
             train_rows=0 if protocol.built_in else DATA_SETS[name].train_rows,
             seed=derived_seed(protocol.seed, number),
