@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,6 +20,23 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"Cannot write '{target}': there is no folder '{target.parent}'.")
     if not os.access(target.parent, os.W_OK):
         raise InputError(f"Cannot write '{target}': the folder is read-only.")
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    """Also refuse an output that would destroy one of the command's other files."""
+    taken = [Path(each).resolve() for each in inputs if each is not None]
+    for output in outputs:
+        if output is not None:
+            check_writable(output)
+            path = Path(output).resolve()
+            if path in taken or any(
+                path.exists() and each.exists() and path.samefile(each) for each in taken
+            ):
+                raise InputError(
+                    f"Writing '{output}' would replace the input, or another output. "
+                    "Choose another name."
+                )
+            taken.append(path)
 
 
 @contextmanager

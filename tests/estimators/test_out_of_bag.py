@@ -24,7 +24,7 @@ def test_rows_that_every_member_drew_do_not_count(members):
     bag = BaggingClassifier(None, members, oob_score=True, random_state=0)
     bag.fit(classes[:, None], classes)
     assert bag.oob_score_ == 1
-    assert bag.oob_coverage_ == 1 - np.isnan(bag.oob_decision_function_[:, 0]).mean()
+    assert bag.oob_coverage_ == np.isfinite(bag.oob_decision_function_[:, 0]).mean()
     assert bag.oob_coverage_ == pytest.approx(1 - 0.632**members, abs=0.1)
 
 
@@ -32,8 +32,8 @@ def test_the_curve_is_near_the_error_on_fresh_rows_where_the_plain_score_is_not(
     gaps = []
     for seed in range(12):
         bag = BaggingClassifier(None, 10, oob_score=True, random_state=seed)
-        bag.fit(*mixed_frame(500, seed=seed, blank=0, classes=6))
-        error = 1 - bag.score(*mixed_frame(2000, seed=99, blank=0, classes=6))
+        rows, classes = mixed_frame(2500, seed=seed, blank=0, classes=6)
+        error = 1 - bag.fit(rows[:500], classes[:500]).score(rows[500:], classes[500:])
         gaps.append([bag.oob_curve_[-1] - error, 1 - bag.oob_score_ - error])
     corrected, plain = np.mean(gaps, axis=0)
     assert abs(corrected) < 0.012 < plain

@@ -37,9 +37,9 @@ class Ensemble:
     def __len__(self) -> int:
         return len(self.members)
 
-    @cached_property
+    @property
     def weights(self) -> Floats:
-        return np.ones(len(self)) if self.member_weights is None else self.member_weights
+        return np.ones(len(self)) if self.member_weights is None else np.array(self.member_weights)
 
     @property
     def votes(self) -> bool:

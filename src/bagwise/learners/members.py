@@ -60,6 +60,14 @@ class Members(ABC):
     def __len__(self) -> int:
         return _length(next(iter(self._own().values())))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # joblib can unpickle arrays as read-only, for which every kernel would compile again.
+        for name in (declared.name for declared in fields(self)):
+            each = state[name]
+            vars(self)[name] = (
+                Ragged(*map(_writable, each)) if isinstance(each, Ragged) else _writable(each)
+            )
+
     def proba_blocks(self, table: Table) -> Iterator[tuple[slice, Floats]]:
         """Yield `proba` a block of rows at a time, so that memory is flat in the members."""
         step = max(1, _PROBA_CELLS // (len(self) * table.schema.n_classes))
@@ -121,7 +129,7 @@ class Members(ABC):
         for declared in fields(cls):
             name = declared.name
             require(name in arrays, f"the array {name!r} is absent")
-            found[name] = np.require(arrays[name], requirements="CWA")
+            found[name] = _writable(arrays[name])
             require(name in cls.shared or found[name].ndim > 0, f"{name!r} has no member axis")
             if declared.type in (Ragged, "Ragged"):
                 found[name] = _checked_ragged(name, found[name], arrays.get(f"{name}.starts"))
@@ -156,6 +164,10 @@ def require_below(name: str, indices: Array, limit: Array | int) -> None:
     require(((indices >= 0) & (indices < limit)).all(), f"{name!r} holds an index out of range")
 
 
+def _writable(array: Array) -> Array:
+    return np.require(array, requirements="CWAE")
+
+
 def _length(each: Array | Ragged) -> int:
     return len(each.starts) - 1 if isinstance(each, Ragged) else len(each)
 
@@ -166,4 +178,4 @@ def _checked_ragged(name: str, values: Array, starts: Array | None) -> Ragged:
     require_array(f"{name}.starts", starts, np.intp, (None,))
     in_order = len(starts) > 1 and starts[0] == 0 and (starts[1:] >= starts[:-1]).all()
     require(in_order and starts[-1] == len(values), f"the starts of {name!r} are out of range")
-    return Ragged(values, np.require(starts, requirements="CWA"))
+    return Ragged(values, _writable(starts))
