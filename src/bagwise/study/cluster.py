@@ -4,7 +4,7 @@ import pickle
 import sys
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 import bagwise
@@ -20,7 +20,9 @@ _SECONDS_BETWEEN_COUNTS = 5
 _SECONDS_TO_CONNECT = 10
 
 
-def run_on_cluster(jobs: Iterable[Job], address: str) -> Iterator[tuple[Outcome, float]]:
+def run_on_cluster(
+    jobs: Iterable[Job], address: str
+) -> Generator[tuple[Outcome, float], None, None]:
     """Yield each job's outcome and estimated seconds, in the order in which they finish."""
     try:
         import dask.config
@@ -34,13 +36,14 @@ def run_on_cluster(jobs: Iterable[Job], address: str) -> Iterator[tuple[Outcome,
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         if not client.nthreads():
             warn(f"The scheduler at {address!r} has no workers yet. Waiting for one.")
-        tasks = _Tasks(client, distributed.as_completed(loop=client.loop))
-        for batch in _batches(jobs):
-            while tasks.is_full():
-                yield from tasks.collect()
-            tasks.submit(batch)
-        while tasks.batches:
-            yield from tasks.collect()
+        try:
+            yield from _Tasks(client, distributed.as_completed(loop=client.loop)).run(jobs)
+        except Exception as error:  # A learner's own errors come back as outcomes.
+            raise InputError(
+                f"The cluster cannot run the study: {type(error).__name__}: {error}\n"
+                "The scheduler must stay up, and the workers need the same bagwise and estimators "
+                "as this machine. Finished cells are saved, and the same command resumes."
+            ) from error
 
 
 class _Tasks:
@@ -48,41 +51,43 @@ class _Tasks:
 
     def __init__(self, client: Any, finishing: Any) -> None:
         self._client, self._finishing = client, finishing
-        self.batches: dict[Any, list[Job]] = {}
+        self._sent: dict[Any, list[Job]] = {}
         self._tables: dict[Table, Any] = {}
         self._threads, self._counted = 1, -float("inf")
 
-    def is_full(self) -> bool:
+    def run(self, jobs: Iterable[Job]) -> Iterator[tuple[Outcome, float]]:
+        for batch in _batches(jobs):
+            while self._is_full():
+                yield from self._collect()
+            self._submit(batch)
+        while self._sent:
+            yield from self._collect()
+
+    def _is_full(self) -> bool:
         if time.monotonic() - self._counted > _SECONDS_BETWEEN_COUNTS:  # Workers come and go.
             self._threads = max(1, sum(self._client.nthreads().values()))
             self._counted = time.monotonic()
-        return len(self.batches) >= self._threads * _TASKS_PER_THREAD
+        return len(self._sent) >= self._threads * _TASKS_PER_THREAD
 
-    def submit(self, batch: list[Job]) -> None:
+    def _submit(self, batch: list[Job]) -> None:
         table = batch[0].table
         if table not in self._tables:
             # A scattered table would be lost with its worker. The scheduler can run a task again.
             self._tables[table] = self._send("table", pickle.loads, _pickled(table))
         calls = _pickled([(job.key, job.function, job.arguments) for job in batch])
         future = self._send("cells", perform_all, self._tables[table], calls, bagwise.__version__)
-        self.batches[future] = batch
+        self._sent[future] = batch
         self._finishing.add(future)
 
-    def collect(self) -> Iterator[tuple[Outcome, float]]:
+    def _collect(self) -> Iterator[tuple[Outcome, float]]:
         from distributed import KilledWorker
 
         future = next(self._finishing)
-        batch = self.batches.pop(future)
+        batch = self._sent.pop(future)
         try:
             outcomes = future.result()
         except KilledWorker as error:
             outcomes = [failure(job.key, error) for job in batch]
-        except Exception as error:  # A learner's own errors come back as outcomes.
-            raise InputError(
-                f"The cluster cannot run the study: {type(error).__name__}: {error}\n"
-                "The scheduler and the workers need the same bagwise and the same estimators as "
-                "this machine. Finished cells are saved, and the same command resumes."
-            ) from error
         return zip(outcomes, (job.seconds for job in batch), strict=True)
 
     def _send(self, kind: str, *call: Any) -> Any:

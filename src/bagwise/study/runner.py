@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import compress
 from queue import SimpleQueue
@@ -59,8 +60,9 @@ def run_jobs(
         else:
             from bagwise.study.cluster import run_on_cluster
 
-            for outcome, seconds in run_on_cluster(compress(jobs(), lacking), scheduler):
-                writer.save(outcome, seconds)
+            with closing(run_on_cluster(compress(jobs(), lacking), scheduler)) as finishing:
+                for outcome, seconds in finishing:
+                    writer.save(outcome, seconds)
     return tally
 
 

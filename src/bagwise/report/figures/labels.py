@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from bagwise.arrays import Floats
 from bagwise.report.figures.style import FONT_SIZE, GREY, INK, text_width
@@ -21,13 +22,13 @@ _ANGLES = np.radians([0, 180, 90, 270, 45, 315, 135, 225, 20, 340, 160, 200, 70,
 
 def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
     """Call this last: it fixes the figure's layout. A name far from its point gets a line to it."""
-    figure = axes.get_figure(root=True)
-    assert figure is not None
+    figure = axes.figure
+    assert isinstance(figure, Figure)
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     frame = axes.get_window_extent()
     spots = (axes.transData.transform(points) - frame.p0) * 72 / figure.dpi
-    room = frame.size * 72 / figure.dpi
+    room = np.array(frame.size) * 72 / figure.dpi
     taken = np.hstack([spots - _MARK, spots + _MARK])
     distances = np.linalg.norm(spots[:, None] - spots, axis=-1)
     for point in np.argsort(-(1 / (distances + 10)).sum(axis=1), stable=True):
@@ -35,9 +36,10 @@ def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
         others = np.delete(spots, point, axis=0)
         box, tip = _best_place(spots[point], size, room, taken, others)
         taken = np.vstack([taken, box])
-        centre = (box[:2] + box[2:]) / 2 / room
+        x, y = (box[:2] + box[2:]) / 2 / room
         axes.text(
-            *centre,
+            x,
+            y,
             names[point],
             transform=axes.transAxes,
             ha="center",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from bagwise.report.figures.labels import label_points
 from bagwise.report.figures.style import (
@@ -33,7 +34,8 @@ def robustness_map(learners: Sequence[LearnerSummary], by: str) -> Figure:
         grid="both",
     )
     points = np.array([(getattr(e, f"robustness_by_{by}"), e.stability) for e in learners])
-    axes.scatter(*points.T, s=34, color=BLUE, edgecolor="white", linewidth=0.6, zorder=3)
+    x, y = points.T
+    axes.scatter(x, y, s=34, color=BLUE, edgecolor="white", linewidth=0.6, zorder=3)
     axes.set(xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
     label_points(axes, points, [label(each.name, 24) for each in learners])
     return figure
@@ -67,14 +69,14 @@ def term_bars(learners: Sequence[LearnerSummary]) -> Figure:
             for term in ("bias", "variance")
         )
         rows = np.arange(len(ordered)) + shift
-        bias_bars = axes.barh(rows, bias, 0.36, color=BLUE)
-        variance_bars = axes.barh(rows, variance, 0.36, bias, color=ORANGE)
+        axes.barh(rows, bias, 0.36, color=BLUE)
+        axes.barh(rows, variance, 0.36, bias, color=ORANGE)
         for row, end in zip(rows, bias + variance, strict=True):
             axes.text(end, row, f" {method}", va="center", fontsize=FONT_SIZE - 2, color=GREY)
     axes.set_xlim(0, 115 * max(0.01, *(max(each.error, each.bagged_error) for each in ordered)))
     _name_rows(axes, ordered)
     figure.legend(
-        [bias_bars, variance_bars],
+        [Patch(color=BLUE), Patch(color=ORANGE)],
         ["Bias", "Variance"],
         loc="outside upper right",
         ncols=2,

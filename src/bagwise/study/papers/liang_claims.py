@@ -145,7 +145,7 @@ def _both_matter(evidence: Evidence) -> Finding:
 def _spearman(first: Values, second: Values) -> float:
     ranks = [tied_ranks(np.array([each[name] for name in TWELVE])) for each in (first, second)]
     with np.errstate(invalid="ignore"):  # All tied: NaN, which meets no rule.
-        return float(np.corrcoef(ranks)[0, 1])
+        return np.asarray(np.corrcoef(ranks)).item(0, 1)
 
 
 def _partial(first: Values, second: Values, held: Values) -> float:
