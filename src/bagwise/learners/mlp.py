@@ -15,9 +15,8 @@ import numpy as np
 from bagwise.arrays import Floats, Indices, Ints, Singles
 from bagwise.errors import InputError, check_whole
 from bagwise.jit import kernel
-from bagwise.learners.backprop.narrow import train_narrow
 from bagwise.learners.backprop.networks import Networks
-from bagwise.learners.backprop.wide import steps_to_fade, train_wide
+from bagwise.learners.backprop.shape import Shape
 from bagwise.learners.members import Members, Ragged, require, require_array
 from bagwise.learners.prepare.inputs import (
     Coding,
@@ -39,8 +38,6 @@ from bagwise.table.table import Table
 _INITIAL_WEIGHT = 0.05
 _SATURATION = 45.0
 _MAX_RATE = 1e3  # With heavier rows than this, weights could overflow; WEKA starts again instead.
-_MAX_NARROW_WEIGHTS = 160
-_MAX_STEPS_TO_FADE = 300
 _CELLS_PER_BATCH = 110_000_000
 
 
@@ -119,41 +116,26 @@ class MlpLearner(Learner):
         return fit
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
-        n_inputs, n_classes = int(input_widths(schema).sum()), schema.n_classes
-        n_hidden = self._n_hidden(n_inputs, n_classes)
-        n_weights = _n_weights(n_inputs, n_hidden, n_classes)
-        if self._is_narrow(n_weights):
-            step = 2e-9 + 7e-11 * n_weights
-        else:
-            n_terms = n_inputs + steps_to_fade(self.momentum) / 2 + 4 * n_classes + 15
-            step = 4e-10 * math.ceil(n_hidden / LANES) * n_terms
+        shape = self._shape(schema, int(input_widths(schema).sum()))
+        n_units = shape.n_hidden + shape.n_classes
         return Cost(
-            fit=self.epochs * n_rows * step,
-            predict=2e-9 * n_inputs + 1e-8 * (n_hidden + n_classes) + 1.5e-10 * n_weights,
+            fit=self.epochs * n_rows * shape.step_seconds,
+            predict=2e-9 * shape.n_inputs + 1e-8 * n_units + 1.5e-10 * shape.n_weights,
         )
 
     def batch_size(self, table: Table) -> int:
-        n_inputs = int(input_widths(table.schema).sum())
-        return max(1, min(LANES, _CELLS_PER_BATCH // self._cells(table, table.n_rows, n_inputs)))
+        shape = self._shape(table.schema, int(input_widths(table.schema).sum()))
+        return max(1, min(LANES, _CELLS_PER_BATCH // shape.cells(table.n_rows)))
 
-    def _n_hidden(self, n_inputs: int, n_classes: int) -> int:
-        return int(self.hidden_units or (n_inputs + n_classes) // 2)
-
-    def _cells(self, table: Table, n_rows: int, n_inputs: int) -> int:
-        n_classes = table.schema.n_classes
-        n_weights = _n_weights(n_inputs, self._n_hidden(n_inputs, n_classes), n_classes)
-        memory = 0 if self._is_narrow(n_weights) else steps_to_fade(self.momentum)
-        return n_rows * (n_inputs + n_classes + memory) + 4 * n_weights
-
-    def _is_narrow(self, n_weights: int) -> bool:
-        """The two trainers round differently, so the choice must not depend on the batch."""
-        return n_weights <= _MAX_NARROW_WEIGHTS or steps_to_fade(self.momentum) > _MAX_STEPS_TO_FADE
+    def _shape(self, schema: Schema, n_inputs: int) -> Shape:
+        n_hidden = int(self.hidden_units or (n_inputs + schema.n_classes) // 2)
+        return Shape(n_inputs, n_hidden, schema.n_classes, float(self.momentum))
 
     def _fit_alike(self, table: Table, draws: Draws, n_rows: int, n_inputs: int) -> MlpMembers:
         """Fit members that have equal numbers of rows and of inputs."""
-        check_room("mlp", table.schema, self._cells(table, n_rows, n_inputs))
-        n_members, n_classes = len(draws.seeds), table.schema.n_classes
-        n_hidden = self._n_hidden(n_inputs, n_classes)
+        shape = self._shape(table.schema, n_inputs)
+        check_room("mlp", table.schema, shape.cells(n_rows))
+        n_members, n_hidden, n_classes = len(draws.seeds), shape.n_hidden, shape.n_classes
         networks = Networks(
             inputs=np.ones((n_members, n_rows, n_inputs + 1), dtype=np.float32),
             labels=np.empty((n_members, n_rows), dtype=np.int32),
@@ -162,8 +144,7 @@ class MlpLearner(Learner):
             output=np.empty((n_members, n_classes, n_hidden + 1), dtype=np.float32),
         )
         scalings = [self._set_up(networks, member, table, draws) for member in range(n_members)]
-        is_narrow = self._is_narrow(_n_weights(n_inputs, n_hidden, n_classes))
-        (train_narrow if is_narrow else train_wide)(networks, self.epochs, float(self.momentum))
+        shape.train(networks, self.epochs)
         hidden, output = (
             Ragged.of([weights.ravel() for weights in layer])
             for layer in (networks.hidden, networks.output)
@@ -193,10 +174,6 @@ class MlpLearner(Learner):
 
 def _some(draws: Draws, members: list[int]) -> Draws:
     return Draws(draws.counts[members], draws.columns[members], draws.seeds[members])
-
-
-def _n_weights(n_inputs: int, n_hidden: int, n_classes: int) -> int:
-    return (n_inputs + 1) * n_hidden + (n_hidden + 1) * n_classes
 
 
 @kernel

@@ -31,17 +31,21 @@ class _Layer(NamedTuple):
     errors: Singles  # (units, lanes): of the last row, and not yet applied
 
 
+def narrow_step_seconds(n_weights: int) -> float:
+    """For one member, with half the lanes in use: bags fill more of them, single models fewer."""
+    return 1e-9 * (50 + 1.5 * n_weights) / (LANES / 2)
+
+
 def train_narrow(networks: Networks, epochs: int, momentum: float) -> None:
-    for first in range(0, len(networks.inputs), LANES):
-        lanes = Networks(*(each[first : first + LANES] for each in networks))
-        _train_lanes(lanes, epochs, np.float32(momentum))
+    for group in networks.in_groups(LANES):
+        _train_lanes(group, epochs, np.float32(momentum))
 
 
 def _train_lanes(networks: Networks, epochs: int, momentum: np.float32) -> None:
     n_members, n_rows, n_inputs = networks.inputs.shape
     n_classes = networks.output.shape[1]
     # Packed by the members, not the lanes: spare lanes read on into the next numbers, and learn
-    # nonsense that is thrown away. A last, empty row gives them room.
+    # nonsense that is thrown away. Empty rows at the end give them room.
     rows = np.zeros((n_rows + LANES, n_inputs + n_classes + 1, n_members), dtype=np.float32)
     rows[:n_rows, :n_inputs] = networks.inputs.transpose(1, 2, 0)
     rows[:n_rows, n_inputs:-1] = networks.labels.T[:, None] == np.arange(n_classes)[:, None]

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from bagwise.arrays import Ints, Singles
 from bagwise.jit import kernel
 from bagwise.learners.vectors import Vector, clip, fma, low_bits_as_exponent
@@ -28,6 +30,11 @@ class Networks(NamedTuple):
     rates: Singles  # (members, rows): the learning rate times the row's weight
     hidden: Singles  # (members, hidden units, inputs + 1)
     output: Singles  # (members, classes, hidden units + 1)
+
+    def in_groups(self, most: int) -> Iterator["Networks"]:
+        """Views of the members, in groups of about equal size."""
+        n_groups = -(-len(self.inputs) // most)
+        return map(Networks, *(np.array_split(each, n_groups) for each in self))
 
 
 def stretches(n_steps: int, vectors_per_step: int) -> Iterator[tuple[int, int]]:

@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Singles
+from bagwise.arrays import Floats, Singles
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
 from bagwise.learners.tree.borrowing import borrowing
@@ -41,6 +41,7 @@ from bagwise.learners.vectors import (
 
 _BLOCK = 8
 _FADED = 1e-6
+_STRIPS_AT_ONCE = 8  # Enough to keep the CPU busy; more would only crowd its caches.
 
 
 class _Rows(NamedTuple):
@@ -65,7 +66,18 @@ def steps_to_fade(momentum: float) -> int:
     return int(math.log(_FADED) / math.log(momentum)) if momentum else 0
 
 
+def wide_step_seconds(n_inputs: int, n_hidden: int, n_classes: int, momentum: float) -> float:
+    n_strips, n_terms = -(-n_hidden // LANES), n_inputs + steps_to_fade(momentum) / 2
+    return 1e-9 * (n_classes + n_strips * (8 + 0.5 * n_terms + 2 * n_classes))
+
+
 def train_wide(networks: Networks, epochs: int, momentum: float) -> None:
+    n_strips = -(-networks.hidden.shape[1] // LANES)
+    for group in networks.in_groups(-(-_STRIPS_AT_ONCE // n_strips)):
+        _train_together(group, epochs, momentum)
+
+
+def _train_together(networks: Networks, epochs: int, momentum: float) -> None:
     n_members, n_rows, n_inputs = networks.inputs.shape
     n_hidden, n_classes = networks.hidden.shape[1], networks.output.shape[1]
     memory = steps_to_fade(momentum)
@@ -131,7 +143,7 @@ def _from_strips(strips: Singles, n_units: int) -> Singles:
 
 @kernel(reorder=True)
 def _fill_terms(
-    inputs: Singles, fading: np.ndarray, momentum: float, terms: Singles, member: int
+    inputs: Singles, fading: Floats, momentum: float, terms: Singles, member: int
 ) -> None:
     n_rows, n_inputs = inputs.shape
     block_start = terms.shape[2] - _BLOCK
@@ -199,17 +211,14 @@ def _start_sums(terms: Singles, sources: Singles, sums: Singles) -> None:
 def _forward(terms: Singles, state: _State, place: int) -> None:
     keep_loops_rolled()
     n_members, n_strips, n_classes = state.output.shape[:3]
-    block_start = terms.shape[1] - _BLOCK
+    block_start = max(0, terms.shape[1] - _BLOCK)  # Provably not negative, so never wrapped.
     for strip in range(n_strips):
         real = load(state.real_units, strip)
         for member in range(n_members):
             total = load(state.sums, (member, strip, place))
-            factors, errors = (
-                terms[member, block_start:],
-                state.sources[member, strip, block_start:],
-            )
-            for earlier in range(place):
-                total = fma(factors[earlier, place], load(errors, earlier), total)
+            for term in range(block_start, block_start + place):
+                error = load(state.sources, (member, strip, term))
+                total = fma(terms[member, term, place], error, total)
             store(state.activations, (member, strip), sigmoid(total) * real)
     for member in range(n_members):
         for k in range(n_classes):

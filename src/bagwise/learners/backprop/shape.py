@@ -1,0 +1,36 @@
+"""What follows from a network's shape: its trainer, its time and its memory."""
+
+from typing import NamedTuple
+
+from bagwise.learners.backprop.narrow import narrow_step_seconds, train_narrow
+from bagwise.learners.backprop.networks import Networks
+from bagwise.learners.backprop.wide import steps_to_fade, train_wide, wide_step_seconds
+
+
+class Shape(NamedTuple):
+    n_inputs: int
+    n_hidden: int
+    n_classes: int
+    momentum: float
+
+    @property
+    def n_weights(self) -> int:
+        return (self.n_inputs + 1) * self.n_hidden + (self.n_hidden + 1) * self.n_classes
+
+    @property
+    def step_seconds(self) -> float:
+        """The rough time that one member spends on one row in one epoch."""
+        return min(narrow_step_seconds(self.n_weights), wide_step_seconds(*self))
+
+    @property
+    def is_narrow(self) -> bool:
+        """The trainers round differently, so the choice must not depend on the batch or the CPU."""
+        return self.step_seconds < wide_step_seconds(*self)
+
+    def cells(self, n_rows: int) -> int:
+        """Roughly how many numbers a member holds while it trains."""
+        memory = 0 if self.is_narrow else steps_to_fade(self.momentum)
+        return n_rows * (self.n_inputs + self.n_classes + memory) + 4 * self.n_weights
+
+    def train(self, networks: Networks, epochs: int) -> None:
+        (train_narrow if self.is_narrow else train_wide)(networks, epochs, self.momentum)
