@@ -19,7 +19,6 @@ Size = int | Literal["auto"]
 
 FIRST_POOL = 24  # About nine judges a row: fewer give too noisy a slope.
 MOST_AUTO_MEMBERS = 500
-_MARGIN = 1.5  # The slope is an estimate, and too few members cost more than too many.
 
 
 def fit_ensemble(
@@ -90,7 +89,7 @@ def _grow_until_enough(
         pool = resize(pool, max(new.stop, 0 if pool is None else len(pool)))
         for judgement in judge(trainer, pool.take(new), new, n_jobs):
             out_of_bag.add(judgement)
-        enough = _enough(out_of_bag.law(), within)
+        enough = _enough(out_of_bag.curve().law, within)
         if enough <= new.stop:
             return resize(pool, enough)
         if new.stop == MOST_AUTO_MEMBERS:
@@ -105,5 +104,4 @@ def _grow_until_enough(
 def _enough(law: Law, within: float) -> int:
     if np.isnan(law.slope):
         raise InputError("No row is ever out of bag, so the size cannot be chosen. Give a number.")
-    members = law.members_within(within)
-    return 1 if members == 1 else int(np.ceil(_MARGIN * members))
+    return int(np.ceil(law.members_within(within)))

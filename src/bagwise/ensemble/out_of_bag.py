@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.analysis.combine import as_votes
-from bagwise.analysis.oob_curve import out_of_bag_law
-from bagwise.analysis.size_law import Law
+from bagwise.analysis.oob_curve import OutOfBagCurve, fit_curve, tie_shared_error
 from bagwise.analysis.weights import inverse_error_weight
 from bagwise.arrays import Bools, Floats, Indices
 from bagwise.ensemble.fit import Trainer
@@ -24,6 +23,7 @@ from bagwise.tasks import run_tasks
 Numbers = range | Indices
 
 _TWIN_FOLDS = 3
+_OUTRIGHT = 0.999
 
 
 class Judgement(NamedTuple):
@@ -54,12 +54,11 @@ def judge(
         rows = np.flatnonzero(draws.counts[0] == 0)
         unseen = table.take(rows)
         proba = member.proba(unseen)[0] if len(rows) else np.empty((0, table.schema.n_classes))
-        wrong = (proba.argmax(axis=1) != unseen.y).astype(np.float64)
+        proba = as_votes(proba) if recipe.combine == "vote" else proba
+        wrong = tie_shared_error(proba, unseen.y)
         weighted = recipe.combine == "weighted"
         weight = inverse_error_weight(wrong, unseen.weights) if weighted else 1.0
-        return Judgement(
-            rows, as_votes(proba) if recipe.combine == "vote" else proba, wrong, weight
-        )
+        return Judgement(rows, proba, wrong, weight)
 
     return run_tasks(judge_one, range(len(members)), n_jobs)
 
@@ -79,11 +78,13 @@ class OutOfBag:
         self._total = np.zeros((table.n_rows, table.schema.n_classes))
         self._judges = np.zeros(table.n_rows, dtype=np.intp)
         self._mistakes = np.zeros(table.n_rows)
+        self._outright = 0
 
     def add(self, judgement: Judgement) -> None:
         self._total[judgement.rows] += judgement.weight * judgement.proba
         self._judges[judgement.rows] += 1
         self._mistakes[judgement.rows] += judgement.wrong
+        self._outright += int(np.count_nonzero(judgement.proba > _OUTRIGHT))
 
     @property
     def coverage(self) -> float:
@@ -97,15 +98,18 @@ class OutOfBag:
 
     def error(self) -> float:
         """The plain out-of-bag error, on the rows that have a judge."""
-        wrong, _, _, weights = self._covered()
+        rows, weights = self._covered()
+        wrong = self._total[rows].argmax(axis=1) != self.table.y[rows]
         return float(np.average(wrong, weights=weights)) if len(wrong) else np.nan
 
-    def law(self) -> Law:
-        """The error by the number of members."""
-        return out_of_bag_law(*self._covered())
+    def curve(self) -> OutOfBagCurve:
+        rows, weights = self._covered()
+        judges = self._judges[rows]
+        together = tie_shared_error(self._total[rows], self.table.y[rows])
+        hardness = self._outright / max(1, int(self._judges.sum()))
+        return fit_curve(together, self._mistakes[rows] / judges, judges, weights, hardness)
 
-    def _covered(self) -> tuple[Bools, Indices, Floats, Floats]:
+    def _covered(self) -> tuple[Bools, Floats]:
         weights = np.ones(self.table.n_rows) if self.table.weights is None else self.table.weights
         rows = (self._judges > 0) & (weights > 0)
-        wrong = self._total[rows].argmax(axis=1) != self.table.y[rows]
-        return wrong, self._judges[rows], self._mistakes[rows], weights[rows]
+        return rows, weights[rows]

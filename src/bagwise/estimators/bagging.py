@@ -294,7 +294,7 @@ class BaggingClassifier(EnsembleClassifier):
         self.oob_decision_function_ = self._in_class_order(out_of_bag.proba())
         self.oob_score_ = 1 - out_of_bag.error()
         self.oob_coverage_ = out_of_bag.coverage
-        self.oob_curve_ = out_of_bag.law()(np.arange(1, len(self) + 1)).clip(0, 1)
+        self.oob_curve_ = out_of_bag.curve()(np.arange(1, len(self) + 1))
 
     def _subset(self, places: Indices) -> Self:
         """The out-of-bag attributes describe the whole bag, so they are left behind."""
