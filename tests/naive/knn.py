@@ -11,7 +11,7 @@ def proba(sample, new_rows, n_neighbors):
         distances = sum(_differences(*each) ** 2 for each in columns)
         near = distances <= np.sort(distances)[:n_neighbors][-1]
         votes = np.bincount(sample.y[near], weights[near], sample.schema.n_classes)
-        votes += 1 / sample.n_rows
+        votes += 1 / weights.sum()
         result.append(votes / votes.sum())
     return np.array(result)
 

@@ -31,6 +31,7 @@ class KnnMembers(Members):
     counts: Ints  # (members, rows)
     ranges: Floats  # (members, drawn columns, 2)
     n_neighbors: Ints  # (members,)
+    totals: Floats  # (members,): the weight of the sample, whose inverse every class starts with
     values: Floats  # (rows, columns)
     y: Ints
     weights: Floats
@@ -52,7 +53,7 @@ class KnnMembers(Members):
                     stored, voters, queries[start : start + step], votes[start : start + step]
                 )
             proba[alike] = votes.swapaxes(0, 1)
-        proba += 1 / self.counts.sum(axis=1)[:, None, None]
+        proba += 1 / self.totals[:, None, None]
         return proba / proba.sum(axis=2, keepdims=True)
 
     def check(self, schema: Schema) -> None:
@@ -69,6 +70,8 @@ class KnnMembers(Members):
         require((self.counts >= 0).all(), "'counts' holds a negative number")
         require_array("ranges", self.ranges, np.float64, (*self.columns.shape, 2))
         require_array("n_neighbors", self.n_neighbors, np.int32, (None,))
+        require_array("totals", self.totals, np.float64, (None,))
+        require((self.totals > 0).all(), "'totals' holds a weight that is not positive")
         most = np.minimum(self.counts.sum(axis=1), _MOST_PER_ROW * n_rows)
         require_below("n_neighbors", self.n_neighbors - np.int64(1), most)
 
@@ -106,7 +109,8 @@ class KnnLearner(Learner):
                 table.values, draws.counts, draws.columns, table.schema.arities > 0
             )
             n_neighbors = np.minimum(draws.counts.sum(axis=1), wanted).astype(np.int32)
-            return KnnMembers(draws.columns, draws.counts, ranges, n_neighbors, *shared)
+            totals = draws.weights(table).sum(axis=1)
+            return KnnMembers(draws.columns, draws.counts, ranges, n_neighbors, totals, *shared)
 
         return fit
 
@@ -114,6 +118,6 @@ class KnnLearner(Learner):
         """The search is shared, so a member is charged as one of ten."""
         search = n_rows * (5e-10 + 8e-11 * schema.n_columns)
         return Cost(
-            fit=n_rows * (2e-9 + 1e-9 * schema.n_columns),
+            fit=4e-5 + n_rows * (2e-9 + 1e-9 * schema.n_columns),
             predict=1e-8 * schema.n_columns * (self.n_neighbors + 2) + search / 10 + 3e-10 * n_rows,
         )

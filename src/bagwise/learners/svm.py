@@ -110,12 +110,12 @@ class SvmLearner(Learner):
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         n_inputs, n_classes = int(input_widths(schema).sum()), schema.n_classes
         n_pairs = math.comb(n_classes, 2)
-        per_row = (
-            5e-9 * n_inputs + (n_classes - 1) * 2e-8 * (n_inputs + 30) * max(1.0, self.C) ** 0.7
-        )
+        # Passes grow in number with the cost, and with the rows once those crowd the margin.
+        hardness = (max(1.0, self.C) * max(1.0, n_rows / n_classes / 2500)) ** 0.7
+        per_row = 2.5e-8 * (n_inputs + 30) * math.sqrt(max(1, n_classes - 1)) * hardness
         return Cost(
-            fit=3e-5 * n_pairs + n_rows * per_row,
-            predict=1e-8 + 2e-9 * n_inputs + n_pairs * (5e-9 + 1.5e-10 * n_inputs),
+            fit=2e-4 + 3e-5 * n_pairs + n_rows * per_row,
+            predict=5e-8 + 4e-9 * n_inputs + n_pairs * (5e-9 + 1.5e-10 * n_inputs),
         )
 
     def _fit_member(
