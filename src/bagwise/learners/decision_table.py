@@ -10,13 +10,7 @@ from bagwise.jit import kernel
 from bagwise.learners.conditions import bin_conditions, verdict
 from bagwise.learners.decision_table_search import Sample, best_columns, tabulate
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
-from bagwise.learners.prepare.discretize import (
-    add_items,
-    bits_table,
-    empty_items,
-    find_cuts,
-    threshold,
-)
+from bagwise.learners.prepare.discretize import bits_table, column_cuts
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.row_order import rows_as_met
 from bagwise.learners.tree.borrowing import borrowing
@@ -133,39 +127,26 @@ def _binned(
     xlogx: Floats,
 ) -> tuple[Sample, Floats, Ints]:
     """Discretise a member's rows. Also return the cuts, and where each column's cuts start."""
-    rows, met, n_rows = np.empty(len(y), dtype=np.uint32), np.zeros(len(y), dtype=np.bool_), 0
+    rows, is_met, n_rows = np.empty(len(y), np.uint32), np.zeros(len(y), np.bool_), 0
     own_y, own_weight, prior = np.empty(len(y), np.int32), np.empty(len(y)), np.ones(n_classes)
     for row in copies:
-        if not met[row]:
-            met[row], rows[n_rows], own_y[n_rows], own_weight[n_rows] = (
-                True,
-                row,
-                y[row],
-                weight[row],
-            )
+        if not is_met[row]:
+            rows[n_rows], own_y[n_rows], own_weight[n_rows] = row, y[row], weight[row]
             prior[y[row]] += weight[row]
-            n_rows += 1
+            is_met[row], n_rows = True, n_rows + 1
     codes, widths = np.empty((len(columns), n_rows), np.int32), np.empty(len(columns), np.int32)
     cuts, starts = np.empty(len(columns) * n_rows), np.zeros(len(columns) + 1, dtype=np.int32)
-    items, scratch, known = (
-        empty_items(n_rows),
-        np.empty((3, n_classes)),
-        np.empty(len(y), np.int32),
-    )
-    live, places = np.empty(n_rows, dtype=np.uint32), np.empty(len(y), dtype=np.uint32)
-    for item in range(n_rows):
-        live[item] = item
+    known = np.empty(len(y), dtype=np.int32)
     for place, column in enumerate(columns):
-        x, own_cuts, n_cuts = values[column], cuts[starts[place] :], 0
+        x, own_cuts = values[column], cuts[:0]
         if arities[column] == 0:
             ascending = known[: known_rows(x, order[column], weight, known)]
-            n_items = add_items(x, ascending, y, weight, known[:0], items, np.intp(0), places)
-            n_cuts = find_cuts(items, items.amounts, live[:n_items], xlogx, scratch, places)
-            for cut in range(n_cuts):
-                own_cuts[cut] = threshold(items, places[cut])
-        starts[place + 1], highest = starts[place] + n_cuts, 0
+            own_cuts = column_cuts(x, ascending, y, weight, known[:0], n_classes, xlogx)
+        for cut, value in enumerate(own_cuts):
+            cuts[starts[place] + cut] = value
+        starts[place + 1], highest = starts[place] + len(own_cuts), 0
         for each in range(n_rows):
-            codes[place, each] = _code(x[rows[each]], arities[column], own_cuts[:n_cuts])
+            codes[place, each] = _code(x[rows[each]], arities[column], own_cuts)
             highest = max(highest, codes[place, each])
         widths[place] = highest + 1
     return Sample(codes, widths, own_y[:n_rows], own_weight[:n_rows], prior), cuts, starts

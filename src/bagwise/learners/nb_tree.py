@@ -16,11 +16,11 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.members import Ragged
-from bagwise.learners.nb_tree_errors import Task, best_candidate, own_error
+from bagwise.learners.nb_tree_errors import best_candidate
 from bagwise.learners.nb_tree_folds import FOLDS
 from bagwise.learners.nb_tree_members import LEAF, NBTreeMembers
 from bagwise.learners.nb_tree_model import fit_model
-from bagwise.learners.nb_tree_node import MISSING, Coded, Node, branches, child_node, encode
+from bagwise.learners.nb_tree_node import MISSING, Node, Task, branches, child_node
 from bagwise.learners.prepare.discretize import bits_table
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.row_order import rows_as_met
@@ -36,7 +36,6 @@ from bagwise.tasks import stop_if_abandoned
 
 _MIN_SPLIT_WEIGHT = 30.0
 _MIN_BRANCH_WEIGHT = 2.0
-_LEAST_REDUCTION = 0.05  # of the node's error
 _CELLS_BETWEEN_PAUSES = 30_000_000
 
 
@@ -98,8 +97,8 @@ class _Grower:
         work = make_workspace(table.n_rows, self.schema.n_classes)
         self.c45 = ranked, work, make_search(rules, n_columns)
         self.xlogx = bits_table(table, draws)
-        n_logs = len(self.xlogx) and len(self.xlogx) + max(len(self.xlogx), *self.schema.arities)
-        self.logs = np.log(np.arange(1.0, n_logs + 1))
+        most_values = max(len(self.xlogx), self.schema.arities.max())
+        self.logs = np.log(np.arange(1.0, len(self.xlogx) + most_values + 1))
 
     def grow(self, root: Node, first_met: Ints, columns: Ints) -> tuple[Array, ...]:
         """One member's arrays, in the order of the fields of NBTreeMembers."""
@@ -112,14 +111,14 @@ class _Grower:
             if node is None:
                 nodes.append((LEAF, 0.0, share, inherited))
                 continue
-            coded, model = encode(node, task.arities), len(models)
+            model = len(models)
             judged = node._replace(met=first_met) if node is root else node
-            place, threshold = self._choose(judged, coded, task, columns)
+            place, threshold = self._choose(judged, task, columns)
             nodes.append((LEAF if place == LEAF else columns[place], threshold, share, model))
             children = [] if place == LEAF else _divide(node, place, task.arities[place], threshold)
             waiting += [(child, part, model) for child, part in children]
             if place == LEAF or any(child is None for child, _ in children):
-                models.append(fit_model(node, coded, task))
+                models.append(fit_model(node, task))
         tests, thresholds, shares, used = zip(*nodes, strict=True)
         n_cuts, cuts, lines = zip(*models, strict=True)
         return (
@@ -127,22 +126,18 @@ class _Grower:
             *(np.array(used, np.int32), np.array(n_cuts), np.concatenate(cuts), np.vstack(lines)),
         )
 
-    def _choose(self, node: Node, coded: Coded, task: Task, columns: Ints) -> tuple[int, float]:
+    def _choose(self, node: Node, task: Task, columns: Ints) -> tuple[int, float]:
         """The place among the drawn columns of the node's test, or LEAF; and its threshold."""
-        stop_if_abandoned()
         if len(node.met) < FOLDS or node.weight.sum() < _MIN_SPLIT_WEIGHT:
             return LEAF, 0.0
         candidates, thresholds = np.empty(len(columns), dtype=np.intp), np.empty(len(columns))
         n_candidates = _offers(*self.c45, node.rows, node.weight, columns, candidates, thresholds)
-        error = own_error(node, coded, task) if n_candidates else 0.0
-        if error == 0:
-            return LEAF, 0.0
-        best, limit = LEAF, error * (1 - _LEAST_REDUCTION + 1e-12)
+        best, limit = LEAF, math.inf
         step = max(1, _CELLS_BETWEEN_PAUSES // node.values.size)
         for start in range(0, n_candidates, step):
             stop_if_abandoned()
             some = candidates[start : min(start + step, n_candidates)]
-            found, limit = best_candidate(node, coded, task, some, thresholds, limit)
+            found, limit = best_candidate(node, task, some, thresholds, limit)
             best = max(best, found)
         return best, 0.0 if best == LEAF else thresholds[best]
 

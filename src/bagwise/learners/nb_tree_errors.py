@@ -9,21 +9,22 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
-from bagwise.learners.nb_tree_folds import FOLDS, Copies, misclassified
-from bagwise.learners.nb_tree_node import MISSING, Bins, Coded, Node, branches
-from bagwise.learners.prepare.discretize import find_cuts
+from bagwise.learners.nb_tree_folds import FOLDS, Copies, Logs, misclassified
+from bagwise.learners.nb_tree_node import (
+    MISSING,
+    Bins,
+    Coded,
+    Node,
+    Task,
+    branches,
+    encode,
+    is_whole,
+)
+from bagwise.learners.prepare.discretize import Scratch, find_cuts, make_scratch
 from bagwise.learners.tree.borrowing import borrowing
 
+_LEAST_REDUCTION = 0.05  # of the node's error
 _TIE = 1e-9  # Errors closer than this are equal, and the first candidate wins.
-
-
-class Task(NamedTuple):
-    """What all the nodes of a member share."""
-
-    arities: Ints  # of the drawn columns
-    n_classes: int
-    xlogx: Floats  # for whole weights
-    logs: Floats  # log(i + 1) for whole weights i
 
 
 class _Room(NamedTuple):
@@ -34,36 +35,29 @@ class _Room(NamedTuple):
     amounts: Floats  # of the items
     live: Array
     cuts: Array
-    class_weights: Floats
+    scratch: Scratch
     cut_columns: Array
     bin_of_item: Ints
     numeric: Bins
 
 
 @kernel
-def own_error(node: Node, coded: Coded, task: Task) -> float:
-    """The error at the node itself. As in WEKA, the folds are blocks of consecutive copies."""
-    room, size = _make_room(node, coded, task), len(node.met)
-    for row in range(len(node.y)):
-        room.rows[row] = row
-    fold, stop = -1, 0
-    for place, row in enumerate(node.met):
-        if place == stop:
-            fold += 1
-            stop += size // FOLDS + (fold < size % FOLDS)
-        room.copies.rows[place], room.copies.folds[place] = row, fold
-        room.copies.weights[place] = node.weight[row] / node.counts[row]
-    amounts, whole = coded.items.amounts, is_whole(node)
-    return _error(node.y, coded, task, room, amounts, len(node.y), size, whole, np.inf)
-
-
-@kernel
 def best_candidate(
-    node: Node, coded: Coded, task: Task, columns: Indices, thresholds: Floats, limit: float
+    node: Node, task: Task, columns: Indices, thresholds: Floats, limit: float
 ) -> tuple[int, float]:
-    """The first of `columns` with the least error below `limit`, or -1; and the new limit."""
-    room, whole, best = _make_room(node, coded, task), is_whole(node), -1
+    """The first of `columns` with the least error below `limit`, or -1; and the new limit.
+
+    An infinite limit stands for the one that the node's own error sets.
+    """
+    coded, whole, best = encode(node, task.arities), is_whole(node), -1
+    room = _make_room(node, coded, task)
+    if limit == np.inf:
+        n_rows, size = _fold_in_blocks(node, room)
+        error = _error(node.y, coded, task, room, coded.items.amounts, n_rows, size, whole, limit)
+        limit = error * (1 - _LEAST_REDUCTION + _TIE)
     for column in columns:
+        if limit <= 0:
+            break
         branch = branches(node.values[column], task.arities[column], thresholds[column])
         error = _split_error(node, coded, task, room, branch, task.arities[column], whole, limit)
         if error < limit:
@@ -73,11 +67,18 @@ def best_candidate(
 
 @borrowing
 @kernel
-def is_whole(node: Node) -> bool:
-    whole = True
+def _fold_in_blocks(node: Node, room: _Room) -> tuple[int, int]:
+    """Put all rows in the room. As in WEKA, a node's own folds are blocks of consecutive copies."""
     for row in range(len(node.y)):
-        whole &= node.weight[row] == node.counts[row]
-    return whole
+        room.rows[row] = row
+    size, fold, stop = len(node.met), -1, 0
+    for place, row in enumerate(node.met):
+        if place == stop:
+            fold += 1
+            stop += size // FOLDS + (fold < size % FOLDS)
+        room.copies.rows[place], room.copies.folds[place] = row, fold
+        room.copies.weights[place] = node.weight[row] / node.counts[row]
+    return len(node.y), size
 
 
 @kernel
@@ -89,7 +90,7 @@ def _make_room(node: Node, coded: Coded, task: Task) -> _Room:
         np.empty((n_items, 2)),
         np.empty(n_rows + 1, np.uint32),
         np.empty(n_rows + 1, np.uint32),
-        np.empty((3, task.n_classes)),
+        make_scratch(n_rows, task.n_classes),
         np.empty(n_numeric, np.uint32),
         np.empty(n_items, np.int32),
         Bins(
@@ -127,56 +128,73 @@ def _split_error(
             error += weights[child] * (1 + weights[MISSING] / known)
     if n_large < 2:
         return np.inf
-    # Of two children that share no rows, the larger has what the smaller leaves of each item.
+    # Of two children that share no rows, each has what the other leaves of every item. Only the
+    # smaller is added up, and the larger goes first, since its error alone may reach the limit.
     halves = width == 2 and counts[MISSING] == 0
+    larger = int(halves and counts[1] > counts[0])
     whole &= counts[MISSING] == 0
     for turn in range(width):
-        child = 1 - turn if halves and counts[0] > counts[1] else turn
+        child = turn ^ larger
         if error >= limit or counts[child] == 0 or counts[child] + counts[MISSING] < least_copies:
             continue
         share = weights[child] / known
+        if len(room.amounts) and not (halves and turn == 1):
+            _weigh_items(node, coded, branch, child ^ halves, share, room)
+        if halves:
+            _take_rest(coded.items.amounts, room.amounts)
         n_rows, size = _deal(node, branch, child, share, room)
-        _weigh_items(node, coded, branch, share, room.rows[:n_rows], halves and turn == 1, room)
         error += _error(node.y, coded, task, room, room.amounts, n_rows, size, whole, limit - error)
     return error
+
+
+@borrowing
+@kernel(inline=True)
+def _list_rows(branch: Ints, child: int, rows: Array) -> int:
+    n_rows = 0
+    for row in range(len(branch)):
+        rows[np.uintp(n_rows)] = row
+        n_rows += (branch[row] == child) | (branch[row] == MISSING)
+    return n_rows
 
 
 @borrowing
 @kernel
 def _deal(node: Node, branch: Ints, child: int, share: float, room: _Room) -> tuple[int, int]:
     """List a child's rows, deal its copies into stratified folds, and count both."""
-    n_rows, size = 0, 0
-    for row in range(len(branch)):
-        room.rows[np.uint64(n_rows)] = row
-        n_rows += (branch[row] == child) | (branch[row] == MISSING)
-    rows, folds, weights = room.copies
+    (rows, folds, weights), size = room.copies, 0
     for row in node.dealt:
-        rows[np.uint64(size)] = row
+        rows[np.uintp(size)] = row
         size += (branch[np.uint32(row)] == child) | (branch[np.uint32(row)] == MISSING)
     for place, row in enumerate(rows[:size]):
         folds[place] = np.uint32(place) % np.uint32(FOLDS)
         weights[place] = node.weight[row] / node.counts[row]
         weights[place] *= share if branch[row] == MISSING else 1.0
-    return n_rows, size
+    return _list_rows(branch, child, room.rows) if len(room.amounts) else 0, size
 
 
 @borrowing
 @kernel
 def _weigh_items(
-    node: Node, coded: Coded, branch: Ints, share: float, rows: Array, rest: bool, room: _Room
+    node: Node, coded: Coded, branch: Ints, child: int, share: float, room: _Room
 ) -> None:
-    """Give the items the amounts of some rows, or else the `rest` of what they hold now."""
-    amounts, totals = room.amounts, coded.items.amounts
+    amounts = room.amounts
     for item in range(len(amounts)):
-        for part in range(2):
-            amounts[item, part] = totals[item, part] - amounts[item, part] if rest else 0.0
-    for row in rows[: 0 if rest or len(amounts) == 0 else len(rows)]:
+        amounts[item, 0], amounts[item, 1] = 0.0, 0.0
+    for row in room.rows[: _list_rows(branch, child, room.rows)]:
         weight = node.weight[row] * (share if branch[row] == MISSING else 1.0)
         count = float(node.counts[row])
         for column in range(coded.item_of.shape[1]):
             item = coded.item_of[row, column]
             amounts[item, 0] += weight
             amounts[item, 1] += count
+
+
+@borrowing
+@kernel
+def _take_rest(totals: Floats, amounts: Floats) -> None:
+    for item in range(len(amounts)):
+        amounts[item, 0] = totals[item, 0] - amounts[item, 0]
+        amounts[item, 1] = totals[item, 1] - amounts[item, 1]
 
 
 @kernel
@@ -192,14 +210,21 @@ def _error(
     limit: float,
 ) -> float:
     """Discretise and cross-validate the rows and copies that are in the room."""
-    xlogx, logs = task.xlogx[: len(task.xlogx) * whole], task.logs[: len(task.logs) * whole]
-    n_cut = _bin_items(coded, amounts, xlogx, room)
+    n_cut = _bin_items(coded, amounts, task.xlogx[: len(task.xlogx) * whole], room)
     if n_cut:
         _bin_rows(coded.item_of, room.rows[:n_rows], room.cut_columns[:n_cut], room)
     numeric = Bins(room.numeric.columns[:n_cut], room.numeric.starts, room.numeric.entries)
     rows, folds, weights = room.copies
     copies = Copies(rows[:size], folds[:size], weights[:size])
-    return misclassified(copies, y, task.n_classes, coded.nominal, numeric, logs, limit)
+    return misclassified(
+        copies,
+        y,
+        task.n_classes,
+        coded.nominal,
+        numeric,
+        Logs(task.logs, whole and len(task.xlogx) > 0),
+        limit,
+    )
 
 
 @borrowing
@@ -214,7 +239,7 @@ def _bin_items(coded: Coded, amounts: Floats, xlogx: Floats, room: _Room) -> int
         for item in range(coded.item_starts[column], missing):
             live[np.uint64(n_live)] = item
             n_live += amounts[np.uint64(item), 1] > 0
-        n_cuts = find_cuts(coded.items, amounts, live[:n_live], xlogx, room.class_weights, cuts)
+        n_cuts = find_cuts(coded.items, amounts, live[:n_live], xlogx, room.scratch, cuts)
         if n_cuts == 0:
             continue
         cuts[n_cuts] = n_live

@@ -1,8 +1,8 @@
 """Five-fold cross-validation of naive Bayes on binned rows, with one pass to count all folds.
 
 The table has a line for each bin, and in it a *lane* for each class and fold. It first holds the
-weight in each fold, then the weight outside it, and at last the log likelihood of the bin less that
-of the column's commonest value. A row's score is then a base plus the lines of its few bins.
+weight in each fold, and then the log likelihood of the bin less that of the column's commonest
+value. A row's score is therefore a base plus the lines of its few bins.
 """
 
 import math
@@ -27,6 +27,11 @@ class Copies(NamedTuple):
     weights: Floats
 
 
+class Logs(NamedTuple):
+    table: Floats  # log(i + 1)
+    has_all: bool  # Every weight is whole and within the table.
+
+
 @kernel
 def misclassified(
     copies: Copies,
@@ -34,13 +39,12 @@ def misclassified(
     n_classes: int,
     nominal: Bins,
     numeric: Bins,
-    logs: Floats,
+    logs: Logs,
     limit: float,
 ) -> float:
     """The weight of the copies predicted wrongly, or a part of it that already reaches `limit`.
 
-    The numeric bins are numbered after the nominal ones. `logs` holds log(i + 1) for whole weights
-    i, and is empty if some are fractional.
+    The numeric bins are numbered after the nominal ones.
     """
     slots = np.zeros(n_classes, dtype=np.uint32)
     n_slots = _number_classes(copies.rows, y, slots)
@@ -49,7 +53,7 @@ def misclassified(
         for column in range(len(bins.columns)):
             n_bins += bins.columns[column, 1]
     # The last line counts every row, and becomes the base.
-    table, scratch = np.zeros((n_bins + 1, n_slots * FOLDS)), np.empty((3, n_slots * FOLDS))
+    table, scratch = np.zeros((n_bins + 1, n_slots * FOLDS)), np.empty((3, FOLDS))
     _count(copies, y, slots, nominal, numeric, table)
     _take_logs(table, nominal, numeric, logs, scratch)
     return _errors(copies, y, slots, nominal, numeric, table, limit)
@@ -84,59 +88,65 @@ def _count(
         if len(numeric.columns):
             for entry in range(numeric.starts[row], numeric.starts[row + 1]):
                 table[numeric.entries[entry], lane] += weight
-    for line in range(len(table)):
-        for slot in range(table.shape[1] // FOLDS):
-            total = 0.0
-            for fold in range(FOLDS):
-                total += table[line, slot * FOLDS + fold]
-            for fold in range(FOLDS):
-                table[line, slot * FOLDS + fold] = total - table[line, slot * FOLDS + fold]
 
 
 @borrowing
 @kernel(inline=True)
-def _log_smoothed(weight: float, logs: Floats) -> float:
-    if len(logs):
-        return logs[np.uint32(weight)]
-    return math.log(weight + 1) if weight > 0 else 0.0
+def _log_smoothed(weight: float, logs: Logs) -> float:
+    if logs.has_all:
+        return logs.table[np.uint32(weight)]
+    whole = np.intp(weight)
+    if whole == weight and np.uintp(whole) < np.uintp(len(logs.table)):
+        return logs.table[np.uintp(whole)]
+    return math.log(weight + 1)
+
+
+@borrowing
+@kernel(inline=True)
+def _sum_of_folds(table: Floats, line: int, lane: int) -> float:
+    total = 0.0
+    for fold in range(FOLDS):
+        total += table[np.uintp(line), np.uintp(lane + fold)]
+    return total
 
 
 @borrowing
 @kernel
-def _take_logs(table: Floats, nominal: Bins, numeric: Bins, logs: Floats, scratch: Floats) -> None:
+def _take_logs(table: Floats, nominal: Bins, numeric: Bins, logs: Logs, scratch: Floats) -> None:
+    """Turn counts into log likelihoods, one class at a time. Each fold learns from the others."""
     base, totals, commonest, divisor = table[-1], scratch[0], scratch[1], scratch[2]
-    lanes = range(len(base))
-    for lane in lanes:
-        totals[lane] = base[lane]
-        base[lane] = _log_smoothed(totals[lane], logs)
-    first, divisor_for = 0, 0
-    for columns in (nominal.columns, numeric.columns):
-        for column in range(len(columns)):
-            n_values, n_bins, has_missing = (
-                columns[column, 0],
-                columns[column, 1],
-                columns[column, 2],
-            )
-            if has_missing or n_values != divisor_for:
-                for lane in lanes:
-                    known = totals[lane] - has_missing * table[first, lane]
-                    divisor[lane] = _log_smoothed(known + n_values - 1, logs)
-                divisor_for = 0 if has_missing else n_values
-            for lane in lanes:
-                commonest[lane] = totals[lane]
-            for line in range(first, first + n_bins):
-                for lane in lanes:
-                    commonest[lane] -= table[line, lane]
-            for lane in lanes:
-                commonest[lane] = _log_smoothed(commonest[lane], logs)
-                base[lane] += commonest[lane] - divisor[lane]
-            if has_missing:
-                for lane in lanes:
-                    table[first, lane] = divisor[lane] - commonest[lane]
-            for line in range(first + has_missing, first + n_bins):
-                for lane in lanes:
-                    table[line, lane] = _log_smoothed(table[line, lane], logs) - commonest[lane]
-            first += n_bins
+    for lane in range(0, len(base), FOLDS):
+        total = _sum_of_folds(table, len(table) - 1, lane)
+        for fold in range(FOLDS):
+            totals[fold] = total - base[lane + fold]
+            base[lane + fold] = _log_smoothed(totals[fold], logs)
+        stop, divisor_for = 0, 0
+        for columns in (nominal.columns, numeric.columns):
+            for column in range(len(columns)):
+                n_values, has_missing = columns[column, 0], columns[column, 2]
+                first, stop = np.uintp(stop), stop + columns[column, 1]
+                missing = _sum_of_folds(table, first, lane) if has_missing else 0.0
+                if missing > 0 or n_values != divisor_for:
+                    for fold in range(FOLDS):
+                        unknown = missing - table[first, lane + fold] if missing > 0 else 0.0
+                        divisor[fold] = _log_smoothed(totals[fold] - unknown + n_values - 1, logs)
+                    divisor_for = 0 if missing > 0 else n_values
+                for fold in range(FOLDS):
+                    commonest[fold] = totals[fold]
+                for line in range(first, np.uintp(stop)):
+                    total = _sum_of_folds(table, line, lane)
+                    for fold in range(FOLDS):
+                        outside = total - table[line, np.uintp(lane + fold)]
+                        commonest[fold] -= outside
+                        table[line, np.uintp(lane + fold)] = _log_smoothed(outside, logs)
+                for fold in range(FOLDS):
+                    commonest[fold] = _log_smoothed(commonest[fold], logs)
+                    base[np.uintp(lane + fold)] += commonest[fold] - divisor[fold]
+                for fold in range(FOLDS if has_missing else 0):
+                    table[first, lane + fold] = divisor[fold]
+                for line in range(first, np.uintp(stop)):
+                    for fold in range(FOLDS):
+                        table[line, np.uintp(lane + fold)] -= commonest[fold]
 
 
 @borrowing

@@ -5,17 +5,16 @@ import numpy as np
 from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.naive_bayes import log_frequencies
-from bagwise.learners.nb_tree_errors import Task, is_whole
 from bagwise.learners.nb_tree_members import n_lines
-from bagwise.learners.nb_tree_node import Coded, Node
-from bagwise.learners.prepare.discretize import find_cuts, threshold
-from bagwise.learners.value_order import cuts_below
+from bagwise.learners.nb_tree_node import Node, Task, is_whole
+from bagwise.learners.prepare.discretize import column_cuts
+from bagwise.learners.value_order import cuts_below, n_known
 
 
 @kernel
-def fit_model(node: Node, coded: Coded, task: Task) -> tuple[Ints, Floats, Floats]:
+def fit_model(node: Node, task: Task) -> tuple[Ints, Floats, Floats]:
     """The number of cuts in each column, the cuts and the lines."""
-    n_cuts, cuts = _discretise(node, coded, task)
+    n_cuts, cuts = _discretise(node, task)
     size = 1
     for column, arity in enumerate(task.arities):
         size += n_lines(arity, n_cuts[column])
@@ -38,22 +37,18 @@ def fit_model(node: Node, coded: Coded, task: Task) -> tuple[Ints, Floats, Float
 
 
 @kernel
-def _discretise(node: Node, coded: Coded, task: Task) -> tuple[Ints, Floats]:
-    n_cuts, cuts = np.zeros(len(task.arities), dtype=np.int32), np.empty(coded.item_starts[-1])
-    live, places = np.empty(len(node.y), dtype=np.uint32), np.empty(len(node.y), dtype=np.uint32)
-    items, scratch = coded.items, np.empty((3, task.n_classes))
+def _discretise(node: Node, task: Task) -> tuple[Ints, Floats]:
+    n_cuts, cuts = np.zeros(len(task.arities), dtype=np.int32), np.empty(node.order.size)
     xlogx = task.xlogx[: len(task.xlogx) * is_whole(node)]
     numeric, size = 0, 0
-    for column, arity in enumerate(task.arities):
-        if arity:
-            continue
-        first, missing = coded.item_starts[numeric], coded.item_starts[numeric + 1] - 1
-        for item in range(first, missing):
-            live[item - first] = item
-        own = live[: missing - first]
-        n_cuts[column] = find_cuts(items, items.amounts, own, xlogx, scratch, places)
-        for place in places[: n_cuts[column]]:
-            cuts[size] = threshold(items, live[place])
-            size += 1
-        numeric += 1
+    for column, x in enumerate(node.values):
+        if task.arities[column] == 0:
+            rows = node.order[numeric, : n_known(x, node.order[numeric])]
+            for cut in column_cuts(
+                x, rows, node.y, node.weight, node.counts, task.n_classes, xlogx
+            ):
+                cuts[size] = cut
+                size += 1
+                n_cuts[column] += 1
+            numeric += 1
     return n_cuts, cuts[:size].copy()

@@ -12,8 +12,18 @@ from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.prepare.discretize import Items, add_items, empty_items
 from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.value_order import n_known
 
 MISSING = -1  # the branch of a row that takes all branches
+
+
+class Task(NamedTuple):
+    """What all the nodes of a member share."""
+
+    arities: Ints  # of the drawn columns
+    n_classes: int
+    xlogx: Floats  # for whole weights
+    logs: Floats  # log(i + 1) for whole weights i
 
 
 class Node(NamedTuple):
@@ -44,6 +54,15 @@ class Coded(NamedTuple):
     items: Items  # of all numeric columns; each ends with one item for its missing values
     item_starts: Indices
     item_of: Array  # (rows, numeric columns)
+
+
+@borrowing
+@kernel
+def is_whole(node: Node) -> bool:
+    whole = True
+    for row in range(len(node.y)):
+        whole &= node.weight[row] == node.counts[row]
+    return whole
 
 
 @kernel
@@ -107,13 +126,10 @@ def encode(node: Node, arities: Ints) -> Coded:
     for column, x in enumerate(node.values):
         if arities[column]:
             continue
-        n_known = n_rows
-        while n_known and np.isnan(x[node.order[place, n_known - 1]]):
-            n_known -= 1
-        known = node.order[place, :n_known]
+        known = node.order[place, : n_known(x, node.order[place])]
         last = add_items(x, known, node.y, node.weight, node.counts, items, starts[place], own)
         items.amounts[last, 0], items.amounts[last, 1] = 0.0, 0.0
-        for row in node.order[place, n_known:]:
+        for row in node.order[place, len(known) :]:
             own[row] = last
             items.amounts[last, 0] += node.weight[row]
             items.amounts[last, 1] += node.counts[row]

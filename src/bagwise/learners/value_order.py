@@ -24,7 +24,15 @@ def known_rows(x: Floats, order: Ints, weight: Floats, out: Ints) -> int:
     for row in order:
         out[np.uint64(size)] = row
         size += weight[np.uint32(row)] > 0
-    while size > 0 and np.isnan(x[out[size - 1]]):
+    return n_known(x, out[:size])
+
+
+@borrowing
+@kernel(inline=True)
+def n_known(x: Floats, ascending: Ints) -> int:
+    """The number of sorted rows that come before the first missing value."""
+    size = len(ascending)
+    while size > 0 and np.isnan(x[ascending[size - 1]]):
         size -= 1
     return size
 

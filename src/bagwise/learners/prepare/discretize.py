@@ -25,7 +25,8 @@ from bagwise.learners.value_order import midpoint
 from bagwise.table.table import Table
 
 _TIE = 1e-11  # Entropies closer than this are equal, and the first cut wins.
-_NOTHING = 1e-9  # What rounding may leave of a fractional weight.
+_NO_CUT = 1e300  # The rating of a place inside a block.
+_LABEL_BITS = np.log2(np.maximum(3.0 ** np.arange(41) - 2, 1))
 
 
 class Items(NamedTuple):
@@ -33,6 +34,21 @@ class Items(NamedTuple):
     blocks: Array
     bounds: Floats  # (items, 2): the lowest and the highest value
     amounts: Floats  # (items, 2): the weight, and the size, which sets the price of a cut
+
+
+class Scratch(NamedTuple):
+    sides: Floats  # before and after each cut, in threes: information, weight, number of classes
+    tally: Floats  # for each class, in twos: its weight, and x log x of that
+
+
+class _Swept(NamedTuple):
+    """An interval. Its information is its weight times its class entropy, in bits."""
+
+    least: float  # the information in both sides of the best cut
+    information: float
+    weight: float
+    size: float
+    n_present: int  # classes
 
 
 def bits_table(table: Table, draws: Draws) -> Floats:
@@ -45,6 +61,11 @@ def bits_table(table: Table, draws: Draws) -> Floats:
 def empty_items(room: int) -> Items:
     classes, blocks = np.empty(room, dtype=np.uint32), np.empty(room, dtype=np.uint32)
     return Items(classes, blocks, np.empty((room, 2)), np.empty((room, 2)))
+
+
+@kernel
+def make_scratch(n_items: int, n_classes: int) -> Scratch:
+    return Scratch(np.zeros((2, 3 * n_items + 3)), np.empty(2 * n_classes))
 
 
 @borrowing
@@ -88,39 +109,55 @@ def add_items(
     return free
 
 
+@kernel
+def column_cuts(
+    x: Floats, rows: Ints, y: Ints, weight: Floats, counts: Ints, n_classes: int, xlogx: Floats
+) -> Floats:
+    """The thresholds for one column's sorted rows. `counts` is as for `add_items`."""
+    items, places = empty_items(len(rows)), np.empty(len(x), dtype=np.uint32)
+    n_items = add_items(x, rows, y, weight, counts, items, np.intp(0), places)
+    live = np.empty(n_items, dtype=np.uint32)
+    for item in range(n_items):
+        live[item] = item
+    scratch = make_scratch(n_items, n_classes)
+    cuts = np.empty(find_cuts(items, items.amounts, live, xlogx, scratch, places))
+    for cut in range(len(cuts)):
+        cuts[cut] = midpoint(items.bounds[places[cut] - 1, 1], items.bounds[places[cut], 0])
+    return cuts
+
+
 @borrowing
 @kernel
 def find_cuts(
-    items: Items, amounts: Floats, live: Array, xlogx: Floats, scratch: Floats, cuts: Array
+    items: Items, amounts: Floats, live: Array, xlogx: Floats, scratch: Scratch, cuts: Array
 ) -> int:
     """Cut the `live` items, of one column, and return the number of cuts.
 
     `cuts` gets, in ascending order, the places in `live` where an interval starts; it must be as
-    long as `live`. `scratch` is (3, classes). `xlogx` is empty unless all weights are whole.
+    long as `live`. `xlogx` is empty unless all weights are whole.
+
+    A sweep in each direction rates one side of every cut. The two parts of an interval each keep
+    one of its ends, and with it one of its sweeps, so they need only the other.
     """
-    n_cuts, start = 0, 0
+    n_cuts, start, is_backward, has_both = 0, np.intp(0), np.bool_(False), False
     top = len(live) - 1  # The ends of the waiting intervals are stacked at the back of `cuts`.
     if top < 1:
         return 0
     cuts[top] = len(live)
     while True:
-        cut = _accepted_cut(items, amounts, live[start : cuts[top]], xlogx, scratch)
+        stop = np.intp(cuts[top])
+        swept = _sweep(items, amounts, live, start, stop, is_backward, xlogx, scratch)
+        cut = _accepted_cut(swept, start, scratch.sides) if has_both else 0
         if cut > 0:
             top -= 1
-            cuts[top] = start + cut
+            cuts[top], is_backward = cut, True
+        elif not has_both:
+            is_backward, has_both = True, True
         elif top == len(live) - 1:
             return n_cuts
         else:
-            start = np.intp(cuts[top])
-            cuts[n_cuts] = start
+            start, cuts[n_cuts], is_backward = stop, stop, False
             n_cuts, top = n_cuts + 1, top + 1
-
-
-@borrowing
-@kernel(inline=True)
-def threshold(items: Items, item: int) -> float:
-    """The value that parts an item, the first of its block, from the block before."""
-    return midpoint(items.bounds[item - 1, 1], items.bounds[item, 0])
 
 
 @borrowing
@@ -128,71 +165,60 @@ def threshold(items: Items, item: int) -> float:
 def _bits(weight: float, xlogx: Floats) -> float:
     if len(xlogx):
         return xlogx[np.uint32(weight)]
-    return weight * math.log2(weight) if weight > _NOTHING else 0.0
+    return weight * math.log2(weight) if weight > 0 else 0.0
 
 
 @borrowing
 @kernel(inline=True)
-def _accepted_cut(
-    items: Items, amounts: Floats, live: Array, xlogx: Floats, scratch: Floats
-) -> int:
-    """The place of an interval's best cut if it pays for its description, and otherwise 0."""
-    classes, blocks = items.classes, items.blocks
-    if blocks[live[0]] == blocks[live[-1]]:
-        return 0
-    totals, left, terms = scratch[0], scratch[1], scratch[2]
-    for k in range(len(totals)):
-        totals[k], left[k] = 0.0, 0.0
-    size = 0.0
-    for item in live:
-        totals[classes[item]] += amounts[item, 0]
-        size += amounts[item, 1]
-    weight, class_bits, n_present = 0.0, 0.0, 0
-    for k in range(len(totals)):
-        terms[k] = _bits(totals[k], xlogx)
-        weight += totals[k]
-        class_bits += terms[k]
-        n_present += totals[k] > _NOTHING
-    if n_present < 2:
-        return 0
-    before = _bits(weight, xlogx) - class_bits
-
-    best, cut, left_weight, tie = before, 0, 0.0, _TIE * weight
-    for place in range(len(live) - 1):
-        item = live[place]
-        k = classes[item]
-        left_weight += amounts[item, 0]
-        moved = left[k] + amounts[item, 0]
-        term = _bits(moved, xlogx) + _bits(totals[k] - moved, xlogx)
-        class_bits += term - terms[k]
-        left[k], terms[k] = moved, term
-        after = _bits(left_weight, xlogx) + _bits(weight - left_weight, xlogx) - class_bits
-        if after < best - tie and blocks[item] != blocks[live[place + 1]]:
-            best, cut = after, place + 1
-    if cut == 0:
-        return 0
-
-    # log2(3^k - 2), written so that it cannot overflow.
-    labels = n_present * math.log2(3) + math.log2(1 - 2 * (1 / 3) ** n_present)
-    surplus = before - best - math.log2(size - 1) - labels + n_present * before / weight
-    if surplus <= 0:
-        return 0
-    for k in range(len(totals)):
-        left[k] = 0.0
-    for item in live[:cut]:
-        left[classes[item]] += amounts[item, 0]
-    for k in range(len(totals)):
-        totals[k] -= left[k]
-    return cut if surplus > _side_price(left, xlogx) + _side_price(totals, xlogx) else 0
+def _sweep(
+    items: Items,
+    amounts: Floats,
+    live: Array,
+    start: int,
+    stop: int,
+    is_backward: bool,
+    xlogx: Floats,
+    scratch: Scratch,
+) -> _Swept:
+    sides, tally = scratch
+    own, other = sides[int(is_backward)], sides[1 - is_backward]
+    for k in range(len(tally)):
+        tally[k] = 0.0
+    least, information, weight, size, class_bits, n_present = np.inf, 0.0, 0.0, 0.0, 0.0, 0
+    place, step = (stop - 1, -1) if is_backward else (start, 1)
+    block = items.blocks[live[place]]
+    for _ in range(stop - start):
+        item, cut = live[np.uintp(place)], np.uintp(3 * (place + is_backward))
+        rating = information + _NO_CUT * (items.blocks[item] == block)
+        own[cut], own[cut + np.uintp(1)], own[cut + np.uintp(2)] = rating, weight, n_present
+        least = min(least, rating + other[cut])
+        k = np.uintp(2 * items.classes[item])
+        total = tally[k] + amounts[item, 0]
+        term = _bits(total, xlogx)
+        class_bits += term - tally[k + np.uintp(1)]
+        n_present += tally[k] == 0
+        tally[k], tally[k + np.uintp(1)] = total, term
+        weight, size = weight + amounts[item, 0], size + amounts[item, 1]
+        information = _bits(weight, xlogx) - class_bits
+        place, block = place + step, items.blocks[item]
+    return _Swept(least, information, weight, size, n_present)
 
 
 @borrowing
-@kernel
-def _side_price(totals: Floats, xlogx: Floats) -> float:
-    """The number of classes on one side of a cut times its entropy."""
-    weight, class_bits, n_present = 0.0, 0.0, 0
-    for total in totals:
-        weight += total
-        class_bits += _bits(total, xlogx)
-        n_present += total > _NOTHING
-    return n_present * (_bits(weight, xlogx) - class_bits) / weight if n_present else 0.0
+@kernel(inline=True)
+def _accepted_cut(swept: _Swept, start: int, sides: Floats) -> int:
+    """The place of an interval's best cut if it pays for its description, and otherwise 0."""
+    least, information, weight, size, n_present = swept
+    if information - least <= _TIE * weight:
+        return 0
+    # From 40 classes on, the 2 in log2(3^k - 2) is lost in rounding.
+    labels = _LABEL_BITS[min(n_present, 40)] + max(n_present - 40, 0) * math.log2(3)
+    surplus = information - least - math.log2(size - 1) - labels + n_present * information / weight
+    if surplus <= 0:
+        return 0
+    cut = start + 1
+    while sides[0, np.uintp(3 * cut)] + sides[1, np.uintp(3 * cut)] > least + _TIE * weight:
+        cut += 1
+    for side in range(2):
+        surplus -= sides[side, 3 * cut + 2] * sides[side, 3 * cut] / sides[side, 3 * cut + 1]
+    return cut if surplus > 0 else 0
