@@ -51,6 +51,13 @@ def test_the_verdict_tells_help_from_harm():
     assert "#3" not in said
 
 
+def test_the_verdict_does_not_rest_on_a_test_that_has_no_power():
+    summary = summarize(made_up_results(sets=8))
+    assert "That takes 9" in summary.warnings[0]
+    assert "random-tree (set0, set1," in verdict(summary)
+    assert verdict(summarize(made_up_results(sets=9))).startswith("Across the data sets")
+
+
 def test_twelve_learners_fit_a_terminal():
     lines = study_text(summarize(made_up_results())).splitlines()
     assert max(map(len, lines)) <= 80

@@ -1,7 +1,7 @@
 """A study's report: for the terminal, as a page, and as files for a paper."""
 
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 from bagwise.errors import counted
 from bagwise.files import write_text
@@ -13,7 +13,7 @@ from bagwise.report.page import render_page
 from bagwise.report.spreadsheet import write_csv
 from bagwise.report.study_exhibits import Exhibits, make_exhibits
 from bagwise.study.results import Failure
-from bagwise.study.summary import ALPHA, FEWEST_FOR_WILCOXON, Summary
+from bagwise.study.summary import ALPHA, Summary, fewest_datasets
 
 _FAILURES_LISTED = 10
 
@@ -51,23 +51,23 @@ def protocol(summary: Summary) -> str:
 
 def verdict(summary: Summary) -> str:
     """The findings in a few sentences, from the test that suits the number of data sets."""
-    if len(summary.datasets) >= FEWEST_FOR_WILCOXON:
+    if len(summary.datasets) >= fewest_datasets(len(summary.learners)):
         basis = "Across the data sets"
         clear = [(e.name, e.bagging_leads) for e in summary.learners if e.holm_p < ALPHA]
     else:
-        basis = f"By the {summary.t_test} t-test"
-        clear = [
-            (f"{each.learner} on {each.dataset}", each.gain > 0)
-            for each in summary.pairings
-            if each.holm_p < ALPHA
-        ]
+        basis = f"By the {summary.t_test} t-test on each data set"
+        places = defaultdict(list)
+        for each in summary.pairings:
+            if each.holm_p < ALPHA:
+                places[each.learner, each.gain > 0].append(each.dataset)
+        clear = [(f"{name} ({', '.join(sets)})", leads) for (name, leads), sets in places.items()]
     effects = [
         f"{verb} {text.listed(names)}"
         for verb, side in [("helps", True), ("harms", False)]
         if (names := [name for name, leads in clear if leads == side])
     ]
-    finding = "; it ".join(effects) or "makes no significant difference"
-    sentence = f"{basis}, with Holm's correction, bagging {finding}."
+    finding = f"bagging {'; it '.join(effects)}" if effects else "no gain or loss is significant"
+    sentence = f"{basis}, with Holm's correction, {finding}."
     if summary.ranks is None:
         return sentence
     ranks = summary.ranks.bagged.mean_ranks
@@ -85,26 +85,21 @@ def failure_lines(failures: list[Failure]) -> list[str]:
     return lines + ([f"And {counted(rest, 'cell')} more: --json lists them."] if rest else [])
 
 
-def page_context(summary: Summary, exhibits: Exhibits) -> dict[str, Any]:
-    """What study.html needs, and any page that extends it."""
-    ranks = summary.ranks
-    return {
-        "summary": summary,
-        "protocol": protocol(summary),
-        "verdict": verdict(summary),
-        "failures": failure_lines(summary.results.failures),
-        "tables": exhibits.tables,
-        "figures": exhibits.figures,
-        "friedman": ranks and rank_summary(ranks.bagged),
-        "pairs": ranks and pair_grid(ranks.bagged),
-        "by_dataset": grids.dataset_grids(summary),
-        "plan": grids.plan_grid(summary),
-        "scale": grids.scale_of(summary),
-    }
-
-
 def study_page(summary: Summary, exhibits: Exhibits | None = None) -> str:
-    return render_page("study.html", **page_context(summary, exhibits or make_exhibits(summary)))
+    ranks = summary.ranks
+    return render_page(
+        "study.html",
+        summary=summary,
+        protocol=protocol(summary),
+        verdict=summary.learners and verdict(summary),
+        failures=failure_lines(summary.results.failures),
+        friedman=ranks and rank_summary(ranks.bagged),
+        pairs=ranks and pair_grid(ranks.bagged),
+        by_dataset=grids.dataset_grids(summary),
+        plan=grids.plan_grid(summary),
+        scale=grids.scale_of(summary),
+        **(exhibits or make_exhibits(summary))._asdict(),
+    )
 
 
 def write_report(summary: Summary, folder: Path, *, for_paper: bool = False) -> list[Path]:

@@ -54,7 +54,8 @@ def _add_gains(exhibits: Exhibits, summary: Summary) -> None:
         exhibits.tables["wilcoxon"] = (
             grids.wilcoxon_grid(summary),
             f"Bagged against single on {over}: Wilcoxon's two-sided signed-ranks test. "
-            f"The last column uses p < {ALPHA}; Holm's p allows for testing every learner.",
+            f"Holm's p allows for testing every learner; a question mark means p < {ALPHA} only "
+            "without it.",
         )
 
 

@@ -74,9 +74,7 @@ def wilcoxon_grid(summary: Summary) -> Grid:
             *map(str, (each.wins, each.ties, each.losses)),
             p_value(each.wilcoxon_p),
             p_value(each.holm_p),
-            ("bagged" if each.bagging_leads else "single")
-            if each.wilcoxon_p < ALPHA
-            else "unclear",
+            _better(each),
         ]
         for each in summary.learners
     ]
@@ -134,6 +132,12 @@ def plan_grid(summary: Summary) -> Grid:
         cells = f"{each.finished.sum():,} of {each.finished.size:,}"
         rows.append([dataset.name, *(f"{number:,}" for number in shape), cells])
     return Grid(["Data set", "Rows", "Columns", "Classes", "Repeats", "Cells finished"], rows)
+
+
+def _better(learner: LearnerSummary) -> str:
+    if learner.wilcoxon_p >= ALPHA:
+        return "unclear"
+    return ("bagged" if learner.bagging_leads else "single") + "?" * (learner.holm_p >= ALPHA)
 
 
 def _gain_cells(record: LearnerSummary | Pairing, scale: Scale) -> list[str]:

@@ -1,5 +1,6 @@
 """What a study's scores say: bagged against single, bias and variance, and the learners' ranks."""
 
+import math
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
@@ -10,13 +11,12 @@ from bagwise.analysis.metrics import higher_is_better
 from bagwise.analysis.paired_tests import corrected_t_test, holm, paired_t_test, wilcoxon
 from bagwise.analysis.rank_tests import mean_ranks
 from bagwise.arrays import Floats
-from bagwise.errors import check_choice, counted, quoted
+from bagwise.errors import check_choice, quoted
 from bagwise.study.compare import Comparison, compare_scores
 from bagwise.study.results import DatasetResults, Results
 
 T_TESTS = ("corrected", "paired")
 ALPHA = 0.05
-FEWEST_FOR_WILCOXON = 6  # Five wins out of five still give p = 0.0625.
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,11 @@ def summarize(results: Results, t_test: str = "corrected") -> Summary:
     warnings = _doubts(results, list(grid), names)
     warnings += ranks.bagged.warnings if ranks else []
     return Summary(results, t_test, list(grid), learners, pairings, ranks, warnings)
+
+
+def fewest_datasets(n_learners: int) -> int:
+    """How many the signed-ranks test needs to pass Holm's correction: N wins give p = 2 / 2^N."""
+    return math.floor(math.log2(2 * n_learners / ALPHA)) + 1
 
 
 def as_frame(records: list[LearnerSummary] | list[Pairing]) -> pd.DataFrame:
@@ -241,9 +246,9 @@ def _doubts(results: Results, datasets: list[str], learners: list[str]) -> list[
             f"Some folds of {quoted(undefined)} have no score, because they test only one class "
             "or only rows of weight 0. They are left out; fewer folds would avoid it."
         )
-    if 1 < len(datasets) < FEWEST_FOR_WILCOXON:
+    if len(datasets) > 1 and len(datasets) < (needed := fewest_datasets(len(learners))):
         doubts.append(
-            f"With {counted(len(datasets), 'data set')}, the signed-ranks test cannot reach "
-            f"p < {ALPHA}: it takes at least {FEWEST_FOR_WILCOXON}. See the tests by data set."
+            f"Across {len(datasets)} data sets, no gain can be significant by the signed-ranks "
+            f"test with Holm's correction. That takes {needed}, so go by the tests on each one."
         )
     return doubts

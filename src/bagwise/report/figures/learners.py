@@ -72,7 +72,15 @@ def term_bars(learners: Sequence[LearnerSummary]) -> Figure:
         axes.barh(rows, bias, 0.36, color=BLUE)
         axes.barh(rows, variance, 0.36, bias, color=ORANGE)
         for row, end in zip(rows, bias + variance, strict=True):
-            axes.text(end, row, f" {method}", va="center", fontsize=FONT_SIZE - 2, color=GREY)
+            axes.annotate(
+                method,
+                (end, row),
+                (3, 0),
+                textcoords="offset points",
+                va="center",
+                fontsize=FONT_SIZE - 2,
+                color=GREY,
+            )
     axes.set_xlim(0, 115 * max(0.01, *(max(each.error, each.bagged_error) for each in ordered)))
     _name_rows(axes, ordered)
     figure.legend(
