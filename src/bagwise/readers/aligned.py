@@ -1,5 +1,6 @@
 """Reading new rows for a fitted model, whose schema decides every column's type."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -7,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bagwise.errors import InputError, counted
+from bagwise.errors import InputError, counted, warn
 from bagwise.files import PathLike
 from bagwise.readers.columns import Converter, Distinct
 from bagwise.readers.opening import open_source
 from bagwise.readers.options import Options, find_all
-from bagwise.readers.source import BLOCK_CELLS, Cells, Source
+from bagwise.readers.source import BLOCK_CELLS, Block, Cells, Source
 from bagwise.readers.spelling import tidy
 from bagwise.readers.whole import no_rows
 from bagwise.table.align import Mismatches, align_rows, find_columns
@@ -38,9 +39,10 @@ def read_blocks(
     textual = [name for name, each in columns.items() if each.categories or each.is_date]
     convert, mismatches = Converter(source, options), Mismatches()
     step = max(1, BLOCK_CELLS // schema.n_classes)  # The probabilities must fit, too.
-    for block in source.blocks({*kept, *textual}):
-        for start in range(0, len(block.frame), step):
-            frame = block.frame.iloc[start : start + step]
+    blocks = source.blocks({*kept, *textual})
+    for rows in (block.frame for block in blocks) if kept else _with_blank_rows(blocks):
+        for start in range(0, len(rows), step):
+            frame = rows.iloc[start : start + step]
             typed = {
                 each.name: _typed(frame[name], each, convert) for name, each in columns.items()
             }
@@ -50,6 +52,24 @@ def read_blocks(
     if mismatches.rows == 0:
         raise no_rows(data)
     mismatches.report(schema)
+
+
+def _with_blank_rows(blocks: Iterator[Block]) -> Iterator[pd.DataFrame]:
+    """Put back the blank rows between others, since only its position ties a result to its row."""
+    waiting: list[int] = []
+    count, first = 0, ""
+    for frame, _, blank_rows in blocks:
+        waiting += blank_rows
+        cut = bisect(waiting, frame.index[-1])
+        between, waiting = pd.Index(waiting[:cut], name=frame.index.name), waiting[cut:]
+        if cut:
+            count, first = count + cut, first or f"{between.name} {between[0]}"
+        yield frame.reindex(frame.index.union(between)) if cut else frame
+    if count:
+        warn(
+            f"Predicted {counted(count, 'wholly blank row')} too, the first in {first}, so that "
+            "the output lines up with the data. With --keep, such rows are skipped."
+        )
 
 
 def _locate(schema: Schema, source: Source, kept: list[str]) -> list[str]:

@@ -16,6 +16,7 @@ from bagwise.errors import InputError, counted, suggestion
 from bagwise.readers.arff_header import QUOTED, Attribute, read_header, unquote
 from bagwise.readers.source import BLOCK_CELLS, EXACT_FLOATS, Block, Cells, Source, bad_cell
 from bagwise.readers.text import TextFile
+from bagwise.table.labels import MISSING, UNSEEN
 
 _BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%])*+")
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}$")
@@ -63,14 +64,16 @@ def _read_plain(lines: list[str], index: pd.Index, attributes: list[Attribute]) 
     text = "\n".join(lines)
     if any(mark in text for mark in "{%\\") or ("'" in text and '"' in text):
         return None
+    if any(attribute.kind == "string" for attribute in attributes):
+        return None  # Nothing would show that a padded or missing cell was misread.
     quote = '"' if '"' in text else "'"
-    if quote in text and (f"{quote}?{quote}" in text or f"{quote} " in text or f" {quote}" in text):
-        return None  # The parser does not tell which cells it found in quotes.
+    if quote in text and f"{quote}?{quote}" in text:
+        return None  # The parser does not tell a quoted ? from a missing value.
     try:
         cells = pd.read_csv(
             io.BytesIO(text.encode()),
             header=None,
-            dtype={at: object for at, each in enumerate(attributes) if each.kind != "numeric"},
+            dtype={at: object for at, each in enumerate(attributes) if _is_text(each)},
             na_values=["?"],
             keep_default_na=False,
             quotechar=quote,
@@ -80,12 +83,18 @@ def _read_plain(lines: list[str], index: pd.Index, attributes: list[Attribute]) 
         )
         if cells.shape != (len(lines), len(attributes)):
             return None
-        for attribute, (_, column) in zip(attributes, cells.items(), strict=True):
-            if attribute.kind == "string" or column.dtype == bool:
-                return None
+        if any(
+            dtype.kind not in "if" and not _is_text(attribute)
+            for attribute, dtype in zip(attributes, cells.dtypes, strict=True)
+        ):
+            return None
         return Block(_typed(cells.set_axis(index), attributes))
     except ValueError:
         return None
+
+
+def _is_text(attribute: Attribute) -> bool:
+    return attribute.kind != "numeric" and not attribute.is_numbered
 
 
 def _read_tokens(lines: list[str], index: pd.Index, attributes: list[Attribute]) -> Block:
@@ -154,30 +163,31 @@ def _value(token: str) -> str | None:
 def _typed(cells: pd.DataFrame, attributes: list[Attribute]) -> pd.DataFrame:
     named = cells.set_axis([attribute.name for attribute in attributes], axis=1)
     columns = {each.name: _column(named[each.name], each) for each in attributes}
-    return pd.DataFrame(columns, copy=False)
+    return pd.DataFrame(columns, index=cells.index, copy=False)
 
 
-def _column(cells: Cells, attribute: Attribute) -> Cells:
+def _column(cells: Cells, attribute: Attribute) -> Cells | pd.Categorical:
     if attribute.kind == "string":
         return cells
     if attribute.kind == "nominal":
-        codes, distinct = pd.factorize(cells.to_numpy())
-        declared = pd.Index(attribute.values)
-        codes = np.append(declared.get_indexer(pd.Index(distinct)), -1)[codes]
-        typed = pd.Series(pd.Categorical.from_codes(codes, declared), cells.index)
+        found, distinct = pd.factorize(cells.to_numpy())
+        codes = np.array([*(attribute.code_of.get(value, UNSEEN) for value in distinct), MISSING])
+        if UNSEEN not in codes:
+            small = codes.astype(np.min_scalar_type(-len(attribute.values) - 2))
+            return pd.Categorical.from_codes(small[found], dtype=attribute.dtype, validate=False)
+        lost = codes[found] == UNSEEN
     elif attribute.kind == "date":
         dates = pd.to_datetime(cells, format=attribute.date_format, errors="coerce", utc=True)
-        typed = dates.dt.tz_localize(None)
+        lost = dates.isna() & cells.notna()
+        if not lost.any():
+            return dates.dt.tz_localize(None).dt.as_unit("us")
     else:
         try:
             return cells.astype(np.float64)
         except ValueError:
-            typed = pd.to_numeric(cells, errors="coerce")
-    blank = np.flatnonzero(typed.isna())
-    lost = blank[cells.iloc[blank].notna()]
-    if len(lost):
-        raise bad_cell(cells, lost[0], _complaint(cells.iloc[lost[0]], attribute))
-    return typed
+            lost = pd.to_numeric(cells, errors="coerce").isna() & cells.notna()
+    row = int(lost.argmax())
+    raise bad_cell(cells, row, _complaint(cells.iloc[row], attribute))
 
 
 def _complaint(value: str, attribute: Attribute) -> str:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
 
 from bagwise.errors import InputError, quoted
 
@@ -12,6 +15,7 @@ _VALUES = re.compile(rf"\{{((?:{QUOTED}|[^}}])*+)\}}")
 _WORD = re.compile(rf"{QUOTED}|[^\s,]+")
 _FIELD = re.compile(rf"\s*+(?:{QUOTED})\s*(?=,|$)|[^,]+")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
+_WHOLE = re.compile(r"0|[1-9][0-9]{0,8}")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS = {"numeric": "numeric", "real": "numeric", "integer": "numeric", "string": "string"}
 _JAVA_DATE_PART = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
@@ -32,6 +36,23 @@ class Attribute:
     kind: str
     values: tuple[str, ...] = ()
     date_format: str = "ISO8601"
+
+    @cached_property
+    def dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(pd.Index(self.values))
+
+    @cached_property
+    def code_of(self) -> dict[object, int]:
+        """The code of each declared value, and also of the number that it spells, if all do."""
+        codes: dict[object, int] = {value: code for code, value in enumerate(self.values)}
+        if self.is_numbered:
+            codes |= {int(value): code for code, value in enumerate(self.values)}
+        return codes
+
+    @cached_property
+    def is_numbered(self) -> bool:
+        """Whether the values are plain whole numbers, which parse faster as such."""
+        return self.kind == "nominal" and all(map(_WHOLE.fullmatch, self.values))
 
 
 def read_header(lines: Iterable[str]) -> tuple[list[Attribute], int]:

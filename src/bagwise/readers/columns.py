@@ -162,7 +162,9 @@ class Converter:
     def stray_word(self, distinct: Distinct, words: Bools, kind: str, remedy: str) -> InputError:
         text = distinct.texts[distinct.codes[distinct.first(words)]][:60]
         ways = f"Correct it, or use `--missing {shlex.quote(text)}`{remedy}."
-        if kind == "date":
+        if kind == "date" and text.isdecimal():
+            ways = "If it is a spreadsheet's day number, format the column as dates and save again."
+        elif kind == "date":
             ways += " --date-format names another way of writing dates."
         elif np.isfinite(parse_numbers([text], None, certain=False).values[0]):
             ways += " Its decimal mark or unit is not that of the other cells; see --decimal."
@@ -170,7 +172,8 @@ class Converter:
 
     def _sentinels(self) -> Array:
         """The numbers, such as -999, that the user says mean missing."""
-        return parse_numbers(self.options.missing, self.source.decimal, certain=False).values
+        spellings = [each.replace(self.source.decimal or ".", ".") for each in self.options.missing]
+        return pd.to_numeric(np.array(spellings, dtype=object), errors="coerce")
 
     def _without_sentinels(self, cells: Cells) -> Cells:
         return cells.mask(cells.isin(self._sentinels())) if self.options.missing else cells

@@ -13,17 +13,18 @@ from contextlib import suppress
 
 import pandas as pd
 
-from bagwise.errors import InputError, counted, warn
-from bagwise.readers.layout import SAMPLE_ROWS, Layout, Row, find_layout, take_sample, without_total
+from bagwise.errors import InputError, warn
+from bagwise.readers.layout import SAMPLE_ROWS, Row, find_layout, take_sample, without_total
 from bagwise.readers.numbers import guess_decimal
 from bagwise.readers.options import Options
+from bagwise.readers.records import CELL, blank_rows, read_records, table_rows
 from bagwise.readers.source import EXACT_FLOATS, Block, Source
-from bagwise.readers.text import BATCH_CHARACTERS, TextFile
+from bagwise.readers.text import TextFile
 
 _SEPARATORS = ["\t", ";", "|", ","]  # Where several fit, the later ones are more likely text.
 _NOT_A_SEPARATOR = re.compile(r'"[^"]*"|[^\t;|,\n"]+|"')
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
-_CELL, _RECORD = "\x1f", "\x1e"
+_RECORD = "\x1e"
 _BLANKS = ["", "?", "NA", "N/A", "NaN", "nan", "NULL", "null"]  # Rarer ones take the slow road.
 
 
@@ -32,8 +33,12 @@ def open_delimited(file: TextFile, options: Options) -> Source:
     head = list(itertools.islice(filter(str.strip, next(file.batches(), [])), SAMPLE_ROWS))
     hint = _EXCEL_HINT.fullmatch(head[0].strip(" ")) if head else None
     separator = options.separator or (hint[1] if hint else _guess_separator(file, head))
-    records = _records(file, separator, start=2 if hint else 1)
-    rows = (Row(number, record.split(_CELL)) for number, record in records)
+    rows = (
+        Row(number, text.split(CELL))
+        for records in read_records(file, separator)
+        for number, text in zip(*records, strict=True)
+        if not (hint and number == 1)
+    )
     sample = take_sample(rows, options.header)
     if not sample:
         raise InputError(f"'{file.path}' is empty" + (" from --header on." if head else "."))
@@ -42,10 +47,15 @@ def open_delimited(file: TextFile, options: Options) -> Source:
     decimal = options.decimal or guess_decimal(body, separator)
 
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
-        textual = set(as_typed)
-        for numbers, records in _batches(file, separator, layout):
-            frame = _parse(records, layout.names, textual, decimal)
-            yield Block(frame.set_axis(pd.Index(numbers, name="line")))
+        textual, blank = set(as_typed), list[int]()
+        for records in read_records(file, separator):
+            numbers, texts = table_rows(records, layout.start, len(layout.names), separator)
+            if len(texts) < len(records.texts):
+                blank += blank_rows(records, layout.start)
+            if texts:
+                frame = _parse(texts, layout.names, textual, decimal)
+                yield Block(frame.set_axis(pd.Index(numbers, name="line")), blank_rows=blank)
+                blank = []
 
     if decimal == "," and not options.decimal:
         warn(f"Read '{file.path}' with a decimal comma. If that is wrong, use `--decimal .`.")
@@ -73,88 +83,17 @@ def _guess_separator(file: TextFile, head: list[str]) -> str:
     return ","
 
 
-def _records(file: TextFile, separator: str, start: int) -> Iterator[tuple[int, str]]:
-    """Yield the number of each record's first line, and its cells joined by _CELL."""
-    lines = enumerate(file.lines(), 1)
-    for number, line in lines:
-        if '"' in line or separator == " ":
-            record = _CELL.join(_split_quoted(line, number, lines, separator))
-        else:
-            record = line.replace(separator, _CELL)
-        if number >= start:
-            yield number, record
-
-
-def _split_quoted(
-    line: str, number: int, following: Iterator[tuple[int, str]], separator: str
-) -> list[str]:
-    taken = [(line.strip() if separator == " " else line) + "\n"]
-
-    def continued() -> Iterator[str]:
-        yield taken[0]
-        for _, more in following:
-            taken.append(more + "\n")
-            yield taken[-1]
-
-    try:
-        cells = next(csv.reader(continued(), delimiter=separator, skipinitialspace=True))
-        if len(taken) > 1 or (cells and cells[-1].endswith("\n")):
-            # A stray quote would swallow rows in silence, so a cell of several lines must be exact.
-            next(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise InputError(
-            f"Line {number} opens a quote that is not properly closed, or has too long a cell "
-            f'({error}). Inside quotes, write a quote as "".'
-        ) from None
-    return cells
-
-
-def _batches(
-    file: TextFile, separator: str, layout: Layout
-) -> Iterator[tuple[list[int], list[str]]]:
-    """Yield line numbers and records of the table's width. Empty rows are skipped."""
-    numbers: list[int] = []
-    records: list[str] = []
-    size, gaps = 0, len(layout.names) - 1
-    for number, record in _records(file, separator, layout.start):
-        if not record or record.isspace():  # Python counts _CELL as a space.
-            continue
-        if record.count(_CELL) != gaps:
-            record = _trimmed(record, number, gaps + 1, separator)
-        numbers.append(number)
-        records.append(record)
-        size += len(record)
-        if size >= BATCH_CHARACTERS:
-            yield numbers, records
-            numbers, records, size = [], [], 0
-    if records:
-        yield numbers, records
-
-
-def _trimmed(record: str, number: int, width: int, separator: str) -> str:
-    """Drop empty cells at the end of a long record, and refuse any other ragged one."""
-    cells = record.split(_CELL)
-    if len(cells) > width and not "".join(cells[width:]).strip():
-        return _CELL.join(cells[:width])
-    remedy = "Is it cut short?"
-    if len(cells) > width:
-        remedy = f"A cell that holds {separator!r} must be in double quotes."
-    raise InputError(
-        f"Line {number} has {counted(len(cells), 'cell')}, but the table has "
-        f"{counted(width, 'column')}. It begins {separator.join(cells)[:40]!r}. {remedy}"
-    )
-
-
 def _parse(
     records: list[str], names: list[str], textual: set[str], decimal: str | None
 ) -> pd.DataFrame:
     """Give each column as plain numbers or else as typed. `textual` learns of the latter."""
     frame = pd.read_csv(
-        io.BytesIO(_RECORD.join(["", *records]).encode()),
-        sep=_CELL,
+        io.BytesIO(_RECORD.join(records).encode()),
+        sep=CELL,
         lineterminator=_RECORD,
         quoting=csv.QUOTE_NONE,
         header=None,
+        skip_blank_lines=False,
         names=names,
         dtype=dict.fromkeys(textual, object),
         na_values={name: _BLANKS for name in names if name not in textual},

@@ -51,9 +51,11 @@ def open_workbook(path: Path, options: Options) -> Source:
     texts = (tidy(cell) for _, cells in head for cell in cells if isinstance(cell, str))
 
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
-        body = _rows(sheet, layout.start)
+        body, start = _rows(sheet, layout.start), layout.start
         while batch := dict(itertools.islice(body, max(1, BLOCK_CELLS // sheet.width))):
-            yield _block(batch, layout.names, as_typed)
+            blank = [number for number in range(start, max(batch)) if number not in batch]
+            yield Block(_frame(batch, layout.names, as_typed), blank_rows=blank)
+            start = max(batch) + 1
 
     return Source(
         layout.names,
@@ -120,7 +122,7 @@ def _rows(sheet: CalamineSheet, start: int = 1) -> Iterator[tuple[int, list[Any]
             yield number, cells
 
 
-def _block(rows: dict[int, list[Any]], names: list[str], as_typed: Collection[str]) -> Block:
+def _frame(rows: dict[int, list[Any]], names: list[str], as_typed: Collection[str]) -> pd.DataFrame:
     index = pd.Index(list(rows), name="row")
     columns = list(zip(*rows.values(), strict=True))
     for cells in columns[len(names) :]:
@@ -135,7 +137,7 @@ def _block(rows: dict[int, list[Any]], names: list[str], as_typed: Collection[st
             )
         else:
             frame[name] = pd.Series(list(map(_plain, cells)), index, object)
-    return Block(pd.DataFrame(frame, copy=False))
+    return pd.DataFrame(frame, copy=False)
 
 
 def _plain(cell: object) -> object:

@@ -24,7 +24,9 @@ _SHORT_CODE = re.compile(r"[A-Z]{2,5}")
 def guess_values(cells: Cells, convert: Converter) -> Cells | None:
     """The column as numbers or dates, or None if it holds neither."""
     if cells.dtype.kind in "iuf":
-        return convert.numbers(cells)
+        return (
+            convert.dates(cells) if _are_compact_dates(cells, convert) else convert.numbers(cells)
+        )
     if cells.dtype.kind == "M":
         return cells
     if cells.dtype != object or convert.source.declared:
@@ -106,6 +108,13 @@ def is_unlearnable(cells: Cells, convert: Converter) -> bool:
     return True
 
 
+def _are_compact_dates(numbers: Cells, convert: Converter) -> bool:
+    """Whether they are dates such as 20240131, which only `date_format` can tell from numbers."""
+    if convert.options.date_format != "%Y%m%d" or not numbers.min() >= 10_000_101:
+        return False
+    return not np.isnat(convert.try_dates(Distinct(numbers)).values).any()
+
+
 def _hold(distinct: Distinct, filled: Bools, fit: Bools, kind: str, convert: Converter) -> bool:
     """Whether all the filled cells fit a type. If nearly all do, the others are mistakes."""
     words = filled & ~fit
@@ -130,7 +139,7 @@ def _blank_spellings(distinct: Distinct, as_typed: bool) -> frozenset[str]:
     """What means missing among these categories. NA does not if it stands beside EU or NZ."""
     others = [text for text in distinct.texts if text.lower() not in NO_NUMBER]
     if others and all(map(_WHOLE.fullmatch, others)):
-        return NO_NUMBER
+        return NEVER_A_VALUE | HARDLY_A_CATEGORY
     if as_typed:
         return NEVER_A_VALUE
     spellings = HARDLY_A_CATEGORY
@@ -151,6 +160,10 @@ def _merged_spellings(distinct: Distinct, blank: Bools) -> dict[str, Label]:
     alike: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for at in np.flatnonzero(~blank):
         alike[loosely(distinct.texts[at])][distinct.texts[at]] += distinct.counts[at]
+    clashes = [counts for counts in alike.values() if len(counts) > 1]
+    if meant := _deliberate_case(clashes):
+        warn(f"Column {distinct.cells.name!r} has both {quoted(meant)}, which are kept apart.")
+        return {text: text for counts in alike.values() for text in counts}
     spelling: dict[str, Label] = {}
     for counts in alike.values():
         spelling |= dict.fromkeys(counts, max(sorted(counts), key=counts.__getitem__))
@@ -162,3 +175,17 @@ def _merged_spellings(distinct: Distinct, blank: Bools) -> dict[str, Label]:
             f"{more}. To keep them apart, use --nominal {distinct.option}."
         )
     return spelling
+
+
+def _deliberate_case(clashes: list[Counter[str]]) -> list[str]:
+    """Two spellings that show letter case to carry meaning: hid and hId, or a whole alphabet."""
+    for counts in clashes:
+        (usual, often), (other, seldom) = counts.most_common(2)
+        odd = usual.isalpha() and not {usual, other} <= {
+            usual.lower(),
+            usual.upper(),
+            usual.title(),
+        }
+        if len(clashes) >= _FEW_WORDS and 2 * seldom >= often and (odd or len(usual) == 1):
+            return [usual, other]
+    return []

@@ -104,7 +104,7 @@ def without_total(blocks: Iterator[Block]) -> Iterator[Block]:
         warn(f"Left out {frame.index.name} {frame.index[-1]}, which begins with {texts[at]!r}.")
         frame = frame.iloc[:-1]
     if len(frame):
-        yield Block(frame)
+        yield last._replace(frame=frame)
 
 
 def _guess(sample: list[Row], unit: str) -> tuple[list[str] | None, int]:
@@ -173,9 +173,9 @@ class _Columns:
         steps = {int(after) - int(before) for (before, _), (after, _) in pairwise(numbered)}
         if min(steps) < 1:
             return False
-        fractions = [sum(not cell.isdecimal() for cell in cells) for _, cells in numbered]
-        all_fractional = min(fractions) > max(2, 0.8 * len(numbered[0][1]))
-        return (steps == {1} and len(numbered) > 3) or all_fractional or self.votes(row)[1] > 0
+        below = [cell for _, cells in numbered for cell in cells if cell.lower() not in NO_NUMBER]
+        fractional = sum(not cell.isdecimal() for cell in below) > max(6, 0.7 * len(below))
+        return (steps == {1} and len(numbered) > 3) or fractional or self.votes(row)[1] > 0
 
 
 def _is_value(text: str) -> bool:

@@ -40,7 +40,7 @@ def open_parquet(path: Path) -> Source:
         if column.get("pandas_type") == "categorical"
     }
     # Spelling out a dictionary of long texts could fill the memory.
-    textual = [field.name for field in schema if "string" in str(field.type)]
+    textual = [field.name for field in schema if str(field.type).endswith("string")]
 
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
         first = 1

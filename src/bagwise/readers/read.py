@@ -155,7 +155,7 @@ def _read(data: PathLike, options: Options) -> _Data:
     source = open_source(data, options)
     options = _resolved(options, source)
     target, group = str(options.target), options.group
-    frame, weights = read_whole(data, source, {target, *options.nominal, *filter(None, [group])})
+    frame, weights, _ = read_whole(data, source, {target, *options.nominal, *filter(None, [group])})
     convert = Converter(source, options)
     y = _classes(frame[target], convert)
     labelled = y.notna().to_numpy()

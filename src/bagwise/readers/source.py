@@ -1,6 +1,6 @@
 """What every format is opened as: column names, and rows that come a block at a time."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -8,6 +8,7 @@ import pandas as pd
 
 from bagwise.arrays import Floats
 from bagwise.errors import InputError
+from bagwise.readers.spelling import as_text
 
 BLOCK_CELLS = 2_000_000
 
@@ -23,10 +24,14 @@ else:
 
 
 class Block(NamedTuple):
-    """Some rows. Text with no type yet is of dtype object; declared nominals are categorical."""
+    """Some rows. Text with no type yet is of dtype object; declared nominals are categorical.
+
+    `blank_rows` are the places of rows of empty cells that were skipped since the last block.
+    """
 
     frame: pd.DataFrame
     weights: Floats | None = None
+    blank_rows: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -61,4 +66,4 @@ def frame_source(frame: pd.DataFrame) -> Source:
 def bad_cell(cells: Cells, position: int, complaint: str) -> InputError:
     """The error for one cell, as in "Column 'price', line 14: '3,5' is not a number"."""
     place = f"Column {cells.name!r}, {cells.index.name} {cells.index[position]}"
-    return InputError(f"{place}: {str(cells.iloc[position])[:60]!r} {complaint}")
+    return InputError(f"{place}: {as_text(cells.iloc[position])[:60]!r} {complaint}")

@@ -1,0 +1,136 @@
+import gzip
+import hashlib
+
+import numpy as np
+import pytest
+from sklearn import datasets
+
+from bagwise import InputError, read_data
+from bagwise.readers.read import read_table
+
+ROWS = ["age,Income,class", *(f"{20 + row},{row % 4},{'ab'[row % 2]}" for row in range(12))]
+
+
+@pytest.mark.parametrize(
+    ("name", "load"),
+    [
+        ("iris", datasets.load_iris),
+        ("wine", datasets.load_wine),
+        ("wdbc", datasets.load_breast_cancer),
+        ("digits", datasets.load_digits),
+    ],
+)
+def test_shipped_sets_are_scikit_learns(name, load, read):
+    X, y, notes = read(name)
+    np.testing.assert_array_equal(X, load().data)
+    assert y.tolist() == load().target_names[load().target].astype(str).tolist()
+    assert notes == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "digest"),
+    [("waveform", "58bebea41ce3"), ("led", "4c6ac718cc80"), ("monks", "6ed9d8b4ce45")],
+)
+def test_generated_sets_never_change(name, digest):
+    table = read_table(name)
+    cells = np.rint(100 * np.vstack([table.values, table.y])).astype("<i4")
+    assert hashlib.sha256(cells.tobytes()).hexdigest()[:12] == digest
+
+
+def test_generated_sets_follow_their_definitions():
+    X, y = read_data("monks")
+    assert not X.duplicated().any()
+    assert ((X.head_shape == X.body_shape) | (X.jacket_color == "red")).equals(y == "yes")
+    X, y = read_data("led")
+    assert (X[y == "8"] == "off").mean(axis=None) == pytest.approx(0.1, abs=0.03)
+    X, y = read_data("waveform")
+    assert X.x1.std() == pytest.approx(1, abs=0.03)
+    assert X[["x7", "x11", "x15"]][y == "0"].mean().tolist() == pytest.approx([3, 2, 3], abs=0.15)
+
+
+def test_target_and_ignored_columns_are_found_by_name(write, read):
+    X, y, _ = read(write(ROWS), target="income", ignore="class")
+    assert (list(X), y.name, y.dtype) == (["age"], "Income", np.int64)
+    assert read(write(ROWS), ignore="class")[1].name == "Income"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "clas"}, "no column 'clas'. Did you mean 'class'"),
+        ({"ignore": ["age", "incom"]}, "Did you mean 'Income'"),
+        ({"ignore": "age,Income"}, "no usable column"),
+        ({"target": "age", "group": "age"}, "cannot also be"),
+        ({"nominal": "age", "numeric": "age"}, "both nominal and numeric"),
+        ({"sheet": 1}, "not a workbook"),
+        ({"encoding": "klingon"}, "no encoding"),
+        ({"separator": "::"}, "one character"),
+        ({"decimal": ";"}, "--decimal must"),
+        ({"header": 99}, "--header"),
+    ],
+)
+def test_bad_option_is_explained(options, message, write):
+    with pytest.raises(InputError, match=message):
+        read_table(write(ROWS), **options)
+
+
+def test_missing_file_suggests_the_nearest_name(write, tmp_path):
+    write(ROWS, "credit.csv")
+    with pytest.raises(InputError, match=r"no file .*Did you mean '.*credit\.csv'"):
+        read_data(tmp_path / "credti.csv")
+    with pytest.raises(InputError, match="Did you mean 'iris'"):
+        read_data("irsi")
+    with pytest.raises(InputError, match="is a folder"):
+        read_data(tmp_path)
+
+
+def test_rows_with_no_class_are_dropped_and_counted(write, read):
+    X, y, notes = read(write([*ROWS, "50,1,", "51,2,?"]))
+    assert (len(X), len(y), notes) == (12, 12, "Dropped 2 rows with no class in 'class'.")
+
+
+@pytest.mark.parametrize(
+    ("typed", "classes"),
+    [
+        (["Good", "good", "good", "bad"], ["bad", "good"]),
+        (["1", "2.0", "10", ""], [1, 2, 10]),
+        (["1", "2", "3", "U"], ["1", "2", "3", "U"]),
+        (["01", "02"], ["01", "02"]),
+        (["None", "Mild"], ["Mild", "None"]),
+        (["0", "1", "None"], [0, 1]),
+        (["+", "-"], ["+", "-"]),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")
+def test_classes(typed, classes, write):
+    path = write(["x,class", *(f"{row},{label}" for row, label in enumerate(typed * 3))])
+    assert list(read_table(path).schema.classes) == classes
+
+
+@pytest.mark.parametrize("fraction", ["", ".5"])
+def test_continuous_target_is_refused(fraction, write):
+    path = write(["x,price", *(f"{row % 3},{100 * row}{fraction}" for row in range(60))])
+    with pytest.raises(InputError, match=r"'price' (is|seems) continuous"):
+        read_table(path)
+    assert read_table(path, nominal="price").schema.n_classes == 60
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b,class\n" + "1,2,x\n" * 500 + "a ragged line that is never reached\n",
+        "@relation r\n@attribute a real\n@attribute b real\n@data\n" + "{}\n" * 600 + "never\n",
+    ],
+    ids=["csv", "sparse arff"],
+)
+def test_file_that_unpacks_to_too_many_cells_is_refused_unparsed(content, write, monkeypatch):
+    monkeypatch.setattr("bagwise.table.limits.MAX_CELLS", 1000)
+    with pytest.raises(InputError, match="past the limit of 1,000 cells"):
+        read_data(write(gzip.compress(content.encode())))
+
+
+@pytest.mark.parametrize(("limit", "unit"), [("MAX_BYTES", "bytes"), ("MAX_LINE", "characters")])
+def test_too_much_text_is_refused(limit, unit, write, monkeypatch, small_batches):
+    monkeypatch.setattr(f"bagwise.readers.text.{limit}", 1000)
+    with pytest.raises(InputError, match=f"past the limit of 1,000 {unit}"):
+        read_data(write(gzip.compress(b"a,b\n1," + b"x" * 2000)))
