@@ -89,11 +89,16 @@ def coverage_row(generate, rows, learner, samples):
 def verdict_row(rows, minority, shift, samples):
     """With no shift between the classes, the columns are noise."""
     rng = np.random.default_rng(1)
-    found = []
-    for seed in range(samples):
-        y = (np.arange(rows) < minority * rows).astype(int)
-        X = rng.normal(size=(rows, 5)) + shift * y[:, None]
-        found.append(bagwise.advise(X, y, learners=NOISE_LEARNERS, random_state=seed, n_jobs=1))
+
+    def generate(count):
+        y = (np.arange(count) < minority * count).astype(int)
+        return rng.normal(size=(count, 5)) + shift * y[:, None], y
+
+    found = [
+        bagwise.advise(*generate(rows), learners=NOISE_LEARNERS, random_state=seed, n_jobs=1)
+        for seed in range(samples)
+    ]
+    errors = np.array([1 - advice.model.score(*generate(FRESH_ROWS)) for advice in found])
     helps = [each.helps == "yes" for advice in found for each in advice.learners]
     return (
         f"{'signal' if shift else 'noise'}, {rows}, {1 - minority:.0%}:{minority:.0%}",
@@ -101,6 +106,8 @@ def verdict_row(rows, minority, shift, samples):
         f"{np.mean([not advice.beats_guessing for advice in found]):.0%}",
         f"{np.mean([advice.cv_score for advice in found]):.1%}",
         f"{np.mean([advice.score for advice in found]):.1%}",
+        f"{errors.mean():.1%}",
+        _covered(np.array([advice.score_interval for advice in found]), errors),
     )
 
 
@@ -116,7 +123,7 @@ def main():
     header = ("Data, rows, learner", "Size", "Interval", "Covers", "Gain", "Own", "Mean", "Power")
     rows = [coverage_row(*setting, samples) for setting in SETTINGS]
     print(table(Grid(header, rows), width=100), end="\n\n", flush=True)
-    header = ("Data, rows, classes", "Helps", "Nothing beats guessing", "Uncorrected", "Corrected")
+    header = ("Data, rows, classes", "Helps", "Guessing", "Raw", "Corrected", "True", "Covers")
     cases = [(rows, minority, 0) for rows in (40, 150) for minority in (0.5, 0.2)]
     cases += [(40, 0.5, 0.6), (150, 0.5, 0.6)]
     print(table(Grid(header, [verdict_row(*case, samples) for case in cases]), width=100))

@@ -40,7 +40,7 @@ def test_an_unstable_learner_is_bagged_and_its_model_scores_as_promised(advice, 
     assert len(advice.model.ensemble_) == advice.members == advice.chosen.members > 10
     low, high = advice.score_interval
     assert low < 1 - advice.model.score(X[400:], y[400:]) < high
-    assert f"use a bag of {advice.members} tree members" in words(advice)
+    assert f"use a bag of {advice.members} 'tree' members" in words(advice)
     assert "stump" not in [rival.learner for rival in advice.rivals]
 
 
@@ -82,6 +82,11 @@ def test_on_noise_nothing_beats_guessing(rows, minority, metric):
 def test_the_winners_score_is_corrected_towards_worse():
     found = bagwise.advise(*normal_classes(60, 0.3), learners="tree,naive-bayes,stump", pool=10)
     assert found.score > found.cv_score
+
+
+def test_a_perfect_score_on_few_rows_is_not_claimed_as_certain():
+    found = bagwise.advise(*normal_classes(60, 10), learners="naive-bayes", pool=10)
+    assert (found.score, *found.score_interval) == pytest.approx((0, 0, 3 / 60))
 
 
 def test_groups_keep_near_copies_from_flattering_the_score():

@@ -59,7 +59,7 @@ def test_the_users_own_estimator_gets_numbers_from_text_columns_and_blanks(run_c
         (["--within", "5"], "between 0 and 1"),
         (["--report", "no/such/folder/report.html"], "there is no folder"),
         (["--learners", "sklearn.svm:SVC", "--save", "m"], "pickle or skops"),
-        (["--save", "same", "--report", "same"], "named twice"),
+        (["--save", "same", "--report", "same"], "another output"),
     ],
 )
 def test_a_mistake_is_refused_before_the_data_is_even_read(run_cli, arguments, message):

@@ -10,6 +10,8 @@ import bagwise
 from tests.tables import mixed_frame
 
 HOSTILE = "<img src=x onerror=alert(1)> $x^$ \x1b[31m"
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+--disable-component-update --disable-sync --dump-dom"""
 # Runs in a wrapper, since the page itself allows no script.
 MEASURE = """<body><script>
 for (const width of [1100, 375]) {
@@ -70,7 +72,7 @@ def test_chromium_draws_every_figure_without_overflow_on_a_desktop_and_a_phone(p
         pytest.skip("Chromium is not on PATH")
     wrapper = tmp_path / "wrapper.html"
     wrapper.write_text(MEASURE.replace("PAGE", json.dumps(page).replace("<", r"\u003c")))
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--dump-dom"]
+    flags = FLAGS.split()
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")
     command = [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", wrapper.as_uri()]

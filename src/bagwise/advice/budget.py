@@ -40,10 +40,6 @@ class Budget(NamedTuple):
     max_size: float = math.inf
     max_latency: float = math.inf
 
-    @property
-    def is_set(self) -> bool:
-        return self != Budget()
-
     def usage(self, footprint: Footprint) -> float:
         """The largest share of a limit that is used."""
         return max(footprint.size / self.max_size, footprint.latency / self.max_latency)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -132,8 +132,10 @@ def blaming(plan: Plan) -> Iterator[None]:
 
 def _tasks(design: Design, plan: Plan, repeat: int) -> Iterator[_Task]:
     """Made as they are needed, so that only a few folds' tables are in memory at a time."""
+    # Only a foreign member reads the caller's frame, which is slow to cut.
+    table = replace(design.table, source=None) if registered_name(plan.learner) else design.table
     for split in design.splits(repeat, plan.most_rows):
-        train, test = design.table.take(split.train), design.table.take(design.scored[split.test])
+        train, test = table.take(split.train), table.take(design.scored[split.test])
         yield _Task(split, train, test, None, range(1))
         trainer = Trainer(plan.recipe, train, split.seed)
         for numbers in trainer.batches(range(plan.pool)):

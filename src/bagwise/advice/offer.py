@@ -8,6 +8,7 @@ from bagwise.advice.evaluate import Evaluation, blaming
 from bagwise.advice.records import Gain, LearnerAdvice, Model, Sizing
 from bagwise.advice.size import make_sizing
 from bagwise.analysis.curves import as_score
+from bagwise.analysis.forecast import possible
 from bagwise.arrays import Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import single_recipe
@@ -45,7 +46,7 @@ class Offer:
 
     def candidate(self, members: int) -> Candidate:
         losses = self.evaluation.losses(members)
-        loss = self.evaluation.design.mean(losses)
+        loss = float(possible(self.sizing.metric, self.evaluation.design.mean(losses)))
         model = Model(self.sizing.learner, members, as_score(self.sizing.metric, loss))
         return Candidate(model, losses, loss, self.footprint(members))
 

@@ -12,7 +12,7 @@ from bagwise.analysis.enough import (
     size_for_share,
     size_within,
 )
-from bagwise.analysis.forecast import fit_law, spread
+from bagwise.analysis.forecast import fit_law, possible, spread
 from bagwise.analysis.size_law import FUMERA, Law
 from bagwise.arrays import Floats
 
@@ -26,7 +26,7 @@ def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
     design, measured = evaluation.design, evaluation.curve
     metric, within = design.question.metric, design.question.within
     fitted = fit_law(metric, measured)
-    limit = max(0.0, float(fitted.limit))
+    limit = float(possible(metric, fitted.limit))
     resampled = design.bootstrap.drawn(evaluation.pool.mean(axis=0))
     if share is None:
         members = size_within(metric, measured, within)
@@ -37,13 +37,10 @@ def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
 
     pool = len(measured)
     sizes = np.arange(1, max(_SIZES_SHOWN, pool, members) + 1)
-    losses = np.concatenate([measured, np.maximum(fitted(sizes[pool:]), 0)])
+    losses = np.concatenate([measured, possible(metric, fitted(sizes[pool:]))])
     law = Law(limit, measured[0] - limit, FUMERA)(sizes)
     margin = _NORMAL_95 * spread(metric, evaluation.variance, len(sizes))
-    ceiling = np.inf if metric in ("brier", "log-loss") else 1
-    band = np.sort(
-        as_score(metric, np.clip([losses - margin, losses + margin], 0, ceiling)), axis=0
-    )
+    band = np.sort(as_score(metric, possible(metric, [losses - margin, losses + margin])), axis=0)
     columns = (sizes, as_score(metric, losses), as_score(metric, law), *band, sizes <= pool)
     remark = _objection(measured, law[:pool], limit, within)
     law_holds = not remark

@@ -9,6 +9,7 @@ import numpy as np
 from bagwise.advice.design import Design
 from bagwise.advice.offer import Candidate
 from bagwise.advice.records import Model
+from bagwise.analysis.forecast import possible
 from bagwise.analysis.resampling import optimism
 from bagwise.arrays import Floats, Indices
 
@@ -28,8 +29,12 @@ def choose(design: Design, candidates: Sequence[Candidate], within: float) -> Ch
     place = int(pick(np.array([each.loss for each in ranked])))
     losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
     flattery = optimism(design.bootstrap, losses, place, pick)
+    loss = ranked[place].loss + flattery
     low, high = np.quantile(design.bootstrap.drawn(losses[:, [place]]), [0.025, 0.975]) + flattery
-    return Choice(ranked[place], ranked[place].loss + flattery, (max(0.0, float(low)), float(high)))
+    # Resampling cannot find mistakes that never happened, but up to three rows' worth may be due.
+    high = max(high, loss + 3 * (design.shares**2).sum())
+    loss, low, high = possible(design.question.metric, [loss, low, high]).tolist()
+    return Choice(ranked[place], loss, (low, high))
 
 
 def beats_guessing(design: Design, candidates: Sequence[Candidate]) -> bool:
@@ -40,13 +45,13 @@ def beats_guessing(design: Design, candidates: Sequence[Candidate]) -> bool:
 
 
 def rivals(design: Design, candidates: Sequence[Candidate], winner: Candidate) -> tuple[Model, ...]:
-    """The candidates that the data cannot separate from the winner: one a learner, best first."""
-    found: dict[str, Model] = {}
+    """The candidates that the data cannot separate from the winner, best first."""
+    found = []
     for each in sorted(candidates, key=lambda each: each.loss):
         _, low, high = design.difference(each.losses, winner.losses)
         if each.model != winner.model and low <= 0 <= high:
-            found.setdefault(each.model.learner, each.model)
-    return tuple(found.values())
+            found.append(each.model)
+    return tuple(found)
 
 
 def _first_within(within: float, losses: Floats) -> Indices:

@@ -1,22 +1,22 @@
 """`advise` and `size`, from a table to a record."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 
-from bagwise.advice.blueprint import Blueprint
-from bagwise.advice.budget import Budget, Footprint, measure
+from bagwise.advice.budget import Budget
+from bagwise.advice.contest import Contest
 from bagwise.advice.design import Design, make_design
 from bagwise.advice.evaluate import Evaluation, evaluate
 from bagwise.advice.leaks import find_leaks
-from bagwise.advice.offer import Candidate, Offer, gain_of, make_offer
+from bagwise.advice.offer import gain_of, make_offer
 from bagwise.advice.plan import Schedule, make_schedule
 from bagwise.advice.question import Question, check_fraction
-from bagwise.advice.records import AdviceRecord, BudgetOutcome, Setting, SizeRecord
+from bagwise.advice.records import AdviceRecord, Setting, SizeRecord
 from bagwise.advice.size import make_sizing
-from bagwise.advice.verdict import Choice, beats_guessing, choose, rivals
+from bagwise.advice.verdict import rivals
 from bagwise.analysis.curves import as_score
 from bagwise.ensemble.schemes import applies
 from bagwise.errors import InputError, warn
@@ -61,45 +61,14 @@ def give_advice(
     table: Table,
     learners: Mapping[str, Learner],
     question: Question,
-    budget: Budget = Budget(),  # noqa: B008  Immutable.
+    budget: Budget,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> AdviceRecord:
     design, schedule, setting = _set_up(table, learners, question)
-    offers = {
-        evaluation.plan.name: make_offer(evaluation, specimens)
-        for evaluation, specimens in _evaluations(design, schedule, n_jobs, progress)
-    }
-    summaries = {name: offer.summary() for name, offer in offers.items()}
-    field = [each for offer in offers.values() for each in offer.candidates(Budget())]
-    signal = beats_guessing(design, field)
-
-    def decide(budget: Budget) -> tuple[Choice, Blueprint, list[Candidate]]:
-        fitting = [each for offer in offers.values() for each in offer.candidates(budget)]
-        # Where nothing is known to be learnt, only a proven gain is a reason to bag.
-        eligible = [
-            each
-            for each in fitting
-            if signal or each.model.members == 1 or summaries[each.model.learner].helps == "yes"
-        ]
-        choice = choose(design, eligible or fitting or [_nearest(offers, budget)], question.within)
-        model = choice.winner.model
-        plan = offers[model.learner].evaluation.plan
-        return choice, Blueprint(design, plan, model.members, n_jobs), fitting
-
-    choice, blueprint, fitting = decide(Budget())
-    footprint, outcome = choice.winner.footprint, None
-    if budget.is_set:
-        unlimited = choice.winner
-        while True:  # Until the real model, fitted on all rows, keeps to the budget too.
-            choice, blueprint, fitting = decide(budget)
-            footprint = measure(blueprint.build(progress), table)
-            if budget.allows(footprint) or not fitting:
-                break
-            name = blueprint.plan.name
-            offers[name] = offers[name].corrected(blueprint.members, footprint)
-        outcome = _outcome(budget, footprint, choice.winner, unlimited)
-
+    offers = starmap(make_offer, _evaluations(design, schedule, n_jobs, progress))
+    contest = Contest(design, offers, n_jobs)
+    choice, blueprint, footprint, fitting, outcome = contest.decide(budget, progress)
     metric = question.metric
     low, high = sorted(as_score(metric, end) for end in choice.interval)
     return AdviceRecord(
@@ -113,12 +82,12 @@ def give_advice(
         exportable=can_export(blueprint.plan.learner),
         guess=as_score(metric, design.mean(design.guess())),
         majority=str(table.schema.classes[table.class_totals().argmax()]),
-        beats_guessing=signal,
-        best=min(field, key=lambda each: each.loss).model,
+        beats_guessing=contest.beats_guessing,
+        best=contest.best,
         rivals=rivals(design, fitting, choice.winner),
         budget=outcome,
         left_out=schedule.left_out,
-        learners=tuple(summaries.values()),
+        learners=tuple(contest.summaries.values()),
         latency=footprint.latency,
         blueprint=blueprint,
     )
@@ -170,22 +139,3 @@ def _evaluations(
     for plan in schedule.plans:
         advance = advancing(plan.name, plan.seconds(design))
         yield evaluate(design, plan, n_jobs, advance)
-
-
-def _nearest(offers: Mapping[str, Offer], budget: Budget) -> Candidate:
-    singles = [offer.candidate(1) for offer in offers.values()]
-    return min(singles, key=lambda each: budget.usage(each.footprint))
-
-
-def _outcome(
-    budget: Budget, footprint: Footprint, winner: Candidate, unlimited: Candidate
-) -> BudgetOutcome:
-    max_size, max_latency = (None if math.isinf(limit) else limit for limit in budget)
-    return BudgetOutcome(
-        max_size=max_size,
-        max_latency=max_latency,
-        latency=footprint.latency if max_latency else None,
-        fits=budget.allows(footprint),
-        cost=winner.loss - unlimited.loss,
-        unlimited=unlimited.model,
-    )

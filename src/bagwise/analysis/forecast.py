@@ -1,9 +1,10 @@
 """From the losses of a pool's sizes to any size. The sizes 1, 2, ... run along the last axis.
 
-Everything here is linear in the losses, so it serves a mean curve, single rows and resamples alike.
+A forecast is linear in the losses, so it serves a mean curve, single rows and resamples alike.
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bagwise.analysis.size_law import FUMERA, SHIFTED, Law, law_through
 from bagwise.arrays import Floats
@@ -23,9 +24,11 @@ def fit_law(metric: str, losses: Floats, start: int | None = None) -> Law:
     start = start or (early_size(pool) if metric == "log-loss" else 1)
     if metric == "brier":
         return law_through(start, losses[..., start - 1], pool, losses[..., -1], shift=FUMERA)
-    # The mean of an odd and an even size is free of the zigzag that tied votes cause.
-    end = losses[..., -2:].mean(axis=-1)
-    return law_through(start, losses[..., start - 1], pool - 0.5, end, shift=SHIFTED)
+    # The last size is a single ensemble, and tied votes make odd and even sizes zigzag. The mean
+    # of an even number of late sizes is steadier, and stands at the size with their mean 1/(m + 1).
+    late = np.arange(pool - 2 * (pool // 5), pool) + 1
+    end = 1 / np.mean(1 / (late + SHIFTED)) - SHIFTED
+    return law_through(start, losses[..., start - 1], end, losses[..., late[0] - 1 :].mean(axis=-1))
 
 
 def loss_at(metric: str, losses: Floats, members: int) -> Floats:
@@ -33,6 +36,11 @@ def loss_at(metric: str, losses: Floats, members: int) -> Floats:
     if members <= losses.shape[-1]:
         return losses[..., members - 1]
     return fit_law(metric, losses)(members)
+
+
+def possible(metric: str, losses: ArrayLike) -> Floats:
+    """Bring forecasts and the ends of intervals back into the metric's range."""
+    return np.clip(losses, 0, np.inf if metric in ("brier", "log-loss") else 1)
 
 
 def spread(metric: str, variance: Floats, largest: int) -> Floats:

@@ -3,15 +3,12 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from bagwise.cli.data import load_table
 from bagwise.cli.options import combine_option, metric_option, scheme_option, seed_option
-from bagwise.errors import InputError
-from bagwise.files import check_writable
 
 if TYPE_CHECKING:
     from bagwise.table.table import Table
@@ -48,17 +45,6 @@ def question_options(command: _Command) -> _Command:
     for option in reversed(_QUESTION_OPTIONS):
         command = option(command)
     return command
-
-
-def check_outputs(source: str, *outputs: str | None) -> None:
-    """Refuse, before the long work, a path that cannot be written or would destroy another file."""
-    taken = {Path(source).resolve()}
-    for output in outputs:
-        if output is not None:
-            check_writable(output)
-            if Path(output).resolve() in taken:
-                raise InputError(f"'{output}' is named twice. Give each file a name of its own.")
-            taken.add(Path(output).resolve())
 
 
 def load_with_warnings(source: str, data: dict[str, Any]) -> tuple["Table", tuple[str, ...]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bagwise.cli.advice_options import check_outputs, load_with_warnings, question_options
+from bagwise.cli.advice_options import load_with_warnings, question_options
 from bagwise.cli.data import data_options
 from bagwise.cli.options import echo_json, jobs_option, json_option
 from bagwise.cli.progress import showing_progress
@@ -48,12 +48,12 @@ def command(
     from bagwise.advice.workflow import contenders, give_advice
     from bagwise.export.exportable import check_savable
     from bagwise.export.model_file import write_model
-    from bagwise.files import write_text
+    from bagwise.files import check_outputs, write_text
     from bagwise.report.advice_words import advice_text, model_phrase
 
     question, budget = take_question(options), parse_budget(max_size, max_latency)
     named = contenders(learners, question.scheme)
-    check_outputs(source, save, report)
+    check_outputs([save, report], [source])
     if save is not None:
         for learner in named.values():
             check_savable(learner)

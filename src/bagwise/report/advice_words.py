@@ -7,8 +7,6 @@ from bagwise.report.size_words import gain_sentence, heading
 from bagwise.report.text import bullets, clip, listed, paragraph, sections, table
 from bagwise.report.units import SCALES, in_bytes, in_seconds
 
-_RIVALS_NAMED = 5
-
 
 def advice_text(advice: AdviceRecord, title: str) -> str:
     """What `bagwise advise` prints."""
@@ -17,7 +15,7 @@ def advice_text(advice: AdviceRecord, title: str) -> str:
         heading(advice, title),
         paragraph(f"{scale.heading} of each learner, single and bagged; {scale.direction}:"),
         table(learner_grid(advice)),
-        paragraph(f"{scale.heading} of bagged {shown.name} by size:"),
+        paragraph(f"{scale.heading} of bagged '{shown.name}' by size:"),
         table(_size_grid(shown, advice.metric)),
         bullets(advice.warnings + advice.notes),
         "\n".join(map(paragraph, reasons(advice))),
@@ -53,7 +51,7 @@ def learner_grid(advice: AdviceRecord) -> Grid:
 
 
 def model_phrase(learner: str, members: int) -> str:
-    name = clip(learner, 40)
+    name = f"'{clip(learner, 40)}'"
     return f"a single {name} model" if members == 1 else f"a bag of {members:,} {name} members"
 
 
@@ -102,7 +100,7 @@ def reasons(advice: AdviceRecord) -> list[str]:
         found.append(f"This data cannot separate the choice from {_rivals(advice.rivals)}.")
     if scale.number(advice.score) != scale.number(advice.cv_score):
         found.append(
-            "The pick of many models is partly luck, so the score below is corrected by "
+            "The pick of many models is partly luck, so the expected score is corrected by "
             f"{scale.gap(abs(advice.score - advice.cv_score))}."
         )
     return found
@@ -127,12 +125,11 @@ def _budget_sentences(advice: AdviceRecord, budget: BudgetOutcome) -> str:
 
 
 def _rivals(rivals: tuple[Model, ...]) -> str:
-    names = [
-        f"{'single' if each.members == 1 else 'bagged'} {clip(each.learner, 40)}" for each in rivals
-    ]
-    if len(names) > _RIVALS_NAMED + 1:
-        names[_RIVALS_NAMED:] = [f"{len(names) - _RIVALS_NAMED} more"]
-    return ", ".join([*names[:-2], " or ".join(names[-2:])])
+    kinds = {
+        "single": [clip(each.learner, 40) for each in rivals if each.members == 1],
+        "bagged": [clip(each.learner, 40) for each in rivals if each.members > 1],
+    }
+    return ", nor from ".join(f"{kind} {listed(names)}" for kind, names in kinds.items() if names)
 
 
 def _phrase(model: Model) -> str:

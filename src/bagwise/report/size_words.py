@@ -20,7 +20,7 @@ def size_text(size: SizeRecord, title: str) -> str:
     scale = SCALES[size.metric]
     return sections(
         heading(size, title),
-        paragraph(f"{scale.heading} of {size.learner} by ensemble size, {scale.direction}:"),
+        paragraph(f"{scale.heading} of '{size.learner}' by ensemble size, {scale.direction}:"),
         table(curve_grid(size)),
         paragraph(
             f"The single model, trained without resampling, scores {scale.score(size.single)}. "
@@ -109,7 +109,7 @@ def _recommendation(size: SizeRecord) -> list[str]:
     )
     gain = gain_sentence(size, size.metric)
     if size.members == 1:
-        return [f"do not bag {size.learner}: use the single model.", figures]
+        return [f"do not bag '{size.learner}': use the single model.", figures]
     if size.helps == "no":
-        return [f"do not bag {size.learner}.", gain, f"If you do bag it, {figures}"]
+        return [f"do not bag '{size.learner}'.", gain, f"If you do bag it, {figures}"]
     return [figures, f"Expect {scale.with_article} of {scale.score(size.score)}.", gain]

@@ -30,7 +30,7 @@ _ANSWERS = {"yes": (BLUE, "o"), "unclear": (ORANGE, "s"), "no": (GREY, "D")}
 
 def gains_figure(advice: AdviceRecord) -> Figure:
     scale, learners = SCALES[advice.metric], ranked(advice)
-    figure = new_figure(7.0, 1.3 + 0.27 * len(learners))
+    figure = new_figure(5.6, 1.3 + 0.24 * len(learners))
     unit = " (points)" if scale.is_rate else ""
     axes = new_axes(figure, x=f"Gain from bagging{unit}, with its 95% interval", grid="x")
     for answer, (colour, marker) in _ANSWERS.items():
@@ -48,13 +48,13 @@ def gains_figure(advice: AdviceRecord) -> Figure:
 
 def bytes_figure(advice: AdviceRecord) -> Figure:
     prices = [(each.single_bytes, each.bagged_bytes) for each in advice.learners]
-    limit = advice.budget and advice.budget.max_size
+    limit = advice.budget.max_size if advice.budget else None
     return _trade_off(advice, np.array(prices), advice.bytes, limit, "Model size", in_bytes)
 
 
 def latency_figure(advice: AdviceRecord) -> Figure:
     prices = [(each.single_latency, each.bagged_latency) for each in advice.learners]
-    limit = advice.budget and advice.budget.max_latency
+    limit = advice.budget.max_latency if advice.budget else None
     return _trade_off(
         advice, np.array(prices), advice.latency, limit, "Time for one row", in_seconds
     )
@@ -69,7 +69,7 @@ def _trade_off(
     shown: Callable[[float], str],
 ) -> Figure:
     """`prices` is (learners, 2): of each single model, and of its bag."""
-    scale, figure = SCALES[advice.metric], new_figure(7.0, 4.2)
+    scale, figure = SCALES[advice.metric], new_figure(5.6, 4.2)
     axes = new_axes(figure, x=title, y=scale.heading, grid="both")
     scores = scale.factor * np.array([(each.single, each.bagged) for each in advice.learners])
     axes.plot(prices.T, scores.T, color=GREY, linewidth=0.7, alpha=0.45)

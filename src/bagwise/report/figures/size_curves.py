@@ -21,9 +21,9 @@ _TICKS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 def size_figure(sizing: Sizing) -> Figure:
-    figure = new_figure(7.0, 4.2)
+    figure = new_figure(5.6, 4.0)
     _draw(figure, sizing, f"{sizing.learner}: score by ensemble size")
-    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=FONT_SIZE)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=FONT_SIZE)
     return figure
 
 
