@@ -100,7 +100,7 @@ def test_a_tree_without_a_test_exports(path):
 @pytest.mark.parametrize("values", [255, 256, 257])
 @pytest.mark.parametrize("kind", [float, "category"])
 def test_tables_at_the_edge_of_one_byte_do_not_overflow(values, kind, path):
-    X = pd.DataFrame({"a": np.arange(values + 1.0)}).where(lambda X: X < values).astype(kind)
+    X = pd.DataFrame({"a": np.arange(values + 1.0)}).where(lambda X: values > X).astype(kind)
     table = make_table(X, np.arange(values + 1) % 2)
     assert_exact(fit("tree", table, 1, scheme="subspace"), path, table)
 

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from bagwise.cli.data import file_options
-from bagwise.cli.fit import check_output
 from bagwise.cli.options import echo_json, json_option
+from bagwise.files import check_outputs
 
 
 @click.command("export")
@@ -33,7 +33,7 @@ def command(
     from bagwise.export.model_file import read_model
     from bagwise.report.export import export_text
 
-    check_output(output, model_path, verify)
+    check_outputs([output], [model_path, verify])
     model = read_model(model_path)
     plan_export(model, output, to, verify is not None)
     rows = None if verify is None else read_rows(verify, model.schema, **data)

@@ -17,15 +17,8 @@ from bagwise.cli.options import (
     seed_option,
 )
 from bagwise.cli.progress import showing_progress
-from bagwise.errors import InputError, warn
-from bagwise.files import check_writable
-
-
-def check_output(output: str, *inputs: str | None) -> None:
-    check_writable(output)
-    for each in filter(None, inputs):
-        if Path(output).exists() and Path(each).exists() and Path(output).samefile(each):
-            raise InputError(f"Writing '{output}' would replace the input. Choose another name.")
+from bagwise.errors import warn
+from bagwise.files import check_outputs
 
 
 def _size(ctx: click.Context, param: click.Parameter, text: str) -> int | Literal["auto"]:
@@ -99,7 +92,7 @@ def command(
 
     chosen = as_learner(learner)
     check_savable(chosen)
-    check_output(output, source)
+    check_outputs([output], [source])
     table = load_table(source, **data)
     check_learnable(table)
     for leak in find_leaks(table):
