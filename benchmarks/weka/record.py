@@ -6,16 +6,15 @@ import numpy as np
 
 from bagwise.learners.registry import TWELVE
 from benchmarks.weka.runner import running_weka
-from tests.learners.blanked import NAMES, RECORDING, blanked_table, checksum, cross_validated
+from tests.learners.blanked import EXACT, NAMES, RECORDING, blanked_table, checksum, cross_validated
 
 
 def record(weka, learner, table):
-    """Each row's label as a digit, and its probability in ten-thousandths."""
+    """Each row's label as a digit and, where we must equal it, its probability in 10,000ths."""
     proba = cross_validated(table, lambda train, test: weka(learner, train, test).proba)
-    return {
-        "labels": "".join(map(str, proba.argmax(axis=1))),
-        "confidence": np.rint(10_000 * proba.max(axis=1)).astype(int).tolist(),
-    }
+    labels = {"labels": "".join(map(str, proba.argmax(axis=1)))}
+    confidence = np.rint(10_000 * proba.max(axis=1)).astype(int).tolist()
+    return labels | {"confidence": confidence} if learner in EXACT else labels
 
 
 def main():
@@ -25,7 +24,9 @@ def main():
             table = blanked_table(name)
             for learner in TWELVE:
                 about = {"data": name, "checksum": checksum(table), "learner": learner}
-                lines.append(json.dumps(about | record(weka, learner, table), separators=",:"))
+                lines.append(
+                    json.dumps(about | record(weka, learner, table), separators=(",", ":"))
+                )
     RECORDING.write_text("\n".join(lines) + "\n")
 
 

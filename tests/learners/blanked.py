@@ -15,6 +15,7 @@ from bagwise.table.folds import splits
 
 RECORDING = Path(__file__).with_name("weka_predictions.jsonl")
 NAMES = ("iris", "wine", "wdbc", "waveform", "led", "monks", "waveform+monks")
+EXACT = ("naive-bayes", "stump", "decision-table", "oner", "c45", "part")
 _MOST_ROWS = 250
 _FOLDS = 5
 

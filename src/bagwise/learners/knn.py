@@ -63,7 +63,7 @@ class KnnMembers(Members):
         require_array("y", self.y, np.int32, (n_rows,))
         require_below("y", self.y, schema.n_classes)
         require_array("weights", self.weights, np.float64, (n_rows,))
-        require_below("weights", self.weights, np.finfo(np.float64).max)
+        require((self.weights >= 0).all(), "'weights' holds a negative number")
         require_array("columns", self.columns, np.int32, (None, None))
         require_below("columns", self.columns, schema.n_columns)
         require_array("counts", self.counts, np.int32, (None, n_rows))

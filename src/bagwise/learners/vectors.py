@@ -32,7 +32,7 @@ class _VectorType(types.Type):
     pass
 
 
-_VECTOR = _VectorType("Vector")  # type: ignore[no-untyped-call]
+_VECTOR = _VectorType("Vector")
 
 
 @_numba.register_model(_VectorType)

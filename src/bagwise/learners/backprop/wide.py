@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Floats, Singles
+from bagwise.arrays import Array, Singles
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
 from bagwise.learners.tree.borrowing import borrowing
@@ -143,7 +143,7 @@ def _from_strips(strips: Singles, n_units: int) -> Singles:
 
 @kernel(reorder=True)
 def _fill_terms(
-    inputs: Singles, fading: Floats, momentum: float, terms: Singles, member: int
+    inputs: Singles, fading: Array, momentum: float, terms: Singles, member: int
 ) -> None:
     n_rows, n_inputs = inputs.shape
     block_start = terms.shape[2] - _BLOCK
