@@ -95,6 +95,17 @@ def test_numbers_can_be_column_names(names, write, read):
     assert ([*found, y.name], len(y), notes) == (names.split(","), 12, "")
 
 
+def test_leading_rows_that_are_sparse_or_count_upwards_are_data(write, read):
+    rows = ["1,2,3,4,x", "2,3,1,1,y"] * 6
+    assert len(read(write(rows))[0]) == 12
+    assert len(read(write([",,,,x", "1,,,,y", *rows]))[0]) == 14
+
+
+def test_details_above_a_table_of_two_columns_are_not_its_header(write, read):
+    found, y, _ = read(write(["Source,survey", "x,class", *["1,a", "2,b"] * 5]))
+    assert (list(found), y.name, len(y)) == (["x"], "class", 10)
+
+
 def test_options_replace_the_guesses(write, read):
     path = write("rubbish\n7 8\n1,5   да\n2,5 нет\n".encode("cp1251"))
     found, y, notes = read(path, header=2, separator="space", decimal=",", encoding="cp1251")
@@ -143,6 +154,7 @@ def test_codes_stay_as_typed_when_words_come_in_a_later_block(write, read, small
         (gzip.compress(saved().encode())[:-20], "damaged gzip"),
         (bytes(range(256)) * 9, "not text"),
         (saved().replace("ö", "o").encode("utf-16-le"), "not text.*--encoding"),
+        (gzip.compress(b"a," * 200_001), "limit of 200,000 columns"),
         ('[{"a": 1, "b": 2}]', "JSON"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "bytes",

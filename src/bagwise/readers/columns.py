@@ -103,7 +103,7 @@ class Converter:
             infinite = np.isinf(cells.to_numpy()) if cells.dtype.kind == "f" else np.False_
             if infinite.any() and not np.isinf(self._sentinels()).any():
                 raise bad_cell(cells, int(infinite.argmax()), _INFINITE)
-            return self._without_sentinels(cells.astype(np.float64))
+            return self._without_sentinels(cells if cells.dtype == float else cells.astype(float))
         distinct = Distinct(cells)
         numbers = self.try_numbers(distinct)
         words = np.isnan(numbers.values) & ~self.blank(distinct)

@@ -61,13 +61,12 @@ def is_date(text: str) -> bool:
 
 
 def _convert(texts: Sequence[str | None], date_format: str) -> Array:
+    cells = pd.Series(texts, dtype=object)
     try:
-        dates = pd.to_datetime(
-            pd.Index(texts, object), format=date_format, errors="coerce", utc=True
-        )
+        dates = pd.to_datetime(cells, format=date_format, errors="coerce", utc=True)
     except (ValueError, re.error) as error:
         raise InputError(f"Cannot use the date format {date_format!r}: {error}") from None
-    return dates.tz_localize(None).to_numpy("datetime64[us]")
+    return dates.dt.tz_localize(None).to_numpy("datetime64[us]")
 
 
 def _in_iso(shape: re.Match[str], day_first: bool) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,7 @@ def as_categories(cells: Cells, convert: Converter, *, as_typed: bool = False) -
         spelling = {text: text for text in texts}
     else:
         spelling = _merged_spellings(distinct, blank)
-    categories = pd.Index(sorted(set(spelling.values())))
+    categories: pd.Index[Any] = pd.Index(sorted(set(spelling.values())))
     code_of = {label: code for code, label in enumerate(categories)}
     codes = [code_of[spelling[text]] if text in spelling else -1 for text in distinct.texts]
     coded = distinct.spread(np.array(codes, dtype=np.intp), -1).to_numpy()

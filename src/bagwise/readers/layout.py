@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from bagwise.errors import InputError, counted, quoted, warn
@@ -19,7 +19,9 @@ from bagwise.readers.source import Block
 from bagwise.readers.spelling import NO_NUMBER, as_text, tidy
 
 SAMPLE_ROWS = 200
-SAMPLE_CELLS = 20_000
+MAX_COLUMNS = 200_000
+_MOST_ROWS_SEARCHED = 100_000
+_SAMPLE_CELLS = 20_000
 _FEWEST_SAMPLE_ROWS = 12
 _MOST_ROWS_ABOVE_DATA = 30
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean)( rank)?:?", re.IGNORECASE)
@@ -42,11 +44,13 @@ class Layout:
 def take_sample(rows: Iterator[Row], header: int | None) -> list[Row]:
     """The first rows that are not empty, tidied, from the header on if that is known."""
     sample: list[Row] = []
-    for number, cells in rows:
+    for number, cells in islice(rows, (header or 0) + _MOST_ROWS_SEARCHED):
+        if len(cells) > MAX_COLUMNS:
+            raise InputError(f"The table is past the limit of {MAX_COLUMNS:,} columns.")
         tidied = list(map(tidy, cells))
         if any(tidied) and number >= (header or 0):
             sample.append(Row(number, tidied))
-        enough = len(sample) * len(cells) >= SAMPLE_CELLS and len(sample) >= _FEWEST_SAMPLE_ROWS
+        enough = len(sample) * len(cells) >= _SAMPLE_CELLS and len(sample) >= _FEWEST_SAMPLE_ROWS
         if enough or len(sample) == SAMPLE_ROWS:
             break
     return sample
@@ -116,12 +120,17 @@ def _guess(sample: list[Row], unit: str) -> tuple[list[str] | None, int]:
     leading = wide[:_MOST_ROWS_ABOVE_DATA]
     first = next((at for at, row in enumerate(leading) if columns.hold(row.cells)), 1)
     if first == 0 and not columns.named_by_numbers(wide[0].cells):
+        # A row with many blanks is data too, if it is as long as the others and fits.
+        alike = (row for row in sample if len(row.cells) >= len(wide[0].cells))
+        start = next(row.number for row in alike if columns.hold(row.cells))
         warn(
-            f"Found no header, so {unit} {wide[0].number} is data and the columns are called "
-            f"column_1, column_2, ... If it is the header, use --header {wide[0].number}."
+            f"Found no header, so the data begin in {unit} {start} and the columns are called "
+            f"column_1, column_2, ... If that is the header, use --header {start}."
         )
-        return None, wide[0].number
+        return None, start
     above = [row for row in wide[:first] if not columns.votes(row.cells)[0]] or wide[:1]
+    if max(filled) == 2 and any(columns.typed):  # "Source,survey" is as full as the header.
+        above.reverse()
     header = max(above, key=lambda row: len(set(row.cells) - {""}))
     if header is not sample[0]:
         skipped = counted(sample.index(header), unit)
@@ -171,7 +180,7 @@ class _Columns:
         if len(numbered) < 2 or not all(cell.isdecimal() and len(cell) < 9 for cell, _ in numbered):
             return False
         steps = {int(after) - int(before) for (before, _), (after, _) in pairwise(numbered)}
-        if min(steps) < 1:
+        if min(steps) < 1 or self.votes(row)[0] > len(numbered):
             return False
         below = [cell for _, cells in numbered for cell in cells if cell.lower() not in NO_NUMBER]
         fractional = sum(not cell.isdecimal() for cell in below) > max(6, 0.7 * len(below))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from bagwise.arrays import Bools, Floats
 from bagwise.readers.spelling import plain
 
 _LONGEST = 400
+_MOST_WITNESSES = 10_000
 _CURRENCY = "[$€£¥₹₩₽]"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-)?"
@@ -53,6 +55,8 @@ def parse_numbers(cells: Sequence[object], decimal: str | None, *, certain: bool
 
 
 def is_number(text: str) -> bool:
+    if text.replace(".", "", 1).isdecimal():
+        return True
     with_point, with_comma, unit = _readings(text)
     return not (np.isnan(with_point) and np.isnan(with_comma)) and not unit.isalpha()
 
@@ -61,7 +65,7 @@ def guess_decimal(texts: Iterable[str], separator: str | None = None) -> str | N
     """The decimal mark of a file with these cells, or None if they leave it in doubt."""
     points = commas = 0
     doubtful = separator == ";"  # Semicolons are the custom where commas are decimal.
-    for text in texts:
+    for text in islice(texts, _MOST_WITNESSES):
         if "." in text or "," in text:
             with_point, with_comma, _ = _readings(text)
             fits_point, fits_comma = with_point == with_point, with_comma == with_comma

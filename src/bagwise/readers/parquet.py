@@ -70,7 +70,7 @@ def _column(array: Any, nominal: bool, as_typed: bool) -> Cells:
     if isinstance(cells.dtype, pd.DatetimeTZDtype):
         return cells.dt.tz_convert(None)
     if cells.dtype.kind == "m":
-        return cells / pd.Timedelta(days=1)
+        return pd.to_timedelta(cells) / pd.Timedelta(days=1)
     return cells if cells.dtype.kind in "iufM" else cells.astype(object)
 
 

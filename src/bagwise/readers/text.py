@@ -103,9 +103,9 @@ def _survey(path: Path) -> tuple[int, int, bytes]:
     """Count the bytes and lines, and find the first stretch that is more than ASCII."""
     size, n_lines, telling = 0, 0, b""
     with _unpacked(path) as raw:
-        while size <= MAX_BYTES and n_lines <= limits.MAX_CELLS / 2:
+        while size <= min(MAX_BYTES, 4 * MAX_LINE * (n_lines + 1)):
             chunk = raw.read(_CHUNK_BYTES)
-            if not chunk:
+            if not chunk or n_lines > limits.MAX_CELLS / 2:
                 break
             if not telling and not chunk.isascii():
                 chunk += raw.readline(_CHUNK_BYTES)
