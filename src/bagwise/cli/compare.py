@@ -38,7 +38,9 @@ def command(
             "Give exactly one of --higher-is-better (accuracy, AUC) and --lower-is-better (error)."
         )
     from bagwise.api.compare import compare, read_scores
+    from bagwise.files import check_outputs
 
+    check_outputs([plot, report], [scores])
     result = compare(read_scores(scores, **data), higher_is_better=higher, alpha=alpha)
     if plot:
         result.plot(plot)

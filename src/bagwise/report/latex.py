@@ -47,6 +47,7 @@ def table(grid: Grid, *, caption: str, label: str) -> str:
         r"\centering",
         rf"\caption{{{escape(caption)}}}",
         rf"\label{{{label}}}",
+        r"\smallskip",
         rf"\begin{{tabular}}{{{grid.sides}}}",
         r"\toprule",
         _row(grid.header, False),

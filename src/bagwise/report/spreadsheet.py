@@ -45,6 +45,8 @@ def _column(cells: "pd.Series[Any]", decimals: int | None) -> list[str]:
         for row in np.flatnonzero(np.isnan(values)):
             texts[row] = ""
         return texts
+    if cells.dtype == object:  # Otherwise 1, 1.0 and True would be taken for one value.
+        cells = cells.astype("string")
     codes, distinct = pd.factorize(cells)  # A blank has the code -1.
     return np.array([*map(_cell, distinct.to_numpy(object)), ""], dtype=object)[codes].tolist()
 

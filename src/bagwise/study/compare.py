@@ -125,7 +125,7 @@ def _check(scores: pd.DataFrame, higher_is_better: object, alpha: Any) -> None:
 def _doubts(n_methods: int, n_sets: int, difference: float, alpha: float) -> list[str]:
     doubts = []
     size = f"With {n_methods} methods on only {n_sets} data sets"
-    if difference >= (n_methods - 1) / 2:
+    if difference >= n_methods / 2:
         doubts.append(
             f"{size}, Nemenyi's test has almost no power: the critical difference is "
             f"{difference:.1f} ranks, on a scale from 1 to {n_methods}. Finding no difference says "

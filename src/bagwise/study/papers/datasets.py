@@ -75,6 +75,7 @@ DATA_SETS = {
 }
 LIANG_SETS = tuple(name for name in DATA_SETS if name != "covertype")
 
+_FAILURES_WHEN_OFFLINE = 3  # After these, and no success, the other sets are not waited for.
 _SUFFIXES = (".arff", ".arff.gz", ".csv", ".csv.gz", ".parquet")
 _OPENML_OPTIONS: dict[str, dict[str, Any]] = {
     "liver-disorders": {"target": "selector"},  # The customary class, though not OpenML's default.
@@ -96,9 +97,11 @@ def load_sets(
             tables[name] = _checked(name, _fetch(name) if folder is None else _find(name, folder))
         except (InputError, OSError) as error:
             left_out[name] = str(error)
+        if folder is None and not tables and len(left_out) == _FAILURES_WHEN_OFFLINE:
+            break
     if not tables:
         raise InputError(
-            f"None of the data sets could be had. {wanted[0]}: {left_out[wanted[0]]} "
+            f"No data set could be had. {wanted[0]}: {left_out[wanted[0]]} "
             "Give --data a folder that holds them, or try --quick, which needs none."
         )
     for note in left_out_notes(left_out):

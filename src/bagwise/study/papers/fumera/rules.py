@@ -66,7 +66,10 @@ def _ten_members(series: Series, curves: Curves) -> Finding:
         raise KeyError(series)
     passed = {name: 0.75 <= round(share, 2) <= 1.08 for name, share in shares.items()}
     words, outcome = _count(passed, 1, _NEARLY_ALL)
-    low, middle, high = np.nanpercentile(list(shares.values()), [0, 50, 100])
+    defined = [share for share in shares.values() if not np.isnan(share)]
+    if not defined:
+        return "No set has a reduction.", outcome
+    low, middle, high = np.percentile(defined, [0, 50, 100])
     return f"{low:.0%} to {high:.0%}, median {middle:.0%}. In range on {words}", outcome
 
 

@@ -32,7 +32,7 @@ def theory_claims(learners: Mapping[str, Parts]) -> list[Claim]:
 def _agreement(value: Any, reference: Any) -> Finding:
     gaps = np.asarray(value / reference) - 1
     worst = gaps[np.abs(gaps).argmax()]
-    return f"{worst:+.0%}", abs(worst) <= _TOLERANCE
+    return f"{worst:+z.0%}", abs(worst) <= _TOLERANCE
 
 
 def _inverse(exponent: float) -> Finding:
