@@ -155,5 +155,5 @@ def test_output_file_is_written_but_never_over_the_data(predict, tmp_path):
     assert (
         pd.read_csv(tmp_path / "out.csv").prediction.tolist() == predict(X)[0].prediction.tolist()
     )
-    assert "destroy an input" in predict(X, "-o", tmp_path / "new.csv", status=2)[1]
+    assert "would replace the input" in predict(X, "-o", tmp_path / "new.csv", status=2)[1]
     assert "is a CSV file" in predict(X, "-o", tmp_path / "out.xlsx", status=2)[1]

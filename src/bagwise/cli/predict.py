@@ -11,7 +11,7 @@ import click
 from bagwise.cli.data import file_options
 from bagwise.cli.options import jobs_option
 from bagwise.errors import InputError, counted
-from bagwise.files import replacing
+from bagwise.files import check_outputs, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,8 +42,9 @@ def command(
     from bagwise.report.spreadsheet import csv_text
 
     output = None if output == "-" else output
-    if output is not None:
-        _check_output(Path(output), [model, source])
+    check_outputs([output], [model, source])
+    if output is not None and Path(output).suffix.lower() in _NOT_CSV:
+        raise InputError(f"The output is a CSV file, so call it '{Path(output).stem}.csv'.")
     ensemble = read_model(model)
     written = 0
     with _destination(output) as file:
@@ -52,13 +53,6 @@ def command(
             written += rows.table.n_rows
     if output is not None:
         click.echo(f"Wrote {counted(written, 'prediction')} to {output}.", err=True)
-
-
-def _check_output(output: Path, inputs: list[str]) -> None:
-    if output.suffix.lower() in _NOT_CSV:
-        raise InputError(f"The output is a CSV file, so call it '{output.stem}.csv'.")
-    if output.resolve() in (Path(each).resolve() for each in inputs):
-        raise InputError(f"Writing to '{output}' would destroy an input. Choose another name.")
 
 
 @contextmanager

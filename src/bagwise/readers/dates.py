@@ -61,7 +61,7 @@ def is_date(text: str) -> bool:
 
 
 def _convert(texts: Sequence[str | None], date_format: str) -> Array:
-    cells = pd.Series(texts, dtype=object)
+    cells = pd.Series(np.array(texts, dtype=object), dtype=object)
     try:
         dates = pd.to_datetime(cells, format=date_format, errors="coerce", utc=True)
     except (ValueError, re.error) as error:
