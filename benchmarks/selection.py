@@ -3,8 +3,8 @@
 import click
 import numpy as np
 
+from bagwise.advice.question import Question
 from bagwise.advice.selection import measure_selection
-from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.resolve import named_learners
 from benchmarks.reference import load_table, public_names
 
@@ -20,7 +20,9 @@ def main(learners):
     )
     print("|---" + "|--:" * (len(SIZES) + 3) + "|")
     for name, learner in named_learners(learners).items():
-        found = [measure_selection(Recipe(learner), load_table(data)) for data in public_names()]
+        found = [
+            measure_selection(load_table(data), learner, Question()) for data in public_names()
+        ]
         gains = 100 * np.mean([[each.curve[m - 1].gain for m in SIZES] for each in found], axis=0)
         selected, random = np.array([[each.members, each.random_members] for each in found]).T
         tally = " / ".join(str(np.sum(np.sign(selected - random) == side)) for side in (-1, 0, 1))

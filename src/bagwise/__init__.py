@@ -30,6 +30,7 @@ _HOMES = {
     ],
     "api.models": ["export_model", "load_model", "save_model"],
     "api.advice": ["advise", "size_curve"],
+    "api.selection": ["selection_curve"],
     "api.study": ["bias_variance", "run_study"],
     "api.compare": ["compare"],
     "analysis.added_error": [

@@ -1,19 +1,23 @@
 """What ordered selection saves, scored on rows that the choice never saw."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bagwise.advice.design import DEFAULT_POOL
+from bagwise.advice.question import Question
 from bagwise.analysis.metrics import decision_weights, higher_is_better, score
 from bagwise.analysis.paired_tests import corrected_t_test
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import assemble
 from bagwise.ensemble.sampling import derived_seed
-from bagwise.ensemble.schemes import Recipe
+from bagwise.ensemble.schemes import Recipe, make_recipe
 from bagwise.ensemble.select import selection_order
-from bagwise.errors import check_whole
+from bagwise.errors import InputError
+from bagwise.learners.resolve import as_learner, learner_name
 from bagwise.table.folds import assign_folds, splits
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
@@ -35,13 +39,14 @@ class SelectionPoint:
 
 
 @dataclass(frozen=True)
-class SelectionCurve:
+class SelectionRecord:
     """Selected members against random ones, from a pool of `pool`.
 
     `members` selected, or `random_members` taken as they come, bring the score `within` that
     much of the whole pool's and keep it there.
     """
 
+    learner: str
     metric: str
     pool: int
     within: float
@@ -54,18 +59,17 @@ class SelectionCurve:
 
 
 def measure_selection(
-    recipe: Recipe,
     table: Table,
-    *,
-    pool: int = 50,
-    metric: str = "error",
-    within: float = 0.005,
-    seed: int = 0,
+    wanted: Any,
+    question: Question,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
-) -> SelectionCurve:
+) -> SelectionRecord:
     check_learnable(table)
-    check_whole("pool", pool, minimum=2)
+    learner = as_learner(wanted)
+    name = learner_name(wanted, learner)
+    recipe = make_recipe(learner, table.schema, question.scheme, question.combine)
+    metric, seed, pool = question.metric, question.seed, question.pool or DEFAULT_POOL
     sign = -1 if higher_is_better(metric) else 1
     tasks = [
         (train, test, derived_seed(seed, repeat, fold))
@@ -77,14 +81,19 @@ def measure_selection(
         by_fold.append(scores)
         progress("Selecting members", len(by_fold), len(tasks))
     # AUC is undefined on a fold that holds one class.
-    selected, random = np.stack([each for each in by_fold if not np.isnan(each).any()], axis=2)
+    by_fold = [each for each in by_fold if not np.isnan(each).any()]
+    if len(by_fold) < 2:
+        raise InputError(f"Too few folds hold two classes to judge by {metric}. Try 'brier'.")
+    selected, random = np.stack(by_fold, axis=2)
     curve = []
     for size, (ours, theirs) in enumerate(zip(selected, random, strict=True), start=1):
         gain = corrected_t_test(sign * (theirs - ours), 1 / (_FOLDS - 1))
         means = float(ours.mean()), float(theirs.mean())
         curve.append(SelectionPoint(size, *means, gain.mean, (gain.low, gain.high)))
-    enough = [_enough(sign * each.mean(axis=1), within) for each in (selected, random)]
-    return SelectionCurve(metric, pool, within, enough[0], enough[1], tuple(curve))
+    fewest, usual = (
+        _enough(sign * each.mean(axis=1), question.within) for each in (selected, random)
+    )
+    return SelectionRecord(name, metric, pool, question.within, fewest, usual, tuple(curve))
 
 
 def _fold(

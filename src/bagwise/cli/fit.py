@@ -53,6 +53,12 @@ def _size(ctx: click.Context, param: click.Parameter, text: str) -> int | Litera
     show_default=True,
     help="How near the lowest error rate 'auto' must come.",
 )
+@click.option(
+    "--select",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Keep only the N members that do best together, judged out of bag.",
+)
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
 @scheme_option
 @combine_option
@@ -66,6 +72,7 @@ def command(
     learner: str,
     members: int | Literal["auto"],
     within: float,
+    select: int | None,
     output: str,
     scheme: str,
     combine: str,
@@ -102,7 +109,14 @@ def command(
         recipe = single_recipe(chosen)
     with showing_progress() as progress:
         model = fit_ensemble(
-            recipe, table, members, seed, within=within, n_jobs=jobs, progress=progress
+            recipe,
+            table,
+            members,
+            seed,
+            within=within,
+            select=select,
+            n_jobs=jobs,
+            progress=progress,
         )
     rule = decision_weights(metric, table.class_totals())
     write_model(model if rule is None else replace(model, class_weights=rule), output)

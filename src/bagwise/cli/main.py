@@ -15,6 +15,7 @@ from bagwise.errors import BagwiseWarning, InputError
 COMMANDS = (
     "advise",
     "size",
+    "select",
     "fit",
     "predict",
     "export",

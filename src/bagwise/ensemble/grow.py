@@ -10,7 +10,8 @@ from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.out_of_bag import OutOfBag, judge, member_weights
 from bagwise.ensemble.schemes import Recipe, single_recipe
-from bagwise.errors import InputError, check_whole, warn
+from bagwise.ensemble.select import selection_order
+from bagwise.errors import InputError, check_whole, counted, warn
 from bagwise.learners.members import Members
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
@@ -28,15 +29,21 @@ def fit_ensemble(
     seed: int,
     *,
     within: float = 0.005,
+    select: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Ensemble:
     """Fit the model to hand over. If "auto" finds one member enough, it is the single model."""
+    if select is not None and members != "auto" and select > members:
+        raise InputError(f"Cannot select {select} of {counted(members, 'member')}.")
     trainer = Trainer(recipe, table, seed)
     fitted = grow(trainer, members, within=within, n_jobs=n_jobs, progress=progress)
     if members == "auto" and len(fitted) == 1:
         return fit_ensemble(single_recipe(recipe.learner), table, 1, seed)
-    return assemble(trainer, fitted, n_jobs)
+    bag = assemble(trainer, fitted, n_jobs)
+    if select is None or select >= len(bag):
+        return bag
+    return bag.take(selection_order(trainer, fitted, n_jobs=n_jobs)[:select])
 
 
 def grow(
