@@ -136,6 +136,11 @@ def test_a_studys_folds_are_averaged():
     assert result.to_frame()["mean_rank"].tolist() == [1, 2]
 
 
+def test_a_data_set_with_fewer_folds_is_named():
+    with pytest.warns(BagwiseWarning, match="fewer folds for 'set 0' than"):
+        compare(study_scores().drop([1, 3]), higher_is_better=False)
+
+
 def test_an_unfinished_study_is_refused():
     with pytest.raises(InputError, match=r"'c45 \(single\)' on 'set 0, repeat 0, fold 1'.*resume"):
         compare(study_scores().drop(3), higher_is_better=False)

@@ -44,6 +44,11 @@ def test_scores_in_the_first_column_are_not_taken_for_names(run_cli, scores):
     assert "'bag', holds scores" in result.stderr
 
 
+def test_whole_numbers_are_not_taken_for_names_in_silence(run_cli, scores):
+    scores.write_text(scores.read_text().replace("set ", ""))
+    assert "first column, 'data'" in run_cli("compare", scores, "--lower-is-better").stderr
+
+
 def test_an_empty_cell_is_named(run_cli, scores):
     scores.write_text(scores.read_text().replace("0.13,", ","))
     assert (

@@ -68,6 +68,6 @@ def _row(cells: Sequence[str], strong: bool) -> str:
 def _escaped(character: str) -> str:
     if character in _COMMANDS:
         return _COMMANDS[character]
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     latin = character < "\u0180" and base.isascii() and set(accents) <= _PLAIN_ACCENTS
     return character if latin or character in _PLAIN_LETTERS else f"{{[}}U+{ord(character):04X}]"

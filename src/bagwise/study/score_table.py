@@ -43,6 +43,8 @@ def named_by_first_column(frame: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"The data set in {place} has no name. {_LAYOUT}")
     if names.astype(str).str.fullmatch(_SCORE).mean() > 0.5:
         raise InputError(f"The first column, {names.name!r}, holds scores, not names. {_LAYOUT}")
+    if not _holds_names(names):
+        warn(f"Taking the numbers in the first column, {names.name!r}, for the data sets' names.")
     return frame.iloc[:, 1:].set_axis(pd.Index(names))
 
 
@@ -105,4 +107,9 @@ def _fold_means(study: pd.DataFrame) -> pd.DataFrame:
         numbers = _numbers(folds.set_axis(places))
     except InputError as error:
         raise InputError(f"{error} If the study is unfinished, run it again to resume.") from None
-    return numbers.groupby(folds.index.get_level_values("dataset").to_numpy()).mean()
+    by_set = numbers.groupby(folds.index.get_level_values("dataset").to_numpy())
+    counts = by_set.size()
+    if counts.min() < counts.max():
+        fewer = quoted(counts.index[counts < counts.max()])
+        warn(f"There are fewer folds for {fewer} than for other data sets. Is the study finished?")
+    return by_set.mean()
