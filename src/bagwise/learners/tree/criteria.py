@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.jit import kernel
-from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import Known, category_end, information, take_branch
 from bagwise.learners.tree.tally import Node, Workspace, x_log_x
+from bagwise.learners.vectors import keep_loops_rolled
 
 GAIN, RATIO, STUMP = range(3)
 SLACK = 1e-6  # WEKA's margin in comparing weights, and C4.5's gains.
@@ -43,13 +43,13 @@ class Offer(NamedTuple):
     is_sturdy: bool  # at least two branches have the minimum weight
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def rate_multiway(ranked: Ranked, work: Workspace, rules: Rules, node: Node, known: Known) -> Offer:
     """The split of a nominal column into one branch a category."""
+    keep_loops_rolled()
     shared = 1 / known.weight if rules.criterion == GAIN and known.missing > 0 else 0.0
     remaining = terms = 0.0
-    n_heavy = start = 0
+    n_heavy = start = np.intp(0)
     while start < known.n_cells:
         stop = category_end(work, known, start)
         weight = take_branch(work, node, start, stop)
@@ -64,12 +64,12 @@ def rate_multiway(ranked: Ranked, work: Workspace, rules: Rules, node: Node, kno
     return Offer(_ratio(ranked, node, known, gain, terms), gain, start, start, n_heavy >= 2)
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def keep_admissible(
     ranked: Ranked, work: Workspace, rules: Rules, known: Known, column: int, n_cuts: int
 ) -> int:
     """Drop the cuts that C4.5 does not consider, and return how many remain."""
+    keep_loops_rolled()
     least = min(0.1 * known.weight / rules.n_classes, _LARGEST_SIDE_DEMANDED)
     least = max(least, rules.min_leaf_weight) - SLACK
     values, cells, n_kept = ranked.values[ranked.columns[column].first :], work.cells, 0
@@ -82,21 +82,25 @@ def keep_admissible(
     return n_kept
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def best_cut(work: Workspace, rules: Rules, node: Node, n_cuts: int) -> int:
-    """The first of the best cuts: a later one must be clearly better to displace it."""
-    margin = node.weight * (SLACK if rules.criterion == RATIO else ROUNDING)
-    best, to_beat = 0, work.cuts[0].gain + margin
+    """The first of the best cuts: in C4.5, a later one must be clearly better to displace it."""
+    keep_loops_rolled()
+    cuts, best = work.cuts, 0
+    if rules.criterion == RATIO:
+        for place in range(1, n_cuts):
+            if cuts[place].gain > cuts[best].gain + SLACK * node.weight:
+                best = place
+        return best
+    highest = cuts[0].gain
     for place in range(1, n_cuts):
-        gain = work.cuts[place].gain
-        if gain > to_beat:
-            best, to_beat = place, gain + margin
+        highest = cuts[place].gain if cuts[place].gain > highest else highest
+    while cuts[np.uintp(best)].gain < highest - ROUNDING * node.weight:
+        best += 1
     return best
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def rate_cut(
     ranked: Ranked, work: Workspace, rules: Rules, node: Node, known: Known, which: int, n_cuts: int
 ) -> Offer:
@@ -120,16 +124,14 @@ def rate_cut(
     return Offer(gain / node.weight, gain / node.weight, low, high, is_sturdy)
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def _ratio(ranked: Ranked, node: Node, known: Known, gain: float, branch_terms: float) -> float:
     table = ranked.x_log_x
     spread = x_log_x(table, node.weight) - branch_terms - x_log_x(table, known.missing)
     return gain * node.weight / spread if spread > SLACK else 0.0
 
 
-@borrowing
-@kernel
+@inlined
 def split_key(ranked: Ranked, criterion: int, column: int, low: int, high: int) -> float:
     """A cut's category, or its threshold: a value at or below that goes to the first branch."""
     about = ranked.columns[column]

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Floats
-from bagwise.jit import kernel
-from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.inner import inlined, inner
 from bagwise.learners.tree.nodes import ANY
-from bagwise.learners.tree.partition import make_branches, move_to_front, partition
+from bagwise.learners.tree.partition import group_rows, make_branches, move_to_front, share_out
 from bagwise.learners.tree.ranks import Ranked
-from bagwise.learners.tree.tally import Node, Workspace
+from bagwise.learners.tree.tally import Node, Workspace, load_node
+from bagwise.learners.vectors import keep_loops_rolled
 
 SEARCH, STAY_LEAF = -1, -2  # The guides of nodes that have no earlier node to copy.
 _NEGLIGIBLE = 1e-12
@@ -67,8 +67,7 @@ def make_draft(ranked: Ranked, n_rows: int, n_classes: int) -> Draft:
     )
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def add_node(draft: Draft, parent: int, start: int, stop: int, guide: int) -> int:
     at = draft.progress[0].n_nodes
     draft.progress[0].n_nodes += 1
@@ -79,15 +78,23 @@ def add_node(draft: Draft, parent: int, start: int, stop: int, guide: int) -> in
     return at
 
 
-@borrowing
-@kernel
+@inlined
+def load_rows(ranked: Ranked, work: Workspace, draft: Draft, at: int) -> Node:
+    own = slice(draft.nodes[at].start, draft.nodes[at].stop)
+    return load_node(ranked, work, draft.rows[own], draft.weights[own])
+
+
+@inner
 def divide(ranked: Ranked, work: Workspace, draft: Draft, at: int, column: int, key: float) -> None:
     """Give a node its test and its children."""
+    keep_loops_rolled()
     nodes, node = draft.nodes, draft.nodes[at]
     rows, weights = draft.rows[node.start : node.stop], draft.weights[node.start : node.stop]
-    node.width = partition(ranked, work, rows, weights, column, key, draft.branches)
+    node.width = group_rows(ranked, work, rows, weights, column, key, draft.branches)
     node.column, node.link = column, draft.progress[0].n_nodes
     node.n_missing = draft.branches[0].start
+    if node.n_missing > 0:
+        share_out(weights, draft.branches[: node.width])
     guide = SEARCH if node.guide == SEARCH else STAY_LEAF
     for branch in draft.branches[: node.width]:
         start = node.start + branch.start - node.n_missing
@@ -100,10 +107,10 @@ def divide(ranked: Ranked, work: Workspace, draft: Draft, at: int, column: int, 
         node.width += 1
 
 
-@borrowing
-@kernel
+@inner
 def follow_guide(ranked: Ranked, work: Workspace, draft: Draft, at: int) -> None:
     """Divide a node as its guide is divided, and let the guide's children guide its own."""
+    keep_loops_rolled()
     nodes, node = draft.nodes, draft.nodes[at]
     node.width = 0
     if node.guide == STAY_LEAF or nodes[node.guide].width == 0:
@@ -118,12 +125,12 @@ def follow_guide(ranked: Ranked, work: Workspace, draft: Draft, at: int) -> None
             child.guide = match
 
 
-@borrowing
-@kernel
+@inner
 def step(
     ranked: Ranked, work: Workspace, draft: Draft, at: int, is_arriving: bool
 ) -> tuple[int, bool]:
     """The next stop of the walk, which visits a node on arriving and again on leaving."""
+    keep_loops_rolled()
     nodes, node = draft.nodes, draft.nodes[at]
     if is_arriving and node.width == 0:
         return at, False
@@ -142,9 +149,9 @@ def step(
     return following, True
 
 
-@borrowing
-@kernel
+@inner
 def _take_back(ranked: Ranked, work: Workspace, draft: Draft, at: int) -> None:
+    keep_loops_rolled()
     node = draft.nodes[at]
     rows, weights = draft.rows[node.start : node.stop], draft.weights[node.start : node.stop]
     column = draft.nodes[node.parent].column
@@ -156,10 +163,10 @@ def _take_back(ranked: Ranked, work: Workspace, draft: Draft, at: int) -> None:
         weights[place] = whole if abs(weight - whole) < _NEGLIGIBLE * abs(whole) else weight
 
 
-@borrowing
-@kernel
+@inner
 def add_leaf(work: Workspace, draft: Draft, loaded: Node) -> int:
     """Store the class shares of the loaded rows, held-out ones too, and return the leaf's link."""
+    keep_loops_rolled()
     classes = work.classes[: loaded.n_classes]
     total, largest, majority = 0.0, 0.0, 0
     for each in classes:

@@ -22,10 +22,12 @@ from bagwise.learners.tree.draft import (
     add_node,
     divide,
     follow_guide,
+    load_rows,
     make_draft,
     step,
 )
 from bagwise.learners.tree.harvest import harvest
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.learners.tree.prune import (
     CUT_BACK,
@@ -45,7 +47,8 @@ from bagwise.learners.tree.search import (
     make_search,
     random_below,
 )
-from bagwise.learners.tree.tally import Workspace, load_node, make_workspace
+from bagwise.learners.tree.tally import Node, Workspace, make_workspace
+from bagwise.learners.vectors import keep_loops_rolled
 from bagwise.tasks import stop_if_abandoned
 
 _FINISHED, _PAUSED, _OUT_OF_NODES, _OUT_OF_LEAVES = range(4)
@@ -92,7 +95,8 @@ def _plant(
     seed: np.uint64,
 ) -> None:
     """Make a root of one member's rows."""
-    n_rows, total = 0, 0.0
+    keep_loops_rolled()
+    n_rows, total = np.intp(0), 0.0
     for row in range(len(weights)):
         if weights[row] > 0:
             draft.rows[n_rows], draft.weights[n_rows] = row, weights[row]
@@ -110,6 +114,7 @@ def _hold_out(
     y: Ints, search: Search, draft: Draft, n_folds: int, counts: Ints, n_rows: int
 ) -> int:
     """Hold out a stratified fold of the drawn copies, and return the new number of rows."""
+    keep_loops_rolled()
     rows, weights = draft.rows, draft.weights
     to_come = np.zeros(search.rules.n_classes, dtype=np.intp)
     wanted = np.zeros(search.rules.n_classes, dtype=np.intp)
@@ -138,6 +143,7 @@ def _hold_out(
 @kernel
 def _grow(ranked: Ranked, work: Workspace, search: Search, draft: Draft, pruning: Pruning) -> int:
     """Carry on with a tree until it is finished, needs more room or has run for a while."""
+    keep_loops_rolled()
     progress, n_cells = draft.progress[0], 0
     while n_cells < _CELLS_BETWEEN_PAUSES:
         at, node = progress.at, draft.nodes[progress.at]
@@ -148,53 +154,48 @@ def _grow(ranked: Ranked, work: Workspace, search: Search, draft: Draft, pruning
             return _OUT_OF_LEAVES
         n_cells += (node.stop - node.start) * search.rules.n_searched
         if progress.is_arriving:
-            _arrive(ranked, work, search, draft, pruning, at)
-        else:
-            if node.width > 0 and pruning.method != UNPRUNED:
-                verdict = judge(ranked, work, draft, pruning, at)
-                if verdict == RAISE:  # The walk starts again from here, along the guide.
-                    progress.is_arriving = True
-                    continue
-                if verdict == CUT_BACK:
-                    _cut_back(ranked, work, draft, at)
-            if at == 0:
-                return _FINISHED
+            loaded = load_rows(ranked, work, draft, at)
+            is_open = _open(work, draft, pruning, at, loaded)
+            if node.guide != SEARCH:
+                follow_guide(ranked, work, draft, at)
+            elif is_open:
+                column, key, n_constant = find_split(ranked, work, search, loaded, node.n_constant)
+                if column != NO_SPLIT:
+                    node.n_constant = n_constant
+                    divide(ranked, work, draft, at, column, key)
+            # A node's distribution is kept if it is a leaf, or for its branch without rows.
+            holder = draft.nodes[node.link + node.width - 1] if node.width > 0 else node
+            if node.width == 0 or holder.start == holder.stop:
+                holder.link = add_leaf(work, draft, loaded)
+        elif node.width > 0 and pruning.method != UNPRUNED:
+            verdict = judge(ranked, work, draft, pruning, at)
+            if verdict == RAISE:  # The walk starts again from here, along the guide.
+                progress.is_arriving = True
+                continue
+            if verdict == CUT_BACK:
+                _cut_back(ranked, work, draft, at)
+        if at == 0 and not progress.is_arriving:
+            return _FINISHED
         progress.at, progress.is_arriving = step(ranked, work, draft, at, progress.is_arriving)
     return _PAUSED
 
 
-@borrowing
-@kernel(inline=True)
-def _arrive(
-    ranked: Ranked, work: Workspace, search: Search, draft: Draft, pruning: Pruning, at: int
-) -> None:
-    """Split a node or make it a leaf."""
+@inlined
+def _open(work: Workspace, draft: Draft, pruning: Pruning, at: int, loaded: Node) -> bool:
+    """Take note of a node that was just reached, and say whether a split is worth looking for."""
     node = draft.nodes[at]
-    own = slice(node.start, node.stop)
-    loaded = load_node(ranked, work, draft.rows[own], draft.weights[own])
     node.weight, node.first_leaf = loaded.weight, draft.progress[0].n_leaves
     if pruning.method != UNPRUNED:
         rate_as_leaf(work, draft, pruning, at, loaded)
-    is_unbeatable = (node.leaf_error if pruning.method == HOLD_OUT else loaded.mistakes) == 0
-    is_at_limit = node.depth == pruning.max_depth or node.weight < pruning.min_split_weight - SLACK
-    if node.guide != SEARCH:
-        follow_guide(ranked, work, draft, at)
-    elif not is_unbeatable and not is_at_limit:
-        column, key, node.n_constant = find_split(ranked, work, search, loaded, node.n_constant)
-        if column != NO_SPLIT:
-            divide(ranked, work, draft, at, column, key)
-    # The distribution is this node's if it is a leaf, or else that of a branch without rows.
-    holder = draft.nodes[node.link + node.width - 1] if node.width > 0 else node
-    if node.width == 0 or holder.start == holder.stop:
-        holder.link = add_leaf(work, draft, loaded)
+    if node.depth == pruning.max_depth or node.weight < pruning.min_split_weight - SLACK:
+        return False
+    return (node.leaf_error if pruning.method == HOLD_OUT else loaded.mistakes) > 0
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def _cut_back(ranked: Ranked, work: Workspace, draft: Draft, at: int) -> None:
     """Replace a subtree by a leaf. Its nodes were the last to be added, so their room is freed."""
     node, progress = draft.nodes[at], draft.progress[0]
     progress.n_nodes, progress.n_leaves = node.link, node.first_leaf
-    own = slice(node.start, node.stop)
-    loaded = load_node(ranked, work, draft.rows[own], draft.weights[own])
+    loaded = load_rows(ranked, work, draft, at)
     node.width, node.link, node.error = 0, add_leaf(work, draft, loaded), node.leaf_error

@@ -7,11 +7,13 @@ from bagwise.jit import kernel
 from bagwise.learners.tree.draft import Draft
 from bagwise.learners.tree.nodes import HEAVIEST
 from bagwise.learners.tree.ranks import Ranked, lower_threshold, mark_values
+from bagwise.learners.vectors import keep_loops_rolled
 
 
 @kernel
 def harvest(ranked: Ranked, draft: Draft, lowers_thresholds: bool) -> tuple[Array, ...]:
     """The fields of TreeMembers. Nodes are taken level by level, leaving those that were pruned."""
+    keep_loops_rolled()
     nodes, progress, n_classes = draft.nodes, draft.progress[0], draft.leaves.shape[1]
     present = np.empty(len(ranked.values) if lowers_thresholds else 0, dtype=np.bool_)
     if lowers_thresholds:

@@ -11,9 +11,11 @@ import numpy as np
 from bagwise.arrays import Array, Floats
 from bagwise.jit import kernel
 from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.inner import inlined, inner
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.ranks import Ranked, rank_of, rank_up_to
 from bagwise.learners.tree.tally import Workspace, sort_cells
+from bagwise.learners.vectors import keep_loops_rolled
 
 BRANCH = np.dtype(
     [("key", np.float64), ("start", np.intp), ("stop", np.intp), ("share", np.float64)], align=True
@@ -40,8 +42,25 @@ def partition(
 ) -> int:
     """Reorder the rows, fill `branches` and return their number. Absent categories get none.
 
-    The rows before the first branch's start are the missing ones.
+    The rows before the first branch's start are the missing ones. The loaded node is overwritten.
     """
+    n_branches = group_rows(ranked, work, rows, weights, column, key, branches)
+    share_out(weights, branches[:n_branches])
+    return n_branches
+
+
+@inlined
+def group_rows(
+    ranked: Ranked,
+    work: Workspace,
+    rows: Array,
+    weights: Floats,
+    column: int,
+    key: float,
+    branches: Array,
+) -> int:
+    """`partition` without the shares."""
+    keep_loops_rolled()
     about, n_missing = ranked.columns[column], 0
     if about.has_missing:
         n_missing = move_to_front(
@@ -56,24 +75,32 @@ def partition(
         branches[0].key, branches[0].stop = key, n_left
         branches[1].key, branches[1].stop = ANY, len(known_rows)
         n_branches = 2
-    start, total = n_missing, 0.0
+    start = n_missing
     for branch in branches[:n_branches]:
         branch.start, branch.stop = start, branch.stop + n_missing
-        weight = 0.0
-        for each in weights[start : branch.stop]:
-            weight += max(each, 0.0)
-        branch.share, start, total = weight, branch.stop, total + weight
-    for branch in branches[:n_branches]:
-        branch.share /= total
+        start = branch.stop
     return n_branches
 
 
-@borrowing
-@kernel
+@inlined
+def share_out(weights: Floats, branches: Array) -> None:
+    keep_loops_rolled()
+    total = 0.0
+    for branch in branches:
+        weight = 0.0
+        for each in weights[branch.start : branch.stop]:
+            weight += max(each, 0.0)
+        branch.share, total = weight, total + weight
+    for branch in branches:
+        branch.share /= total
+
+
+@inner
 def move_to_front(
     ranked: Ranked, work: Workspace, rows: Array, weights: Floats, column: int, low: int, high: int
 ) -> int:
     """Move the rows that rank from `low` to `high` before the others, and return their number."""
+    keep_loops_rolled()
     is_narrow, where = ranked.columns[column].is_narrow, ranked.columns[column].place
     n_front = 0
     for place in range(len(rows)):
@@ -90,11 +117,11 @@ def move_to_front(
     return n_front
 
 
-@borrowing
-@kernel
+@inner
 def _group_categories(
     ranked: Ranked, work: Workspace, rows: Array, weights: Floats, column: int, branches: Array
 ) -> int:
+    keep_loops_rolled()
     about = ranked.columns[column]
     for place in range(len(rows)):
         work.ranks[place] = rank_of(ranked, about.is_narrow, about.place, rows[place])

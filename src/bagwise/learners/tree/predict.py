@@ -6,9 +6,11 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints, Singles
 from bagwise.jit import kernel
-from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.inner import inlined, inner
+from bagwise.learners.vectors import keep_loops_rolled
 
-_ROWS_ABREAST = 128
+_CELLS_ABREAST = 32_768  # A block of rows stays in the cache while all members visit it.
+_FEWEST_ABREAST = 256
 
 
 class Forest(NamedTuple):
@@ -32,16 +34,18 @@ def add_trees(
 
     `out` is (members, rows, classes), or (1, rows, classes) to sum over the members.
     """
+    keep_loops_rolled()
     n_rows, n_classes = out.shape[1:]
-    reached = np.empty(_ROWS_ABREAST, dtype=np.uint32)
-    moving = np.empty(_ROWS_ABREAST, dtype=np.uint32)
     proba = np.empty(n_classes)
     waiting, masses = np.empty(0, dtype=np.intp), np.empty(0)
-    for member in range(len(factors)):
-        root, first_leaf = forest.node_starts[member], forest.leaf_starts[member]
-        target, factor = min(member, len(out) - 1), factors[member]
-        for start in range(0, n_rows, _ROWS_ABREAST):
-            size = min(_ROWS_ABREAST, n_rows - start)
+    abreast = max(_FEWEST_ABREAST, _CELLS_ABREAST // len(values))
+    reached = np.empty(min(abreast, n_rows), dtype=np.uint32)
+    moving = np.empty(len(reached), dtype=np.uint32)
+    for start in range(0, n_rows, abreast):
+        size = min(abreast, n_rows - start)
+        for member in range(len(factors)):
+            root, first_leaf = forest.node_starts[member], forest.leaf_starts[member]
+            target, factor = min(member, len(out) - 1), factors[member]
             _descend(forest, root, values, arities, start, size, reached, moving)
             for row in range(start, start + size):
                 node = root + reached[row - start]
@@ -55,8 +59,7 @@ def add_trees(
                 _add(proba, factor, vote, out, target, row)
 
 
-@borrowing
-@kernel
+@inner
 def _descend(
     forest: Forest,
     root: int,
@@ -71,6 +74,7 @@ def _descend(
 
     All rows take one step before any takes the next, so their waits for memory overlap.
     """
+    keep_loops_rolled()
     widths, columns = forest.widths[root:], forest.columns[root:]
     links, keys = forest.links[root:], forest.keys[root:]
     for lane in range(size):
@@ -90,8 +94,7 @@ def _descend(
         n_moving = kept
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def _branch(keys: Floats, first: int, width: int, value: float, nominal: bool) -> int:
     """The child that takes a known value."""
     if not nominal:
@@ -106,8 +109,7 @@ def _branch(keys: Floats, first: int, width: int, value: float, nominal: bool) -
     return child if keys[np.uint64(child)] == value else last
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def _mix(
     forest: Forest,
     root: int,
@@ -153,8 +155,7 @@ def _mix(
         node, mass = waiting[n_waiting], masses[n_waiting]
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def _add(proba: Floats, factor: float, vote: bool, out: Floats, target: int, row: int) -> None:
     if vote:
         largest = 0

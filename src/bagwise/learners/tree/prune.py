@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.jit import kernel
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import SLACK
-from bagwise.learners.tree.draft import SEARCH, Draft, add_node, follow_guide, step
+from bagwise.learners.tree.draft import SEARCH, Draft, add_node, follow_guide, load_rows, step
 from bagwise.learners.tree.estimate import (
     PRUNING_MARGIN,
     Confidence,
     make_confidence,
     pessimistic_error,
 )
+from bagwise.learners.tree.inner import inlined, inner
 from bagwise.learners.tree.ranks import Ranked
-from bagwise.learners.tree.tally import Node, Workspace, load_node
+from bagwise.learners.tree.tally import Node, Workspace
+from bagwise.learners.vectors import keep_loops_rolled
 
 UNPRUNED, COLLAPSE, PESSIMISTIC, HOLD_OUT = range(4)
 KEEP, CUT_BACK, RAISE = range(3)
@@ -35,10 +35,10 @@ class Pruning(NamedTuple):
     n_folds: int = 3  # One of them is held out.
 
 
-@borrowing
-@kernel
+@inlined
 def rate_as_leaf(work: Workspace, draft: Draft, pruning: Pruning, at: int, loaded: Node) -> None:
     """Note how a node that the walk has just reached would do without a split."""
+    keep_loops_rolled()
     node = draft.nodes[at]
     node.mistakes = node.leaf_error = loaded.mistakes
     if node.guide == SEARCH:
@@ -57,10 +57,10 @@ def rate_as_leaf(work: Workspace, draft: Draft, pruning: Pruning, at: int, loade
     node.error = node.leaf_error
 
 
-@borrowing
-@kernel
+@inner
 def judge(ranked: Ranked, work: Workspace, draft: Draft, pruning: Pruning, at: int) -> int:
     """Decide whether to KEEP a finished split, CUT_BACK to a leaf or RAISE the node's new guide."""
+    keep_loops_rolled()
     nodes, node = draft.nodes, draft.nodes[at]
     heaviest = node.link
     kept = grown_mistakes = 0.0
@@ -90,12 +90,12 @@ def judge(ranked: Ranked, work: Workspace, draft: Draft, pruning: Pruning, at: i
     return KEEP
 
 
-@borrowing
-@kernel
+@inner
 def _raised_error(
     ranked: Ranked, work: Workspace, draft: Draft, confidence: Confidence, at: int, branch: int
 ) -> float:
     """The estimated error of one branch's subtree on all the node's rows, from a passing copy."""
+    keep_loops_rolled()
     nodes, error = draft.nodes, 0.0
     top = add_node(draft, at, nodes[at].start, nodes[at].stop, branch)
     follow_guide(ranked, work, draft, top)
@@ -107,8 +107,7 @@ def _raised_error(
         elif node.width > 0:
             draft.progress[0].n_nodes = node.link
         else:
-            own = slice(node.start, node.stop)
-            leaf = load_node(ranked, work, draft.rows[own], draft.weights[own])
+            leaf = load_rows(ranked, work, draft, at)
             error += pessimistic_error(leaf.weight, leaf.mistakes, confidence)
         at, is_arriving = step(ranked, work, draft, at, is_arriving)
     draft.progress[0].n_nodes = top

@@ -8,16 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Array, Bools, Floats, Ints
+from bagwise.arrays import Array, Bools, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.inner import inlined
+from bagwise.learners.vectors import keep_loops_rolled
 from bagwise.table.table import Table
 
+NO_FLAG = -1
 _COLUMN = np.dtype(
     [
         ("first", np.intp),  # of its distinct values
         ("n_values", np.intp),
         ("place", np.intp),  # in `narrow` or `wide`
+        ("flag", np.intp),  # its number among the flags (see flags.py), or NO_FLAG
+        ("rare_rank", np.intp),
         ("is_narrow", np.bool_),
         ("is_nominal", np.bool_),
         ("has_missing", np.bool_),
@@ -33,6 +38,9 @@ class Ranked(NamedTuple):
     values: Floats  # the distinct values of one column after another, ascending
     y: Ints
     x_log_x: Floats  # of 0, 1, 2, ...
+    n_flags: int
+    raised: Array  # the flags that one row after another raises
+    raised_starts: Indices
 
 
 def rank_table(table: Table) -> Ranked:
@@ -55,9 +63,38 @@ def rank_table(table: Table) -> Ranked:
         np.concatenate(distinct),
         table.y,
         whole * np.log2(np.maximum(whole, 1)),
+        0,
+        np.empty(0, dtype=np.uint32),
+        np.zeros(table.n_rows + 1, dtype=np.intp),
     )
     _fill_ranks(ranked, table.values)
-    return ranked
+    return _with_flags(ranked)
+
+
+def _with_flags(ranked: Ranked) -> Ranked:
+    columns = ranked.columns
+    is_flag = (columns["n_values"] == 2) & ~columns["has_missing"]
+    columns["flag"] = np.where(is_flag, is_flag.cumsum() - 1, NO_FLAG)
+    if not is_flag.any():
+        return ranked
+    is_raised = ranked.narrow[columns["place"][is_flag]]
+    columns["rare_rank"][is_flag] = rare = 2 * is_raised.sum(axis=1) < len(ranked.y)
+    is_raised ^= ~rare[:, None]
+    is_raised.sum(axis=0, dtype=np.uint32).cumsum(out=ranked.raised_starts[1:])
+    raised = np.empty(ranked.raised_starts[-1] + 1, dtype=np.uint32)
+    _list_raised(is_raised, raised)
+    return ranked._replace(n_flags=len(rare), raised=raised[:-1])
+
+
+@borrowing
+@kernel
+def _list_raised(is_raised: Array, raised: Array) -> None:
+    keep_loops_rolled()
+    n_listed = 0
+    for row in range(is_raised.shape[1]):
+        for flag in range(len(is_raised)):
+            raised[n_listed] = flag
+            n_listed += is_raised[flag, row]
 
 
 def _distinct(values: Floats) -> Floats:
@@ -70,6 +107,7 @@ def _distinct(values: Floats) -> Floats:
 @borrowing
 @kernel
 def _fill_ranks(ranked: Ranked, values: Floats) -> None:
+    keep_loops_rolled()
     for column in range(len(values)):
         about = ranked.columns[column]
         for row in range(values.shape[1]):
@@ -84,8 +122,7 @@ def _fill_ranks(ranked: Ranked, values: Floats) -> None:
                 ranked.wide[about.place, row] = rank
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def rank_of(ranked: Ranked, is_narrow: bool, place: int, row: int) -> int:
     """A row's rank in the column with this `is_narrow` and `place`."""
     if is_narrow:
@@ -93,10 +130,10 @@ def rank_of(ranked: Ranked, is_narrow: bool, place: int, row: int) -> int:
     return np.intp(ranked.wide[np.uintp(place), row])  # type: ignore[return-value]
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def rank_up_to(ranked: Ranked, column: int, limit: float) -> int:
     """The rank of the largest value that does not exceed `limit`. There must be one."""
+    keep_loops_rolled()
     about = ranked.columns[column]
     place, span = about.first, about.n_values
     while span > 1:
@@ -110,6 +147,7 @@ def rank_up_to(ranked: Ranked, column: int, limit: float) -> int:
 @kernel
 def mark_values(ranked: Ranked, rows: Array, present: Bools) -> None:
     """Set `present`, which parallels `ranked.values`, for the numeric values of these rows."""
+    keep_loops_rolled()
     for place in range(len(present)):
         present[place] = False
     for about in ranked.columns:
@@ -126,6 +164,7 @@ def mark_values(ranked: Ranked, rows: Array, present: Bools) -> None:
 @kernel
 def lower_threshold(ranked: Ranked, present: Bools, column: int, threshold: float) -> float:
     """C4.5's threshold: the largest marked value that does not exceed the given one."""
+    keep_loops_rolled()
     place = ranked.columns[column].first + rank_up_to(ranked, column, threshold)
     while not present[place]:
         place -= 1

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.jit import kernel
-from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.tally import Node, Workspace, x_log_x
+from bagwise.learners.vectors import keep_loops_rolled
 
 
 class Known(NamedTuple):
@@ -24,10 +24,10 @@ class Known(NamedTuple):
     missing: float  # the weight of the other cells
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def known_cells(ranked: Ranked, work: Workspace, node: Node, column: int, n_cells: int) -> Known:
     """Set the missing cells apart, and ready `work.classes` for a scan."""
+    keep_loops_rolled()
     classes, missing_rank = work.classes, ranked.columns[column].n_values
     for label in range(node.n_classes):
         classes[label].known, classes[label].left = classes[label].total, 0.0
@@ -43,13 +43,13 @@ def known_cells(ranked: Ranked, work: Workspace, node: Node, column: int, n_cell
     return Known(n_cells, weight, x_log_x(ranked.x_log_x, weight) - terms, missing)
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def scan_thresholds(ranked: Ranked, work: Workspace, known: Known) -> int:
     """Fill `work.cuts` with the cuts between distinct values, and return their number.
 
     Moving a cell to the left changes one class's terms, so the cost is free of the classes.
     """
+    keep_loops_rolled()
     table, cells = ranked.x_log_x, work.cells
     whole = x_log_x(table, known.weight)
     n_cuts, left, change = 0, 0.0, 0.0
@@ -69,11 +69,11 @@ def scan_thresholds(ranked: Ranked, work: Workspace, known: Known) -> int:
     return n_cuts
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def scan_categories(ranked: Ranked, work: Workspace, node: Node, known: Known) -> int:
     """Fill `work.cuts` with each category against the others, and return their number."""
-    n_cuts = start = 0
+    keep_loops_rolled()
+    n_cuts = start = np.intp(0)
     while start < known.n_cells:
         cut, stop = work.cuts[n_cuts], category_end(work, known, start)
         cut.left, cut.place = take_branch(work, node, start, stop), stop - 1
@@ -84,19 +84,19 @@ def scan_categories(ranked: Ranked, work: Workspace, node: Node, known: Known) -
     return n_cuts
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def category_end(work: Workspace, known: Known, start: int) -> int:
+    keep_loops_rolled()
     stop = start + 1
     while stop < known.n_cells and work.cells[stop].rank == work.cells[start].rank:
         stop += 1
     return stop
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def take_branch(work: Workspace, node: Node, start: int, stop: int) -> float:
     """Put the class weights of some cells in `left`, and return their sum."""
+    keep_loops_rolled()
     for label in range(node.n_classes):
         work.classes[label].left = 0.0
     weight = 0.0
@@ -106,12 +106,12 @@ def take_branch(work: Workspace, node: Node, start: int, stop: int) -> float:
     return weight
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def information(
     ranked: Ranked, work: Workspace, node: Node, blend: tuple[float, float, float]
 ) -> float:
     """The information of a weighted sum of the `left`, the `known` and the missing weights."""
+    keep_loops_rolled()
     of_left, of_known, of_missing = blend
     total = terms = 0.0
     for label in range(node.n_classes):

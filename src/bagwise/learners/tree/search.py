@@ -20,9 +20,12 @@ from bagwise.learners.tree.criteria import (
     rate_multiway,
     split_key,
 )
-from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.flags import flags_pay, tally_flag, weigh_flags
+from bagwise.learners.tree.inner import inlined
+from bagwise.learners.tree.ranks import NO_FLAG, Ranked
 from bagwise.learners.tree.scan import known_cells, scan_categories, scan_thresholds
 from bagwise.learners.tree.tally import Node, Workspace, tally
+from bagwise.learners.vectors import keep_loops_rolled
 
 NO_SPLIT = -1
 _OFFER = np.dtype(
@@ -64,6 +67,7 @@ def begin_member(
     ranked: Ranked, search: Search, columns: Ints, weight: float, seed: np.uint64
 ) -> None:
     """Start on a member, given its columns and the weight of all its rows."""
+    keep_loops_rolled()
     member, all_have_many = search.member[0], True
     member.random, member.many_categories = seed, 0.3 * weight - SLACK
     for place in range(len(columns)):
@@ -74,8 +78,7 @@ def begin_member(
         member.many_categories = np.inf
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def random_below(member: Array, limit: int) -> int:
     """The next number of the member's stream, by SplitMix64 (Steele, Lea and Flood 2014)."""
     member[0].random = bits = member[0].random + np.uint64(0x9E3779B97F4A7C15)
@@ -94,9 +97,13 @@ def find_split(
     `n_constant` counts the columns found constant above this node. The third result is the number
     to pass for its children, which must be searched depth first; 0 is always safe.
     """
+    keep_loops_rolled()
     rules, order = search.rules, search.order
     if node.mistakes <= SLACK or node.weight < 2 * rules.min_leaf_weight - SLACK:
         return NO_SPLIT, 0.0, n_constant
+    uses_flags = flags_pay(ranked, work, node, rules.n_searched)
+    if uses_flags:
+        weigh_flags(ranked, work, node)
     is_sampled = rules.n_searched < len(order)
     # A constant column uses up a draw like any other, though there is nothing to search in it.
     n_idle = n_constant if is_sampled else 0
@@ -111,7 +118,10 @@ def find_split(
             order[at], order[drawn] = order[drawn], order[at]
         place = order[at]
         column, turn = search.columns[place], at if rules.random_ties else place
-        n_cells = tally(ranked, work, node, column)
+        if uses_flags and ranked.columns[column].flag != NO_FLAG:
+            n_cells = tally_flag(ranked, work, node, column)
+        else:
+            n_cells = tally(ranked, work, node, column)
         if n_cells == 0:
             order[at], order[n_constant] = order[n_constant], place
             n_constant += 1
@@ -135,8 +145,7 @@ def find_split(
     return offer.column, key, n_constant
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def collect_offers(
     ranked: Ranked,
     work: Workspace,
@@ -148,6 +157,7 @@ def collect_offers(
     n_offers: int,
 ) -> int:
     """Add a tallied column's best split to the offers, or all its splits if several are kept."""
+    keep_loops_rolled()
     rules, is_nominal = search.rules, ranked.columns[column].is_nominal
     known = known_cells(ranked, work, node, column, n_cells)
     if is_nominal and rules.criterion != STUMP:
@@ -169,10 +179,10 @@ def collect_offers(
     return n_offers
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def _add_offer(search: Search, offer: Offer, column: int, turn: int, n_offers: int) -> int:
     """Append an offer or, where several best are kept, insert it among them by its score."""
+    keep_loops_rolled()
     rules, offers, place = search.rules, search.offers, n_offers
     if not offer.is_sturdy and (rules.criterion == RATIO or rules.n_best > 1):
         return n_offers
@@ -188,9 +198,9 @@ def _add_offer(search: Search, offer: Offer, column: int, turn: int, n_offers: i
     return n_offers + 1 if rules.n_best == 1 else min(n_offers + 1, rules.n_best)
 
 
-@borrowing
-@kernel
+@inlined
 def _best_offer(ranked: Ranked, search: Search, n_offers: int) -> int:
+    keep_loops_rolled()
     offers, criterion = search.offers[:n_offers], search.rules.criterion
     least_gain, margin = -np.inf, ROUNDING
     if criterion == RATIO:

@@ -15,7 +15,9 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.jit import kernel
 from bagwise.learners.tree.borrowing import borrowing
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked, rank_of
+from bagwise.learners.vectors import keep_loops_rolled
 
 _CELL = np.dtype([("rank", np.uint32), ("label", np.uint32), ("weight", np.float64)], align=True)
 _ROW = np.dtype([("row", np.uint32), ("label", np.uint32), ("weight", np.float64)], align=True)
@@ -49,6 +51,7 @@ class Workspace(NamedTuple):
     spare: Array
     buckets: Array
     histogram: Floats  # zero between uses
+    flag_weights: Floats
     cuts: Array
 
 
@@ -64,7 +67,7 @@ class Node(NamedTuple):
 
 def make_workspace(n_rows: int, n_classes: int) -> Workspace:
     """Room for nodes of up to `n_rows` rows."""
-    room = n_rows + _FEW
+    room = n_rows + max(_FEW, n_classes)
     return Workspace(
         np.empty(room, dtype=_ROW),
         np.empty(n_classes, dtype=_CLASS),
@@ -74,12 +77,12 @@ def make_workspace(n_rows: int, n_classes: int) -> Workspace:
         np.empty(room, dtype=_CELL),
         np.empty(1 << _WIDEST_DIGIT, dtype=np.uint32),
         np.zeros(min(_MOST_BINS, _BINS_PER_ROW * room)),
+        np.empty(_MOST_BINS),
         np.empty(room, dtype=_CUT),
     )
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def x_log_x(table: Floats, x: float) -> float:
     whole = np.intp(x)
     if np.uintp(whole) < np.uintp(len(table)) and whole == x:
@@ -91,6 +94,7 @@ def x_log_x(table: Floats, x: float) -> float:
 @kernel
 def load_node(ranked: Ranked, work: Workspace, rows: Array, weights: Floats) -> Node:
     """Make these rows the ones that `tally` and the searches work on."""
+    keep_loops_rolled()
     classes, n_rows, n_classes = work.classes, 0, 0
     for place in range(len(rows)):
         row, weight = rows[place], weights[place]
@@ -115,15 +119,15 @@ def load_node(ranked: Ranked, work: Workspace, rows: Array, weights: Floats) -> 
     return Node(n_rows, n_classes, total, total - largest, x_log_x(ranked.x_log_x, total) - terms)
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def tally(ranked: Ranked, work: Workspace, node: Node, column: int) -> int:
     """Fill `work.cells` and return their number, or 0 if the column is constant in the node."""
-    about, loaded, ranks = ranked.columns[column], work.loaded, work.ranks
+    keep_loops_rolled()
+    about, ranks = ranked.columns[column], work.ranks
     is_narrow, where = about.is_narrow, about.place
     lowest, highest = about.n_values, 0
     for place in range(node.n_rows):
-        ranks[place] = rank = rank_of(ranked, is_narrow, where, loaded[place].row)
+        ranks[place] = rank = rank_of(ranked, is_narrow, where, work.loaded[place].row)
         lowest, highest = min(lowest, rank), max(highest, rank)
     if lowest >= highest:
         return 0
@@ -134,9 +138,9 @@ def tally(ranked: Ranked, work: Workspace, node: Node, column: int) -> int:
     return node.n_rows
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def _cells_from_histogram(work: Workspace, node: Node, lowest: int, span: int) -> int:
+    keep_loops_rolled()
     histogram, n_bins = work.histogram, span * node.n_classes
     # Successive rows add to different copies of a crowded histogram, so as not to wait in line.
     stride = n_bins if 2 * _COPIES * n_bins <= min(node.n_rows, _MOST_BINS) else 0
@@ -158,10 +162,10 @@ def _cells_from_histogram(work: Workspace, node: Node, lowest: int, span: int) -
     return n_cells
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def sort_cells(work: Workspace, size: int, lowest: int, span: int) -> None:
     """Fill `work.cells` with `work.loaded` in the order of `work.ranks`, keeping that of equals."""
+    keep_loops_rolled()
     if size <= _FEW and span < 1 << 27:
         _sort_few(work, size, lowest)
         return
@@ -194,8 +198,7 @@ def sort_cells(work: Workspace, size: int, lowest: int, span: int) -> None:
         source, target = target, source
 
 
-@borrowing
-@kernel(inline=True)
+@inlined
 def _sort_few(work: Workspace, size: int, lowest: int) -> None:
     """Place each row by counting the smaller ones: one vector comparison, and nothing to guess."""
     keys = work.buckets
