@@ -17,7 +17,7 @@ from bagwise.arrays import Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.value_order import value_order
+from bagwise.learners.value_order import known_rows, value_order
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -84,7 +84,7 @@ class NaiveBayesLearner(Learner):
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         numeric = int(np.count_nonzero(schema.arities == 0))
         return Cost(
-            fit=n_rows * (2e-9 * schema.n_columns + 8e-9 * numeric),
+            fit=5e-5 + n_rows * (2e-9 * schema.n_columns + 8e-9 * numeric),
             predict=schema.n_classes * (1e-8 + 2e-9 * schema.n_columns + 2e-8 * numeric),
         )
 
@@ -130,7 +130,7 @@ def _fit(
     lines: Floats,
 ) -> None:
     n_classes = lines.shape[1]
-    present = np.empty(len(y), dtype=np.uint32)
+    present, known = np.empty(len(y), dtype=np.uint32), np.empty(len(y), dtype=np.int32)
     line = 0
     for member in range(len(weights)):
         weight = weights[member]
@@ -152,21 +152,17 @@ def _fit(
                         block[np.uint32(x[row]), np.uint32(y[row])] += weight[row]
                 log_frequencies(block)
             else:
-                _fit_normals(x, y, weight, rows, _precision(x, order[column], weight), block)
+                ascending = known[: known_rows(x, order[column], weight, known)]
+                _fit_normals(x, y, weight, rows, _precision(x, ascending), block)
 
 
 @kernel
-def _precision(x: Floats, order: Ints, weight: Floats) -> float:
+def _precision(x: Floats, ascending: Ints) -> float:
     """Add the gaps one by one, as WEKA does: the last bit decides how halves are rounded."""
-    total, n_gaps, last = 0.0, 0, np.inf
-    for row in order:
-        value = x[np.uint32(row)]
-        if np.isnan(value):
-            break
-        value = value if weight[np.uint32(row)] > 0 else last
-        total += value - last if value > last else 0.0
-        n_gaps += value > last
-        last = value
+    total, n_gaps = 0.0, 0
+    for place in range(1, len(ascending)):
+        gap = x[np.uint32(ascending[place])] - x[np.uint32(ascending[place - 1])]
+        total, n_gaps = total + gap, n_gaps + (gap > 0)
     return min(total / n_gaps, 1e308) if n_gaps else _DEFAULT_PRECISION
 
 

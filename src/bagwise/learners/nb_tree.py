@@ -1,8 +1,8 @@
 """NBTree: a tree that splits while naive Bayes does better in the parts (Kohavi 1996).
 
-    nb_tree_node     a node's rows             nb_tree_model     a leaf's model
-    nb_tree_errors   what each split is worth  nb_tree_members   the fitted trees
-    nb_tree_folds    one cross-validation
+    nb_tree_node     a node's rows                nb_tree_folds     one cross-validation
+    nb_tree_errors   what each split is worth     nb_tree_model     a leaf's model
+    nb_tree_child    the bins of one child        nb_tree_members   the fitted trees
 
 Folds are random, so the trees agree with WEKA's statistically.
 """

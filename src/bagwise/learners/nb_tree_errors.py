@@ -1,44 +1,16 @@
-"""The cross-validated error of naive Bayes at a node, and in the children of its candidate splits.
-
-Each child is discretised afresh, but not again for each fold.
-"""
-
-from typing import NamedTuple
+"""Choosing the split of an NBTree node by the cross-validated error of naive Bayes in its parts."""
 
 import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
-from bagwise.learners.nb_tree_folds import FOLDS, Copies, Logs, misclassified
-from bagwise.learners.nb_tree_node import (
-    MISSING,
-    Bins,
-    Coded,
-    Node,
-    Task,
-    branches,
-    encode,
-    is_whole,
-)
-from bagwise.learners.prepare.discretize import Scratch, find_cuts, make_scratch
+from bagwise.learners.nb_tree_child import Room, cross_validate, make_room
+from bagwise.learners.nb_tree_folds import FOLDS
+from bagwise.learners.nb_tree_node import MISSING, Coded, Node, Task, branches, encode, is_whole
 from bagwise.learners.tree.borrowing import borrowing
 
 _LEAST_REDUCTION = 0.05  # of the node's error
 _TIE = 1e-9  # Errors closer than this are equal, and the first candidate wins.
-
-
-class _Room(NamedTuple):
-    """Arrays that one child after another fills."""
-
-    rows: Array
-    copies: Copies
-    amounts: Floats  # of the items
-    live: Array
-    cuts: Array
-    scratch: Scratch
-    cut_columns: Array
-    bin_of_item: Ints
-    numeric: Bins
 
 
 @kernel
@@ -50,10 +22,12 @@ def best_candidate(
     An infinite limit stands for the one that the node's own error sets.
     """
     coded, whole, best = encode(node, task.arities), is_whole(node), -1
-    room = _make_room(node, coded, task)
+    room = make_room(node, coded, task)
     if limit == np.inf:
         n_rows, size = _fold_in_blocks(node, room)
-        error = _error(node.y, coded, task, room, coded.items.amounts, n_rows, size, whole, limit)
+        error = cross_validate(
+            node.y, coded, task, room, coded.items.amounts, n_rows, size, whole, limit
+        )
         limit = error * (1 - _LEAST_REDUCTION + _TIE)
     for column in columns:
         if limit <= 0:
@@ -67,7 +41,7 @@ def best_candidate(
 
 @borrowing
 @kernel
-def _fold_in_blocks(node: Node, room: _Room) -> tuple[int, int]:
+def _fold_in_blocks(node: Node, room: Room) -> tuple[int, int]:
     """Put all rows in the room. As in WEKA, a node's own folds are blocks of consecutive copies."""
     for row in range(len(node.y)):
         room.rows[row] = row
@@ -82,31 +56,11 @@ def _fold_in_blocks(node: Node, room: _Room) -> tuple[int, int]:
 
 
 @kernel
-def _make_room(node: Node, coded: Coded, task: Task) -> _Room:
-    (n_rows, n_numeric), n_items, size = coded.item_of.shape, coded.item_starts[-1], len(node.met)
-    return _Room(
-        np.empty(n_rows + 1, np.uint32),
-        Copies(np.empty(size + 1, np.uint32), np.empty(size + 1, np.uint32), np.empty(size + 1)),
-        np.empty((n_items, 2)),
-        np.empty(n_rows + 1, np.uint32),
-        np.empty(n_rows + 1, np.uint32),
-        make_scratch(n_rows, task.n_classes),
-        np.empty(n_numeric, np.uint32),
-        np.empty(n_items, np.int32),
-        Bins(
-            np.empty((n_numeric, 3), np.intp),
-            np.empty(n_rows + 1, np.uint64),
-            np.empty(n_rows * n_numeric + 1, np.uint32),
-        ),
-    )
-
-
-@kernel
 def _split_error(
     node: Node,
     coded: Coded,
     task: Task,
-    room: _Room,
+    room: Room,
     branch: Ints,
     arity: int,
     whole: bool,
@@ -143,7 +97,9 @@ def _split_error(
         if halves:
             _take_rest(coded.items.amounts, room.amounts)
         n_rows, size = _deal(node, branch, child, share, room)
-        error += _error(node.y, coded, task, room, room.amounts, n_rows, size, whole, limit - error)
+        error += cross_validate(
+            node.y, coded, task, room, room.amounts, n_rows, size, whole, limit - error
+        )
     return error
 
 
@@ -159,7 +115,7 @@ def _list_rows(branch: Ints, child: int, rows: Array) -> int:
 
 @borrowing
 @kernel
-def _deal(node: Node, branch: Ints, child: int, share: float, room: _Room) -> tuple[int, int]:
+def _deal(node: Node, branch: Ints, child: int, share: float, room: Room) -> tuple[int, int]:
     """List a child's rows, deal its copies into stratified folds, and count both."""
     (rows, folds, weights), size = room.copies, 0
     for row in node.dealt:
@@ -175,7 +131,7 @@ def _deal(node: Node, branch: Ints, child: int, share: float, room: _Room) -> tu
 @borrowing
 @kernel
 def _weigh_items(
-    node: Node, coded: Coded, branch: Ints, child: int, share: float, room: _Room
+    node: Node, coded: Coded, branch: Ints, child: int, share: float, room: Room
 ) -> None:
     amounts = room.amounts
     for item in range(len(amounts)):
@@ -195,81 +151,3 @@ def _take_rest(totals: Floats, amounts: Floats) -> None:
     for item in range(len(amounts)):
         amounts[item, 0] = totals[item, 0] - amounts[item, 0]
         amounts[item, 1] = totals[item, 1] - amounts[item, 1]
-
-
-@kernel
-def _error(
-    y: Ints,
-    coded: Coded,
-    task: Task,
-    room: _Room,
-    amounts: Floats,
-    n_rows: int,
-    size: int,
-    whole: bool,
-    limit: float,
-) -> float:
-    """Discretise and cross-validate the rows and copies that are in the room."""
-    n_cut = _bin_items(coded, amounts, task.xlogx[: len(task.xlogx) * whole], room)
-    if n_cut:
-        _bin_rows(coded.item_of, room.rows[:n_rows], room.cut_columns[:n_cut], room)
-    numeric = Bins(room.numeric.columns[:n_cut], room.numeric.starts, room.numeric.entries)
-    rows, folds, weights = room.copies
-    copies = Copies(rows[:size], folds[:size], weights[:size])
-    return misclassified(
-        copies,
-        y,
-        task.n_classes,
-        coded.nominal,
-        numeric,
-        Logs(task.logs, whole and len(task.xlogx) > 0),
-        limit,
-    )
-
-
-@borrowing
-@kernel
-def _bin_items(coded: Coded, amounts: Floats, xlogx: Floats, room: _Room) -> int:
-    """Find the bin of each item in the columns that get cut, and count those columns."""
-    live, cuts, n_cut, next_bin = room.live, room.cuts, 0, 0
-    for column in range(len(coded.nominal.columns)):
-        next_bin += coded.nominal.columns[column, 1]
-    for column in range(len(coded.item_starts) - 1):
-        missing, n_live = coded.item_starts[column + 1] - 1, 0
-        for item in range(coded.item_starts[column], missing):
-            live[np.uint64(n_live)] = item
-            n_live += amounts[np.uint64(item), 1] > 0
-        n_cuts = find_cuts(coded.items, amounts, live[:n_live], xlogx, room.scratch, cuts)
-        if n_cuts == 0:
-            continue
-        cuts[n_cuts] = n_live
-        commonest, most = 0, 0.0
-        for interval in range(n_cuts + 1):
-            size = 0.0
-            for item in live[cuts[interval - 1] if interval else 0 : cuts[interval]]:
-                size += amounts[item, 1]
-            commonest, most = (interval, size) if size > most else (commonest, most)
-        has_missing = amounts[missing, 1] > 0
-        room.bin_of_item[missing] = next_bin
-        next_bin += has_missing
-        for interval in range(n_cuts + 1):
-            for item in live[cuts[interval - 1] if interval else 0 : cuts[interval]]:
-                room.bin_of_item[item] = -1 if interval == commonest else next_bin
-            next_bin += interval != commonest
-        room.cut_columns[n_cut], described = column, room.numeric.columns[n_cut]
-        described[0], described[1], described[2] = n_cuts + 1, n_cuts + has_missing, has_missing
-        n_cut += 1
-    return n_cut
-
-
-@borrowing
-@kernel
-def _bin_rows(item_of: Array, rows: Array, columns: Array, room: _Room) -> None:
-    starts, entries, size = room.numeric.starts, room.numeric.entries, np.uint64(0)
-    for row in rows:
-        starts[row] = size
-        for column in columns:
-            found = room.bin_of_item[item_of[row, column]]
-            entries[size] = found
-            size += np.uint64(found >= 0)
-        starts[row + 1] = size

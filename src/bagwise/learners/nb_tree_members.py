@@ -9,7 +9,6 @@ then adds a line of log likelihoods per category or interval, or none if it is n
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -92,7 +91,7 @@ class NBTreeMembers(Members):
             waiting += [(child, depth + 1, text) for child, text in reversed(branches)]
         return "\n".join(lines)
 
-    @cached_property
+    @property
     def _node_arrays(self) -> tuple[Ragged, ...]:
         return self.tests, self.thresholds, self.shares, self.models
 

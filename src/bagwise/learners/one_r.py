@@ -73,7 +73,7 @@ class OneRLearner(Learner):
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         numeric = int(np.count_nonzero(schema.arities == 0))
-        return Cost(fit=n_rows * (2e-9 * schema.n_columns + 1e-8 * numeric), predict=2e-8)
+        return Cost(fit=5e-5 + n_rows * (2e-9 * schema.n_columns + 1.3e-8 * numeric), predict=3e-8)
 
 
 @kernel
@@ -169,22 +169,21 @@ def _buckets(
 ) -> tuple[float, int]:
     """Cut sorted rows into intervals. Return the weight predicted correctly and the cuts made."""
     bucket, group = tally[0], tally[1]
-    correct, n_cuts, majority, start = 0.0, 0, 0, 0
+    correct, n_cuts, majority, start = 0.0, np.intp(0), np.intp(0), 0
     while start < len(rows):
-        stop = start + 1
-        while stop < len(rows) and x[rows[stop]] == x[rows[start]]:
+        value, stop, leader = x[rows[start]], start, np.intp(0)
+        while stop < len(rows) and x[np.uint32(rows[stop])] == value:
+            leader = _add_row(group, leader, y, weight, rows[stop])
             stop += 1
-        if bucket[majority] >= min_bucket_size:
-            leader = _add_rows(group, np.intp(0), y, weight, rows[start:stop])
-            for row in rows[start:stop]:
-                group[y[row]] = 0.0
-            if leader != majority:
-                correct += bucket[majority]
-                n_cuts = _close_interval(classes, n_cuts, majority) + 1
-                cuts[n_cuts - 1] = -midpoint(-x[rows[start]], -x[rows[start - 1]])
-                for k in range(len(bucket)):
-                    bucket[k] = 0.0
-        majority = _add_rows(bucket, majority, y, weight, rows[start:stop])
+        if (leader != majority) & (bucket[majority] >= min_bucket_size):
+            correct += bucket[majority]
+            n_cuts = _close_interval(classes, n_cuts, majority) + 1
+            cuts[n_cuts - 1] = -midpoint(-value, -x[rows[start - 1]])
+            for k in range(len(bucket)):
+                bucket[k] = 0.0
+        for place in range(start, stop):
+            majority = _add_row(bucket, majority, y, weight, rows[place])
+            group[np.uint32(y[np.uint32(rows[place])])] = 0.0
         start = stop
     correct += bucket[majority]
     for k in range(len(bucket)):
@@ -194,16 +193,12 @@ def _buckets(
 
 @borrowing
 @kernel(inline=True)
-def _add_rows(totals: Floats, majority: int, y: Ints, weight: Floats, rows: Ints) -> int:
-    """Add rows to the class totals and return the new majority; a tie goes to the first class."""
-    most = totals[np.uint32(majority)]
-    for row in rows:
-        k = y[np.uint32(row)]
-        total = totals[np.uint32(k)] + weight[np.uint32(row)]
-        totals[np.uint32(k)] = total
-        majority = k if (total > most) | ((total == most) & (k < majority)) else majority
-        most = max(most, total)
-    return majority
+def _add_row(totals: Floats, majority: int, y: Ints, weight: Floats, row: int) -> int:
+    """Add a row to the class totals and return the new majority; a tie goes to the first class."""
+    k, most = y[np.uint32(row)], totals[np.uint32(majority)]
+    total = totals[np.uint32(k)] + weight[np.uint32(row)]
+    totals[np.uint32(k)] = total
+    return k if (total > most) | ((total == most) & (k < majority)) else majority
 
 
 @borrowing

@@ -5,6 +5,7 @@ leaves of a row goes on to the next, in training and in prediction. The last has
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,18 @@ from bagwise.learners.tree.tally import make_workspace
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
+
+_PAGE = 256
+_CELLS_BETWEEN_PAUSES = 10_000_000
+
+
+class _Page(NamedTuple):
+    """Room for the rules that one kernel call finds, in the form of PartMembers."""
+
+    lengths: Ints
+    columns: Ints
+    conditions: Floats
+    distributions: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +114,9 @@ class PartLearner(Learner):
             rules = Rules(RATIO, float(self.min_leaf_weight), n_classes, n_columns)
             work = make_workspace(table.n_rows, n_classes)
             grower = make_grower(ranked, work, make_search(rules, n_columns), confidence)
+            page = _empty_page(table.n_rows, n_classes)
             lists = [
-                _rule_list(grower, table.values, weight, columns)
+                _rule_list(grower, page, table.values, weight, columns)
                 for weight, columns in zip(draws.weights(table), draws.columns, strict=True)
             ]
             return PartMembers(*map(Ragged.of, zip(*lists, strict=True)))
@@ -123,22 +137,47 @@ def _condition_text(column: Column, low: float, high: float) -> str:
     return f"{column.name} <= {number_text(high, column)}"
 
 
-def _rule_list(grower: Grower, values: Floats, weight: Floats, drawn: Ints) -> tuple[Array, ...]:
+def _empty_page(n_rows: int, n_classes: int) -> _Page:
+    room = _PAGE + n_rows  # A rule has fewer conditions than there are rows.
+    lengths, columns = np.empty(_PAGE, dtype=np.int32), np.empty(room, dtype=np.int32)
+    return _Page(lengths, columns, np.empty((room, 3)), np.empty((_PAGE, n_classes)))
+
+
+def _rule_list(
+    grower: Grower, page: _Page, values: Floats, weight: Floats, drawn: Ints
+) -> tuple[Array, ...]:
     """One member's arrays, in the order of the fields of PartMembers."""
     own = np.flatnonzero(weight)
-    n_rows, found = len(own), []
+    n_rows, pages = len(own), []
     rows, weights = np.empty(4 * n_rows, dtype=np.uint32), np.empty(4 * n_rows)
     rows[:n_rows], weights[:n_rows] = own, weight[own]
-    begin_member(grower.ranked, grower.search, drawn, weights[:n_rows].sum(), np.uint64(0))
+    begin_member(grower.ranked, grower.search, drawn, weight.sum(), np.uint64(0))
     mark_values(grower.ranked, rows[:n_rows], grower.present)
     while n_rows:
         stop_if_abandoned()
-        rule = grow_rule(grower, rows, weights, n_rows)
-        n_rows = _remove_covered(values, rule, rows[:n_rows], weights)
-        found.append(rule)
-    columns, conditions, distributions = zip(*found, strict=True)
-    lengths = np.array([len(each) for each in columns], dtype=np.int32)
-    return lengths, np.concatenate(columns), np.concatenate(conditions), np.array(distributions)
+        n_rows, n_rules, n_conditions = _fill_page(grower, page, values, rows, weights, n_rows)
+        sizes = n_rules, n_conditions, n_conditions, n_rules
+        pages.append([array[:size].copy() for array, size in zip(page, sizes, strict=True)])
+    return tuple(map(np.concatenate, zip(*pages, strict=True)))
+
+
+@kernel
+def _fill_page(
+    grower: Grower, page: _Page, values: Floats, rows: Array, weights: Floats, n_rows: int
+) -> tuple[int, int, int]:
+    """Add rules for a while. Count the rows that are left, the rules and their conditions."""
+    n_rules = used = n_cells = 0
+    while n_rows and max(n_rules, used) < _PAGE and n_cells < _CELLS_BETWEEN_PAUSES:
+        n_cells += n_rows * grower.search.rules.n_searched
+        rule = Rule(page.columns[used:], page.conditions[used:], page.distributions[n_rules])
+        length = page.lengths[n_rules] = grow_rule(grower, rows, weights, n_rows, rule)
+        n_left = 0
+        for place, row in enumerate(rows[:n_rows]):
+            left = 1 - _coverage(values, np.intp(row), rule.columns[:length], rule.conditions)
+            rows[n_left], weights[n_left] = row, weights[place] * left
+            n_left += left > SLACK
+        n_rows, n_rules, used = n_left, n_rules + 1, used + length
+    return n_rows, n_rules, used
 
 
 @borrowing
@@ -152,18 +191,6 @@ def _coverage(values: Floats, row: int, columns: Ints, conditions: Floats) -> fl
         elif not conditions[place, 0] < value <= conditions[place, 1]:
             return 0.0
     return coverage
-
-
-@borrowing
-@kernel
-def _remove_covered(values: Floats, rule: Rule, rows: Array, weights: Floats) -> int:
-    """Keep what a rule leaves of the rows, and count those that are left."""
-    n_left = 0
-    for place, row in enumerate(rows):
-        left = 1 - _coverage(values, np.intp(row), rule.columns, rule.conditions)
-        rows[n_left], weights[n_left] = row, weights[place] * left
-        n_left += left > SLACK
-    return n_left
 
 
 @borrowing

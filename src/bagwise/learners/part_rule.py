@@ -58,8 +58,11 @@ def make_grower(ranked: Ranked, work: Workspace, search: Search, confidence: Con
 
 
 @kernel
-def grow_rule(grower: Grower, rows: Array, weights: Floats, n_rows: int) -> Rule:
-    """The next rule for the first `n_rows` rows, which it reorders. The rest is spare room."""
+def grow_rule(grower: Grower, rows: Array, weights: Floats, n_rows: int, rule: Rule) -> int:
+    """Write the next rule and count its conditions.
+
+    It is for the first `n_rows` rows, which get reordered. The others are spare room.
+    """
     nodes, root = grower.nodes, grower.nodes[0]
     root.parent, root.start, root.stop, root.n_constant, root.width = _NONE, 0, n_rows, 0, 0
     at, n_nodes, free = np.intp(0), np.intp(1), n_rows
@@ -85,7 +88,7 @@ def grow_rule(grower: Grower, rows: Array, weights: Floats, n_rows: int) -> Rule
         if child == _NONE:
             break
         at = child
-    return _read_rule(grower, _heaviest_leaf(nodes, at), rows, weights, free)
+    return _read_rule(grower, _heaviest_leaf(nodes, at), rows, weights, free, rule)
 
 
 @kernel
@@ -184,13 +187,16 @@ def _heaviest_leaf(nodes: Array, at: int) -> int:
     return best
 
 
+@borrowing
 @kernel
-def _read_rule(grower: Grower, leaf: int, rows: Array, weights: Floats, free: int) -> Rule:
-    ranked, nodes, depth, at = grower.ranked, grower.nodes, 0, leaf
+def _read_rule(
+    grower: Grower, leaf: int, rows: Array, weights: Floats, free: int, rule: Rule
+) -> int:
+    ranked, nodes, depth, at = grower.ranked, grower.nodes, np.intp(0), leaf
     while at != 0:
         depth, at = depth + 1, nodes[at].parent
-    n_classes = grower.search.rules.n_classes
-    rule = Rule(np.empty(depth, dtype=np.int32), np.empty((depth, 3)), np.zeros(n_classes))
+    for k in range(len(rule.distribution)):
+        rule.distribution[k] = 0.0
     start, stop = _gather(nodes, leaf, rows, weights, free)
     loaded = load_node(ranked, grower.work, rows[start:stop], weights[start:stop])
     for each in grower.work.classes[: loaded.n_classes]:
@@ -205,4 +211,4 @@ def _read_rule(grower: Grower, leaf: int, rows: Array, weights: Floats, free: in
         rule.columns[place], condition = parent.column, rule.conditions[place]
         condition[0], condition[1], condition[2] = low, high, node.share
         at = node.parent
-    return rule
+    return depth
