@@ -111,7 +111,7 @@ class DecisionTableLearner(Learner):
         return fit
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
-        return Cost(fit=1e-4 + 1e-7 * n_rows * schema.n_columns, predict=1e-7)
+        return Cost(fit=2e-4 + 1e-7 * n_rows * schema.n_columns, predict=2e-7)
 
 
 @kernel

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Floats, Indices, Ints
+from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import uint32
 from bagwise.learners.tree.borrowing import borrowing
 from bagwise.tasks import stop_if_abandoned
 
@@ -74,7 +75,7 @@ def tabulate(sample: Sample, subset: Indices) -> tuple[Ints, Floats]:
 
 
 @kernel
-def _cells(sample: Sample, subset: Indices) -> tuple[Ints, Ints]:
+def _cells(sample: Sample, subset: Indices) -> tuple[Array, Array]:
     """The rows sorted stably by their codes in some columns, and where each cell starts."""
     n_rows = len(sample.y)
     rows, spare = np.empty(n_rows, dtype=np.uint32), np.empty(n_rows, dtype=np.uint32)
@@ -87,9 +88,9 @@ def _cells(sample: Sample, subset: Indices) -> tuple[Ints, Ints]:
             places[code + 1] += 1
         for code in range(1, len(places)):
             places[code] += places[code - 1]
-        for row in rows:
-            spare[places[codes[row]]] = row
-            places[codes[row]] += 1
+        for each in rows:
+            spare[places[codes[each]]] = each
+            places[codes[each]] += 1
         rows, spare = spare, rows
     starts, n_cells = np.zeros(n_rows + 1, dtype=np.uint32), 1
     for place in range(1, n_rows):
@@ -148,20 +149,20 @@ def _fallback_class(prior: Floats) -> int:
 def _score(
     sample: Sample,
     codes: Ints,
-    rows: Ints,
-    starts: Ints,
+    rows: Array,
+    starts: Array,
     fallback: int,
     tally: Floats,
     first_class: Ints,
-    met: Ints,
+    met: Array,
 ) -> float:
     """Divide each cell by one more column, and add up what the parts get right."""
     correct = 0.0
     for cell in range(len(starts) - 1):
         n_met = 0
         for row in rows[starts[cell] : starts[cell + 1]]:
-            code, k = np.uint32(codes[row]), sample.y[row]
-            tally[code, np.uint32(k)] += sample.weight[row]
+            code, k = uint32(codes[row]), sample.y[row]
+            tally[code, uint32(k)] += sample.weight[row]
             if first_class[code] < 0:
                 first_class[code], met[n_met] = k, code
                 n_met += 1

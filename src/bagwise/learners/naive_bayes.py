@@ -13,8 +13,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bagwise.arrays import Floats, Indices, Ints
+from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import uint32
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.value_order import known_rows, value_order
@@ -149,7 +150,7 @@ def _fit(
             if arities[column]:
                 for row in rows:
                     if not np.isnan(x[row]):
-                        block[np.uint32(x[row]), np.uint32(y[row])] += weight[row]
+                        block[uint32(x[row]), uint32(y[row])] += weight[row]
                 log_frequencies(block)
             else:
                 ascending = known[: known_rows(x, order[column], weight, known)]
@@ -161,7 +162,7 @@ def _precision(x: Floats, ascending: Ints) -> float:
     """Add the gaps one by one, as WEKA does: the last bit decides how halves are rounded."""
     total, n_gaps = 0.0, 0
     for place in range(1, len(ascending)):
-        gap = x[np.uint32(ascending[place])] - x[np.uint32(ascending[place - 1])]
+        gap = x[uint32(ascending[place])] - x[uint32(ascending[place - 1])]
         total, n_gaps = total + gap, n_gaps + (gap > 0)
     return min(total / n_gaps, 1e308) if n_gaps else _DEFAULT_PRECISION
 
@@ -173,13 +174,13 @@ def _steps(value: float, precision: float) -> float:
 
 @kernel
 def _fit_normals(
-    x: Floats, y: Ints, weight: Floats, rows: Ints, precision: float, block: Floats
+    x: Floats, y: Ints, weight: Floats, rows: Array, precision: float, block: Floats
 ) -> None:
     # Measured from one of the values, the sums of squares do not cancel.
     origin = np.nan
     for row in rows:
         if not np.isnan(x[row]):
-            steps, k = _steps(x[row], precision), np.uint32(y[row])
+            steps, k = _steps(x[row], precision), uint32(y[row])
             origin = steps if np.isnan(origin) else origin
             block[0, k] += weight[row]
             block[1, k] += weight[row] * (steps - origin)
@@ -217,7 +218,7 @@ def _predict(
                 for row in range(n_rows):
                     if not np.isnan(x[row]):
                         for k in range(n_classes):
-                            scores[row, k] += block[np.uint32(x[row]), k]
+                            scores[row, k] += block[uint32(x[row]), k]
             else:
                 _add_normals(x, block, seen_steps, seen_logs, scores)
         for row in range(n_rows):

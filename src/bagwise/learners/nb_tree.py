@@ -15,6 +15,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp
 from bagwise.learners.members import Ragged
 from bagwise.learners.nb_tree_errors import best_candidate
 from bagwise.learners.nb_tree_folds import FOLDS
@@ -57,7 +58,8 @@ class NBTreeLearner(Learner):
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         numeric = int(np.count_nonzero(schema.arities == 0))
-        per_level = n_rows * schema.n_columns * (1e-9 * schema.n_columns + 3e-9 * numeric)
+        per_candidate = 2e-8 + 6e-10 * schema.n_columns + 1.8e-9 * numeric
+        per_level = n_rows * (schema.n_columns * per_candidate + 6e-8 * numeric)
         return Cost(
             fit=1e-3 + per_level * math.log2(2 + n_rows / _MIN_SPLIT_WEIGHT),
             predict=5e-8 + 2e-9 * schema.n_columns * (2 + schema.n_classes),
@@ -103,7 +105,8 @@ class _Grower:
     def grow(self, root: Node, first_met: Ints, columns: Ints) -> tuple[Array, ...]:
         """One member's arrays, in the order of the fields of NBTreeMembers."""
         task = Task(self.schema.arities[columns], self.schema.n_classes, self.xlogx, self.logs)
-        nodes, models = [], []
+        nodes = []
+        models: list[tuple[Ints, Floats, Floats]] = []
         # A node, its share, and the parent's model, which a branch without rows uses.
         waiting: deque[tuple[Node | None, float, int]] = deque([(root, 1.0, 0)])
         while waiting:
@@ -169,7 +172,7 @@ def _offers(
     """List and count the drawn columns on which C4.5 could split a node, if it is impure."""
     loaded, n_candidates = load_node(ranked, work, rows, weight), 0
     for place in range(len(columns) if loaded.mistakes > SLACK else 0):
-        is_valid, key = column_split(ranked, work, search, loaded, np.intp(columns[place]))
+        is_valid, key = column_split(ranked, work, search, loaded, intp(columns[place]))
         candidates[n_candidates], thresholds[place] = place, key
         n_candidates += is_valid
     return n_candidates

@@ -4,6 +4,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import uint32, uintp
 from bagwise.learners.nb_tree_child import Room, cross_validate, make_room
 from bagwise.learners.nb_tree_folds import FOLDS
 from bagwise.learners.nb_tree_node import MISSING, Coded, Node, Task, branches, encode, is_whole
@@ -108,7 +109,7 @@ def _split_error(
 def _list_rows(branch: Ints, child: int, rows: Array) -> int:
     n_rows = 0
     for row in range(len(branch)):
-        rows[np.uintp(n_rows)] = row
+        rows[uintp(n_rows)] = row
         n_rows += (branch[row] == child) | (branch[row] == MISSING)
     return n_rows
 
@@ -119,10 +120,10 @@ def _deal(node: Node, branch: Ints, child: int, share: float, room: Room) -> tup
     """List a child's rows, deal its copies into stratified folds, and count both."""
     (rows, folds, weights), size = room.copies, 0
     for row in node.dealt:
-        rows[np.uintp(size)] = row
-        size += (branch[np.uint32(row)] == child) | (branch[np.uint32(row)] == MISSING)
+        rows[uintp(size)] = row
+        size += (branch[uint32(row)] == child) | (branch[uint32(row)] == MISSING)
     for place, row in enumerate(rows[:size]):
-        folds[place] = np.uint32(place) % np.uint32(FOLDS)
+        folds[place] = uint32(place) % uint32(FOLDS)
         weights[place] = node.weight[row] / node.counts[row]
         weights[place] *= share if branch[row] == MISSING else 1.0
     return _list_rows(branch, child, room.rows) if len(room.amounts) else 0, size

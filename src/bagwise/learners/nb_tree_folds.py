@@ -12,6 +12,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp, uint32, uintp
 from bagwise.learners.nb_tree_node import Bins
 from bagwise.learners.tree.borrowing import borrowing
 
@@ -64,7 +65,7 @@ def misclassified(
 def _number_classes(rows: Array, y: Ints, slots: Array) -> int:
     """Number the classes present, and one that stands for the absent ones, which can win too."""
     for row in rows:
-        slots[np.uint32(y[row])] = 1
+        slots[uint32(y[row])] = 1
     n_slots, has_absent = 0, False
     for k in range(len(slots)):
         needed = slots[k] == 1 or not has_absent
@@ -80,7 +81,7 @@ def _count(
     copies: Copies, y: Ints, slots: Array, nominal: Bins, numeric: Bins, table: Floats
 ) -> None:
     for place, row in enumerate(copies.rows):
-        lane = np.uint32(slots[np.uint32(y[row])] * FOLDS + copies.folds[place])
+        lane = uint32(slots[uint32(y[row])] * FOLDS + copies.folds[place])
         weight = copies.weights[place]
         table[len(table) - 1, lane] += weight
         for entry in range(nominal.starts[row], nominal.starts[row + 1]):
@@ -94,10 +95,10 @@ def _count(
 @kernel(inline=True)
 def _log_smoothed(weight: float, logs: Logs) -> float:
     if logs.has_all:
-        return logs.table[np.uint32(weight)]
-    whole = np.intp(weight)
-    if whole == weight and np.uintp(whole) < np.uintp(len(logs.table)):
-        return logs.table[np.uintp(whole)]
+        return logs.table[uint32(weight)]
+    whole = intp(weight)
+    if whole == weight and uintp(whole) < uintp(len(logs.table)):
+        return logs.table[uintp(whole)]
     return math.log(weight + 1)
 
 
@@ -106,7 +107,7 @@ def _log_smoothed(weight: float, logs: Logs) -> float:
 def _sum_of_folds(table: Floats, line: int, lane: int) -> float:
     total = 0.0
     for fold in range(FOLDS):
-        total += table[np.uintp(line), np.uintp(lane + fold)]
+        total += table[uintp(line), uintp(lane + fold)]
     return total
 
 
@@ -124,7 +125,7 @@ def _take_logs(table: Floats, nominal: Bins, numeric: Bins, logs: Logs, scratch:
         for columns in (nominal.columns, numeric.columns):
             for column in range(len(columns)):
                 n_values, has_missing = columns[column, 0], columns[column, 2]
-                first, stop = np.uintp(stop), stop + columns[column, 1]
+                first, stop = uintp(stop), stop + columns[column, 1]
                 missing = _sum_of_folds(table, first, lane) if has_missing else 0.0
                 if missing > 0 or n_values != divisor_for:
                     for fold in range(FOLDS):
@@ -133,20 +134,20 @@ def _take_logs(table: Floats, nominal: Bins, numeric: Bins, logs: Logs, scratch:
                     divisor_for = 0 if missing > 0 else n_values
                 for fold in range(FOLDS):
                     commonest[fold] = totals[fold]
-                for line in range(first, np.uintp(stop)):
+                for line in range(first, uintp(stop)):
                     total = _sum_of_folds(table, line, lane)
                     for fold in range(FOLDS):
-                        outside = total - table[line, np.uintp(lane + fold)]
+                        outside = total - table[line, uintp(lane + fold)]
                         commonest[fold] -= outside
-                        table[line, np.uintp(lane + fold)] = _log_smoothed(outside, logs)
+                        table[line, uintp(lane + fold)] = _log_smoothed(outside, logs)
                 for fold in range(FOLDS):
                     commonest[fold] = _log_smoothed(commonest[fold], logs)
-                    base[np.uintp(lane + fold)] += commonest[fold] - divisor[fold]
+                    base[uintp(lane + fold)] += commonest[fold] - divisor[fold]
                 for fold in range(FOLDS if has_missing else 0):
                     table[first, lane + fold] = divisor[fold]
-                for line in range(first, np.uintp(stop)):
+                for line in range(first, uintp(stop)):
                     for fold in range(FOLDS):
-                        table[line, np.uintp(lane + fold)] -= commonest[fold]
+                        table[line, uintp(lane + fold)] -= commonest[fold]
 
 
 @borrowing
@@ -159,16 +160,16 @@ def _errors(
         fold, best, winner = copies.folds[place], -np.inf, 0
         # Three classes at a time, so that their sums overlap in the processor.
         for slot in range(0, n_slots, 3):
-            a = np.uint32(slot * FOLDS + fold)
-            b = np.uint32(min(slot + 1, n_slots - 1) * FOLDS + fold)
-            c = np.uint32(min(slot + 2, n_slots - 1) * FOLDS + fold)
+            a = uint32(slot * FOLDS + fold)
+            b = uint32(min(slot + 1, n_slots - 1) * FOLDS + fold)
+            c = uint32(min(slot + 2, n_slots - 1) * FOLDS + fold)
             scores = _add_lines(table, nominal, row, (a, b, c), (base[a], base[b], base[c]))
             if len(numeric.columns):
                 scores = _add_lines(table, numeric, row, (a, b, c), scores)
             for offset in range(3):
                 wins = scores[offset] > best + _TIE
                 best, winner = scores[offset] if wins else best, slot + offset if wins else winner
-        error += copies.weights[place] * (winner != slots[np.uint32(y[row])])
+        error += copies.weights[place] * (winner != slots[uint32(y[row])])
         if error >= limit:
             break
     return error

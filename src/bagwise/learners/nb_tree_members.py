@@ -47,8 +47,9 @@ class NBTreeMembers(Members):
     def proba(self, table: Table) -> Floats:
         proba = np.zeros((len(self), table.n_rows, table.schema.n_classes))
         for member, out in enumerate(proba):
-            nodes = (each.part(member) for each in self._node_arrays)
-            _predict(table.values, table.schema.arities, *nodes, self._models(member), out)
+            tests, thresholds, shares, used = (each.part(member) for each in self._node_arrays)
+            models, arities = self._models(member), table.schema.arities
+            _predict(table.values, arities, tests, thresholds, shares, used, models, out)
         return proba
 
     def check(self, schema: Schema) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import uint32
 from bagwise.learners.prepare.discretize import Items, add_items, empty_items
 from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.value_order import n_known
@@ -113,7 +114,7 @@ def _renumber(rows: Ints, number: Ints, out: Ints) -> None:
     for row in rows:
         if size == len(out):
             return
-        out[size] = number[np.uint32(row)]
+        out[size] = number[uint32(row)]
         size += out[size] >= 0
 
 

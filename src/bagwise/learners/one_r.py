@@ -11,6 +11,7 @@ import numpy as np
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import check_whole
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp, uint32
 from bagwise.learners.conditions import bin_conditions
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
@@ -103,7 +104,7 @@ def _fit(
             present[n_present] = row
             n_present += weight[row] > 0
         for column in columns[member]:
-            x, n_bins, n_cuts = values[column], np.intp(arities[column]), 0
+            x, n_bins, n_cuts = values[column], intp(arities[column]), 0
             if n_bins:
                 correct = _majorities(x, y, weight, present[:n_present], tally, n_bins, new_classes)
             else:
@@ -113,9 +114,7 @@ def _fit(
                 )
                 n_bins = n_cuts + 1
                 missing = present[: n_present if n_known < n_present else 0]
-                correct += _majorities(
-                    x, y, weight, missing, tally, np.intp(0), new_classes[n_bins:]
-                )
+                correct += _majorities(x, y, weight, missing, tally, intp(0), new_classes[n_bins:])
                 if n_known == 0:  # WEKA skips a blank column, and fails if there is no other.
                     correct, new_classes[0] = 0.0, new_classes[1]
             if correct > best:
@@ -140,10 +139,10 @@ def _majorities(
     As in WEKA, a value that no row has gets the first class, not the commonest.
     """
     for row in rows:
-        value = x[np.uint32(row)]
+        value = x[uint32(row)]
         if arity or np.isnan(value):
             code = arity if np.isnan(value) else int(value)
-            tally[np.uint32(code), np.uint32(y[np.uint32(row)])] += weight[np.uint32(row)]
+            tally[uint32(code), uint32(y[uint32(row)])] += weight[uint32(row)]
     correct = 0.0
     for code in range(arity + 1):
         most, classes[code] = 0.0, 0
@@ -169,10 +168,10 @@ def _buckets(
 ) -> tuple[float, int]:
     """Cut sorted rows into intervals. Return the weight predicted correctly and the cuts made."""
     bucket, group = tally[0], tally[1]
-    correct, n_cuts, majority, start = 0.0, np.intp(0), np.intp(0), 0
+    correct, n_cuts, majority, start = 0.0, intp(0), intp(0), 0
     while start < len(rows):
-        value, stop, leader = x[rows[start]], start, np.intp(0)
-        while stop < len(rows) and x[np.uint32(rows[stop])] == value:
+        value, stop, leader = x[rows[start]], start, intp(0)
+        while stop < len(rows) and x[uint32(rows[stop])] == value:
             leader = _add_row(group, leader, y, weight, rows[stop])
             stop += 1
         if (leader != majority) & (bucket[majority] >= min_bucket_size):
@@ -183,7 +182,7 @@ def _buckets(
                 bucket[k] = 0.0
         for place in range(start, stop):
             majority = _add_row(bucket, majority, y, weight, rows[place])
-            group[np.uint32(y[np.uint32(rows[place])])] = 0.0
+            group[uint32(y[uint32(rows[place])])] = 0.0
         start = stop
     correct += bucket[majority]
     for k in range(len(bucket)):
@@ -195,9 +194,9 @@ def _buckets(
 @kernel(inline=True)
 def _add_row(totals: Floats, majority: int, y: Ints, weight: Floats, row: int) -> int:
     """Add a row to the class totals and return the new majority; a tie goes to the first class."""
-    k, most = y[np.uint32(row)], totals[np.uint32(majority)]
-    total = totals[np.uint32(k)] + weight[np.uint32(row)]
-    totals[np.uint32(k)] = total
+    k, most = y[uint32(row)], totals[uint32(majority)]
+    total = totals[uint32(k)] + weight[uint32(row)]
+    totals[uint32(k)] = total
     return k if (total > most) | ((total == most) & (k < majority)) else majority
 
 

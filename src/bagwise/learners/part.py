@@ -12,6 +12,7 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.c45 import C45Learner
+from bagwise.learners.casts import intp
 from bagwise.learners.conditions import number_text, verdict
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.part_rule import Grower, Rule, grow_rule, make_grower
@@ -156,8 +157,9 @@ def _rule_list(
     while n_rows:
         stop_if_abandoned()
         n_rows, n_rules, n_conditions = _fill_page(grower, page, values, rows, weights, n_rows)
-        sizes = n_rules, n_conditions, n_conditions, n_rules
-        pages.append([array[:size].copy() for array, size in zip(page, sizes, strict=True)])
+        conditions = page.columns[:n_conditions], page.conditions[:n_conditions]
+        filled = page.lengths[:n_rules], *conditions, page.distributions[:n_rules]
+        pages.append([array.copy() for array in filled])
     return tuple(map(np.concatenate, zip(*pages, strict=True)))
 
 
@@ -173,7 +175,7 @@ def _fill_page(
         length = page.lengths[n_rules] = grow_rule(grower, rows, weights, n_rows, rule)
         n_left = 0
         for place, row in enumerate(rows[:n_rows]):
-            left = 1 - _coverage(values, np.intp(row), rule.columns[:length], rule.conditions)
+            left = 1 - _coverage(values, intp(row), rule.columns[:length], rule.conditions)
             rows[n_left], weights[n_left] = row, weights[place] * left
             n_left += left > SLACK
         n_rows, n_rules, used = n_left, n_rules + 1, used + length

@@ -11,6 +11,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Bools, Floats, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp
 from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import SLACK
 from bagwise.learners.tree.estimate import PRUNING_MARGIN, Confidence, pessimistic_error
@@ -65,7 +66,7 @@ def grow_rule(grower: Grower, rows: Array, weights: Floats, n_rows: int, rule: R
     """
     nodes, root = grower.nodes, grower.nodes[0]
     root.parent, root.start, root.stop, root.n_constant, root.width = _NONE, 0, n_rows, 0, 0
-    at, n_nodes, free = np.intp(0), np.intp(1), n_rows
+    at, n_nodes, free = intp(0), intp(1), n_rows
     while True:
         # A node that shares rows with its siblings works on a copy, stacked behind the others.
         if free + 2 * n_rows > len(rows):
@@ -192,7 +193,7 @@ def _heaviest_leaf(nodes: Array, at: int) -> int:
 def _read_rule(
     grower: Grower, leaf: int, rows: Array, weights: Floats, free: int, rule: Rule
 ) -> int:
-    ranked, nodes, depth, at = grower.ranked, grower.nodes, np.intp(0), leaf
+    ranked, nodes, depth, at = grower.ranked, grower.nodes, intp(0), leaf
     while at != 0:
         depth, at = depth + 1, nodes[at].parent
     for k in range(len(rule.distribution)):

@@ -4,6 +4,7 @@ import numpy as np
 
 from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import uint32
 from bagwise.learners.tree.borrowing import borrowing
 from bagwise.table.table import Table
 
@@ -23,7 +24,7 @@ def known_rows(x: Floats, order: Ints, weight: Floats, out: Ints) -> int:
     size = 0
     for row in order:
         out[np.uint64(size)] = row
-        size += weight[np.uint32(row)] > 0
+        size += weight[uint32(row)] > 0
     return n_known(x, out[:size])
 
 

@@ -19,6 +19,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import bool_, intp, uint32, uintp
 from bagwise.learners.protocol import Draws
 from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.value_order import midpoint
@@ -115,7 +116,7 @@ def column_cuts(
 ) -> Floats:
     """The thresholds for one column's sorted rows. `counts` is as for `add_items`."""
     items, places = empty_items(len(rows)), np.empty(len(x), dtype=np.uint32)
-    n_items = add_items(x, rows, y, weight, counts, items, np.intp(0), places)
+    n_items = add_items(x, rows, y, weight, counts, items, intp(0), places)
     live = np.empty(n_items, dtype=np.uint32)
     for item in range(n_items):
         live[item] = item
@@ -139,13 +140,13 @@ def find_cuts(
     A sweep in each direction rates one side of every cut. The two parts of an interval each keep
     one of its ends, and with it one of its sweeps, so they need only the other.
     """
-    n_cuts, start, is_backward, has_both = 0, np.intp(0), np.bool_(False), False
+    n_cuts, start, is_backward, has_both = 0, intp(0), bool_(False), False
     top = len(live) - 1  # The ends of the waiting intervals are stacked at the back of `cuts`.
     if top < 1:
         return 0
     cuts[top] = len(live)
     while True:
-        stop = np.intp(cuts[top])
+        stop = intp(cuts[top])
         swept = _sweep(items, amounts, live, start, stop, is_backward, xlogx, scratch)
         cut = _accepted_cut(swept, start, scratch.sides) if has_both else 0
         if cut > 0:
@@ -164,7 +165,7 @@ def find_cuts(
 @kernel(inline=True)
 def _bits(weight: float, xlogx: Floats) -> float:
     if len(xlogx):
-        return xlogx[np.uint32(weight)]
+        return xlogx[uint32(weight)]
     return weight * math.log2(weight) if weight > 0 else 0.0
 
 
@@ -188,16 +189,16 @@ def _sweep(
     place, step = (stop - 1, -1) if is_backward else (start, 1)
     block = items.blocks[live[place]]
     for _ in range(stop - start):
-        item, cut = live[np.uintp(place)], np.uintp(3 * (place + is_backward))
+        item, cut = live[uintp(place)], uintp(3 * (place + is_backward))
         rating = information + _NO_CUT * (items.blocks[item] == block)
-        own[cut], own[cut + np.uintp(1)], own[cut + np.uintp(2)] = rating, weight, n_present
+        own[cut], own[cut + uintp(1)], own[cut + uintp(2)] = rating, weight, n_present
         least = min(least, rating + other[cut])
-        k = np.uintp(2 * items.classes[item])
+        k = uintp(2 * items.classes[item])
         total = tally[k] + amounts[item, 0]
         term = _bits(total, xlogx)
-        class_bits += term - tally[k + np.uintp(1)]
+        class_bits += term - tally[k + uintp(1)]
         n_present += tally[k] == 0
-        tally[k], tally[k + np.uintp(1)] = total, term
+        tally[k], tally[k + uintp(1)] = total, term
         weight, size = weight + amounts[item, 0], size + amounts[item, 1]
         information = _bits(weight, xlogx) - class_bits
         place, block = place + step, items.blocks[item]
@@ -217,7 +218,7 @@ def _accepted_cut(swept: _Swept, start: int, sides: Floats) -> int:
     if surplus <= 0:
         return 0
     cut = start + 1
-    while sides[0, np.uintp(3 * cut)] + sides[1, np.uintp(3 * cut)] > least + _TIE * weight:
+    while sides[0, uintp(3 * cut)] + sides[1, uintp(3 * cut)] > least + _TIE * weight:
         cut += 1
     for side in range(2):
         surplus -= sides[side, 3 * cut + 2] * sides[side, 3 * cut] / sides[side, 3 * cut + 1]
