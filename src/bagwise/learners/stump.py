@@ -9,6 +9,7 @@ from bagwise.jit import kernel
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Cost, Draws, Fit
 from bagwise.learners.tree.criteria import STUMP
+from bagwise.learners.tree.inner import as_int
 from bagwise.learners.tree.nodes import ANY, HEAVIEST, NODE_TYPES, TreeMembers
 from bagwise.learners.tree.ranks import Ranked, rank_table
 from bagwise.learners.tree.search import NO_SPLIT, Search, begin_member, find_split, make_search
@@ -64,7 +65,7 @@ def _fit_stumps(
             n_rows += weights[member, row] > 0
         node = load_node(ranked, work, rows[:n_rows], kept[:n_rows])
         begin_member(ranked, search, draws.columns[member], node.weight, draws.seeds[member])
-        column, key, _ = find_split(ranked, work, search, node, np.intp(0))
+        column, key, _ = find_split(ranked, work, search, node, as_int(0))
         columns[member], keys[member] = column, key
         for each in work.classes[: node.n_classes]:
             totals[member, _ROOT, each.code] = each.total
@@ -95,6 +96,6 @@ def _as_trees(columns: Indices, keys: Floats, totals: Floats) -> TreeMembers:
     starts, leaf_starts = (np.append(0, each.sum(axis=1).cumsum()) for each in (is_node, is_leaf))
     leaves = totals[is_leaf]
     return TreeMembers(
-        *(Ragged(array[is_node], starts) for array in nodes.values()),
-        Ragged(leaves / leaves.sum(axis=1, keepdims=True), leaf_starts),
+        **{name: Ragged(array[is_node], starts) for name, array in nodes.items()},
+        leaves=Ragged(leaves / leaves.sum(axis=1, keepdims=True), leaf_starts),
     )

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from bagwise.learners.tree.plant import plant
 from numpy.testing import assert_allclose
 
 from bagwise.ensemble.sampling import Sampler, Sampling
 from bagwise.learners.registry import native_learner
-from bagwise.learners.tree import grow
 from bagwise.learners.tree.draft import make_draft
 from bagwise.learners.tree.ranks import rank_table
 from bagwise.learners.tree.search import make_search
@@ -89,7 +89,7 @@ def test_reptree_holds_out_a_stratified_third_and_equals_its_twin(case):
     rules, pruning = learner.plan(table.schema, table.schema.n_columns)
     draft = make_draft(ranked, 2 * table.n_rows, table.schema.n_classes)
     member = draws.counts[0], draws.weights(table)[0], draws.columns[0], draws.seeds[0]
-    grow._plant(ranked, make_search(rules, table.schema.n_columns), draft, pruning, *member)
+    plant(ranked, make_search(rules, table.schema.n_columns), draft, pruning, *member)
     planted, weights = (each[: draft.nodes[0]["stop"]] for each in (draft.rows, draft.weights))
     growing, held_out = (
         naive.Rows.of(table, planted[part], abs(weights[part]))

@@ -1,15 +1,17 @@
 """The tree grower: one depth-first walk that splits on the way down and prunes on the way up.
 
-ranks       the table, sorted once             draft       the nodes so far, and the walk
-tally       a node's rows in column order      partition   a node's rows by branch
-scan        the gain of every cut              prune       what to undo
-criteria    a column's rated splits            harvest     the finished arrays
-search      a node's chosen split
+Its parts, from a table to a split and from a root to a member:
+
+    ranks           the table, sorted once           plant       a member's root
+    tally, flags    a node's rows in column order    draft       the nodes so far, and the walk
+    scan            the gain of every cut            partition   a node's rows by branch
+    criteria        a column's rated splits          prune       what to undo
+    offers, search  a node's chosen split            harvest     the finished arrays
 """
 
 import numpy as np
 
-from bagwise.arrays import Array, Floats, Ints
+from bagwise.arrays import Array, Floats
 from bagwise.jit import kernel
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Draws
@@ -19,7 +21,6 @@ from bagwise.learners.tree.draft import (
     SEARCH,
     Draft,
     add_leaf,
-    add_node,
     divide,
     follow_guide,
     load_rows,
@@ -29,6 +30,7 @@ from bagwise.learners.tree.draft import (
 from bagwise.learners.tree.harvest import harvest
 from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.nodes import TreeMembers
+from bagwise.learners.tree.plant import plant
 from bagwise.learners.tree.prune import (
     CUT_BACK,
     HOLD_OUT,
@@ -42,10 +44,8 @@ from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.search import (
     NO_SPLIT,
     Search,
-    begin_member,
     find_split,
     make_search,
-    random_below,
 )
 from bagwise.learners.tree.tally import Node, Workspace, make_workspace
 from bagwise.learners.vectors import keep_loops_rolled
@@ -66,7 +66,7 @@ def grow_trees(
     draft = make_draft(ranked, n_rows, rules.n_classes)
     trees = []
     for member in zip(draws.counts, weights, draws.columns, draws.seeds, strict=True):
-        _plant(ranked, search, draft, pruning, *member)
+        plant(ranked, search, draft, pruning, *member)
         while (outcome := _grow(ranked, work, search, draft, pruning)) != _FINISHED:
             stop_if_abandoned()
             if outcome == _OUT_OF_NODES:
@@ -81,62 +81,6 @@ def _doubled(array: Array) -> Array:
     larger = np.empty((2 * len(array), *array.shape[1:]), dtype=array.dtype)
     larger[: len(array)] = array
     return larger
-
-
-@kernel
-def _plant(
-    ranked: Ranked,
-    search: Search,
-    draft: Draft,
-    pruning: Pruning,
-    counts: Ints,
-    weights: Floats,
-    columns: Ints,
-    seed: np.uint64,
-) -> None:
-    """Make a root of one member's rows."""
-    keep_loops_rolled()
-    n_rows, total = np.intp(0), 0.0
-    for row in range(len(weights)):
-        if weights[row] > 0:
-            draft.rows[n_rows], draft.weights[n_rows] = row, weights[row]
-            n_rows, total = n_rows + 1, total + weights[row]
-    begin_member(ranked, search, columns, total, seed)
-    if pruning.method == HOLD_OUT:
-        n_rows = _hold_out(ranked.y, search, draft, pruning.n_folds, counts, n_rows)
-    progress, root = draft.progress[0], np.intp(0)
-    progress.n_nodes, progress.n_leaves, progress.at, progress.is_arriving = 0, 0, root, True
-    add_node(draft, root, root, n_rows, np.intp(SEARCH))
-
-
-@kernel
-def _hold_out(
-    y: Ints, search: Search, draft: Draft, n_folds: int, counts: Ints, n_rows: int
-) -> int:
-    """Hold out a stratified fold of the drawn copies, and return the new number of rows."""
-    keep_loops_rolled()
-    rows, weights = draft.rows, draft.weights
-    to_come = np.zeros(search.rules.n_classes, dtype=np.intp)
-    wanted = np.zeros(search.rules.n_classes, dtype=np.intp)
-    for row in rows[:n_rows]:
-        to_come[y[row]] += counts[row]
-    dealt = n_folds - 1
-    for code in range(len(wanted)):
-        wanted[code], dealt = divmod(dealt + to_come[code], n_folds)
-    for place in range(n_rows):
-        row, code, n_held = rows[place], y[rows[place]], 0
-        for _ in range(counts[row]):
-            n_held += random_below(search.member, to_come[code]) < wanted[code] - n_held
-            to_come[code] -= 1
-        wanted[code] -= n_held
-        held = weights[place] / counts[row] * n_held
-        if n_held == counts[row]:
-            weights[place] = -weights[place]
-        elif n_held > 0:
-            weights[place] -= held
-            rows[n_rows], weights[n_rows] = row, -held
-            n_rows += 1
-    return n_rows
 
 
 @borrowing

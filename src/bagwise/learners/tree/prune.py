@@ -99,7 +99,7 @@ def _raised_error(
     nodes, error = draft.nodes, 0.0
     top = add_node(draft, at, nodes[at].start, nodes[at].stop, branch)
     follow_guide(ranked, work, draft, top)
-    at, is_arriving = step(ranked, work, draft, top, np.bool_(True))
+    at, is_arriving = step(ranked, work, draft, top, nodes[top].width > 0)
     while at != top:
         node = nodes[at]
         if is_arriving:

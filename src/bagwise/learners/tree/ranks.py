@@ -11,11 +11,12 @@ import numpy as np
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.tree.inner import inlined
+from bagwise.learners.tree.inner import as_int, inlined
 from bagwise.learners.vectors import keep_loops_rolled
 from bagwise.table.table import Table
 
 NO_FLAG = -1
+_SEARCHES_ABREAST = 512
 _COLUMN = np.dtype(
     [
         ("first", np.intp),  # of its distinct values
@@ -78,8 +79,9 @@ def _with_flags(ranked: Ranked) -> Ranked:
     if not is_flag.any():
         return ranked
     is_raised = ranked.narrow[columns["place"][is_flag]]
-    columns["rare_rank"][is_flag] = rare = 2 * is_raised.sum(axis=1) < len(ranked.y)
-    is_raised ^= ~rare[:, None]
+    rare = 2 * is_raised.sum(axis=1, dtype=np.uint32) < len(ranked.y)
+    columns["rare_rank"][is_flag] = rare
+    is_raised[~rare] ^= 1
     is_raised.sum(axis=0, dtype=np.uint32).cumsum(out=ranked.raised_starts[1:])
     raised = np.empty(ranked.raised_starts[-1] + 1, dtype=np.uint32)
     _list_raised(is_raised, raised)
@@ -104,30 +106,47 @@ def _distinct(values: Floats) -> Floats:
     return ordered[is_new]
 
 
-@borrowing
 @kernel
 def _fill_ranks(ranked: Ranked, values: Floats) -> None:
-    keep_loops_rolled()
+    found = np.empty(_SEARCHES_ABREAST, dtype=np.uint32)
     for column in range(len(values)):
         about = ranked.columns[column]
-        for row in range(values.shape[1]):
-            value = values[column, row]
-            if np.isnan(value):
-                rank, about.has_missing = about.n_values, True
-            else:
-                rank = int(value) if about.is_nominal else rank_up_to(ranked, column, value)
+        distinct, place = ranked.values[about.first : about.first + about.n_values], about.place
+        for start in range(0, values.shape[1], len(found)):
+            block = values[column, start : start + len(found)]
+            about.has_missing |= _find_ranks(distinct, block, found)
             if about.is_narrow:
-                ranked.narrow[about.place, row] = rank
+                for row in range(len(block)):
+                    ranked.narrow[place, np.uintp(start + row)] = found[row]
             else:
-                ranked.wide[about.place, row] = rank
+                for row in range(len(block)):
+                    ranked.wide[place, np.uintp(start + row)] = found[row]
+
+
+@inlined
+def _find_ranks(distinct: Floats, block: Floats, found: Array) -> bool:
+    """Binary searches in step with each other, so that none waits. Tells if a value is missing."""
+    for row in range(len(block)):
+        found[row] = 0
+    span = len(distinct)
+    while span > 1:
+        half = span >> 1
+        for row in range(len(block)):
+            found[row] += half * (distinct[np.uintp(found[row] + half)] <= block[row])
+        span -= half
+    has_missing = False
+    for row in range(len(block)):
+        found[row] += len(distinct) * np.isnan(block[row])
+        has_missing |= np.isnan(block[row])
+    return has_missing
 
 
 @inlined
 def rank_of(ranked: Ranked, is_narrow: bool, place: int, row: int) -> int:
     """A row's rank in the column with this `is_narrow` and `place`."""
     if is_narrow:
-        return np.intp(ranked.narrow[np.uintp(place), row])  # type: ignore[return-value]
-    return np.intp(ranked.wide[np.uintp(place), row])  # type: ignore[return-value]
+        return as_int(ranked.narrow[np.uintp(place), row])
+    return as_int(ranked.wide[np.uintp(place), row])
 
 
 @inlined

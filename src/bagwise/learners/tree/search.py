@@ -8,36 +8,20 @@ from bagwise.arrays import Array, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import (
-    RATIO,
     ROUNDING,
     SLACK,
-    STUMP,
-    Offer,
     Rules,
-    best_cut,
-    keep_admissible,
-    rate_cut,
-    rate_multiway,
     split_key,
 )
 from bagwise.learners.tree.flags import flags_pay, tally_flag, weigh_flags
-from bagwise.learners.tree.inner import inlined
+from bagwise.learners.tree.inner import as_int, inlined
+from bagwise.learners.tree.offers import NO_OFFER, OFFER, best_offer, collect_offers
 from bagwise.learners.tree.ranks import NO_FLAG, Ranked
-from bagwise.learners.tree.scan import known_cells, scan_categories, scan_thresholds
 from bagwise.learners.tree.tally import Node, Workspace, tally
 from bagwise.learners.vectors import keep_loops_rolled
 
 NO_SPLIT = -1
-_OFFER = np.dtype(
-    [
-        *((name, np.float64) for name in ("score", "gain")),
-        *((name, np.intp) for name in ("low", "high", "column", "turn")),  # A low turn wins ties.
-        ("is_sturdy", np.bool_),
-    ],
-    align=True,
-)
 _MEMBER = np.dtype([("random", np.uint64), ("many_categories", np.float64)], align=True)
-_AVERAGE_GAIN_SLACK = 1e-3
 
 
 class Search(NamedTuple):
@@ -57,7 +41,7 @@ def make_search(rules: Rules, n_columns: int) -> Search:
         np.empty(1, dtype=_MEMBER),
         np.empty(n_columns, dtype=np.intp),
         np.empty(n_columns, dtype=np.intp),
-        np.empty(max(n_columns, rules.n_best) + 1, dtype=_OFFER),
+        np.empty(max(n_columns, rules.n_best) + 1, dtype=OFFER),
     )
 
 
@@ -98,7 +82,7 @@ def find_split(
     to pass for its children, which must be searched depth first; 0 is always safe.
     """
     keep_loops_rolled()
-    rules, order = search.rules, search.order
+    rules, order, offers = search.rules, search.order, search.offers
     if node.mistakes <= SLACK or node.weight < 2 * rules.min_leaf_weight - SLACK:
         return NO_SPLIT, 0.0, n_constant
     uses_flags = flags_pay(ranked, work, node, rules.n_searched)
@@ -107,7 +91,7 @@ def find_split(
     is_sampled = rules.n_searched < len(order)
     # A constant column uses up a draw like any other, though there is nothing to search in it.
     n_idle = n_constant if is_sampled else 0
-    at, n_drawn, n_offers, best = n_constant, 0, np.intp(0), -np.inf
+    at, n_drawn, n_offers, best = n_constant, 0, as_int(0), -np.inf
     while at < len(order) and (n_drawn < rules.n_searched or best <= SLACK):
         n_drawn += 1
         if is_sampled or rules.random_ties:
@@ -126,8 +110,10 @@ def find_split(
             order[at], order[n_constant] = order[n_constant], place
             n_constant += 1
         else:
-            n_offers = collect_offers(ranked, work, search, node, column, n_cells, turn, n_offers)
-            best = max(best, search.offers[n_offers - 1].score) if n_offers else best
+            n_offers = collect_offers(
+                ranked, work, rules, offers, node, column, n_cells, turn, n_offers
+            )
+            best = max(best, offers[n_offers - 1].score) if n_offers else best
         at += 1
         is_perfect = best >= node.information / node.weight - ROUNDING
         if is_perfect and rules.random_ties and rules.n_best == 1:
@@ -137,93 +123,14 @@ def find_split(
     if rules.n_best > 1:
         chosen = random_below(search.member, n_offers)
     else:
-        chosen = _best_offer(ranked, search, n_offers)
-    if chosen == NO_SPLIT:
+        chosen = best_offer(
+            ranked, rules.criterion, offers[:n_offers], search.member[0].many_categories
+        )
+    if chosen == NO_OFFER:
         return NO_SPLIT, 0.0, n_constant
-    offer = search.offers[chosen]
+    offer = offers[chosen]
     key = split_key(ranked, rules.criterion, offer.column, offer.low, offer.high)
     return offer.column, key, n_constant
-
-
-@inlined
-def collect_offers(
-    ranked: Ranked,
-    work: Workspace,
-    search: Search,
-    node: Node,
-    column: int,
-    n_cells: int,
-    turn: int,
-    n_offers: int,
-) -> int:
-    """Add a tallied column's best split to the offers, or all its splits if several are kept."""
-    keep_loops_rolled()
-    rules, is_nominal = search.rules, ranked.columns[column].is_nominal
-    known = known_cells(ranked, work, node, column, n_cells)
-    if is_nominal and rules.criterion != STUMP:
-        offer = rate_multiway(ranked, work, rules, node, known)
-        return _add_offer(search, offer, column, turn, n_offers)
-    if is_nominal:
-        n_cuts = scan_categories(ranked, work, node, known)
-    else:
-        n_cuts = scan_thresholds(ranked, work, known)
-    if rules.criterion == RATIO:
-        n_cuts = keep_admissible(ranked, work, rules, known, column, n_cuts)
-    first, stop = np.intp(0), n_cuts
-    if rules.n_best == 1 and n_cuts > 1:
-        first = best_cut(work, rules, node, n_cuts)
-        stop = first + 1
-    for which in range(first, stop):
-        offer = rate_cut(ranked, work, rules, node, known, which, n_cuts)
-        n_offers = _add_offer(search, offer, column, turn, n_offers)
-    return n_offers
-
-
-@inlined
-def _add_offer(search: Search, offer: Offer, column: int, turn: int, n_offers: int) -> int:
-    """Append an offer or, where several best are kept, insert it among them by its score."""
-    keep_loops_rolled()
-    rules, offers, place = search.rules, search.offers, n_offers
-    if not offer.is_sturdy and (rules.criterion == RATIO or rules.n_best > 1):
-        return n_offers
-    if rules.n_best > 1:
-        if not offer.score > SLACK:
-            return n_offers
-        while place > 0 and offer.score > offers[place - 1].score + ROUNDING:
-            offers[place] = offers[place - 1]
-            place -= 1
-    new = offers[place]
-    new.score, new.gain, new.low, new.high, new.is_sturdy = offer
-    new.column, new.turn = column, turn
-    return n_offers + 1 if rules.n_best == 1 else min(n_offers + 1, rules.n_best)
-
-
-@inlined
-def _best_offer(ranked: Ranked, search: Search, n_offers: int) -> int:
-    keep_loops_rolled()
-    offers, criterion = search.offers[:n_offers], search.rules.criterion
-    least_gain, margin = -np.inf, ROUNDING
-    if criterion == RATIO:
-        # A high ratio counts only with at least an average gain. ID-like columns set no standard.
-        total, n_counted = 0.0, 0
-        for offer in offers:
-            about = ranked.columns[offer.column]
-            if not about.is_nominal or about.n_values < search.member[0].many_categories:
-                total, n_counted = total + offer.gain, n_counted + 1
-        least_gain = total / n_counted - _AVERAGE_GAIN_SLACK if n_counted else np.inf
-        margin = SLACK
-    best, chosen, first_turn = -np.inf, NO_SPLIT, len(search.order)
-    for offer in offers:
-        if offer.gain >= least_gain:
-            best = max(best, offer.score)
-    for place in range(n_offers):
-        offer = offers[place]
-        if offer.gain >= least_gain and offer.score >= best - margin and offer.turn < first_turn:
-            chosen, first_turn = place, offer.turn
-    if chosen == NO_SPLIT or criterion == STUMP:
-        return chosen
-    # REPTree tries no second best when the best split leaves too little in its branches.
-    return chosen if best > SLACK and offers[chosen].is_sturdy else NO_SPLIT
 
 
 @borrowing
@@ -232,8 +139,10 @@ def column_split(
     ranked: Ranked, work: Workspace, search: Search, node: Node, column: int
 ) -> tuple[bool, float]:
     """Whether one column offers a split of the loaded node, and its key, which is not lowered."""
-    n_cells, none = tally(ranked, work, node, column), np.intp(0)
-    if n_cells == 0 or not collect_offers(ranked, work, search, node, column, n_cells, none, none):
+    rules, offers = search.rules, search.offers
+    n_cells, none = tally(ranked, work, node, column), as_int(0)
+    if n_cells == 0 or not collect_offers(
+        ranked, work, rules, offers, node, column, n_cells, none, none
+    ):
         return False, 0.0
-    offer = search.offers[0]
-    return True, split_key(ranked, search.rules.criterion, column, offer.low, offer.high)
+    return True, split_key(ranked, rules.criterion, column, offers[0].low, offers[0].high)

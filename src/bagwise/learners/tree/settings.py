@@ -80,8 +80,9 @@ class TreeLearner(Learner):
 
     def _cost(self, schema: Schema, n_rows: int, levels: float) -> Cost:
         """The cost of passing over the rows `levels` times."""
-        per_row = 8e-9 + 3e-9 * self._n_searched(schema.n_columns)
-        return Cost(5e-5 + per_row * n_rows * levels, 1e-8 + 3e-9 * levels)
+        per_column = 3e-9 - 2.5e-9 * float((schema.arities == 2).mean())
+        per_row = 8e-9 + per_column * self._n_searched(schema.n_columns)
+        return Cost(5e-5 + per_row * n_rows * levels, 1e-8 + 4e-9 * levels)
 
 
 def typical_depth(n_rows: int, max_depth: int | None = None) -> float:
