@@ -1,6 +1,6 @@
 """How often the 95% intervals cover their targets, and what the verdict says of noise.
 
-    python -m benchmarks.coverage [--samples 60]
+    python -m benchmarks.coverage [--samples 40]
 
 The data are generated, so the truth can be measured on as many fresh rows as it takes.
 """
@@ -40,7 +40,7 @@ def rings(rng, rows):
 
 SETTINGS = (
     (shifted, 150, "tree"),
-    (shifted, 1_000, "tree"),
+    (shifted, 600, "tree"),
     (rings, 300, "tree"),
     (rings, 300, "c45"),
     (shifted, 150, "stump"),
@@ -117,7 +117,7 @@ def _covered(intervals, targets):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=60)
+    parser.add_argument("--samples", type=int, default=40)
     samples = parser.parse_args().samples
     warnings.simplefilter("ignore", bagwise.BagwiseWarning)
     header = ("Data, rows, learner", "Size", "Interval", "Covers", "Gain", "Own", "Mean", "Power")

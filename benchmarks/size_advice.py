@@ -34,8 +34,10 @@ def size_row(label, cases, tolerance):
     sizes = np.array([[size_within("error", c, tolerance) for c in case.seen] for case in cases])
     smallest = np.array([smallest_staying_within(case.reference, tolerance) for case in cases])
     rate = success(cases, sizes, tolerance)
-    constants = range(1, REFERENCE_POOL + 1)
-    constant = next(m for m in constants if success(cases, 0 * sizes + m, tolerance) >= rate)
+    constants = {
+        m: success(cases, np.array([[m]]), tolerance) for m in range(1, REFERENCE_POOL + 1)
+    }
+    constant = next(m for m, its_rate in constants.items() if its_rate >= rate)
     raw = np.array([[smallest_staying_within(c, tolerance) for c in case.seen] for case in cases])
     return (
         label,
@@ -43,6 +45,7 @@ def size_row(label, cases, tolerance):
         f"{np.median(sizes / smallest[:, None]):.2f}",
         f"{sizes.mean():.1f}",
         f"{constant}",
+        f"{constants[30]:.1%}",
         f"{np.median(sizes.max(axis=1) / sizes.min(axis=1)):.2f}",
         f"{np.median(raw.max(axis=1) / raw.min(axis=1)):.2f}",
     )
@@ -71,19 +74,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, required=True, help="where the curves are kept")
     parser.add_argument("--rows", type=int, default=500, help="sample larger sets down to this")
-    parser.add_argument("--learners", default="tree,c45,naive-bayes,svm")
+    parser.add_argument(
+        "--learners", default="tree,c45,naive-bayes,svm:200", help="NAME[:ROWS],..."
+    )
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
-    by_learner = {
-        learner: [
-            curves(name, learner, options.rows, options.cache, options.jobs)
-            for name in public_names()
-        ]
-        for learner in options.learners.split(",")
-    }
+    by_learner = {}
+    for wanted in options.learners.split(","):
+        learner, _, rows = wanted.partition(":")
+        arguments = (learner, int(rows or options.rows), options.cache, options.jobs)
+        by_learner[learner] = [curves(name, *arguments) for name in public_names()]
     together = [case for cases in by_learner.values() for case in cases]
-    header = ("Success", "Size/least", "Mean size", "Constant", "Max/min", "Raw max/min")
+    header = ("Success", "Size/least", "Mean size", "Constant", "Always 30", "Max/min", "Raw")
     for tolerance in (0.005, 0.01):
         rows = [size_row(*each, tolerance) for each in (*by_learner.items(), ("all", together))]
         print(table(Grid((f"Within {tolerance}", *header), rows), width=100), end="\n\n")

@@ -84,6 +84,7 @@ def test_the_winners_score_is_corrected_towards_worse():
     assert found.score > found.cv_score
 
 
+@pytest.mark.filterwarnings("ignore:.*gives the class away")
 def test_a_perfect_score_on_few_rows_is_not_claimed_as_certain():
     found = bagwise.advise(*normal_classes(60, 10), learners="naive-bayes", pool=10)
     assert (found.score, *found.score_interval) == pytest.approx((0, 0, 3 / 60))
@@ -130,6 +131,13 @@ def test_ten_rows_with_a_class_of_one_and_a_class_of_none_give_finite_advice(met
     found = bagwise.advise(X.assign(blank=np.nan), y, learners="tree", metric=metric, pool=10)
     assert np.isfinite([found.score, found.guess, *found.chosen.gain_interval]).all()
     assert list(found.model.classes_) == list("abc")
+
+
+def test_a_large_table_is_scored_on_a_stated_sample():
+    found = bagwise.advise(*normal_classes(110_000, 0.4), learners="naive-bayes", pool=10)
+    assert found.notes == ("Scores come from a sample of 22,000 test rows, in 2 of 10 folds.",)
+    assert found.score == pytest.approx(0.327, abs=0.01)  # The Bayes error.
+    assert (found.members, found.chosen.helps) == (1, "no")
 
 
 def test_a_tree_scheme_picks_the_trees_by_default():

@@ -39,6 +39,13 @@ def test_a_flat_or_rising_curve_needs_one_member(slope):
     assert size_within("error", Law(0.2, slope, SHIFTED)(SIZES), 0.005) == 1
 
 
+def test_an_even_size_that_ties_make_worse_is_passed_over():
+    curve = Law(0.2, 0.009, SHIFTED)(SIZES)
+    assert size_within("error", curve, 0.005) == 2
+    curve[1] += 0.01
+    assert size_within("error", curve, 0.005) == 3
+
+
 def test_the_size_is_capped():
     assert size_within("error", Law(0.2, 0.1, SHIFTED)(SIZES), 1e-9) == MAX_MEMBERS
 

@@ -15,7 +15,11 @@ _LARGEST_SHIFT = 4.0
 
 def size_within(metric: str, curve: Floats, within: float) -> int:
     """The size to recommend for an expected loss at most `within` above the limit."""
-    return _whole(fit_law(metric, curve).members_within(within / _MARGIN))
+    size = _whole(fit_law(metric, curve).members_within(within / _MARGIN))
+    # Tied votes can make an even size worse than the odd ones on either side of it.
+    if size % 2 == 0 and size < len(curve) and curve[size - 1] > max(curve[size - 2], curve[size]):
+        return size + 1
+    return size
 
 
 def interval_within(metric: str, resampled: Floats, within: float) -> tuple[int, int]:
