@@ -170,19 +170,20 @@ def _buckets(
     bucket, group = tally[0], tally[1]
     correct, n_cuts, majority, start = 0.0, intp(0), intp(0), 0
     while start < len(rows):
-        value, stop, leader = x[rows[start]], start, intp(0)
-        while stop < len(rows) and x[uint32(rows[stop])] == value:
-            leader = _add_row(group, leader, y, weight, rows[stop])
+        stop = start + 1
+        while stop < len(rows) and x[rows[stop]] == x[rows[start]]:
             stop += 1
-        if (leader != majority) & (bucket[majority] >= min_bucket_size):
-            correct += bucket[majority]
-            n_cuts = _close_interval(classes, n_cuts, majority) + 1
-            cuts[n_cuts - 1] = -midpoint(-value, -x[rows[start - 1]])
-            for k in range(len(bucket)):
-                bucket[k] = 0.0
-        for place in range(start, stop):
-            majority = _add_row(bucket, majority, y, weight, rows[place])
-            group[uint32(y[uint32(rows[place])])] = 0.0
+        if bucket[majority] >= min_bucket_size:
+            leader = _add_rows(group, intp(0), y, weight, rows[start:stop])
+            for row in rows[start:stop]:
+                group[y[row]] = 0.0
+            if leader != majority:
+                correct += bucket[majority]
+                n_cuts = _close_interval(classes, n_cuts, majority) + 1
+                cuts[n_cuts - 1] = -midpoint(-x[rows[start]], -x[rows[start - 1]])
+                for k in range(len(bucket)):
+                    bucket[k] = 0.0
+        majority = _add_rows(bucket, majority, y, weight, rows[start:stop])
         start = stop
     correct += bucket[majority]
     for k in range(len(bucket)):
@@ -192,12 +193,16 @@ def _buckets(
 
 @borrowing
 @kernel(inline=True)
-def _add_row(totals: Floats, majority: int, y: Ints, weight: Floats, row: int) -> int:
-    """Add a row to the class totals and return the new majority; a tie goes to the first class."""
-    k, most = y[uint32(row)], totals[uint32(majority)]
-    total = totals[uint32(k)] + weight[uint32(row)]
-    totals[uint32(k)] = total
-    return k if (total > most) | ((total == most) & (k < majority)) else majority
+def _add_rows(totals: Floats, majority: int, y: Ints, weight: Floats, rows: Ints) -> int:
+    """Add rows to the class totals and return the new majority; a tie goes to the first class."""
+    most = totals[uint32(majority)]
+    for row in rows:
+        k = y[uint32(row)]
+        total = totals[uint32(k)] + weight[uint32(row)]
+        totals[uint32(k)] = total
+        majority = k if (total > most) | ((total == most) & (k < majority)) else majority
+        most = max(most, total)
+    return majority
 
 
 @borrowing
