@@ -28,8 +28,9 @@ def main(parts, sets, without, members, rounds, threads, cpu_time):
     contenders = {name: fit for name, fit in installed().items() if name not in without}
     packages = {"intelex": "scikit-learn-intelex"}
     print(", ".join(f"{name} {version(packages.get(name, name))}" for name in contenders))
+    warm_up = load("ionosphere")  # It has a two-valued column, so that every kernel is loaded.
     for fit in contenders.values():
-        fit(load("iris"), False, 2, threads, 0)(load("iris").X_test)
+        fit(warm_up, False, 2, threads, 0)(warm_up.X_test)
     clock = time.process_time if cpu_time else time.perf_counter
     plan = Plan(sets.split(","), contenders, members, rounds, threads, clock)
     for part in parts or PARTS:

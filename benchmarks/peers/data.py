@@ -9,6 +9,7 @@ from benchmarks.reference import load_table, public_names
 
 # Adult and shuttle keep their original training parts. CoverType trains on a random fifth.
 TRAINING_ROWS = {"letter": 16_000, "adult": 32_561, "shuttle": 43_500, "covertype": 116_202}
+N_FOLDS = 5
 _MOST_TEST_ROWS = 100_000
 
 
@@ -29,12 +30,16 @@ def as_matrix(table):
 
 
 @cache
-def load(name):
+def load(name, fold=0):
+    """A large set's own split, or one of the folds of a small set."""
     table = load_table(name)
     rows = np.arange(table.n_rows)
     if name not in ("letter", "adult", "shuttle"):
         rows = np.random.default_rng(0).permutation(rows)
-    train, test = np.split(rows, [TRAINING_ROWS.get(name, table.n_rows * 4 // 5)])
+    if name in TRAINING_ROWS:
+        train, test = np.split(rows, [TRAINING_ROWS[name]])
+    else:
+        train, test = np.delete(rows, slice(fold, None, N_FOLDS)), rows[fold::N_FOLDS]
     train, test = table.take(train), table.take(test[:_MOST_TEST_ROWS])
     return Data(as_matrix(train), train.y, as_matrix(test), test.y)
 

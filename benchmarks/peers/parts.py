@@ -10,7 +10,7 @@ import numpy as np
 import bagwise
 from bagwise.table.encode import make_table
 from benchmarks.peers.contenders import ours, scikit_learn
-from benchmarks.peers.data import all_numeric_names, as_matrix, load
+from benchmarks.peers.data import N_FOLDS, all_numeric_names, as_matrix, load
 from benchmarks.peers.measure import alternate, duration, print_table, spread
 from benchmarks.reference import load_table
 from benchmarks.weka.runner import running_weka
@@ -36,17 +36,19 @@ def _error(data, predict_proba):
 
 
 def small(plan):
-    """Fitting 50 bagged trees on one thread, on the all-numeric public sets."""
+    """Fitting 50 bagged trees on one thread, on the all-numeric public sets: one fold a round."""
+
+    def fit_fold(fit, folds, fold):
+        return fit(folds[fold], False, _FULL_BAG, 1, fold)
 
     def rows():
         ratios, errors = [], []
         for name in all_numeric_names():
-            data = load(name)
-            us, them = plan.run(
-                {fit: partial(fit, data, False, _FULL_BAG, 1) for fit in (ours, scikit_learn)}
-            ).values()
+            folds = [load(name, fold) for fold in range(N_FOLDS)]
+            jobs = {fit: partial(fit_fold, fit, folds) for fit in (ours, scikit_learn)}
+            us, them = alternate(jobs, N_FOLDS, plan.clock).values()
             ratios.append(them.seconds / us.seconds)
-            errors.append([np.mean([_error(data, p) for p in each.results]) for each in (us, them)])
+            errors.append([np.mean(list(map(_error, folds, each.results))) for each in (us, them)])
             yield name, duration(us.seconds), spread(ratios[-1]), *map("{:.2%}".format, errors[-1])
         means = np.exp(np.log(ratios).mean(axis=0)), np.mean(errors, axis=0)
         yield (

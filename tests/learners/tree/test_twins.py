@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from bagwise.learners.tree.plant import plant
 from numpy.testing import assert_allclose
 
 from bagwise.ensemble.sampling import Sampler, Sampling
 from bagwise.learners.registry import native_learner
 from bagwise.learners.tree.draft import make_draft
+from bagwise.learners.tree.plant import plant
 from bagwise.learners.tree.ranks import rank_table
 from bagwise.learners.tree.search import make_search
 from bagwise.table.encode import make_table
