@@ -6,10 +6,10 @@ import numpy as np
 
 from bagwise.arrays import Floats, Indices
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Cost, Draws, Fit
 from bagwise.learners.tree.criteria import STUMP
-from bagwise.learners.tree.inner import as_int
 from bagwise.learners.tree.nodes import ANY, HEAVIEST, NODE_TYPES, TreeMembers
 from bagwise.learners.tree.ranks import Ranked, rank_table
 from bagwise.learners.tree.search import NO_SPLIT, Search, begin_member, find_split, make_search
@@ -65,7 +65,7 @@ def _fit_stumps(
             n_rows += weights[member, row] > 0
         node = load_node(ranked, work, rows[:n_rows], kept[:n_rows])
         begin_member(ranked, search, draws.columns[member], node.weight, draws.seeds[member])
-        column, key, _ = find_split(ranked, work, search, node, as_int(0))
+        column, key, _ = find_split(ranked, work, search, node, intp(0))
         columns[member], keys[member] = column, key
         for each in work.classes[: node.n_classes]:
             totals[member, _ROOT, each.code] = each.total

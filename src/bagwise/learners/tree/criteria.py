@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.learners.tree.inner import as_int, inlined
+from bagwise.learners.casts import intp
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import Known, category_end, information, take_branch
 from bagwise.learners.tree.tally import Node, Workspace, x_log_x
@@ -49,7 +50,7 @@ def rate_multiway(ranked: Ranked, work: Workspace, rules: Rules, node: Node, kno
     keep_loops_rolled()
     shared = 1 / known.weight if rules.criterion == GAIN and known.missing > 0 else 0.0
     remaining = terms = 0.0
-    n_heavy = start = as_int(0)
+    n_heavy = start = intp(0)
     while start < known.n_cells:
         stop = category_end(work, known, start)
         weight = take_branch(work, node, start, stop)
@@ -107,8 +108,8 @@ def rate_cut(
     """The split at one of `work.cuts`."""
     cut = work.cuts[which]
     left, right, gain = cut.left, known.weight - cut.left, cut.gain
-    low = as_int(work.cells[cut.place].rank)
-    high = as_int(work.cells[cut.place + 1].rank)
+    low = intp(work.cells[cut.place].rank)
+    high = intp(work.cells[cut.place + 1].rank)
     if rules.criterion == RATIO:
         gain = (gain - np.log2(float(n_cuts))) / node.weight  # The price of choosing the cut.
         terms = x_log_x(ranked.x_log_x, left) + x_log_x(ranked.x_log_x, right)
@@ -117,7 +118,7 @@ def rate_cut(
         gain += node.information - known.information
         gain -= information(ranked, work, node, (0.0, 0.0, 1.0))
     elif known.missing > 0 and rules.n_best == 1:
-        take_branch(work, node, as_int(0), cut.place + 1)
+        take_branch(work, node, intp(0), cut.place + 1)
         gain = node.information - information(ranked, work, node, (1.0, 0.0, left / known.weight))
         gain -= information(ranked, work, node, (-1.0, 1.0, right / known.weight))
     is_sturdy = min(left, right) * node.weight >= (rules.min_leaf_weight - SLACK) * known.weight

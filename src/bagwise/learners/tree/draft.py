@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Floats
-from bagwise.learners.tree.inner import as_int, inlined, inner
+from bagwise.learners.casts import intp
+from bagwise.learners.tree.inner import inlined, inner
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.partition import group_rows, make_branches, move_to_front, share_out
 from bagwise.learners.tree.ranks import Ranked
@@ -156,7 +157,7 @@ def _take_back(ranked: Ranked, work: Workspace, draft: Draft, at: int) -> None:
     rows, weights = draft.rows[node.start : node.stop], draft.weights[node.start : node.stop]
     column = draft.nodes[node.parent].column
     highest = ranked.columns[column].n_values - 1
-    n_known = move_to_front(ranked, work, rows, weights, column, as_int(0), highest)
+    n_known = move_to_front(ranked, work, rows, weights, column, intp(0), highest)
     for place in range(n_known, len(rows)):
         weight = weights[place] / node.share
         whole = np.rint(weight)  # Counts must come back exact, or rounding would settle ties.

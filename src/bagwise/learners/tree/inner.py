@@ -6,15 +6,10 @@ They leave out the code that unpacks Python's arguments, which is much of the ti
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from bagwise.jit import kernel
 from bagwise.learners.tree.borrowing import borrowing
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-as_int = cast(Callable[[Any], int], np.intp)
-"""Widens a constant or a narrow integer, for which Numba would compile the callee once more."""
 
 
 def inner(function: F, *, inline: bool = False) -> F:

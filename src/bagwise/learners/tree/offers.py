@@ -5,6 +5,7 @@ import sys
 import numpy as np
 
 from bagwise.arrays import Array
+from bagwise.learners.casts import intp
 from bagwise.learners.tree.criteria import (
     RATIO,
     ROUNDING,
@@ -17,7 +18,7 @@ from bagwise.learners.tree.criteria import (
     rate_cut,
     rate_multiway,
 )
-from bagwise.learners.tree.inner import as_int, inlined
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import known_cells, scan_categories, scan_thresholds
 from bagwise.learners.tree.tally import Node, Workspace
@@ -60,7 +61,7 @@ def collect_offers(
         n_cuts = scan_thresholds(ranked, work, known)
     if rules.criterion == RATIO:
         n_cuts = keep_admissible(ranked, work, rules, known, column, n_cuts)
-    first, stop = as_int(0), n_cuts
+    first, stop = intp(0), n_cuts
     if rules.n_best == 1 and n_cuts > 1:
         first = best_cut(work, rules, node, n_cuts)
         stop = first + 1

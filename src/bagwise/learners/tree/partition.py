@@ -10,8 +10,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp
 from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.tree.inner import as_int, inlined, inner
+from bagwise.learners.tree.inner import inlined, inner
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.ranks import Ranked, rank_of, rank_up_to
 from bagwise.learners.tree.tally import Workspace, sort_cells
@@ -71,7 +72,7 @@ def group_rows(
         n_branches = _group_categories(ranked, work, known_rows, known_weights, column, branches)
     else:
         cut = rank_up_to(ranked, column, key)
-        n_left = move_to_front(ranked, work, known_rows, known_weights, column, as_int(0), cut)
+        n_left = move_to_front(ranked, work, known_rows, known_weights, column, intp(0), cut)
         branches[0].key, branches[0].stop = key, n_left
         branches[1].key, branches[1].stop = ANY, len(known_rows)
         n_branches = 2
@@ -126,7 +127,7 @@ def _group_categories(
     for place in range(len(rows)):
         work.ranks[place] = rank_of(ranked, about.is_narrow, about.place, rows[place])
         work.loaded[place].label, work.loaded[place].weight = rows[place], weights[place]
-    sort_cells(work, len(rows), as_int(0), about.n_values)
+    sort_cells(work, len(rows), intp(0), about.n_values)
     n_branches, previous = 0, -1
     for place in range(len(rows)):
         cell = work.cells[place]

@@ -4,12 +4,12 @@ import numpy as np
 
 from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp
 from bagwise.learners.tree.draft import (
     SEARCH,
     Draft,
     add_node,
 )
-from bagwise.learners.tree.inner import as_int
 from bagwise.learners.tree.prune import (
     HOLD_OUT,
     Pruning,
@@ -36,7 +36,7 @@ def plant(
 ) -> None:
     """Make a root of one member's rows."""
     keep_loops_rolled()
-    n_rows, total = as_int(0), 0.0
+    n_rows, total = intp(0), 0.0
     for row in range(len(weights)):
         if weights[row] > 0:
             draft.rows[n_rows], draft.weights[n_rows] = row, weights[row]
@@ -44,9 +44,9 @@ def plant(
     begin_member(ranked, search, columns, total, seed)
     if pruning.method == HOLD_OUT:
         n_rows = _hold_out(ranked.y, search, draft, pruning.n_folds, counts, n_rows)
-    progress, root = draft.progress[0], as_int(0)
+    progress, root = draft.progress[0], intp(0)
     progress.n_nodes, progress.n_leaves, progress.at, progress.is_arriving = 0, 0, root, True
-    add_node(draft, root, root, n_rows, as_int(SEARCH))
+    add_node(draft, root, root, n_rows, intp(SEARCH))
 
 
 @kernel

@@ -10,8 +10,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp
 from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.tree.inner import as_int, inlined
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.vectors import keep_loops_rolled
 from bagwise.table.table import Table
 
@@ -145,8 +146,8 @@ def _find_ranks(distinct: Floats, block: Floats, found: Array) -> bool:
 def rank_of(ranked: Ranked, is_narrow: bool, place: int, row: int) -> int:
     """A row's rank in the column with this `is_narrow` and `place`."""
     if is_narrow:
-        return as_int(ranked.narrow[np.uintp(place), row])
-    return as_int(ranked.wide[np.uintp(place), row])
+        return intp(ranked.narrow[np.uintp(place), row])
+    return intp(ranked.wide[np.uintp(place), row])
 
 
 @inlined

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.learners.tree.inner import as_int, inlined
+from bagwise.learners.casts import intp
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.tally import Node, Workspace, x_log_x
 from bagwise.learners.vectors import keep_loops_rolled
@@ -73,7 +74,7 @@ def scan_thresholds(ranked: Ranked, work: Workspace, known: Known) -> int:
 def scan_categories(ranked: Ranked, work: Workspace, node: Node, known: Known) -> int:
     """Fill `work.cuts` with each category against the others, and return their number."""
     keep_loops_rolled()
-    n_cuts = start = as_int(0)
+    n_cuts = start = intp(0)
     while start < known.n_cells:
         cut, stop = work.cuts[n_cuts], category_end(work, known, start)
         cut.left, cut.place = take_branch(work, node, start, stop), stop - 1

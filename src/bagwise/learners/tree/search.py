@@ -6,6 +6,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp
 from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import (
     ROUNDING,
@@ -14,7 +15,7 @@ from bagwise.learners.tree.criteria import (
     split_key,
 )
 from bagwise.learners.tree.flags import flags_pay, tally_flag, weigh_flags
-from bagwise.learners.tree.inner import as_int, inlined
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.offers import NO_OFFER, OFFER, best_offer, collect_offers
 from bagwise.learners.tree.ranks import NO_FLAG, Ranked
 from bagwise.learners.tree.tally import Node, Workspace, tally
@@ -91,7 +92,7 @@ def find_split(
     is_sampled = rules.n_searched < len(order)
     # A constant column uses up a draw like any other, though there is nothing to search in it.
     n_idle = n_constant if is_sampled else 0
-    at, n_drawn, n_offers, best = n_constant, 0, as_int(0), -np.inf
+    at, n_drawn, n_offers, best = n_constant, 0, intp(0), -np.inf
     while at < len(order) and (n_drawn < rules.n_searched or best <= SLACK):
         n_drawn += 1
         if is_sampled or rules.random_ties:
@@ -140,7 +141,7 @@ def column_split(
 ) -> tuple[bool, float]:
     """Whether one column offers a split of the loaded node, and its key, which is not lowered."""
     rules, offers = search.rules, search.offers
-    n_cells, none = tally(ranked, work, node, column), as_int(0)
+    n_cells, none = tally(ranked, work, node, column), intp(0)
     if n_cells == 0 or not collect_offers(
         ranked, work, rules, offers, node, column, n_cells, none, none
     ):

@@ -14,8 +14,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.jit import kernel
+from bagwise.learners.casts import intp
 from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.tree.inner import as_int, inlined
+from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked, rank_of
 from bagwise.learners.vectors import keep_loops_rolled
 
@@ -84,7 +85,7 @@ def make_workspace(n_rows: int, n_classes: int) -> Workspace:
 
 @inlined
 def x_log_x(table: Floats, x: float) -> float:
-    whole = as_int(x)
+    whole = intp(x)
     if np.uintp(whole) < np.uintp(len(table)) and whole == x:
         return table[np.uintp(whole)]
     return x * np.log2(x) if x > 0 else 0.0

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bagwise.learners.conditions import number_text
 from bagwise.learners.tree.predict import Forest
 from bagwise.table.schema import Column, Schema
 
 _DEEPEST_INDENT = 40  # Deeper lines state their depth, or the text would grow quadratically.
-_MOST_DAYS = 2_000_000  # Dates beyond this are printed as numbers.
 
 
 class Leaf(NamedTuple):
@@ -88,11 +88,9 @@ def _verdict(leaf: Leaf, schema: Schema) -> str:
 def _conditions(split: Split, column: Column) -> list[str]:
     name = column.name
     if split.threshold is not None:
-        shown = f"{split.threshold:.12g}"
-        below, above = ("<=", ">") if float(shown) <= split.threshold else ("<", ">=")
-        if column.is_date and abs(split.threshold) < _MOST_DAYS:
-            moment = np.datetime64(round(split.threshold * 86_400), "s")
-            shown = str(np.datetime_as_string(moment, unit="auto"))
+        shown = number_text(split.threshold, column)
+        is_rounded_up = float(f"{split.threshold:.12g}") > split.threshold
+        below, above = ("<", ">=") if is_rounded_up else ("<=", ">")
         return [f"{name} {below} {shown}", f"{name} {above} {shown}"]
     labels = column.categories or ()
     tests = [f"{name} = {labels[code]}" for code in split.categories]
