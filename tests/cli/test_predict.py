@@ -157,3 +157,11 @@ def test_output_file_is_written_but_never_over_the_data(predict, tmp_path):
     )
     assert "would replace the input" in predict(X, "-o", tmp_path / "new.csv", status=2)[1]
     assert "is a CSV file" in predict(X, "-o", tmp_path / "out.xlsx", status=2)[1]
+
+
+def test_the_model_remembers_what_means_missing(run_cli, tmp_path):
+    rows = "".join(f"{n},{'low' if n < 8 else 'high'}\n" for n in range(24))
+    data, model = tmp_path / "data.csv", tmp_path / "model"
+    data.write_text(f"size,kind\n{rows}-999,high\n")
+    run_cli("fit", data, "--missing", "-999", "--learner", "stump", "--members", 1, "-o", model)
+    assert run_cli("predict", model, data).stdout.splitlines()[-1].startswith("high,")

@@ -30,6 +30,7 @@ def make_manifest(schema: Schema, recipe: Recipe) -> dict[str, Any]:
             for column in schema.columns
         ],
         "named": schema.named,
+        "missing": schema.missing,
         "target": schema.target,
         "classes": schema.classes,
         "learner": registered_name(learner),
@@ -65,6 +66,7 @@ def read_schema(manifest: dict[str, Any]) -> Schema:
         _labels(manifest, "classes", MAX_CLASSES),
         target=_entry(manifest, "target", str),
         named=_entry(manifest, "named", bool),
+        missing=tuple(map(str, _entry(manifest, "missing", list))),
     )
 
 

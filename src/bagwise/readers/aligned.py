@@ -33,6 +33,7 @@ def read_blocks(
 ) -> Iterator[Rows]:
     """Yield every row of DATA in order, with flat memory. Mismatches are reported at the end."""
     options = Options.of(**file_options)
+    options = replace(options, missing=(*schema.missing, *options.missing))
     source = open_source(data, options)
     kept = find_all(keep, source.names)
     columns = dict(zip(_locate(schema, source, kept), schema.columns, strict=True))

@@ -118,14 +118,16 @@ def read_data(
 
 def read_table(data: PathLike, **options: Any) -> Table:
     """Read and encode a table to learn from, with its row weights and groups."""
-    X, y, weights, groups = _read(data, Options.of(**options))
+    chosen = Options.of(**options)
+    X, y, weights, groups = _read(data, chosen)
     if y.dtype.kind == "i" and y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5):
         raise InputError(
             f"The target {y.name!r} seems continuous: it has {y.nunique():,} different numbers in "
             f"{counted(len(y), 'row')}. Choose the class with --target, or if these are classes, "
             f"use --nominal {shlex.quote(str(y.name))}."
         )
-    return replace(make_table(X, y, weights=weights, groups=groups), source=None)
+    table = make_table(X, y, weights=weights, groups=groups)
+    return replace(table, schema=replace(table.schema, missing=chosen.missing), source=None)
 
 
 def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """What a table's columns and classes are called, and which values they can take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -35,12 +35,14 @@ class Schema:
     """The predictors, and the classes in declared order.
 
     `named` is false when the columns came from an array and are known by position only.
+    `missing` holds the training file's own spellings of a missing value, which new files share.
     """
 
     columns: tuple[Column, ...]
     classes: tuple[Label, ...]
     target: str = "class"
     named: bool = True
+    missing: tuple[str, ...] = field(default=(), repr=False)  # Not part of a table's content.
 
     @property
     def n_columns(self) -> int:
