@@ -1,4 +1,4 @@
-"""The one decorator that compiles kernels.
+"""The decorators that compile kernels.
 
 Kernels are serial, release the GIL, divide as NumPy does and do not check bounds. Numba's own cache
 misses edits to a helper in another file, so each module's cache folder is named after its source
@@ -29,15 +29,43 @@ _config_lock = threading.Lock()
 @overload
 def kernel(function: F, /) -> F: ...
 @overload
-def kernel(*, inline: bool = ..., reorder: bool = ...) -> Callable[[F], F]: ...
-def kernel(function: Any = None, /, *, inline: bool = False, reorder: bool = False) -> Any:
+def kernel(*, inline: bool = ..., reorder: bool = ..., borrow: bool = ...) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
     """Compile a function on its first call, and keep the result on disk where that is possible.
 
-    `inline` pastes a small helper into its callers. `reorder` lets the compiler regroup and fuse
-    floating-point arithmetic, so that sums vectorise at the price of their exact rounding.
+    `inline` pastes a small helper into its callers.
+
+    `reorder` lets the compiler regroup and fuse floating-point arithmetic, so that sums vectorise
+    at the price of their exact rounding.
+
+    `borrow` is for a kernel that neither creates nor returns an array, and turns off reference
+    counting. Numba otherwise updates an atomic counter for every array in every tuple at every
+    call, which costs more than searching a small node and makes threads fight over shared arrays.
     """
-    if function is None:
-        return partial(kernel, inline=inline, reorder=reorder)
+    return partial(_compile, **options) if function is None else _compile(function, **options)
+
+
+def inner(function: F) -> F:
+    """A borrowing kernel that only other kernels may call: a call from Python would crash.
+
+    It lacks the code that unpacks Python's arguments, which is much of the time spent compiling.
+    """
+    return _compile(function, borrow=True, from_python=False)
+
+
+def inlined(function: F) -> F:
+    """An inner kernel that is pasted into its callers."""
+    return _compile(function, inline=True, borrow=True, from_python=False)
+
+
+def _compile(
+    function: F,
+    *,
+    inline: bool = False,
+    reorder: bool = False,
+    borrow: bool = False,
+    from_python: bool = True,
+) -> F:
     compile_lazily = partial(
         cast(Any, numba.njit),
         nogil=True,
@@ -45,6 +73,8 @@ def kernel(function: Any = None, /, *, inline: bool = False, reorder: bool = Fal
         forceinline=inline,
         fastmath=_REORDERING if reorder else False,
         no_cfunc_wrapper=True,
+        no_cpython_wrapper=not from_python,
+        **({"_nrt": False} if borrow else {}),
     )
     with _config_lock:
         chosen = _config.CACHE_DIR

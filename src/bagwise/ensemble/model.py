@@ -15,7 +15,7 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import run_tasks, thread_count
 
-_ROWS_PER_TASK = 32_768
+_ROWS_PER_TASK = 25_000  # With a power of two, a row's cells would compete for one cache set.
 _FEWEST_ROWS_TO_SHARE = 512
 _MEMBERS_PER_STAGE = 8
 

@@ -13,7 +13,6 @@ from bagwise.learners.members import Members, Ragged, require, require_array, re
 from bagwise.learners.prepare.discretize import bits_table, column_cuts
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.row_order import rows_as_met
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.value_order import cuts_below, known_rows, value_order
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -152,8 +151,7 @@ def _binned(
     return Sample(codes, widths, own_y[:n_rows], own_weight[:n_rows], prior), cuts, starts
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _code(value: float, arity: int, cuts: Floats) -> int:
     if np.isnan(value):
         return arity or len(cuts) + 1

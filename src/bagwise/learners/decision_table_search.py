@@ -11,7 +11,6 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.casts import uint32
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.tasks import stop_if_abandoned
 
 _CLEARLY_ABOVE_ONE = 1 + 1e-6
@@ -131,8 +130,7 @@ def _score_extensions(sample: Sample, subset: Indices) -> Floats:
     return scores
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _fallback_class(prior: Floats) -> int:
     """The class that the prior still predicts with one of its rows left out, or -1."""
     top = 0
@@ -144,8 +142,7 @@ def _fallback_class(prior: Floats) -> int:
     return top
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _score(
     sample: Sample,
     codes: Ints,
@@ -174,8 +171,7 @@ def _score(
     return correct
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _correct_in_cell(weights: Floats, first_class: int, fallback: int) -> float:
     """Leave out one copy of a row at a time. Only the leading class can survive that.
 

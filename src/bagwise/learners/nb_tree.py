@@ -1,8 +1,10 @@
 """NBTree: a tree that splits while naive Bayes does better in the parts (Kohavi 1996).
 
-    nb_tree_node     a node's rows                nb_tree_folds     one cross-validation
-    nb_tree_errors   what each split is worth     nb_tree_model     a leaf's model
-    nb_tree_child    the bins of one child        nb_tree_members   the fitted trees
+Its parts are in `bayes_tree`:
+
+    node     a node's rows                folds     one cross-validation
+    errors   what each split is worth     model     a leaf's model
+    child    the bins of one child        members   the fitted trees
 
 Folds are random, so the trees agree with WEKA's statistically.
 """
@@ -15,17 +17,16 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.bayes_tree.errors import best_candidate
+from bagwise.learners.bayes_tree.folds import FOLDS
+from bagwise.learners.bayes_tree.members import LEAF, NBTreeMembers
+from bagwise.learners.bayes_tree.model import fit_model
+from bagwise.learners.bayes_tree.node import MISSING, Node, Task, branches, child_node
 from bagwise.learners.casts import intp
 from bagwise.learners.members import Ragged
-from bagwise.learners.nb_tree_errors import best_candidate
-from bagwise.learners.nb_tree_folds import FOLDS
-from bagwise.learners.nb_tree_members import LEAF, NBTreeMembers
-from bagwise.learners.nb_tree_model import fit_model
-from bagwise.learners.nb_tree_node import MISSING, Node, Task, branches, child_node
 from bagwise.learners.prepare.discretize import bits_table
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.row_order import rows_as_met
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
 from bagwise.learners.tree.ranks import Ranked, rank_table
 from bagwise.learners.tree.search import Search, column_split, make_search
@@ -157,8 +158,7 @@ def _divide(
     ]
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _offers(
     ranked: Ranked,
     work: Workspace,

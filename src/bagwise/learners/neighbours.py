@@ -13,7 +13,6 @@ import numpy as np
 
 from bagwise.arrays import Bools, Floats, Indices, Ints, Singles
 from bagwise.jit import kernel
-from bagwise.learners.tree.borrowing import borrowing
 
 _SHORTLIST = 12
 _ROWS_IN_CACHE = 2048
@@ -108,8 +107,7 @@ def _widened(low: float, high: float, value: float) -> tuple[float, float]:
     return low / 2, high / 2 - low / 2 if high / 2 > low / 2 else np.inf
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _find_bounds(stored: Stored, columns: Ints, query: Floats, first: int, bounds: Singles) -> None:
     zero, quarter, one = np.float32(0), np.float32(0.25), np.float32(1)
     for row in range(len(bounds)):
@@ -133,8 +131,7 @@ def _find_bounds(stored: Stored, columns: Ints, query: Floats, first: int, bound
                 bounds[row] += quarter if np.isnan(difference) else difference * difference
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _make_shortlist(search: _Search) -> None:
     bounds, rows, kept = search.bounds, search.shortlist, search.short_bounds
     for place in range(len(kept)):
@@ -152,8 +149,7 @@ def _make_shortlist(search: _Search) -> None:
         bounds[row] = np.nan
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _frame_query(stored: Stored, voters: Voters, member: int, query: Floats, frame: Floats) -> None:
     """The query widens the member's ranges for its own search. In WEKA they then stay wide."""
     for place, column in enumerate(voters.columns):
@@ -163,8 +159,7 @@ def _frame_query(stored: Stored, voters: Voters, member: int, query: Floats, fra
         frame[place, 2] = value if stored.nominal[column] else (value / 2 - low) / span
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _vote(stored: Stored, voters: Voters, member: int, search: _Search, votes: Floats) -> None:
     counts, nearest = voters.counts[member], search.nearest[: voters.n_neighbors[member]]
     for place in range(len(nearest)):
@@ -194,8 +189,7 @@ def _vote(stored: Stored, voters: Voters, member: int, search: _Search, votes: F
             votes[stored.y[row]] += counts[row] * stored.weights[row]
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _distance(stored: Stored, columns: Ints, frame: Floats, row: int, give_up: float) -> float:
     """The squared distance, added up in WEKA's order because exact ties decide who votes."""
     x, total = stored.values[row], 0.0
@@ -215,8 +209,7 @@ def _distance(stored: Stored, columns: Ints, frame: Floats, row: int, give_up: f
     return total
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _insert(nearest: Floats, distance: float, copies: int) -> None:
     for place in range(len(nearest) - 1, -1, -1):
         if nearest[place] <= distance:

@@ -15,7 +15,6 @@ from bagwise.learners.casts import intp, uint32
 from bagwise.learners.conditions import bin_conditions
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.value_order import cuts_below, known_rows, midpoint, value_order
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -129,8 +128,7 @@ def _fit(
     return chosen, cuts, cut_starts, classes, class_starts
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _majorities(
     x: Floats, y: Ints, weight: Floats, rows: Ints, tally: Floats, arity: int, classes: Ints
 ) -> float:
@@ -154,8 +152,7 @@ def _majorities(
     return correct
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _buckets(
     x: Floats,
     y: Ints,
@@ -191,8 +188,7 @@ def _buckets(
     return correct, _close_interval(classes, n_cuts, majority)
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _add_rows(totals: Floats, majority: int, y: Ints, weight: Floats, rows: Ints) -> int:
     """Add rows to the class totals and return the new majority; a tie goes to the first class."""
     most = totals[uint32(majority)]
@@ -205,8 +201,7 @@ def _add_rows(totals: Floats, majority: int, y: Ints, weight: Floats, rows: Ints
     return majority
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _close_interval(classes: Ints, interval: int, majority: int) -> int:
     """Give an interval its class, or join it to the last if they agree. Return its number."""
     if interval > 0 and classes[interval - 1] == majority:

@@ -17,7 +17,6 @@ from bagwise.learners.conditions import number_text, verdict
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.part_rule import Grower, Rule, grow_rule, make_grower
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
 from bagwise.learners.tree.estimate import make_confidence
 from bagwise.learners.tree.ranks import mark_values, rank_table
@@ -182,8 +181,7 @@ def _fill_page(
     return n_rows, n_rules, used
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _coverage(values: Floats, row: int, columns: Ints, conditions: Floats) -> float:
     coverage = 1.0
     for place, column in enumerate(columns):
@@ -195,8 +193,7 @@ def _coverage(values: Floats, row: int, columns: Ints, conditions: Floats) -> fl
     return coverage
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _predict(
     values: Floats,
     lengths: Ints,

@@ -12,7 +12,6 @@ import numpy as np
 from bagwise.arrays import Array, Bools, Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.casts import intp
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import SLACK
 from bagwise.learners.tree.estimate import PRUNING_MARGIN, Confidence, pessimistic_error
 from bagwise.learners.tree.partition import make_branches, partition
@@ -100,8 +99,7 @@ def _enlarged(rows: Array, weights: Floats, used: int, room: int) -> tuple[Array
     return more_rows, more_weights
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _gather(nodes: Array, at: int, rows: Array, weights: Floats, free: int) -> tuple[int, int]:
     """Where a node's rows are, with its share of those whose value its parent misses."""
     node = nodes[at]
@@ -117,8 +115,7 @@ def _gather(nodes: Array, at: int, rows: Array, weights: Floats, free: int) -> t
     return free, stop
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _split(
     grower: Grower,
     at: int,
@@ -151,8 +148,7 @@ def _split(
     return True
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _next_child(grower: Grower, at: int) -> int:
     """The waiting child of least entropy. Light children are never expanded."""
     node, chosen, least = grower.nodes[at], _NONE, np.inf
@@ -164,8 +160,7 @@ def _next_child(grower: Grower, at: int) -> int:
     return chosen
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _is_pruned(grower: Grower, at: int) -> bool:
     node, kept = grower.nodes[at], PRUNING_MARGIN + SLACK
     for child in grower.nodes[node.link : node.link + node.width]:
@@ -173,8 +168,7 @@ def _is_pruned(grower: Grower, at: int) -> bool:
     return pessimistic_error(node.weight, node.mistakes, grower.confidence) < kept
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _heaviest_leaf(nodes: Array, at: int) -> int:
     """Search up from the path's last node. A tie goes to the branch that is declared first."""
     best = below = at
@@ -188,8 +182,7 @@ def _heaviest_leaf(nodes: Array, at: int) -> int:
     return best
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _read_rule(
     grower: Grower, leaf: int, rows: Array, weights: Floats, free: int, rule: Rule
 ) -> int:

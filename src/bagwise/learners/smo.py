@@ -16,7 +16,6 @@ import numpy as np
 from bagwise.arrays import Floats, Indices
 from bagwise.errors import warn
 from bagwise.jit import kernel
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.tasks import stop_if_abandoned
 
 _TOLERANCE = 0.002
@@ -96,15 +95,13 @@ def _improve(problem: _Problem, visits: int) -> bool:
     return False
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _room(problem: _Problem, row: int, direction: int) -> float:
     """How far a row's pull can rise (direction 1) or fall (-1)."""
     return max(direction * problem.limits[row], 0.0) - direction * problem.pulls[row]
 
 
-@borrowing
-@kernel(reorder=True)
+@kernel(reorder=True, borrow=True)
 def _find_residuals(problem: _Problem, rows: Indices, residuals: Floats) -> tuple[int, int, float]:
     """Return the lowest row that can rise, the highest that can fall, and a level between them."""
     riser = faller = rows[0]
@@ -124,8 +121,7 @@ def _find_residuals(problem: _Problem, rows: Indices, residuals: Floats) -> tupl
     return riser, faller, (free_total + (lowest + highest) / 2) / (n_free + 1)
 
 
-@borrowing
-@kernel(reorder=True)
+@kernel(reorder=True, borrow=True)
 def _move(problem: _Problem, riser: int, faller: int) -> None:
     """Shift the best amount of pull from one row to another."""
     inputs, limits, pulls, plane = problem

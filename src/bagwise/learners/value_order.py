@@ -5,20 +5,18 @@ import numpy as np
 from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.casts import uint32
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.table.table import Table
 
 
 def value_order(table: Table) -> Ints:
     """Row numbers shaped (columns, rows), missing values last. Nominal columns are left as 0."""
     order = np.zeros(table.values.shape, dtype=np.int32)
-    numeric = table.schema.arities == 0
-    order[numeric] = table.values[numeric].argsort(axis=1)
+    for column in np.flatnonzero(table.schema.arities == 0).tolist():
+        order[column] = table.values[column].argsort()
     return order
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def known_rows(x: Floats, order: Ints, weight: Floats, out: Ints) -> int:
     """List, in ascending order of `x`, the rows that have a value and a weight. Count them."""
     size = 0
@@ -28,8 +26,7 @@ def known_rows(x: Floats, order: Ints, weight: Floats, out: Ints) -> int:
     return n_known(x, out[:size])
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def n_known(x: Floats, ascending: Ints) -> int:
     """The number of sorted rows that come before the first missing value."""
     size = len(ascending)
@@ -45,8 +42,7 @@ def midpoint(low: float, high: float) -> float:
     return middle if low <= middle < high else low
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def cuts_below(cuts: Floats, value: float) -> int:
     """The number of a value's interval, by binary search. A value at a cut goes below it."""
     low, high = 0, len(cuts)

@@ -10,7 +10,6 @@ import numpy as np
 from bagwise.arrays import Singles
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.vectors import (
     LANES,
     aligned_zeros,
@@ -72,8 +71,7 @@ def _layer(weights: Singles) -> _Layer:
     return layer
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _learn_rows(
     rows: Singles,
     hidden: _Layer,
@@ -106,8 +104,7 @@ def _learn_rows(
         row = row + 1 if row + 1 < len(rows) else 0
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _update_and_activate(
     layer: _Layer, now: int, momentum: np.float32, activations: Singles
 ) -> None:

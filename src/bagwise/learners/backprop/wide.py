@@ -27,7 +27,6 @@ import numpy as np
 from bagwise.arrays import Array, Singles
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.vectors import (
     LANES,
     aligned_zeros,
@@ -161,8 +160,7 @@ def _fill_terms(
                 terms[block, member, term, place] = overlap * share / (1 - momentum)
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _learn_blocks(
     rows: _Rows, state: _State, n_inputs: int, momentum: np.float32, first: int, last: int
 ) -> None:
@@ -184,8 +182,7 @@ def _learn_blocks(
                 _settle(terms[member], sources, n_inputs, len(answers), momentum)
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _start_sums(terms: Singles, sources: Singles, sums: Singles) -> None:
     """The first matrix product, written out so that a block's sums stay in registers."""
     keep_loops_rolled()
@@ -206,8 +203,7 @@ def _start_sums(terms: Singles, sources: Singles, sums: Singles) -> None:
     store(sums, 7, s7)
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _forward(terms: Singles, state: _State, place: int) -> None:
     keep_loops_rolled()
     n_members, n_strips, n_classes = state.output.shape[:3]
@@ -229,8 +225,7 @@ def _forward(terms: Singles, state: _State, place: int) -> None:
             state.signals[member * n_classes + k] = sum_lanes(total)
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _output_errors(answers: Singles, state: _State, momentum: np.float32) -> None:
     keep_loops_rolled()
     for k in range(0, len(state.signals), LANES):
@@ -247,8 +242,7 @@ def _output_errors(answers: Singles, state: _State, momentum: np.float32) -> Non
         store(state.biases, (1, k), change)
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _backward(state: _State, place: int, momentum: np.float32) -> None:
     keep_loops_rolled()
     n_members, n_strips, n_classes = state.output.shape[:3]
@@ -266,8 +260,7 @@ def _backward(state: _State, place: int, momentum: np.float32) -> None:
             store(state.sources, (member, strip, source), blame * slope(activation))
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _settle(
     terms: Singles, sources: Singles, n_inputs: int, n_rows: int, momentum: np.float32
 ) -> None:

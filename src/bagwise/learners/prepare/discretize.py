@@ -21,7 +21,6 @@ from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.casts import bool_, intp, uint32, uintp
 from bagwise.learners.protocol import Draws
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.value_order import midpoint
 from bagwise.table.table import Table
 
@@ -69,8 +68,7 @@ def make_scratch(n_items: int, n_classes: int) -> Scratch:
     return Scratch(np.zeros((2, 3 * n_items + 3)), np.empty(2 * n_classes))
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def add_items(
     x: Floats,
     rows: Ints,
@@ -127,8 +125,7 @@ def column_cuts(
     return cuts
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def find_cuts(
     items: Items, amounts: Floats, live: Array, xlogx: Floats, scratch: Scratch, cuts: Array
 ) -> int:
@@ -161,16 +158,14 @@ def find_cuts(
             n_cuts, top = n_cuts + 1, top + 1
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _bits(weight: float, xlogx: Floats) -> float:
     if len(xlogx):
         return xlogx[uint32(weight)]
     return weight * math.log2(weight) if weight > 0 else 0.0
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _sweep(
     items: Items,
     amounts: Floats,
@@ -205,8 +200,7 @@ def _sweep(
     return _Swept(least, information, weight, size, n_present)
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _accepted_cut(swept: _Swept, start: int, sides: Floats) -> int:
     """The place of an interval's best cut if it pays for its description, and otherwise 0."""
     least, information, weight, size, n_present = swept

@@ -13,7 +13,6 @@ from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import InputError
 from bagwise.jit import kernel
 from bagwise.learners.members import Ragged, require, require_array, require_below
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.table.limits import MAX_CELLS
 from bagwise.table.schema import Schema
 
@@ -97,8 +96,7 @@ def fit_scaling(values: Floats, rows: Indices, columns: Ints, widths: Ints) -> F
     return scaling
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def code_row(values: Floats, row: int, coding: Coding, inputs: Floats) -> None:
     columns, widths, fills, scaling = coding
     first = 0
@@ -122,8 +120,7 @@ def code_rows(values: Floats, rows: Indices, coding: Coding) -> Floats:
     return inputs
 
 
-@borrowing
-@kernel(reorder=True)
+@kernel(reorder=True, borrow=True)
 def weighted_sums(weights: np.ndarray, inputs: Floats, sums: Floats) -> None:
     """`weights` holds, for each sum in turn, one weight an input and then the bias."""
     for unit in range(len(sums)):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Floats
+from bagwise.jit import inlined, inner
 from bagwise.learners.casts import intp
-from bagwise.learners.tree.inner import inlined, inner
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.partition import group_rows, make_branches, move_to_front, share_out
 from bagwise.learners.tree.ranks import Ranked

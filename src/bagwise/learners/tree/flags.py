@@ -6,7 +6,7 @@ Each row lists its raised flags. A class's weight at the other value is the rest
 
 import numpy as np
 
-from bagwise.learners.tree.inner import inlined
+from bagwise.jit import inlined
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.tally import Node, Workspace
 from bagwise.learners.vectors import keep_loops_rolled
@@ -15,10 +15,8 @@ _REMNANT = 1e-10  # A smaller part of a class's total is left over from rounding
 
 
 @inlined
-def flags_pay(ranked: Ranked, work: Workspace, node: Node, n_searched: int) -> bool:
+def flags_pay(ranked: Ranked, n_searched: int) -> bool:
     """Whether one pass over the raised flags is cheaper than tallying the searched ones."""
-    if ranked.n_flags * node.n_classes > len(work.flag_weights):
-        return False
     n_cells = len(ranked.y) * ranked.n_flags * n_searched / len(ranked.columns)
     return 1.5 * len(ranked.raised) + 2 * len(ranked.y) < n_cells
 
@@ -37,8 +35,22 @@ def weigh_flags(ranked: Ranked, work: Workspace, node: Node) -> None:
 
 
 @inlined
+def weigh_flag(ranked: Ranked, work: Workspace, node: Node, column: int) -> None:
+    """Weigh one flag alone. It is seldom raised, so the branch is cheaper than a histogram."""
+    keep_loops_rolled()
+    about = ranked.columns[column]
+    ranks, rare, flag = ranked.narrow[about.place], about.rare_rank, about.flag
+    for label in range(node.n_classes):
+        work.flag_weights[np.uintp(label * ranked.n_flags + flag)] = 0.0
+    for place in range(node.n_rows):
+        loaded = work.loaded[place]
+        if ranks[loaded.row] == rare:
+            work.flag_weights[np.uintp(loaded.label * ranked.n_flags + flag)] += loaded.weight
+
+
+@inlined
 def tally_flag(ranked: Ranked, work: Workspace, node: Node, column: int) -> int:
-    """Do for a flag what `tally` does, once the flags are weighed."""
+    """Do for a flag what `tally` does, once it is weighed."""
     keep_loops_rolled()
     about, n_cells = ranked.columns[column], 0
     for rank in range(2):

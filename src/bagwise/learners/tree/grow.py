@@ -12,10 +12,9 @@ Its parts, from a table to a split and from a root to a member:
 import numpy as np
 
 from bagwise.arrays import Array, Floats
-from bagwise.jit import kernel
+from bagwise.jit import inlined, kernel
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Draws
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
 from bagwise.learners.tree.draft import (
     SEARCH,
@@ -28,7 +27,6 @@ from bagwise.learners.tree.draft import (
     step,
 )
 from bagwise.learners.tree.harvest import harvest
-from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.learners.tree.plant import plant
 from bagwise.learners.tree.prune import (
@@ -83,8 +81,7 @@ def _doubled(array: Array) -> Array:
     return larger
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _grow(ranked: Ranked, work: Workspace, search: Search, draft: Draft, pruning: Pruning) -> int:
     """Carry on with a tree until it is finished, needs more room or has run for a while."""
     keep_loops_rolled()

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 
 from bagwise.arrays import Array
+from bagwise.jit import inlined
 from bagwise.learners.casts import intp
 from bagwise.learners.tree.criteria import (
     RATIO,
@@ -18,7 +19,6 @@ from bagwise.learners.tree.criteria import (
     rate_cut,
     rate_multiway,
 )
-from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import known_cells, scan_categories, scan_thresholds
 from bagwise.learners.tree.tally import Node, Workspace

@@ -9,10 +9,8 @@ A row with a missing value belongs to every branch, its weight times that branch
 import numpy as np
 
 from bagwise.arrays import Array, Floats
-from bagwise.jit import kernel
+from bagwise.jit import inlined, inner, kernel
 from bagwise.learners.casts import intp
-from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.tree.inner import inlined, inner
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.ranks import Ranked, rank_of, rank_up_to
 from bagwise.learners.tree.tally import Workspace, sort_cells
@@ -30,8 +28,7 @@ def make_branches(ranked: Ranked) -> Array:
     return np.empty(arities.max(initial=2), dtype=BRANCH)
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def partition(
     ranked: Ranked,
     work: Workspace,

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints, Singles
-from bagwise.jit import kernel
-from bagwise.learners.tree.inner import inlined, inner
+from bagwise.jit import inlined, inner, kernel
 from bagwise.learners.vectors import keep_loops_rolled
 
 _CELLS_ABREAST = 32_768  # A block of rows stays in the cache while all members visit it.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bagwise.jit import inlined, inner
 from bagwise.learners.tree.criteria import SLACK
 from bagwise.learners.tree.draft import SEARCH, Draft, add_node, follow_guide, load_rows, step
 from bagwise.learners.tree.estimate import (
@@ -17,7 +18,6 @@ from bagwise.learners.tree.estimate import (
     make_confidence,
     pessimistic_error,
 )
-from bagwise.learners.tree.inner import inlined, inner
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.tally import Node, Workspace
 from bagwise.learners.vectors import keep_loops_rolled

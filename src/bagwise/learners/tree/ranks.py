@@ -9,10 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints
-from bagwise.jit import kernel
+from bagwise.jit import inlined, kernel
 from bagwise.learners.casts import intp
-from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.tree.inner import inlined
 from bagwise.learners.vectors import keep_loops_rolled
 from bagwise.table.table import Table
 
@@ -89,8 +87,7 @@ def _with_flags(ranked: Ranked) -> Ranked:
     return ranked._replace(n_flags=len(rare), raised=raised[:-1])
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _list_raised(is_raised: Array, raised: Array) -> None:
     keep_loops_rolled()
     n_listed = 0
@@ -163,8 +160,7 @@ def rank_up_to(ranked: Ranked, column: int, limit: float) -> int:
     return place - about.first
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def mark_values(ranked: Ranked, rows: Array, present: Bools) -> None:
     """Set `present`, which parallels `ranked.values`, for the numeric values of these rows."""
     keep_loops_rolled()
@@ -180,8 +176,7 @@ def mark_values(ranked: Ranked, rows: Array, present: Bools) -> None:
                     present[np.uintp(first + rank)] = True
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def lower_threshold(ranked: Ranked, present: Bools, column: int, threshold: float) -> float:
     """C4.5's threshold: the largest marked value that does not exceed the given one."""
     keep_loops_rolled()

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bagwise.jit import inlined
 from bagwise.learners.casts import intp
-from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.tally import Node, Workspace, x_log_x
 from bagwise.learners.vectors import keep_loops_rolled

@@ -5,17 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Indices, Ints
-from bagwise.jit import kernel
+from bagwise.jit import inlined, kernel
 from bagwise.learners.casts import intp
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.tree.criteria import (
     ROUNDING,
     SLACK,
     Rules,
     split_key,
 )
-from bagwise.learners.tree.flags import flags_pay, tally_flag, weigh_flags
-from bagwise.learners.tree.inner import inlined
+from bagwise.learners.tree.flags import flags_pay, tally_flag, weigh_flag, weigh_flags
 from bagwise.learners.tree.offers import NO_OFFER, OFFER, best_offer, collect_offers
 from bagwise.learners.tree.ranks import NO_FLAG, Ranked
 from bagwise.learners.tree.tally import Node, Workspace, tally
@@ -46,8 +44,7 @@ def make_search(rules: Rules, n_columns: int) -> Search:
     )
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def begin_member(
     ranked: Ranked, search: Search, columns: Ints, weight: float, seed: np.uint64
 ) -> None:
@@ -72,8 +69,7 @@ def random_below(member: Array, limit: int) -> int:
     return int((bits >> np.uint64(11)) * 2.0**-53 * limit)
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def find_split(
     ranked: Ranked, work: Workspace, search: Search, node: Node, n_constant: int
 ) -> tuple[int, float, int]:
@@ -86,8 +82,9 @@ def find_split(
     rules, order, offers = search.rules, search.order, search.offers
     if node.mistakes <= SLACK or node.weight < 2 * rules.min_leaf_weight - SLACK:
         return NO_SPLIT, 0.0, n_constant
-    uses_flags = flags_pay(ranked, work, node, rules.n_searched)
-    if uses_flags:
+    uses_flags = ranked.n_flags * node.n_classes <= len(work.flag_weights)
+    weighs_all = uses_flags and flags_pay(ranked, rules.n_searched)
+    if weighs_all:
         weigh_flags(ranked, work, node)
     is_sampled = rules.n_searched < len(order)
     # A constant column uses up a draw like any other, though there is nothing to search in it.
@@ -104,6 +101,8 @@ def find_split(
         place = order[at]
         column, turn = search.columns[place], at if rules.random_ties else place
         if uses_flags and ranked.columns[column].flag != NO_FLAG:
+            if not weighs_all:
+                weigh_flag(ranked, work, node, column)
             n_cells = tally_flag(ranked, work, node, column)
         else:
             n_cells = tally(ranked, work, node, column)
@@ -134,8 +133,7 @@ def find_split(
     return offer.column, key, n_constant
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def column_split(
     ranked: Ranked, work: Workspace, search: Search, node: Node, column: int
 ) -> tuple[bool, float]:

@@ -13,10 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices
-from bagwise.jit import kernel
+from bagwise.jit import inlined, kernel
 from bagwise.learners.casts import intp
-from bagwise.learners.tree.borrowing import borrowing
-from bagwise.learners.tree.inner import inlined
 from bagwise.learners.tree.ranks import Ranked, rank_of
 from bagwise.learners.vectors import keep_loops_rolled
 
@@ -91,8 +89,7 @@ def x_log_x(table: Floats, x: float) -> float:
     return x * np.log2(x) if x > 0 else 0.0
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def load_node(ranked: Ranked, work: Workspace, rows: Array, weights: Floats) -> Node:
     """Make these rows the ones that `tally` and the searches work on."""
     keep_loops_rolled()

@@ -12,9 +12,8 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
+from bagwise.learners.bayes_tree.node import Bins
 from bagwise.learners.casts import intp, uint32, uintp
-from bagwise.learners.nb_tree_node import Bins
-from bagwise.learners.tree.borrowing import borrowing
 
 FOLDS = 5
 _TIE = 1e-9  # Log scores closer than this are equal, and the first class wins.
@@ -60,8 +59,7 @@ def misclassified(
     return _errors(copies, y, slots, nominal, numeric, table, limit)
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _number_classes(rows: Array, y: Ints, slots: Array) -> int:
     """Number the classes present, and one that stands for the absent ones, which can win too."""
     for row in rows:
@@ -75,8 +73,7 @@ def _number_classes(rows: Array, y: Ints, slots: Array) -> int:
     return n_slots
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _count(
     copies: Copies, y: Ints, slots: Array, nominal: Bins, numeric: Bins, table: Floats
 ) -> None:
@@ -91,8 +88,7 @@ def _count(
                 table[numeric.entries[entry], lane] += weight
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _log_smoothed(weight: float, logs: Logs) -> float:
     if logs.has_all:
         return logs.table[uint32(weight)]
@@ -102,8 +98,7 @@ def _log_smoothed(weight: float, logs: Logs) -> float:
     return math.log(weight + 1)
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _sum_of_folds(table: Floats, line: int, lane: int) -> float:
     total = 0.0
     for fold in range(FOLDS):
@@ -111,8 +106,7 @@ def _sum_of_folds(table: Floats, line: int, lane: int) -> float:
     return total
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _take_logs(table: Floats, nominal: Bins, numeric: Bins, logs: Logs, scratch: Floats) -> None:
     """Turn counts into log likelihoods, one class at a time. Each fold learns from the others."""
     base, totals, commonest, divisor = table[-1], scratch[0], scratch[1], scratch[2]
@@ -150,8 +144,7 @@ def _take_logs(table: Floats, nominal: Bins, numeric: Bins, logs: Logs, scratch:
                         table[line, uintp(lane + fold)] -= commonest[fold]
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _errors(
     copies: Copies, y: Ints, slots: Array, nominal: Bins, numeric: Bins, table: Floats, limit: float
 ) -> float:
@@ -175,8 +168,7 @@ def _errors(
     return error
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _add_lines(
     table: Floats, bins: Bins, row: int, lanes: tuple[int, int, int], sums: tuple[float, ...]
 ) -> tuple[float, float, float]:

@@ -18,7 +18,6 @@ from bagwise.jit import kernel
 from bagwise.learners.conditions import bin_conditions, verdict
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.naive_bayes import normalise_logs
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.value_order import cuts_below
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -177,8 +176,7 @@ def _predict(
                     proba[row, k] += mass * scores[k]
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _apply(
     models: _Models,
     model: int,

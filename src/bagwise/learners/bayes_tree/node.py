@@ -12,7 +12,6 @@ from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.casts import uint32
 from bagwise.learners.prepare.discretize import Items, add_items, empty_items
-from bagwise.learners.tree.borrowing import borrowing
 from bagwise.learners.value_order import n_known
 
 MISSING = -1  # the branch of a row that takes all branches
@@ -57,8 +56,7 @@ class Coded(NamedTuple):
     item_of: Array  # (rows, numeric columns)
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def is_whole(node: Node) -> bool:
     whole = True
     for row in range(len(node.y)):
@@ -107,8 +105,7 @@ def child_node(node: Node, branch: Ints, chosen: int, share: float) -> Node:
     return child
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _renumber(rows: Ints, number: Ints, out: Ints) -> None:
     size = 0
     for row in rows:

@@ -6,10 +6,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
-from bagwise.learners.nb_tree_folds import Copies, Logs, misclassified
-from bagwise.learners.nb_tree_node import Bins, Coded, Node, Task
+from bagwise.learners.bayes_tree.folds import Copies, Logs, misclassified
+from bagwise.learners.bayes_tree.node import Bins, Coded, Node, Task
 from bagwise.learners.prepare.discretize import Scratch, find_cuts, make_scratch
-from bagwise.learners.tree.borrowing import borrowing
 
 
 class Room(NamedTuple):
@@ -76,8 +75,7 @@ def cross_validate(
     )
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _bin_items(coded: Coded, amounts: Floats, xlogx: Floats, room: Room) -> int:
     """Find the bin of each item in the columns that get cut, and count those columns."""
     live, cuts, n_cut, next_bin = room.live, room.cuts, 0, 0
@@ -111,8 +109,7 @@ def _bin_items(coded: Coded, amounts: Floats, xlogx: Floats, room: Room) -> int:
     return n_cut
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _bin_rows(item_of: Array, rows: Array, columns: Array, room: Room) -> None:
     starts, entries, size = room.numeric.starts, room.numeric.entries, np.uint64(0)
     for row in rows:

@@ -1,12 +1,12 @@
-"""The naive Bayes model of one NBTree node, in the form that nb_tree_members.py describes."""
+"""The naive Bayes model of one NBTree node, in the form that bayes_tree/members.py describes."""
 
 import numpy as np
 
 from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
+from bagwise.learners.bayes_tree.members import n_lines
+from bagwise.learners.bayes_tree.node import Node, Task, is_whole
 from bagwise.learners.naive_bayes import log_frequencies
-from bagwise.learners.nb_tree_members import n_lines
-from bagwise.learners.nb_tree_node import Node, Task, is_whole
 from bagwise.learners.prepare.discretize import column_cuts
 from bagwise.learners.value_order import cuts_below, n_known
 

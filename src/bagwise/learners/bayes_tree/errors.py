@@ -4,11 +4,10 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.learners.bayes_tree.child import Room, cross_validate, make_room
+from bagwise.learners.bayes_tree.folds import FOLDS
+from bagwise.learners.bayes_tree.node import MISSING, Coded, Node, Task, branches, encode, is_whole
 from bagwise.learners.casts import uint32, uintp
-from bagwise.learners.nb_tree_child import Room, cross_validate, make_room
-from bagwise.learners.nb_tree_folds import FOLDS
-from bagwise.learners.nb_tree_node import MISSING, Coded, Node, Task, branches, encode, is_whole
-from bagwise.learners.tree.borrowing import borrowing
 
 _LEAST_REDUCTION = 0.05  # of the node's error
 _TIE = 1e-9  # Errors closer than this are equal, and the first candidate wins.
@@ -40,8 +39,7 @@ def best_candidate(
     return best, limit
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _fold_in_blocks(node: Node, room: Room) -> tuple[int, int]:
     """Put all rows in the room. As in WEKA, a node's own folds are blocks of consecutive copies."""
     for row in range(len(node.y)):
@@ -104,8 +102,7 @@ def _split_error(
     return error
 
 
-@borrowing
-@kernel(inline=True)
+@kernel(inline=True, borrow=True)
 def _list_rows(branch: Ints, child: int, rows: Array) -> int:
     n_rows = 0
     for row in range(len(branch)):
@@ -114,8 +111,7 @@ def _list_rows(branch: Ints, child: int, rows: Array) -> int:
     return n_rows
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _deal(node: Node, branch: Ints, child: int, share: float, room: Room) -> tuple[int, int]:
     """List a child's rows, deal its copies into stratified folds, and count both."""
     (rows, folds, weights), size = room.copies, 0
@@ -129,8 +125,7 @@ def _deal(node: Node, branch: Ints, child: int, share: float, room: Room) -> tup
     return _list_rows(branch, child, room.rows) if len(room.amounts) else 0, size
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _weigh_items(
     node: Node, coded: Coded, branch: Ints, child: int, share: float, room: Room
 ) -> None:
@@ -146,8 +141,7 @@ def _weigh_items(
             amounts[item, 1] += count
 
 
-@borrowing
-@kernel
+@kernel(borrow=True)
 def _take_rest(totals: Floats, amounts: Floats) -> None:
     for item in range(len(amounts)):
         amounts[item, 0] = totals[item, 0] - amounts[item, 0]

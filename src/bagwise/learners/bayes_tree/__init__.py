@@ -1,0 +1,1 @@
+"""The parts of NBTree: its node models, their cross-validation and the fitted trees. Internal."""
