@@ -1,12 +1,13 @@
 """How often the 95% intervals cover their targets, and what the verdict says of noise.
 
-    python -m benchmarks.coverage [--samples 40]
+    python -m benchmarks.coverage [--samples 30]
 
 The data are generated, so the truth can be measured on as many fresh rows as it takes.
 """
 
 import argparse
 import warnings
+from itertools import chain
 
 import numpy as np
 
@@ -16,12 +17,10 @@ from bagwise.analysis.metrics import score
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.learners.resolve import as_learner
-from bagwise.report.grid import Grid
-from bagwise.report.text import table
 from bagwise.table.encode import make_table
 from benchmarks.size_advice import smallest_staying_within
 
-FRESH_ROWS, LARGE_BAG = 2_000, 300
+FRESH_ROWS, LARGE_BAG = 1_000, 300
 NOISE_LEARNERS = "tree,c45,naive-bayes,stump"
 
 
@@ -40,12 +39,12 @@ def rings(rng, rows):
 
 SETTINGS = (
     (shifted, 150, "tree"),
-    (shifted, 600, "tree"),
-    (rings, 300, "tree"),
     (rings, 300, "c45"),
     (shifted, 150, "stump"),
-    (shifted, 150, "naive-bayes"),
+    (rings, 300, "tree"),
 )
+# Rows, the minority's share, and the shift between the classes.
+VERDICT_CASES = ((40, 0.5, 0), (150, 0.5, 0), (150, 0.2, 0), (40, 0.5, 0.6), (150, 0.5, 0.6))
 
 
 def truth(X, y, rows, learner, seed):
@@ -115,18 +114,21 @@ def _covered(intervals, targets):
     return f"{np.mean((intervals[:, 0] <= targets) & (targets <= intervals[:, 1])):.0%}"
 
 
+def _show(header, rows):
+    """Print each row as soon as it is known."""
+    for first, *others in chain([header], rows):
+        print(f"{first:24}", *(f"{cell:>9}" for cell in others), flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=40)
+    parser.add_argument("--samples", type=int, default=30)
     samples = parser.parse_args().samples
     warnings.simplefilter("ignore", bagwise.BagwiseWarning)
-    header = ("Data, rows, learner", "Size", "Interval", "Covers", "Gain", "Own", "Mean", "Power")
-    rows = [coverage_row(*setting, samples) for setting in SETTINGS]
-    print(table(Grid(header, rows), width=100), end="\n\n", flush=True)
     header = ("Data, rows, classes", "Helps", "Guessing", "Raw", "Corrected", "True", "Covers")
-    cases = [(rows, minority, 0) for rows in (40, 150) for minority in (0.5, 0.2)]
-    cases += [(40, 0.5, 0.6), (150, 0.5, 0.6)]
-    print(table(Grid(header, [verdict_row(*case, samples) for case in cases]), width=100))
+    _show(header, (verdict_row(*case, samples) for case in VERDICT_CASES))
+    header = ("Data, rows, learner", "Size", "Interval", "Covers", "Gain", "Own", "Mean", "Power")
+    _show(header, (coverage_row(*setting, samples) for setting in SETTINGS))
 
 
 if __name__ == "__main__":

@@ -29,12 +29,18 @@ def choose(design: Design, candidates: Sequence[Candidate], within: float) -> Ch
     place = int(pick(np.array([each.loss for each in ranked])))
     losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
     flattery = optimism(design.bootstrap, losses, place, pick)
-    loss = ranked[place].loss + flattery
-    low, high = np.quantile(design.bootstrap.drawn(losses[:, [place]]), [0.025, 0.975]) + flattery
-    # Resampling cannot find mistakes that never happened, but up to three rows' worth may be due.
-    high = max(high, loss + 3 * (design.shares**2).sum())
+    winner = ranked[place]
+    loss = winner.loss + flattery
+    # Each alone is too narrow at times: resampled rows miss the luck of the training set,
+    # stratified folds miss that of the classes, and neither finds mistakes that never happened.
+    ends = (
+        *np.quantile(design.bootstrap.drawn(losses[:, [place]]), [0.025, 0.975]),
+        *design.difference(winner.losses, 0 * winner.losses),
+        winner.loss + 3 * (design.shares**2).sum(),
+    )
+    low, high = min(ends) + flattery, max(ends) + flattery
     loss, low, high = possible(design.question.metric, [loss, low, high]).tolist()
-    return Choice(ranked[place], loss, (low, high))
+    return Choice(winner, loss, (low, high))
 
 
 def beats_guessing(design: Design, candidates: Sequence[Candidate]) -> bool:
