@@ -57,3 +57,11 @@ def test_a_column_that_is_now_wholly_blank_is_named():
 def test_rows_that_do_not_fit_name_the_cause(changed, message):
     with pytest.raises(InputError, match=message):
         align_rows(TABLE.schema, changed)
+
+
+@pytest.mark.parametrize("labels", [[2023, 2024], ["age", 2024], [("a", 1), ("a", 2)]])
+def test_column_labels_that_are_not_text_are_matched_by_name_too(labels):
+    frame = pd.DataFrame([[1, 10], [2, 20]], columns=labels)
+    table = make_table(frame, [0, 1])
+    for same in (frame.iloc[:, ::-1], frame.to_numpy(), pd.DataFrame(frame.to_numpy())):
+        assert_array_equal(align_rows(table.schema, same).values, table.values)

@@ -79,3 +79,49 @@ def test_bad_input_names_its_cause(X, y, message):
 def test_a_table_that_cannot_be_judged_is_refused(y, message):
     with pytest.raises(InputError, match=message):
         check_learnable(make_table(np.zeros((len(y), 1)), list(y)))
+
+
+DAYS = pd.date_range("2024-01-01", periods=20).repeat(3)
+
+
+@pytest.mark.parametrize(
+    ("cells", "doubt"),
+    [
+        (DAYS.strftime("%Y-%m-%d"), "dates as text"),
+        (DAYS.strftime("%d.%m.%Y"), "dates as text"),
+        (DAYS.strftime("%m/%d/%y"), "dates as text"),
+        ([f"C{row}" for row in range(60)], "an ID or free text"),
+    ],
+)
+def test_dates_and_ids_do_not_become_categories_in_silence(cells, doubt, recwarn):
+    X, y = pd.DataFrame({"seen": cells}), [0, 1] * 30
+    make_table(X.astype("category"), y)
+    assert not recwarn
+    with pytest.warns(BagwiseWarning, match=f"'seen' .*{doubt}"):
+        make_table(X, y)
+
+
+@pytest.mark.parametrize("shuffled", ["y", "weights", "groups"])
+def test_a_series_in_another_order_than_the_frame_is_doubted(shuffled, recwarn):
+    X, series = pd.DataFrame({"a": [1, 2, 3]}), pd.Series([1, 2, 3])
+    given = dict.fromkeys(["y", "weights", "groups"], series.set_axis([7, 8, 9]))
+    make_table(X, **given)
+    assert not recwarn
+    with pytest.warns(BagwiseWarning, match="paired by position"):
+        make_table(X, **given | {shuffled: series[::-1]})
+
+
+@pytest.mark.parametrize("y", [pd.cut([1, 9], 2), pd.to_datetime(["2024", "2025"]), [b"a", b"b"]])
+def test_classes_that_will_come_back_as_text_are_announced(y):
+    with pytest.warns(BagwiseWarning, match="predicted as text"):
+        make_table([[1], [2]], pd.Series(y))
+
+
+def test_masked_cells_are_blank():
+    table = make_table(np.ma.masked_equal([[1], [-999]], -999), [0, 1])
+    assert_array_equal(table.values, [[1, NAN]])
+
+
+def test_a_column_of_lists_is_named():
+    with pytest.raises(InputError, match="'tags' holds lists"):
+        make_table(pd.DataFrame({"tags": [["a"], []]}), [0, 1])

@@ -54,10 +54,11 @@ def align_rows(
     X = as_rows(X)
     n_rows = X.shape[0]
     is_frame = isinstance(X, pd.DataFrame)
-    if is_frame and schema.named and any(isinstance(name, str) for name in X.columns):
+    if is_frame and schema.named and _goes_by_name(schema, X):
         if tuple(X.columns) != schema.names:
             X = X.iloc[:, find_columns(schema.names, list(X.columns))]
-            X = X.set_axis(list(schema.names), axis=1)
+            pairs = zip(X.columns, schema.names, strict=True)
+            X = X.set_axis([name if isinstance(own, str) else own for own, name in pairs], axis=1)
     elif X.shape[1] != schema.n_columns:
         raise InputError(
             f"X has {X.shape[1]} features, but bagwise is expecting {schema.n_columns} "
@@ -100,6 +101,12 @@ def find_columns(wanted: Sequence[str], offered: Sequence[object]) -> list[int]:
         if len(place) > 1:
             raise InputError(f"More than one column could be {name!r}. Rename or drop the others.")
     return [place[0] for place in places]
+
+
+def _goes_by_name(schema: Schema, frame: pd.DataFrame) -> bool:
+    """Labels that are not text count as names only if they are the model's own."""
+    has_text = any(isinstance(label, str) for label in frame.columns)
+    return has_text or set(schema.names) <= set(map(str, frame.columns))
 
 
 def _frame_values(schema: Schema, frame: pd.DataFrame, found: Mismatches) -> np.ndarray:

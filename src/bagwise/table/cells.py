@@ -21,6 +21,8 @@ def as_rows(X: Any) -> Any:
         return X.tocsr()
     if hasattr(X, "to_pandas"):
         return X.to_pandas()
+    if isinstance(X, np.ma.MaskedArray) and X.ndim == 2:
+        return pd.DataFrame(X)  # Masked cells become blanks.
     rows = np.asarray(X)
     if rows.ndim != 2:
         raise InputError(

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bagwise.arrays import Floats, Ints
+from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.table.cells import as_rows, check_finite, column_numbers, matrix_numbers
+from bagwise.table.disguises import check_nominal
 from bagwise.table.labels import MISSING, declare
 from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_cells
 from bagwise.table.schema import Column, Label, Schema
@@ -29,11 +30,11 @@ def make_table(
     n_rows, n_columns = X.shape
     if n_rows == 0 or n_columns == 0:
         raise InputError(f"The table has no {'rows' if n_rows == 0 else 'predictors'}.")
-    target = _per_row("y", y, n_rows)
+    target = _per_row("y", y, X)
     name = "class" if target.name is None else str(target.name)
     codes, classes = _declare_classes(target, name)
-    named = isinstance(X, pd.DataFrame) and all(isinstance(each, str) for each in X.columns)
-    names = list(X.columns) if named else [f"x{index}" for index in range(n_columns)]
+    named = isinstance(X, pd.DataFrame) and _has_names(X)
+    names = list(map(str, X.columns)) if named else [f"x{index}" for index in range(n_columns)]
     if encode:
         columns, values = _declare_columns(X, names)
     else:
@@ -42,8 +43,8 @@ def make_table(
         Schema(columns, classes, name, named),
         values,
         codes,
-        None if weights is None else _checked_weights(weights, n_rows),
-        None if groups is None else _group_codes(groups, n_rows),
+        None if weights is None else _checked_weights(_per_row("sample_weight", weights, X)),
+        None if groups is None else _group_codes(_per_row("groups", groups, X)),
         X,
     )
     labelled = np.flatnonzero(codes != MISSING)
@@ -55,7 +56,22 @@ def make_table(
     return table
 
 
-def _per_row(what: str, values: Any, n_rows: int) -> "pd.Series[Any]":
+def labelled_rows(y: Any) -> Indices:
+    """The places of the rows that `make_table` keeps."""
+    cells = pd.Series(np.asarray(y, dtype=object).ravel())
+    return np.flatnonzero(declare(cells)[0] != MISSING)
+
+
+def _has_names(frame: pd.DataFrame) -> bool:
+    """Labels such as years are names too, unlike the numbering that a frame has by default."""
+    labels = list(frame.columns)
+    if all(isinstance(label, str) for label in labels):
+        return True
+    return frame.columns.is_unique and labels != list(range(len(labels)))
+
+
+def _per_row(what: str, values: Any, X: Any) -> "pd.Series[Any]":
+    n_rows = X.shape[0]
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
     if not isinstance(values, pd.Series | pd.Categorical | list | tuple):
@@ -65,7 +81,20 @@ def _per_row(what: str, values: Any, n_rows: int) -> "pd.Series[Any]":
             f"{what} needs one value for each of the {n_rows:,} rows, "
             f"but has shape {np.shape(values)}."
         )
-    return values if isinstance(values, pd.Series) else pd.Series(values)
+    if not isinstance(values, pd.Series):
+        return pd.Series(values)
+    if isinstance(X, pd.DataFrame) and _is_reordered(values.index, X.index):
+        warn(
+            f"X and {what} have the same index in different orders, but rows are paired by "
+            f"position. To pair them by index, pass {what}.loc[X.index]."
+        )
+    return values
+
+
+def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
+    if index.equals(other) or index.nlevels != other.nlevels:
+        return False
+    return index.is_unique and bool(index.isin(other).all())
 
 
 def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[Label, ...]]:
@@ -74,12 +103,19 @@ def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[L
     if fractions and not isinstance(target.dtype, pd.CategoricalDtype):
         raise InputError(
             f"The target {name!r} is continuous: it holds numbers such as {fractions[0]:g}. "
-            "bagwise predicts classes; choose another target, or cut this one into ranges."
+            "bagwise predicts classes; choose another target, cut this one into ranges or, if "
+            "these are classes, make it nominal (--nominal, or the category dtype)."
         )
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"The target {name!r} has {len(classes):,} classes, past the limit of "
             f"{MAX_CLASSES:,}. Is it continuous, or an ID?"
+        )
+    example = target.array[int(codes.argmax())]
+    if not isinstance(example, str) and str(example) in classes:
+        warn(
+            f"The classes of {name!r} are of type {type(example).__name__}, and will be predicted "
+            f"as text, such as {str(example)!r}."
         )
     return codes.astype(np.int32), classes
 
@@ -115,37 +151,19 @@ def _declare_column(name: str, cells: "pd.Series[Any]", out: Floats) -> Column:
         out[:] = column_numbers(cells, column)
         return column
     codes, categories = declare(cells)
-    if not isinstance(cells.dtype, pd.CategoricalDtype):
-        _check_not_numbers(name, categories, codes)
     if len(categories) > MAX_CATEGORIES:
         raise InputError(
             f"Column {name!r} has {len(categories):,} categories, past the limit of "
             f"{MAX_CATEGORIES:,}. If it is an ID or free text, leave it out."
         )
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        check_nominal(name, categories, codes)
     out[:] = np.where(codes == MISSING, np.nan, codes)
     return Column(name, categories or None)
 
 
-def _check_not_numbers(name: str, categories: tuple[Label, ...], codes: np.ndarray) -> None:
-    """Catch a numeric column that pandas holds as text, usually because of one stray word."""
-    if len(categories) < 10:
-        return
-    is_word = pd.to_numeric(pd.Series(categories, dtype=object), errors="coerce").isna().to_numpy()
-    if is_word.mean() > 0.1:
-        return
-    remedy = "Convert the column to numbers, or to the category dtype if it is nominal."
-    if not is_word.any():
-        warn(f"Column {name!r} holds numbers as text, and is taken as nominal. {remedy}")
-        return
-    row = np.flatnonzero(np.isin(codes, np.flatnonzero(is_word)))[0]
-    raise InputError(
-        f"Column {name!r}, row {row + 1}: {categories[codes[row]]!r} is not a number, "
-        f"unlike most of the column. {remedy}"
-    )
-
-
-def _checked_weights(weights: Any, n_rows: int) -> Floats | None:
-    checked = np.array(_per_row("sample_weight", weights, n_rows), dtype=np.float64)
+def _checked_weights(weights: "pd.Series[Any]") -> Floats | None:
+    checked = np.array(weights, dtype=np.float64)
     bad = np.flatnonzero(~np.isfinite(checked) | (checked < 0))
     if len(bad):
         raise InputError(
@@ -157,9 +175,9 @@ def _checked_weights(weights: Any, n_rows: int) -> Floats | None:
     return None if (checked == 1).all() else checked
 
 
-def _group_codes(groups: Any, n_rows: int) -> Ints:
+def _group_codes(groups: "pd.Series[Any]") -> Ints:
     """Number the groups. A row with a blank group forms one of its own."""
-    codes, labels = declare(_per_row("groups", groups, n_rows))
+    codes, labels = declare(groups)
     alone = codes == MISSING
     codes[alone] = len(labels) + np.arange(alone.sum())
     return codes.astype(np.int32)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Indices
+from bagwise.errors import InputError
 from bagwise.table.schema import Label, label_order
 
 MISSING = -1
@@ -50,7 +51,13 @@ def _factorize(values: "pd.Series[Any]") -> tuple[Indices, list[Label]]:
     if isinstance(array, pd.Categorical):
         codes, distinct = array.codes.astype(np.intp), array.categories.tolist()
     else:
-        codes, uniques = array.factorize()
+        try:
+            codes, uniques = array.factorize()
+        except (TypeError, NotImplementedError) as error:
+            raise InputError(
+                f"Column {values.name!r} holds lists or other nested values ({error}). "
+                "Leave it out, or spread it over several columns."
+            ) from error
         distinct = uniques.tolist()
     return codes, [label if type(label) is str else _plain(label) for label in distinct]
 
