@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 import bagwise
 from bagwise import BaggingClassifier, InputError
@@ -66,3 +68,28 @@ def test_selection_finds_the_members_that_saw_the_useful_column():
     assert np.ravel(bag.select(rows, classes, 3).estimators_features_).tolist() == [2, 2, 2]
     with pytest.raises(InputError, match="given to fit"):
         bag.select(rows[1:], classes[1:], 3)
+
+
+@pytest.mark.parametrize("foreign", [False, True])
+def test_rows_with_no_class_do_not_shift_the_others(foreign):
+    rows, has_class = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 4 > 0
+    classes = np.where(has_class, rows[:, 0] > 0, np.nan)
+
+    def fit(kept):
+        member = make_pipeline(DecisionTreeClassifier()) if foreign else "c45"
+        more = {"decisiontreeclassifier__sample_weight": np.arange(60)[kept]} if foreign else {}
+        bag = BaggingClassifier(member, 3, oob_score=True, random_state=0)
+        return bag.fit(rows[kept], classes[kept], **more)
+
+    with pytest.warns(bagwise.BagwiseWarning, match="Dropped 15 rows"):
+        bag = fit(slice(None))
+    clean = fit(has_class)
+    assert np.isnan(bag.oob_decision_function_[~has_class]).all()
+    assert_allclose(bag.oob_decision_function_[has_class], clean.oob_decision_function_)
+    assert_allclose(rows[bag.estimators_samples_], rows[has_class][clean.estimators_samples_])
+
+
+@pytest.mark.parametrize("switch", [{"oob_score": len}, {"bootstrap": "no"}])
+def test_a_switch_takes_only_true_or_false(switch):
+    with pytest.raises(InputError, match="must be True or False"):
+        BaggingClassifier(**switch).fit(X, y)

@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from bagwise import BaggingClassifier, InputError
+from bagwise import C45, BaggingClassifier, InputError
 from bagwise.learners.resolve import named_learners
 from tests.tables import fit_bag, mixed_frame, mixed_table
 
@@ -88,3 +89,17 @@ def test_learners_are_named_from_modules_and_files(tmp_path):
     assert learners["Soft"].estimator.C == 0.1
     with pytest.raises(InputError, match=r"Cannot load .*Hard"):
         named_learners(f"{path}:Hard")
+
+
+@pytest.mark.parametrize(
+    "member", [LinearRegression(), make_pipeline(SimpleImputer(), LinearRegression()), KMeans(2)]
+)
+def test_a_member_that_does_not_classify_is_refused(member):
+    with pytest.raises(InputError, match="is no classifier"):
+        BaggingClassifier(member).fit(NOISE, COINS)
+
+
+@pytest.mark.parametrize("member", [C45, SVC])
+def test_a_class_in_place_of_an_instance_is_refused(member):
+    with pytest.raises(InputError, match="must be an instance"):
+        BaggingClassifier(member).fit(NOISE, COINS)

@@ -21,10 +21,11 @@ from bagwise.errors import InputError, check_whole, warn
 from bagwise.estimators.base import EnsembleClassifier, training_table
 from bagwise.estimators.learners import classifier_of
 from bagwise.estimators.member import Member
-from bagwise.learners.foreign import ForeignLearner, ForeignMembers
+from bagwise.learners.foreign import ForeignLearner, ForeignMembers, of_rows
 from bagwise.learners.members import Members
 from bagwise.learners.protocol import Learner
 from bagwise.learners.resolve import as_learner
+from bagwise.table.encode import labelled_rows
 from bagwise.table.fingerprint import fingerprint
 from bagwise.table.table import Table
 
@@ -35,6 +36,7 @@ class Origin(NamedTuple):
     sampler: Sampler
     numbers: Indices
     data: str  # The training table's fingerprint.
+    rows: Indices | None  # The caller's rows that have a class, unless all do.
 
 
 def _members_have_decision_function(bag: "BaggingClassifier") -> bool:
@@ -130,9 +132,14 @@ class BaggingClassifier(EnsembleClassifier):
 
         Any further arguments go to the `fit` of a scikit-learn member.
         """
+        self._check_switches()
         learner = self._learner(fit_params)
         is_native = not isinstance(learner, ForeignLearner)
         table = training_table(X, y, sample_weight, groups, encode=is_native)
+        n_given = len(np.asarray(y))
+        rows = None if table.n_rows == n_given else labelled_rows(y)
+        if rows is not None and fit_params:
+            learner = self._learner(of_rows(fit_params, rows, n_given))
         recipe = self._recipe(learner, table)
         data = fingerprint(table)
         kept = self._kept_members(recipe, data)
@@ -147,9 +154,9 @@ class BaggingClassifier(EnsembleClassifier):
             progress=self._report,
         )
         self._adopt_fit(assemble(trainer, members, self.n_jobs), y)
-        self.origin_ = Origin(trainer.sampler, np.arange(len(members)), data)
+        self.origin_ = Origin(trainer.sampler, np.arange(len(members)), data, rows)
         if self.oob_score:
-            self._score_out_of_bag(trainer)
+            self._score_out_of_bag(trainer, n_given)
         return self
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
@@ -210,12 +217,13 @@ class BaggingClassifier(EnsembleClassifier):
 
     @property
     def estimators_samples_(self) -> list[Indices]:
-        sampler, numbers, _ = self._origin()
-        return [sampler.draws([number]).rows(0) for number in numbers]
+        sampler, numbers, _, rows = self._origin()
+        samples = [sampler.draws([number]).rows(0) for number in numbers]
+        return samples if rows is None else [rows[sample] for sample in samples]
 
     @property
     def estimators_features_(self) -> list[Ints]:
-        sampler, numbers, _ = self._origin()
+        sampler, numbers, *_ = self._origin()
         return [sampler.draws([number]).columns[0] for number in numbers]
 
     def __len__(self) -> int:
@@ -247,6 +255,11 @@ class BaggingClassifier(EnsembleClassifier):
                 tags.classifier_tags.poor_score = member.classifier_tags.poor_score
         return tags
 
+    def _check_switches(self) -> None:
+        for name in ("bootstrap", "bootstrap_features", "oob_score", "warm_start"):
+            if getattr(self, name) not in (True, False):
+                raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+
     def _learner(self, fit_params: dict[str, Any]) -> Learner:
         learner = as_learner("tree" if self.estimator is None else self.estimator)
         if isinstance(learner, ForeignLearner):
@@ -265,7 +278,10 @@ class BaggingClassifier(EnsembleClassifier):
         }
         sampling = replace(recipe.sampling, **given)
         if self.oob_score and sampling.keeps_all_rows:
-            raise InputError("No row is out of bag: oob_score needs bootstrap=True.")
+            raise InputError(
+                "No row is out of bag: oob_score needs bootstrap=True, "
+                "and the scheme 'bagging' or 'forest'."
+            )
         return replace(recipe, sampling=sampling)
 
     def _kept_members(self, recipe: Recipe, data: str) -> Members | None:
@@ -287,11 +303,13 @@ class BaggingClassifier(EnsembleClassifier):
             )
         return self.ensemble_.members
 
-    def _score_out_of_bag(self, trainer: Trainer) -> None:
+    def _score_out_of_bag(self, trainer: Trainer, n_given: int) -> None:
         out_of_bag = OutOfBag(trainer.table)
         for judgement in judge(trainer, self.ensemble_.members, n_jobs=self.n_jobs):
             out_of_bag.add(judgement)
-        self.oob_decision_function_ = self._in_class_order(out_of_bag.proba())
+        rows = slice(None) if self.origin_.rows is None else self.origin_.rows
+        self.oob_decision_function_ = np.full((n_given, self.n_classes_), np.nan)
+        self.oob_decision_function_[rows] = self._in_class_order(out_of_bag.proba())
         self.oob_score_ = 1 - out_of_bag.error()
         self.oob_coverage_ = out_of_bag.coverage
         self.oob_curve_ = out_of_bag.curve()(np.arange(1, len(self) + 1))

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from bagwise.arrays import Array, Floats, Indices, Ints
@@ -78,6 +79,12 @@ class ForeignLearner(Learner):
                 f"{self.estimator!r} is no scikit-learn classifier: a member must be an instance "
                 "with the methods fit, predict and get_params."
             )
+        tagged = hasattr(self.estimator, "__sklearn_tags__")
+        kind = get_tags(self.estimator).estimator_type if tagged else None
+        if kind not in (None, "classifier"):  # Its numbers would be taken for classes.
+            raise InputError(
+                f"{type(self.estimator).__name__} is no classifier: scikit-learn calls it {kind!r}."
+            )
 
     def prepare(self, table: Table) -> Fit:
         return partial(self._fit, table, input_form(self.estimator, table))
@@ -128,10 +135,7 @@ class ForeignLearner(Learner):
         return estimator
 
     def _fit_arguments(self, table: Table, rows: Indices) -> dict[str, Any]:
-        arguments = {
-            name: np.asarray(value)[rows] if _is_per_row(value, table.n_rows) else value
-            for name, value in self.fit_params.items()
-        }
+        arguments = of_rows(self.fit_params, rows, table.n_rows)
         if table.weights is not None:
             prefix, last = "", self.estimator
             while isinstance(last, Pipeline):
@@ -143,6 +147,14 @@ class ForeignLearner(Learner):
                 )
             arguments[f"{prefix}sample_weight"] = table.weights[rows]
         return arguments
+
+
+def of_rows(fit_params: Mapping[str, Any], rows: Indices, n_rows: int) -> dict[str, Any]:
+    """Cut the arguments that have a value for each of `n_rows` down to some rows."""
+    return {
+        name: np.asarray(value)[rows] if _is_per_row(value, n_rows) else value
+        for name, value in fit_params.items()
+    }
 
 
 def _is_per_row(value: Any, n_rows: int) -> bool:

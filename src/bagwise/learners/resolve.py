@@ -21,7 +21,7 @@ def as_learner(wanted: Any) -> Learner:
     if isinstance(wanted, str) and ":" not in wanted:
         return native_learner(wanted)
     estimator = _load_estimator(wanted) if isinstance(wanted, str) else wanted
-    if hasattr(estimator, "to_learner"):
+    if hasattr(estimator, "to_learner") and not isinstance(estimator, type):
         return estimator.to_learner()
     from bagwise.learners.foreign import ForeignLearner  # Imports scikit-learn, which is slow.
 
