@@ -73,3 +73,9 @@ def test_a_mistake_is_refused_before_the_work(run_cli, tmp_path, monkeypatch, ar
     (tmp_path / "data.csv").write_text("kept")
     assert message in run_cli("fit", *arguments.split(), status=2).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+def test_one_selected_member_is_not_called_the_single_model(run_cli, model):
+    assert "a single tree" in run_cli("fit", "iris", "--members", 1, "-o", model).stdout
+    selected = run_cli("fit", "iris", "--members", 5, "--select", 1, "-o", model)
+    assert "1 tree member (bagging" in selected.stdout

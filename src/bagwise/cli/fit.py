@@ -133,4 +133,5 @@ def command(
     if as_json:
         echo_json(result)
     else:
-        click.echo(fit_text(result, table.schema.target, output))
+        single = model.recipe == single_recipe(chosen)
+        click.echo(fit_text(result, table.schema.target, output, single=single))

@@ -8,9 +8,9 @@ from bagwise.export.exporting import Export
 from bagwise.report.text import harmless, paragraph
 
 
-def fit_text(result: Mapping[str, Any], target: str, path: str) -> str:
+def fit_text(result: Mapping[str, Any], target: str, path: str, *, single: bool) -> str:
     model = f"a single {result['learner']} model"
-    if result["members"] > 1:
+    if not single:
         members = counted(result["members"], f"{result['learner']} member")
         model = f"{members} ({result['scheme']}, {result['combine']})"
     shape = f"{counted(result['rows'], 'row')} and {counted(result['columns'], 'column')}"
