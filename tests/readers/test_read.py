@@ -134,3 +134,11 @@ def test_too_much_text_is_refused(limit, unit, write, monkeypatch, small_batches
     monkeypatch.setattr(f"bagwise.readers.text.{limit}", 1000)
     with pytest.raises(InputError, match=f"past the limit of 1,000 {unit}"):
         read_data(write(gzip.compress(b"a,b\n1," + b"x" * 2000)))
+
+
+def test_a_last_column_of_notes_is_not_taken_for_the_class_in_silence(write, recwarn):
+    path = write(["age,risk,note", *(f"{row},{'ab'[row % 2]},seen {row}x" for row in range(40))])
+    read_table(path, target="note")
+    assert not recwarn
+    read_table(path)
+    assert "Took 'note' as the class, although it has 40" in str(recwarn.pop().message)

@@ -120,13 +120,16 @@ def read_table(data: PathLike, **options: Any) -> Table:
     """Read and encode a table to learn from, with its row weights and groups."""
     chosen = Options.of(**options)
     X, y, weights, groups = _read(data, chosen)
-    if y.dtype.kind == "i" and y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5):
+    seldom_repeats = y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5)
+    spread = f"{y.nunique():,} different values in {counted(len(y), 'row')}"
+    if seldom_repeats and y.dtype.kind == "i":
         raise InputError(
-            f"The target {y.name!r} seems continuous: it has {y.nunique():,} different numbers in "
-            f"{counted(len(y), 'row')}. Choose the class with --target, or if these are classes, "
-            f"use --nominal {shlex.quote(str(y.name))}."
+            f"The target {y.name!r} seems continuous: it has {spread}. Choose the class with "
+            f"--target, or if these are classes, use --nominal {shlex.quote(str(y.name))}."
         )
     table = make_table(X, y, weights=weights, groups=groups)
+    if seldom_repeats and chosen.target is None and y.name not in chosen.nominal:
+        warn(f"Took {y.name!r} as the class, although it has {spread}. Name another with --target.")
     return replace(table, schema=replace(table.schema, missing=chosen.missing), source=None)
 
 
