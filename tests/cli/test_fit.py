@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -79,3 +80,17 @@ def test_one_selected_member_is_not_called_the_single_model(run_cli, model):
     assert "a single tree" in run_cli("fit", "iris", "--members", 1, "-o", model).stdout
     selected = run_cli("fit", "iris", "--members", 5, "--select", 1, "-o", model)
     assert "1 tree member (bagging" in selected.stdout
+
+
+def test_the_automatic_size_follows_the_metric(run_cli, model, tmp_path):
+    rows = np.random.default_rng(0).normal(size=(1000, 3))
+    rare = rows.sum(axis=1) > 3.4
+    np.savetxt(tmp_path / "rare.csv", np.c_[rows[:, :2], rare], delimiter=",")
+
+    def members(*command):
+        found = run_cli(*command, tmp_path / "rare.csv", "--learner", "c45", "--json")
+        return json.loads(found.stdout)["members"]
+
+    balanced = ("--metric", "balanced-error")
+    assert members("fit", "-o", model, *balanced) == members("size", *balanced)
+    assert members("size", *balanced) > 5 * members("fit", "-o", model)

@@ -51,7 +51,7 @@ def _size(ctx: click.Context, param: click.Parameter, text: str) -> int | Litera
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     default=0.005,
     show_default=True,
-    help="How near the lowest error rate 'auto' must come.",
+    help="How near the best attainable score 'auto' must come.",
 )
 @click.option(
     "--select",
@@ -84,10 +84,12 @@ def command(
 ) -> None:
     """Train a learner on all of DATA and save the model.
 
-    With --metric balanced-error, the model favours rare classes when it picks a label. The other
-    metrics leave it to pick the most probable class.
+    'auto' finds the size out of bag for the error rate, and for another --metric as `bagwise size`
+    does. With balanced-error, the model also favours rare classes when it picks a label.
     """
     from bagwise.advice.leaks import find_leaks
+    from bagwise.advice.question import Question
+    from bagwise.advice.workflow import find_size
     from bagwise.analysis.metrics import decision_weights
     from bagwise.ensemble.grow import fit_ensemble
     from bagwise.ensemble.schemes import make_recipe, single_recipe
@@ -102,14 +104,19 @@ def command(
     check_outputs([output], [source])
     table = load_table(source, **data)
     check_learnable(table)
-    for leak in find_leaks(table):
-        warn(leak)
     recipe = make_recipe(chosen, table.schema, scheme, combine)
-    if members == 1:
-        recipe = single_recipe(chosen)
     with showing_progress() as progress:
+        if members == "auto" and metric != "error":  # The out-of-bag curve is of the error rate.
+            asked = Question(
+                metric=metric, within=within, scheme=scheme, combine=combine, seed=seed
+            )
+            members = find_size(table, learner, asked, n_jobs=jobs, progress=progress).members
+            select = select and min(select, members)
+        else:
+            for leak in find_leaks(table):
+                warn(leak)
         model = fit_ensemble(
-            recipe,
+            single_recipe(chosen) if members == 1 else recipe,
             table,
             members,
             seed,
