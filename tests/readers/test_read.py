@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn import datasets
 
-from bagwise import InputError, read_data
+from bagwise import BagwiseWarning, InputError, read_data
 from bagwise.readers.read import read_table
 
 ROWS = ["age,Income,class", *(f"{20 + row},{row % 4},{'ab'[row % 2]}" for row in range(12))]
@@ -142,3 +142,10 @@ def test_a_last_column_of_notes_is_not_taken_for_the_class_in_silence(write, rec
     assert not recwarn
     read_table(path)
     assert "Took 'note' as the class, although it has 40" in str(recwarn.pop().message)
+
+
+def test_a_customer_typed_in_two_letter_cases_is_one_group(write):
+    path = write(["firm,age,risk", "Acme,1,a", "Acme,2,b", "ACME ,3,a", "Bolt,4,b"])
+    with pytest.warns(BagwiseWarning, match="took 'ACME' as 'Acme'"):
+        assert list(read_table(path, group="firm").groups) == [0, 0, 0, 1]
+    assert len(set(read_table(path, group="firm", nominal="firm").groups)) == 3

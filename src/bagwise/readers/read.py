@@ -182,7 +182,8 @@ def _read(data: PathLike, options: Options) -> _Data:
     X = pd.DataFrame(usable, copy=len(usable) >= _COLUMNS_THAT_PANDAS_CALLS_FRAGMENTED)
     if X.columns.empty:
         raise InputError(f"'{data}' has no usable column besides the target {target!r}.")
-    groups = None if group is None else as_categories(frame[group], convert, as_typed=True)
+    as_typed = group in options.nominal
+    groups = None if group is None else as_categories(frame[group], convert, as_typed=as_typed)
     return _Data(X.reset_index(drop=True), y.reset_index(drop=True), weights, groups)
 
 
