@@ -93,3 +93,8 @@ def test_holm_rejects_five_of_garcia_and_herreras_pairs(reference):
 def test_tied_ranks_are_scipys_on_exact_values():
     values = np.random.default_rng(2).integers(8, size=30).astype(float)
     assert tied_ranks(values).tolist() == stats.rankdata(values).tolist()
+
+
+def test_a_few_differences_that_happen_to_agree_prove_nothing():
+    assert paired_t_test([0.75 - 0.70, 0.85 - 0.80])[1:] == (-np.inf, np.inf, 0.5)
+    assert corrected_t_test([0.25] * 10, 1 / 9) == (0.25, 0.25, 0.25, 2 / 2**10)

@@ -45,6 +45,7 @@ def made_up_results(profiles=AS_IN_THE_PAPER, *, sets=48, noise=0.002, seed=0):
     bagged = [bias + variance - gain, bias, variance - gain]
     terms = np.transpose([single, bagged], (2, 3, 0, 1))
     folds = rng.normal(0, 0.02, (sets, len(profiles), 1, 2, 5))
+    folds = folds + rng.normal(0, 0.002, (sets, len(profiles), 2, 2, 5))  # Gains vary by fold too.
     folds -= folds.mean(axis=(3, 4), keepdims=True)
     return results_of(terms[..., :1, None] + folds, profiles, terms)
 

@@ -50,9 +50,12 @@ def corrected_t_test(
     n, mean = len(values), float(values.mean())
     if n < 2:
         return MeanTest(mean, -np.inf, np.inf, 1.0)
+    if np.ptp(values) <= _ROUND_OFF:
+        # Error rates are discrete, so a few agree by chance. With no spread, only the signs speak.
+        p = 2.0 ** (1 - n) if mean else 1.0
+        margin = np.inf if mean and p >= 1 - confidence else 0.0
+        return MeanTest(mean, mean - margin, mean + margin, p)
     error = float(np.sqrt(values.var(ddof=1) * (1 / n + test_to_train)))
-    if error == 0:
-        return MeanTest(mean, mean, mean, float(mean == 0))
     margin = error * float(special.stdtrit(n - 1, (1 + confidence) / 2))
     p = 2 * float(special.stdtr(n - 1, -abs(mean) / error))
     return MeanTest(mean, mean - margin, mean + margin, p)
