@@ -119,6 +119,32 @@ def test_a_closing_row_of_means_is_not_a_data_set():
         assert compare(scores, higher_is_better=False).datasets == 30
 
 
+@pytest.mark.parametrize("closing", [["Mean AUC"], ["Average", "Wins"], ["Std. dev."]])
+def test_rows_that_may_be_summaries_never_count_in_silence(closing):
+    scores = errors().reindex([*errors().index, *closing], fill_value=0.5)
+    with pytest.warns(BagwiseWarning, match=f"Counted as a data set: '{closing[0]}'"):
+        compare(scores, higher_is_better=False)
+
+
+@pytest.mark.parametrize("names_follow", [False, True])
+def test_a_first_column_of_ids_is_not_a_method(names_follow):
+    scores = errors().reset_index(drop=not names_follow)
+    scores.insert(0, "id", range(31, 61))
+    with pytest.warns(BagwiseWarning, match="'id', for the data sets' names"):
+        assert compare(scores, higher_is_better=False) == compare(errors(), higher_is_better=False)
+
+
+def test_a_tie_for_the_first_place_has_no_winner():
+    scores = errors(2, step=9).assign(twin=lambda frame: frame["m0"])
+    verdict = " ".join(str(compare(scores, higher_is_better=False)).split())
+    assert "m0 and twin share the first place, and are significantly better than every" in verdict
+
+
+def test_the_largest_float_may_stand_for_a_failed_run():
+    scores = errors(2).assign(failed=np.finfo(float).max / 2)
+    assert compare(scores, higher_is_better=False).mean_ranks["failed"] == 3
+
+
 def test_folds_do_not_pass_for_data_sets():
     with pytest.raises(InputError, match="More than one data set is named 'set 0'"):
         compare(pd.concat([errors(), errors()]), higher_is_better=False)

@@ -12,21 +12,24 @@ _PAIRS_IN_TERMINAL = 28  # All the pairs of eight methods.
 def rank_summary(comparison: Comparison) -> str:
     """The verdict of Friedman's and Nemenyi's tests."""
     chi2, f, p = comparison.friedman
-    best, *others = comparison.mean_ranks
+    ranks = comparison.mean_ranks
+    best = next(iter(ranks))
     statistics = f"Friedman χ² = {chi2:.2f}, Iman-Davenport F = {f:.2f}, {text.p_phrase(p)}"
     if p >= comparison.alpha:
         return f"No difference between the methods is shown ({statistics})."
-    beaten = [name for name in others if comparison.differ(best, name)]
+    leaders = [name for name, rank in ranks.items() if rank == ranks[best]]
+    lead, be = ("ranks first", "is") if len(leaders) == 1 else ("share the first place", "are")
+    beaten = [name for name in ranks if comparison.differ(best, name)]
     if not beaten:
         outcome = "but no two methods are that far apart"
-    elif len(beaten) == len(others):
-        outcome = "and is significantly better than every other method"
+    elif len(beaten) + len(leaders) == len(ranks):
+        outcome = f"and {be} significantly better than every other method"
     else:
-        outcome = f"and is significantly better than {text.listed(beaten)}"
+        outcome = f"and {be} significantly better than {text.listed(beaten)}"
     return (
         f"The methods differ ({statistics}). Nemenyi's critical difference at the "
         f"{comparison.alpha:g} level is {comparison.critical_difference:.2f} ranks. "
-        f"{best} ranks first, {outcome}."
+        f"{text.listed(leaders)} {lead}, {outcome}."
     )
 
 

@@ -97,8 +97,8 @@ def _add_ranks(exhibits: Exhibits, summary: Summary) -> None:
     )
     exhibits.figures["ranks"] = (
         rank_bars(bags),
-        f"Mean ranks of the bags. {critical}, and bars span half of it on each side: two bags "
-        "differ where their bars do not overlap.",
+        f"Mean ranks of the bags. {critical}, and bars span half of it on each side: if "
+        "Friedman's test is significant, two bags differ where their bars do not overlap.",
     )
     exhibits.figures["critical-difference"] = (
         demsar_diagram(bags),

@@ -92,10 +92,7 @@ def compare_scores(
         higher_is_better=bool(higher_is_better),
         alpha=float(alpha),
         mean_ranks=dict(zip(names, ranks.tolist(), strict=True)),
-        mean_scores={
-            name: math.fsum(each) / n_sets
-            for name, each in zip(names, values.T[order], strict=True)
-        },
+        mean_scores=dict(zip(names, map(math.fsum, values.T[order] / n_sets), strict=True)),
         friedman=overall,
         critical_difference=difference,
         groups=[names[group.start : group.stop] for group in groups],

@@ -13,6 +13,10 @@ _SUMMARY = re.compile(
     r"((average|avg\.?|mean|median|overall|total)([ _](rank|score|accuracy|error)s?)?|ranks?):?",
     re.IGNORECASE,
 )
+_PERHAPS_SUMMARY = re.compile(
+    r"(average|avg|mean|median|overall|total|ranks?|wins?|std|stdev|sd|p.value)([\W_].*)?",
+    re.IGNORECASE,
+)
 _SCORE = r"[-+]?(\d*[.,]\d+([eE][-+]?\d+)? ?%?|\d+ ?%)"  # Whole numbers may be the sets' IDs.
 _LAYOUT = "Give one row a data set, with its name first, and one column a method."
 
@@ -21,7 +25,7 @@ def score_table(frame: pd.DataFrame) -> pd.DataFrame:
     """Take a study's scores, or a wide table that is named by its index or its first column."""
     if _is_study(frame):
         return _fold_means(frame)
-    if frame.size and _holds_names(frame.iloc[:, 0]) and not _holds_names(frame.index.to_series()):
+    while frame.size and _starts_with_names(frame):  # Names may follow a saved index.
         frame = named_by_first_column(frame)
     frame = frame.set_axis([str(name) for name in frame.index])
     frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
@@ -52,6 +56,15 @@ def _is_study(frame: pd.DataFrame) -> bool:
     return set(_STUDY_COLUMNS) <= set(frame.columns)
 
 
+def _starts_with_names(frame: pd.DataFrame) -> bool:
+    """Whole numbers before columns of fractions are IDs, or an index that was saved."""
+    first, *others = frame.dtypes
+    is_numbered = first.kind in "iu" and {each.kind for each in others} in ({"f"}, {"f", "O"})
+    is_numbered &= frame.index.name is None and frame.iloc[:, 0].is_unique
+    has_names = is_numbered or _holds_names(frame.iloc[:, 0])
+    return has_names and not _holds_names(frame.index.to_series())
+
+
 def _holds_names(cells: "pd.Series[Any]") -> bool:
     """Text with a few numbers in it is names; numbers with a stray word in them are scores."""
     return bool(
@@ -66,9 +79,10 @@ def _without_summaries(frame: pd.DataFrame) -> pd.DataFrame:
         kept -= 1
     if kept < len(frame):
         warn(f"Left out {quoted(frame.index[kept:])}: it looks like a summary, not a data set.")
-    # A column stays, because a method may well be called "mean".
-    if frame.size and _SUMMARY.fullmatch(frame.columns[-1].strip()):
-        warn(f"{frame.columns[-1]!r} counts as a method. Remove it if it only sums up the others.")
+    # The rest stay, because a data set or a method may well be called "mean shift".
+    for what, names in (("data set", frame.index[:kept]), ("method", frame.columns)):
+        if doubtful := [name for name in names if _PERHAPS_SUMMARY.fullmatch(name.strip())]:
+            warn(f"Counted as a {what}: {quoted(doubtful)}. Remove what only sums up the others.")
     return frame.iloc[:kept]
 
 
