@@ -14,6 +14,7 @@ from tests.study.studies import Majority
 from tests.tables import mixed_frame
 
 SMALL = {"cv": "2x3", "members": 3}
+pytestmark = pytest.mark.filterwarnings("ignore:(Across|With) [0-9]+ :bagwise.BagwiseWarning")
 
 
 def test_only_what_is_new_is_computed(tmp_path):
@@ -71,8 +72,11 @@ def test_every_learner_gets_the_same_samples_and_groups_stay_whole(tmp_path):
 
 def test_a_learner_that_raises_is_recorded_and_the_rest_go_on(tmp_path):
     learners = {"fussy": Majority(fails_at=13), "bayes": "naive-bayes"}
-    with pytest.warns(bagwise.BagwiseWarning, match="12 cells failed.*asked to fail"):
+    with pytest.warns(bagwise.BagwiseWarning) as caught:
         study = bagwise.run_study(["iris", "wine"], learners, out=tmp_path, **SMALL)
+    failed, *doubts = (str(each.message) for each in caught)
+    assert failed == "12 cells failed, the first with RuntimeError: asked to fail"
+    assert doubts == study.warnings
     assert study.failures == [("fussy", "wine", "RuntimeError: asked to fail", 12)]
     assert (study.partial, study.datasets, len(study.to_frame())) == (True, ["iris"], 36)
     assert "asked to fail" in study.to_html()
@@ -89,9 +93,17 @@ def test_a_study_in_which_everything_fails_can_still_be_shown(tmp_path):
 
 def test_folds_on_which_auc_is_undefined_are_left_out_and_named(tmp_path):
     X, y = np.arange(30.0)[:, None], np.arange(30) >= 28
-    study = bagwise.run_study({"rare": (X, y)}, "naive-bayes", out=tmp_path, metric="auc", **SMALL)
+    with pytest.warns(bagwise.BagwiseWarning, match="'rare' have no score"):
+        study = bagwise.run_study({"rare": (X, y)}, "oner", out=tmp_path, metric="auc", **SMALL)
     assert (study.partial, study.pairings[0].folds) == (False, 4)
     assert "'rare' have no score" in study.warnings[0]
+
+
+def test_the_data_sets_may_come_straight_from_a_glob(tmp_path):
+    X, y = mixed_frame()
+    X.assign(kind=y).to_csv(tmp_path / "homes.csv", index=False)
+    study = bagwise.run_study(tmp_path.glob("*.csv"), "oner", out=tmp_path / "run", **SMALL)
+    assert study.datasets == ["homes"]
 
 
 def test_bias_variance_gives_the_terms_of_a_study(tmp_path):

@@ -105,3 +105,15 @@ def test_files_that_share_a_name_stay_apart(tmp_path, run_cli):
     files = [write_table(tmp_path / f"{name}/train.csv", seed=ord(name)) for name in "ab"]
     study = run_cli("study", *files, "--learners", "oner", "--out", tmp_path, *SMALL, "--json")
     assert json.loads(study.stdout)["datasets"] == list(map(str, files))
+
+
+def test_a_report_that_the_study_has_outgrown_is_pointed_out(tmp_path, run_cli):
+    def is_stale(*options):
+        study = run_cli("study", "iris", "--learners", "oner", "--out", tmp_path, *SMALL, *options)
+        return "out of date" in study.stderr
+
+    assert not is_stale("--seed", 1)
+    assert not is_stale()
+    run_cli("report", tmp_path)
+    assert not is_stale()
+    assert is_stale("--seed", 1)

@@ -165,6 +165,8 @@ def run_study(
     if tally.failed:
         warn(f"{counted(tally.failed, 'cell')} failed, the first with {tally.first_error}")
     summary = summarize(read_results(out), t_test)
+    for doubt in summary.warnings:
+        warn(doubt)
     return Study(**vars(summary), computed=tally.computed, reused=tally.reused)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 from bagwise import __version__
@@ -62,10 +63,11 @@ def compute_study(
             for name, table in tables.items()
         ]
         plan = Plan(settings, list(learners), datasets, __version__)
+        is_changed = store.note("plan") != plan.to_json()
         _warn_of_surprises(plan, store)
         store.set_note("plan", plan.to_json())
         try:
-            return run_jobs(
+            tally = run_jobs(
                 store,
                 lambda: _jobs(plan, models),
                 n_jobs=threads,
@@ -74,6 +76,9 @@ def compute_study(
             )
         finally:
             split.cache_clear()
+    if (is_changed or tally.computed) and (Path(out) / "scores.csv").exists():
+        warn(f"The report and scores.csv in '{out}' are now out of date. Run `bagwise report`.")
+    return tally
 
 
 def _check(

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -11,6 +11,8 @@ from bagwise.errors import InputError, suggestion
 from bagwise.readers.read import read_table
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
+
+_SEVERAL = (list, tuple, Set, Iterator)  # A frame or a text is iterable too.
 
 
 class DataFile(NamedTuple):
@@ -26,7 +28,7 @@ def named_tables(datasets: Any, groups: Mapping[str, Any] | None = None) -> dict
     if isinstance(datasets, Mapping):
         named = {str(name): each for name, each in datasets.items()}
     else:
-        named = _named(list(datasets) if isinstance(datasets, list | tuple) else [datasets])
+        named = _named(datasets if isinstance(datasets, _SEVERAL) else [datasets])
     if not isinstance(groups, Mapping | None):
         raise InputError("groups must map the names of data sets to each row's group.")
     for name in (groups or {}).keys() - named.keys():
@@ -40,7 +42,7 @@ def named_tables(datasets: Any, groups: Mapping[str, Any] | None = None) -> dict
     return tables
 
 
-def _named(datasets: list[Any]) -> dict[str, DataFile]:
+def _named(datasets: Iterable[Any]) -> dict[str, DataFile]:
     """Name each after its file, or after its whole path where two files share a name."""
     files = []
     for each in datasets:
