@@ -1,12 +1,14 @@
 """A study gives the same bytes however it is run, and whatever befalls it on the way."""
 
 import json
+import logging
 import os
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing, suppress
+from types import SimpleNamespace
 
 import pytest
 
@@ -116,29 +118,68 @@ def test_a_full_disk_stops_the_run_and_keeps_what_was_saved(tmp_path, scores, ru
     assert scores(out) == expected
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_scores_of_threads(
-    tmp_path, scores, start, run_cli, monkeypatch
-):
-    distributed = pytest.importorskip("distributed")
+@pytest.fixture
+def dask(tmp_path, start):
+    """A scheduler on loopback, which gives up on a task once it has killed two workers."""
+    pytest.importorskip("distributed")
     (tmp_path / "fatal.py").write_text(FATAL)
-    mine = ["--learners", f"{tmp_path}/fatal.py:Fatal"]
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     card = tmp_path / "scheduler.json"
-    start("-m", "dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", card)
-    expected = scores(tmp_path / "threads", *mine)
+    scheduler = start(
+        *["-m", "dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", card],
+        env=os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"},
+    )
     address = wait_for(lambda: json.loads(card.read_text())["address"])
-    worker = ["-m", "dask", "worker", address, *loopback, "--no-nanny", "--nthreads", 1]
-    environment = os.environ | {"GRAVE": str(tmp_path / "grave")}
-    workers = [start(*worker, "--local-directory", tmp_path, env=environment) for _ in range(2)]
-    with distributed.Client(address, set_as_default=False) as client:
+
+    def add_worker(grave):
+        return start(
+            *["-m", "dask", "worker", address, *loopback, "--no-nanny", "--nthreads", 1],
+            *["--local-directory", tmp_path],
+            env=os.environ | {"GRAVE": str(tmp_path / grave)},
+        )
+
+    return SimpleNamespace(scheduler=scheduler, address=address, add_worker=add_worker)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_scores_of_threads(
+    tmp_path, scores, dask, run_cli, monkeypatch
+):
+    from distributed import Client
+
+    workers = [dask.add_worker("one grave for both") for _ in range(2)]
+    mine, remote = ["--learners", f"{tmp_path}/fatal.py:Fatal"], ["--scheduler", dask.address]
+    expected = scores(tmp_path / "threads", *mine)
+    with Client(dask.address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
 
     sent, pickled = [], cluster._pickled
     monkeypatch.setattr(cluster, "_pickled", lambda value: sent.append(value) or pickled(value))
-    assert scores(tmp_path / "cluster", *mine, "--scheduler", address) == expected
+    assert scores(tmp_path / "cluster", *mine, *remote) == expected
     assert {each.poll() for each in workers} == {9, None}
     assert sum(hasattr(each, "schema") for each in sent) == 2
 
     monkeypatch.setattr("bagwise.__version__", "0.0.1")
-    refused = run_cli(*STUDY, "--out", tmp_path / "old", "--scheduler", address, status=2)
-    assert "not 0.0.1" in refused.stderr
+    assert "not 0.0.1" in run_cli(*STUDY, "--out", tmp_path / "old", *remote, status=2).stderr
+
+
+def test_late_workers_get_work_and_each_loss_ends_in_one_message(
+    tmp_path, dask, run_cli, monkeypatch, caplog
+):
+    def after_submitting(event):
+        monkeypatch.setattr(cluster._Tasks, "_submit", lambda *task: (submit(*task), event()))
+
+    submit = cluster._Tasks._submit
+    study = ["study", "iris", "--learners", f"{tmp_path}/fatal.py:Fatal", "--cv", 2]
+    study += ["--members", 1, "--out", tmp_path / "run"]
+    after_submitting(lambda: [dask.add_worker(grave) for grave in "ab"])
+    failed = run_cli(*study, "--scheduler", dask.address, status=1)
+    assert "no workers yet" in failed.stderr
+    assert "Fatal on iris, 4 cells: KilledWorker" in failed.stderr
+
+    after_submitting(dask.scheduler.kill)
+    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 3)
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
+    lost = run_cli(*study, "--scheduler", dask.address, status=2)
+    assert "The scheduler must stay up" in lost.stderr
+    assert "Traceback" not in caplog.text
+    assert "Computed 4 cells" in run_cli(*study).stdout

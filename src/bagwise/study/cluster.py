@@ -1,10 +1,12 @@
 """Running jobs on a dask.distributed cluster."""
 
+import logging
 import pickle
 import sys
 import time
 import uuid
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bagwise
@@ -33,10 +35,11 @@ def run_on_cluster(
         client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address!r}: {error}") from error
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-        if not client.nthreads():
-            warn(f"The scheduler at {address!r} has no workers yet. Waiting for one.")
+    large_tables = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
+    with _without_tracebacks(), client, dask.config.set(large_tables):
         try:
+            if not client.nthreads():
+                warn(f"The scheduler at {address!r} has no workers yet. Waiting for one.")
             yield from _Tasks(client, distributed.as_completed(loop=client.loop)).run(jobs)
         except Exception as error:  # A learner's own errors come back as outcomes.
             raise InputError(
@@ -44,6 +47,21 @@ def run_on_cluster(
                 "The scheduler must stay up, and the workers need the same bagwise and estimators "
                 "as this machine. Finished cells are saved, and the same command resumes."
             ) from error
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask's client logs each fault that it also raises, such as a lost scheduler."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_plain)
 
 
 class _Tasks:
