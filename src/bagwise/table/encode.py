@@ -64,7 +64,7 @@ def labelled_rows(y: Any) -> Indices:
 
 def _has_names(frame: pd.DataFrame) -> bool:
     """Labels such as years are names too, unlike the numbering that a frame has by default."""
-    labels = list(frame.columns)
+    labels: list[object] = list(frame.columns)
     if all(isinstance(label, str) for label in labels):
         return True
     return frame.columns.is_unique and labels != list(range(len(labels)))
