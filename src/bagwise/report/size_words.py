@@ -108,7 +108,7 @@ def _recommendation(size: SizeRecord) -> list[str]:
         f"(95% interval {low:,} to {high:,})."
     )
     gain = gain_sentence(size, size.metric)
-    if size.members == 1:
+    if size.members == 1 and size.gain <= size.within:
         return [f"do not bag '{size.learner}': use the single model.", figures]
     if size.helps == "no":
         return [f"do not bag '{size.learner}'.", gain, f"If you do bag it, {figures}"]
