@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
-from bagwise.cli.main import COMMANDS
+from bagwise.cli.main import COMMANDS, cli
 
 
 def test_help_imports_nothing_heavy():
@@ -15,6 +16,11 @@ def test_help_imports_nothing_heavy():
     assert "click" in imported
     assert not imported & {"numpy", "numba", "pandas", "sklearn", "matplotlib", "rich"}
     assert all(name in done.stdout for name in COMMANDS)
+
+
+def test_no_summary_is_cut_short_on_a_terminal_of_eighty_columns():
+    listing = CliRunner().invoke(cli, ["--help"], terminal_width=78)  # click keeps two spare.
+    assert "..." not in listing.output.partition("Commands:")[2]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -39,3 +39,27 @@ def test_fit_keeps_the_members_that_python_selects(run_cli, tmp_path):
     ).all()
     refused = run_cli("fit", "wine", "--members", 3, "--select", 4, "-o", tmp_path / "m", status=2)
     assert "Cannot select 4 of 3" in refused.stderr
+
+
+def test_folds_without_the_rare_class_do_not_flatter_the_balanced_error():
+    noise, rare = np.random.default_rng(0).normal(size=(200, 3)), np.arange(200) < 3
+    found = bagwise.selection_curve("tree", noise, rare, metric="balanced-error", pool=10)
+    assert found.curve[-1].selected > 0.4
+
+
+def test_few_groups_make_few_folds():
+    X, y = bagwise.read_data("iris")
+    found = bagwise.selection_curve("c45", X, y, groups=np.arange(150) % 4, pool=10)
+    assert found.curve[-1].selected < 0.15
+
+
+def test_a_foreign_member_that_raises_is_named(run_cli):
+    learner = "sklearn.naive_bayes:MultinomialNB"  # It takes no negative numbers.
+    refused = run_cli("select", "waveform", "--learner", learner, status=2)
+    assert "'MultinomialNB' failed with ValueError" in refused.stderr
+
+
+def test_the_json_holds_the_warnings(run_cli, tmp_path):
+    (tmp_path / "rows.csv").write_text("id;y\n" + "".join(f"{n};{n // 20}\n" for n in range(40)))
+    found = json.loads(run_cli("select", tmp_path / "rows.csv", "--pool", 10, "--json").stdout)
+    assert all(word in " ".join(found["warnings"]) for word in ("separator", "--ignore id"))

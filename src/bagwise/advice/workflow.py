@@ -99,7 +99,7 @@ def _set_up(
     """Plan the work, and voice every doubt before the wait."""
     design = make_design(table, question)
     schedule = make_schedule(design, learners)
-    warnings = (*(find_leaks(table) if len(table.values) else ()), *schedule.warnings)
+    warnings = (*find_leaks(table), *schedule.warnings)
     for warning in warnings:
         warn(warning)
     setting = Setting(

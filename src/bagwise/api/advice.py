@@ -1,5 +1,6 @@
 """`bagwise.advise` and `bagwise.size_curve`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -150,7 +151,7 @@ def advise(
         seed=as_seed(random_state),
     )
     budget, named = parse_budget(max_size, max_latency), contenders(learners, scheme)
-    table = _table(X, y, sample_weight, groups, named)
+    table = table_for(named.values(), X, y, sample_weight, groups)
     return Advice(**vars(give_advice(table, named, question, budget, n_jobs)))
 
 
@@ -208,15 +209,15 @@ def size_curve(
         seed=as_seed(random_state),
     )
     named = named_learners(learner)
-    table = _table(X, y, sample_weight, groups, named)
+    table = table_for(named.values(), X, y, sample_weight, groups)
     return SizeCurve(**vars(find_size(table, named, question, share, n_jobs)))
 
 
-def _table(X: Any, y: Any, weights: Any, groups: Any, learners: dict[str, Learner]) -> Table:
+def table_for(learners: Iterable[Learner], X: Any, y: Any, weights: Any, groups: Any) -> Table:
     try:
         return make_table(X, y, weights=weights, groups=groups)
     except InputError:
-        if any(map(can_save, learners.values())):
+        if any(map(can_save, learners)):
             raise
     # The user's own pipelines may cope with cells that bagwise cannot encode, such as free text.
     return make_table(X, y, weights=weights, groups=groups, encode=False)

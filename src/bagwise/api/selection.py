@@ -4,8 +4,9 @@ from typing import Any
 
 from bagwise.advice.question import Question
 from bagwise.advice.selection import SelectionRecord, measure_selection
+from bagwise.api.advice import table_for
 from bagwise.ensemble.sampling import as_seed
-from bagwise.table.encode import make_table
+from bagwise.learners.resolve import as_learner
 
 
 def selection_curve(
@@ -50,5 +51,5 @@ def selection_curve(
         pool=pool,
         seed=as_seed(random_state),
     )
-    table = make_table(X, y, weights=sample_weight, groups=groups)
+    table = table_for([as_learner(learner)], X, y, sample_weight, groups)
     return measure_selection(table, learner, question, n_jobs)

@@ -1,4 +1,4 @@
-"""What `advise` and `size` share on the command line."""
+"""What `advise`, `size` and `select` share on the command line."""
 
 import warnings
 from collections.abc import Callable
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
+effort_option = click.option(
+    "--effort",
+    type=click.Choice(["quick", "normal", "full"], case_sensitive=False),
+    default="normal",
+    show_default=True,
+    help="How much work a slow learner gets. 'full' never samples or leaves one out.",
+)
 _QUESTION_OPTIONS = (
     click.option(
         "--within",
@@ -27,13 +34,6 @@ _QUESTION_OPTIONS = (
     scheme_option,
     combine_option,
     click.option(
-        "--effort",
-        type=click.Choice(["quick", "normal", "full"], case_sensitive=False),
-        default="normal",
-        show_default=True,
-        help="How much work a slow learner gets. 'full' never samples or leaves one out.",
-    ),
-    click.option(
         "--pool", type=int, metavar="N", help="Members to fit in each fold.  [default: up to 50]"
     ),
     seed_option,
@@ -41,7 +41,7 @@ _QUESTION_OPTIONS = (
 
 
 def question_options(command: _Command) -> _Command:
-    """Add one option for each field of a Question."""
+    """Add one option for each field of a Question but `effort`."""
     for option in reversed(_QUESTION_OPTIONS):
         command = option(command)
     return command

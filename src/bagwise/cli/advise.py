@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from bagwise.cli.advice_options import load_with_warnings, question_options
+from bagwise.cli.advice_options import effort_option, load_with_warnings, question_options
 from bagwise.cli.data import data_options
 from bagwise.cli.options import echo_json, jobs_option, json_option
 from bagwise.cli.progress import showing_progress
 
 
-@click.command()
+@click.command(short_help="Find whether bagging helps, which learner and what size.")
 @click.argument("source", metavar="DATA")
 @click.option(
     "--learners",
@@ -20,6 +20,7 @@ from bagwise.cli.progress import showing_progress
     help="Names, or module:Name for your own.  [default: the twelve and tree]",
 )
 @question_options
+@effort_option
 @click.option("--max-size", metavar="SIZE", help="The largest model file, such as 200kB.")
 @click.option("--max-latency", metavar="TIME", help="The most time for one row, such as 50us.")
 @click.option("--save", metavar="MODEL", help="Fit the recommended model and write it here.")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from bagwise.cli.advice_options import load_with_warnings, question_options
+from bagwise.cli.advice_options import effort_option, load_with_warnings, question_options
 from bagwise.cli.data import data_options
 from bagwise.cli.options import echo_json, jobs_option, json_option
 from bagwise.cli.progress import showing_progress
@@ -22,6 +22,7 @@ from bagwise.cli.progress import showing_progress
     help="Instead of --within: the share of the attainable reduction to reach, such as 0.9.",
 )
 @question_options
+@effort_option
 @click.option("--plot", metavar="FILE", help="Draw the curve to a .png, .svg or .pdf file.")
 @jobs_option
 @json_option

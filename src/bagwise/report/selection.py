@@ -36,7 +36,8 @@ def selection_text(found: SelectionRecord) -> str:
 def _verdict(found: SelectionRecord) -> str:
     if found.members >= found.random_members:
         return "Selection saves nothing here."
-    how = f"bagwise fit --members {found.pool} --select {found.members}"
+    how = f"--members {found.pool} --select {found.members}"
+    same = "`bagwise fit`, with the same learner and options"
     if found.curve[found.members - 1].gain_interval[0] > 0:
-        return f"Selection helps: use `{how}`."
-    return f"That saving could be chance; `{how}` makes the smaller model."
+        return f"Selection helps: add `{how}` to {same}."
+    return f"That saving could be chance. For the smaller model, add `{how}` to {same}."
