@@ -11,6 +11,7 @@ from bagwise.analysis.combine import add_members
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
+from bagwise.tasks import stop_if_abandoned
 
 _PROBA_CELLS = 2_000_000  # The most probabilities held at once, whatever the number of members.
 
@@ -72,6 +73,7 @@ class Members(ABC):
         """Yield `proba` a block of rows at a time, so that memory is flat in the members."""
         step = max(1, _PROBA_CELLS // (len(self) * table.schema.n_classes))
         for start in range(0, table.n_rows, step):
+            stop_if_abandoned()
             rows = slice(start, min(start + step, table.n_rows))
             yield rows, self.proba(table if step >= table.n_rows else table.take(rows))
 

@@ -25,6 +25,7 @@ from bagwise.learners.bayes_tree.node import MISSING, Node, Task, branches, chil
 from bagwise.learners.casts import intp
 from bagwise.learners.members import Ragged
 from bagwise.learners.prepare.discretize import bits_table
+from bagwise.learners.prepare.inputs import check_room
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.row_order import rows_as_met
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
@@ -106,7 +107,7 @@ class _Grower:
     def grow(self, root: Node, first_met: Ints, columns: Ints) -> tuple[Array, ...]:
         """One member's arrays, in the order of the fields of NBTreeMembers."""
         task = Task(self.schema.arities[columns], self.schema.n_classes, self.xlogx, self.logs)
-        nodes = []
+        nodes, n_numbers = [], 0
         models: list[tuple[Ints, Floats, Floats]] = []
         # A node, its share, and the parent's model, which a branch without rows uses.
         waiting: deque[tuple[Node | None, float, int]] = deque([(root, 1.0, 0)])
@@ -123,6 +124,8 @@ class _Grower:
             waiting += [(child, part, model) for child, part in children]
             if place == LEAF or any(child is None for child, _ in children):
                 models.append(fit_model(node, task))
+                n_numbers += models[-1][2].size  # Each leaf has a line for every category.
+                check_room("nbtree", self.schema, n_numbers)
         tests, thresholds, shares, used = zip(*nodes, strict=True)
         n_cuts, cuts, lines = zip(*models, strict=True)
         return (

@@ -167,9 +167,8 @@ def _fill_page(
     grower: Grower, page: _Page, values: Floats, rows: Array, weights: Floats, n_rows: int
 ) -> tuple[int, int, int]:
     """Add rules for a while. Count the rows that are left, the rules and their conditions."""
-    n_rules = used = n_cells = 0
-    while n_rows and max(n_rules, used) < _PAGE and n_cells < _CELLS_BETWEEN_PAUSES:
-        n_cells += n_rows * grower.search.rules.n_searched
+    n_rules = used = grower.n_cells[0] = 0
+    while n_rows and max(n_rules, used) < _PAGE and grower.n_cells[0] < _CELLS_BETWEEN_PAUSES:
         rule = Rule(page.columns[used:], page.conditions[used:], page.distributions[n_rules])
         length = page.lengths[n_rules] = grow_rule(grower, rows, weights, n_rows, rule)
         n_left = 0

@@ -48,13 +48,15 @@ class Grower(NamedTuple):
     present: Bools  # the member's values, among which thresholds are chosen
     nodes: Array
     branches: Array
+    n_cells: Array  # one counter of the work done, which tells when to pause
 
 
 def make_grower(ranked: Ranked, work: Workspace, search: Search, confidence: Confidence) -> Grower:
     # Every branch that leaves the path takes a row with it, so two nodes a row are enough.
     nodes = np.empty(2 * len(ranked.y) + 1, dtype=_NODE)
     present = np.empty(len(ranked.values), dtype=np.bool_)
-    return Grower(ranked, work, search, confidence, present, nodes, make_branches(ranked))
+    n_cells = np.zeros(1, dtype=np.intp)
+    return Grower(ranked, work, search, confidence, present, nodes, make_branches(ranked), n_cells)
 
 
 @kernel
@@ -131,6 +133,7 @@ def _split(
     own_rows, own_weights = rows[start:stop], weights[start:stop]
     loaded = load_node(ranked, work, own_rows, own_weights)
     node.is_expanded, node.weight, node.mistakes = True, loaded.weight, loaded.mistakes
+    grower.n_cells[0] += (stop - start) * grower.search.rules.n_searched
     column, key, n_constant = find_split(ranked, work, grower.search, loaded, node.n_constant)
     if column == NO_SPLIT:
         return False
