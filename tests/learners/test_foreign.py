@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from bagwise import C45, BaggingClassifier, InputError
 from bagwise.learners.resolve import named_learners
+from bagwise.study.keys import learner_key
 from tests.tables import fit_bag, mixed_frame, mixed_table
 
 RNG = np.random.default_rng(0)
@@ -103,3 +105,14 @@ def test_a_member_that_does_not_classify_is_refused(member):
 def test_a_class_in_place_of_an_instance_is_refused(member):
     with pytest.raises(InputError, match="must be an instance"):
         BaggingClassifier(member).fit(NOISE, COINS)
+
+
+def test_files_of_one_name_stay_apart_and_may_import_their_neighbours(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    for folder, constant in ("a", 0), ("b", 1):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "next_door.py").write_text("from sklearn.svm import SVC\n")
+        code = f"from next_door import SVC\nK = {constant}\nclass Mine(SVC): ...\n"
+        (tmp_path / folder / "mine.py").write_text(code)
+    learners = named_learners(f"{tmp_path}/a/mine.py:Mine,{tmp_path}/b/mine.py:Mine")
+    assert len(set(map(learner_key, learners.values()))) == 2

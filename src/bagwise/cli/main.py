@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import warnings
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -43,7 +44,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
             warnings.simplefilter("default", BagwiseWarning)
-            warnings.showwarning = _show_warning
+            warnings.showwarning = partial(_show_warning, set())
             try:
                 return super().invoke(ctx)
             except InputError as error:
@@ -87,5 +88,8 @@ def main() -> None:
     raise outcome[0]
 
 
-def _show_warning(message: Warning | str, *origin: Any, **more: Any) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+def _show_warning(shown: set[str], message: Warning | str, *origin: Any, **more: Any) -> None:
+    """Print each text once: a user's estimator may raise the same warning in every fit."""
+    if str(message) not in shown:
+        shown.add(str(message))
+        print(f"Warning: {message}", file=sys.stderr)

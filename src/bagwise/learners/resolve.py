@@ -1,5 +1,6 @@
 """From the ways in which users name a learner to the learner itself."""
 
+import hashlib
 import importlib
 import importlib.util
 import sys
@@ -72,7 +73,12 @@ def _load_estimator(reference: str) -> Any:
 
 
 def _run_file(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"bagwise_user_{path.stem}", path)
+    path = path.resolve()
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # The file may import its neighbours.
+    # Files of one name in two folders must not pass for one module.
+    tag = hashlib.sha256(bytes(path)).hexdigest()[:8]
+    spec = importlib.util.spec_from_file_location(f"bagwise_user_{tag}", path)
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
