@@ -45,7 +45,8 @@ def test_compiling_is_announced_and_ctrl_c_stops_it_without_a_traceback(tmp_path
 
 def test_a_warning_from_every_fit_is_shown_once(run_cli, tmp_path):
     (tmp_path / "mine.py").write_text(
-        "from sklearn.linear_model import LogisticRegression\nHasty = LogisticRegression(max_iter=1)"
+        "from sklearn.linear_model import LogisticRegression\n"
+        "Hasty = LogisticRegression(max_iter=1)"
     )
     hasty = f"{tmp_path}/mine.py:Hasty"
     result = run_cli("study", "iris", "--learners", hasty, "--cv", "1x2", "--out", tmp_path / "run")
