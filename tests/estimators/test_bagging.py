@@ -2,6 +2,7 @@ import inspect
 import pickle
 import tracemalloc
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,6 +52,13 @@ def test_sparse_input_and_pickling_change_nothing():
     assert_array_equal(
         thawed.predict_proba(sparse.csc_array(NUMBERS)), dense.predict_proba(NUMBERS)
     )
+
+
+def test_a_memory_mapped_bag_needs_no_new_kernels(tmp_path):
+    joblib.dump(bag().fit(X, y), tmp_path / "bag")
+    loaded = joblib.load(tmp_path / "bag", mmap_mode="r").ensemble_
+    arrays = [loaded.schema.arities, loaded.weights, *loaded.members.to_arrays().values()]
+    assert all(each.flags.writeable for each in arrays)
 
 
 def test_it_works_in_a_pipeline_under_grid_search():

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import bagwise
@@ -15,7 +15,6 @@ DRAW_BY_POSITION = (
     "MultilayerPerceptron",
     "NBTree",
     "REPTree",
-    "DecisionTable",
 )
 
 
@@ -33,7 +32,7 @@ def expected_failures(estimator):
     [
         *map(bagwise.make_learner, TWELVE),
         bagwise.BaggingClassifier(),
-        bagwise.BaggingClassifier(LogisticRegression(), 2),
+        bagwise.BaggingClassifier(DecisionTreeClassifier(), 2),
     ],
     expected_failed_checks=expected_failures,
 )

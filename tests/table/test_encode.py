@@ -47,6 +47,11 @@ def test_every_container_gives_the_one_layout(form):
     assert values.flags.writeable
 
 
+def test_a_strided_slice_keeps_the_one_layout():
+    table = make_table(np.eye(6), [0, 1] * 3, weights=range(6)).take(slice(None, None, 2))
+    assert all(each.flags.c_contiguous for each in (table.values, table.y, table.weights))
+
+
 def test_a_list_with_text_keeps_its_numbers():
     assert list(make_table([[1.5, "a"], [2.5, "b"]], [0, 1]).schema.arities) == [0, 2]
 

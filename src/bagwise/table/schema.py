@@ -1,6 +1,6 @@
 """What a table's columns and classes are called, and which values they can take."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +43,10 @@ class Schema:
     target: str = "class"
     named: bool = True
     missing: tuple[str, ...] = field(default=(), repr=False)  # Not part of a table's content.
+
+    def __getstate__(self) -> dict[str, object]:
+        # The cached arrays could come back read-only, for which kernels would compile again.
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def n_columns(self) -> int:

@@ -35,17 +35,19 @@ class Table:
         return np.bincount(self.y, self.weights, self.schema.n_classes).astype(np.float64)
 
     def take(self, rows: Array | slice) -> Self:
-        """The table of some rows, given as indices or a slice."""
-        if isinstance(rows, slice):
-            values = np.ascontiguousarray(self.values[:, rows])
-        else:
-            values = self.values.take(rows, axis=1)
+        """The table of some rows, given as indices (never a mask) or a slice."""
+
+        def cut(array: Array) -> Array:
+            if isinstance(rows, slice):
+                return np.ascontiguousarray(array[..., rows])
+            return array.take(rows, axis=-1)
+
         return replace(
             self,
-            values=values,
-            y=self.y[rows] if len(self.y) else self.y,
-            weights=None if self.weights is None else self.weights[rows],
-            groups=None if self.groups is None else self.groups[rows],
+            values=cut(self.values),
+            y=cut(self.y) if len(self.y) else self.y,
+            weights=None if self.weights is None else cut(self.weights),
+            groups=None if self.groups is None else cut(self.groups),
             source=None if self.source is None else take_source(self.source, rows),
         )
 
