@@ -167,7 +167,7 @@ def require_below(name: str, indices: Array, limit: Array | int) -> None:
 
 
 def _writable(array: Array) -> Array:
-    return np.require(array, requirements="CWAE")
+    return np.require(np.asarray(array), requirements=["C", "W", "A"])
 
 
 def _length(each: Array | Ragged) -> int:

@@ -38,7 +38,7 @@ class Draws(NamedTuple):
 
     def weights(self, table: Table) -> Floats:
         """The (members, rows) multiplicities: fractional only in a weighted single model."""
-        return self.counts * (1.0 if table.weights is None else table.weights)
+        return np.multiply(self.counts, 1 if table.weights is None else table.weights, dtype=float)
 
 
 Fit = Callable[[Draws], Members]

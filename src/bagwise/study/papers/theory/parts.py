@@ -60,7 +60,9 @@ def parts_of(arrays: Arrays) -> Parts:
     return Parts(
         by_size=pd.DataFrame({size: _at_size(arrays, size) for size in SIZES}).T,
         by_weighting=pd.DataFrame(by_weighting).T,
-        correlation=float(np.corrcoef(together.T)[np.triu_indices(WEIGHTED_SIZE, 1)].mean()),
+        correlation=float(
+            np.asarray(np.corrcoef(together.T))[np.triu_indices(WEIGHTED_SIZE, 1)].mean()
+        ),
         single=added_error(single.mean(), single.var(), slope=SLOPE, density=DENSITY),
         single_exact=float(arrays["exact single"].mean()),
         gain=paired_t_test(
