@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from bagwise.tasks import Progress
@@ -42,23 +43,30 @@ def _bar() -> Iterator[Progress]:
 
 @contextmanager
 def _lines() -> Iterator[Progress]:
-    started = last_line = time.monotonic()
+    last_line = time.monotonic()
     announced = False
+    # The time and the work done from which the pace is taken. Compiling would distort it.
+    since: tuple[float, float] | None = last_line, 0.0
 
     def announce(busy: bool) -> None:
-        nonlocal announced
+        nonlocal announced, since
+        since = None
         if not announced:
             announced = True
             print(_COMPILING, file=sys.stderr)
 
     def report(label: str, done: float, total: float) -> None:
-        nonlocal last_line
+        nonlocal last_line, since
         now = time.monotonic()
+        if since is None or done < since[1]:
+            since = now, done
         if now - last_line >= _SECONDS_BETWEEN_LINES and 0 < done < total:
-            last_line = now
-            minutes, seconds = divmod(round((now - started) * (total - done) / done), 60)
-            left = f"about {minutes}:{seconds:02} left"
-            print(f"{label}: {done / total:.0%}, {left}", file=sys.stderr)
+            last_line, line = now, f"{label}: {done / total:.0%}"
+            elapsed, advance = now - since[0], done - since[1]
+            if elapsed >= _SECONDS_BETWEEN_LINES and advance > 0:
+                left = timedelta(seconds=round(elapsed * (total - done) / advance))
+                line += f", about {left} left"
+            print(line, file=sys.stderr)
 
     with _watching_compiler(announce):
         yield report
