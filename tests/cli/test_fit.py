@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from bagwise.advice.question import EFFORTS
 from bagwise.export.model_file import read_model
 from bagwise.readers.read import read_table
 from tests.tables import fit_single
@@ -94,3 +95,10 @@ def test_the_automatic_size_follows_the_metric(run_cli, model, tmp_path):
     balanced = ("--metric", "balanced-error")
     assert members("fit", "-o", model, *balanced) == members("size", *balanced)
     assert members("size", *balanced) > 5 * members("fit", "-o", model)
+
+
+def test_the_option_that_a_warning_suggests_takes_effect(run_cli, model, monkeypatch):
+    monkeypatch.setitem(EFFORTS, "normal", 1e-9)
+    command = "fit", "wdbc", "--learner", "naive-bayes", "--metric", "brier", "-o", model
+    assert "--effort full" in run_cli(*command).stderr
+    assert "--effort full" not in run_cli(*command, "--effort", "full").stderr

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import click
 
+from bagwise.cli.advice_options import effort_option
 from bagwise.cli.data import data_options, load_table
 from bagwise.cli.options import (
     combine_option,
@@ -63,6 +64,7 @@ def _size(ctx: click.Context, param: click.Parameter, text: str) -> int | Litera
 @scheme_option
 @combine_option
 @metric_option
+@effort_option
 @data_options
 @seed_option
 @jobs_option
@@ -77,6 +79,7 @@ def command(
     scheme: str,
     combine: str,
     metric: str,
+    effort: str,
     seed: int,
     jobs: int,
     as_json: bool,
@@ -85,7 +88,8 @@ def command(
     """Train a learner on all of DATA and save the model.
 
     'auto' finds the size out of bag for the error rate, and for another --metric as `bagwise size`
-    does. With balanced-error, the model also favours rare classes when it picks a label.
+    does, with the same --effort. With balanced-error, the model also favours rare classes when it
+    picks a label.
     """
     from bagwise.advice.leaks import find_leaks
     from bagwise.advice.question import Question
@@ -108,7 +112,12 @@ def command(
     with showing_progress() as progress:
         if members == "auto" and metric != "error":  # The out-of-bag curve is of the error rate.
             asked = Question(
-                metric=metric, within=within, scheme=scheme, combine=combine, seed=seed
+                metric=metric,
+                within=within,
+                scheme=scheme,
+                combine=combine,
+                effort=effort,
+                seed=seed,
             )
             members = find_size(table, learner, asked, n_jobs=jobs, progress=progress).members
             select = select and min(select, members)
