@@ -1,8 +1,7 @@
-"""How near the out-of-bag estimates of 20 bags come to the held-out error, on the public sets.
+"""How near the out-of-bag estimates come to the held-out error, on the public sets.
 
-Each bag is fitted on one fold of a repeated 10-fold cross-validation. The held-out error of those
-same 20 bags is itself off by a point or more on small sets, so the estimates are also set against
-that of 100 bags.
+Each bag is fitted on one fold of a repeated 10-fold cross-validation. On small sets the mean of 20
+bags is itself off by about a point, so longer runs are shown too, to tell bias from noise.
 """
 
 import click
@@ -17,23 +16,27 @@ from bagwise.learners.registry import native_learner
 from bagwise.table.folds import assign_folds, splits
 from benchmarks.reference import load_table, public_names
 
-BAGS, REPEATS = 20, 10
+FOLDS = 10
+# The number of bags behind the estimate, and behind the held-out error.
+COMPARISONS = (20, 20), (20, 300), (100, 300)
 
 
 def measure(learner, table, members, seed):
-    """The plain and the corrected estimate, then the error of the same bags and of all."""
-    estimates, errors = [], []
-    for repeat in range(REPEATS):
-        for fold, (train, test) in enumerate(splits(assign_folds(table, 10, seed, repeat))):
+    """Each bag's plain estimate, corrected estimate and held-out error, in points."""
+    judged, tested = COMPARISONS[-1]
+    found = []
+    for repeat in range(tested // FOLDS):
+        for fold, (train, test) in enumerate(splits(assign_folds(table, FOLDS, seed, repeat))):
             trainer = Trainer(Recipe(learner), table.take(train), derived_seed(seed, repeat, fold))
             bag = assemble(trainer, trainer.fit(range(members)))
-            errors.append(np.mean(bag.predict(table.take(test)) != table.y[test]))
-            if len(estimates) < BAGS:
+            estimates = np.nan, np.nan
+            if len(found) < judged:
                 out_of_bag = OutOfBag(trainer.table)
                 for judgement in judge(trainer, bag.members):
                     out_of_bag.add(judgement)
-                estimates.append([out_of_bag.error(), out_of_bag.curve()(members)])
-    return *np.mean(estimates, axis=0), np.mean(errors[:BAGS]), np.mean(errors)
+                estimates = out_of_bag.error(), out_of_bag.curve()(members)
+            found.append([*estimates, np.mean(bag.predict(table.take(test)) != table.y[test])])
+    return 100 * np.array(found).T
 
 
 @click.command(help=__doc__)
@@ -41,18 +44,18 @@ def measure(learner, table, members, seed):
 @click.option("--members", default=10)
 @click.option("--seed", default=0)
 def main(learner, members, seed):
-    names = np.array(public_names())
+    names = public_names()
     found = [measure(native_learner(learner), load_table(name), members, seed) for name in names]
-    plain, corrected, same_bags, all_bags = 100 * np.array(found).T
-    print("| Estimate | Against | Mean gap | Mean absolute gap | Sets within 1 point |")
-    print("|---|---|--:|--:|--:|")
-    for against, error in [("the same 20 bags", same_bags), ("100 bags", all_bags)]:
-        for label, estimate in [("`1 - oob_score_`", plain), ("`oob_curve_[-1]`", corrected)]:
-            gap = estimate - error
-            near = f"{np.sum(abs(gap) <= 1)} of {len(gap)}"
-            print(f"| {label} | {against} | {gap.mean():+.2f} | {abs(gap).mean():.2f} | {near} |")
+    plain, corrected, held_out = np.stack(found, axis=1)
+    print("| Estimate | Bags | Held out | Mean gap | Mean absolute gap | Sets within 1 point |")
+    print("|---|--:|--:|--:|--:|--:|")
+    rows = [("`1 - oob_score_`", plain, *COMPARISONS[1]), ("held-out", held_out, *COMPARISONS[1])]
+    rows += [("`oob_curve_[-1]`", corrected, *each) for each in COMPARISONS]
+    for label, estimate, judged, tested in rows:
+        gap = estimate[:, :judged].mean(axis=1) - held_out[:, :tested].mean(axis=1)
+        figures = f"{gap.mean():+.2f} | {abs(gap).mean():.2f} | {np.sum(abs(gap) <= 1)}"
+        print(f"| {label} | {judged} | {tested} | {figures} of {len(gap)} |")
     print("\nOff:", *(f"{n} {g:+.1f}" for n, g in zip(names, gap, strict=True) if abs(g) > 1))
-    print(f"The same 20 bags are within 1 point of 100 on {np.sum(abs(same_bags - all_bags) <= 1)}")
 
 
 if __name__ == "__main__":

@@ -218,7 +218,7 @@ def test_onnx_gives_integer_classes_as_themselves(tmp_path):
 def test_a_missing_tool_is_named_before_anything_is_written(path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     monkeypatch.setenv("CC", "no-such-compiler")
-    with pytest.raises(InputError, match=r"bagwise\[onnx\]|no-such-compiler was not found"):
+    with pytest.raises(InputError, match=r"pip install onnx|no-such-compiler was not found"):
         export_ensemble(mixed_model("stump"), path, verify=awkward_rows())
     assert not path.exists()
 

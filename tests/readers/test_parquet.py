@@ -54,5 +54,5 @@ def test_damage_size_and_missing_pyarrow_are_reported(path, write, read, monkeyp
     with pytest.raises(InputError, match="at least 120 rows"):
         read(path)
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(InputError, match=r"bagwise\[parquet\]"):
+    with pytest.raises(InputError, match="pip install pyarrow"):
         read(path)

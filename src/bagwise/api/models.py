@@ -62,7 +62,7 @@ def export_model(
     ----------
     model : A `tree`, `c45`, `reptree`, `random-tree` or `stump`, single or bagged.
     path : The file to write. In C, its name is the prefix of every identifier.
-    to : "c" or "onnx"; by default, what the suffix says. ONNX needs the extra `bagwise[onnx]`.
+    to : "c" or "onnx"; by default, what the suffix says. ONNX needs the `onnx` extra.
     verify : Rows, as `predict` takes them, on which to run the written file and compare it with
         the model. This uses the C compiler or onnxruntime.
 

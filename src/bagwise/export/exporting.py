@@ -58,7 +58,7 @@ def plan_export(ensemble: Ensemble, path: PathLike, to: str | None, verify: bool
     if chosen == "onnx":
         for package in ("onnx", "onnxruntime") if verify else ("onnx",):
             if find_spec(package) is None:
-                raise InputError(f"This needs {package}. Try: pip install 'bagwise[onnx]'")
+                raise InputError(f"This needs {package}. Try: pip install {package}")
     elif verify:
         find_compiler()
     return chosen

@@ -16,7 +16,7 @@ def open_parquet(path: Path) -> Source:
     try:
         from pyarrow import parquet, types
     except ImportError:
-        raise InputError("Parquet needs pyarrow: pip install 'bagwise[parquet]'") from None
+        raise InputError("Parquet needs pyarrow. Try: pip install pyarrow") from None
 
     with _reporting_damage(path), parquet.ParquetFile(path) as file:
         schema, metadata = file.schema_arrow, file.metadata

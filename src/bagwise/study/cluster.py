@@ -30,7 +30,7 @@ def run_on_cluster(
         import dask.config
         import distributed
     except ImportError as error:
-        raise InputError("A scheduler needs Dask: pip install 'bagwise[cluster]'.") from error
+        raise InputError("A scheduler needs Dask. Try: pip install distributed") from error
     try:
         client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
