@@ -45,7 +45,7 @@ def test_values_that_python_calls_equal_keep_their_own_spelling():
 
 
 def test_a_blank_row_of_one_column_is_not_lost():
-    assert cells(pd.DataFrame({"a": [np.nan, 1 / 3]}), decimals=2) == [["a"], [""], ["0.33"]]
+    assert cells(pd.DataFrame({"a": [np.nan, 1 / 3]}), digits=2) == [["a"], [""], ["0.33"]]
 
 
 def test_blocks_join_into_the_whole():
@@ -55,3 +55,8 @@ def test_blocks_join_into_the_whole():
         *(csv_text(each, header=False) for each in (frame[2:], frame[3:])),
     ]
     assert "".join(blocks) == csv_text(frame)
+
+
+def test_rounding_keeps_a_tiny_p_value():
+    frame = pd.DataFrame({"p": [1.23456e-12, 0.123456, np.nan], "n": 1})
+    assert csv_text(frame, digits=3) == "p,n\n1.23e-12,1\n0.123,1\n,1\n"

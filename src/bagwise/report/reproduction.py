@@ -55,7 +55,7 @@ def write_reproduction(reproduction: Reproduction, out: PathLike) -> Path:
     folder = Path(out)
     folder.mkdir(parents=True, exist_ok=True)
     for name, frame in reproduction.tables.items():
-        write_csv(folder / f"{name}.csv", frame, decimals=7)
+        write_csv(folder / f"{name}.csv", frame, digits=6)
     for exhibit in reproduction.exhibits:
         if exhibit.figure is not None:
             save_figure(exhibit.figure, folder / f"{exhibit.name}.png")

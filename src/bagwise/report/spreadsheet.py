@@ -17,12 +17,12 @@ _INERT = re.compile(r"\s*[+-]((\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?%?)?\s*")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
-def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None = None) -> str:
-    """The frame's columns, without its index. Floats keep every digit unless `decimals` is set.
+def csv_text(frame: pd.DataFrame, *, header: bool = True, digits: int | None = None) -> str:
+    """The frame's columns, without its index. Floats keep all or `digits` significant digits.
 
     To write a large table in blocks, pass `header=False` for all but the first.
     """
-    columns = [_column(cells, decimals) for _, cells in frame.items()]
+    columns = [_column(cells, digits) for _, cells in frame.items()]
     lines = [",".join(map(_cell, frame.columns))] if header else []
     lines += map(",".join, zip(*columns, strict=True))
     if len(columns) == 1:  # Readers skip an empty line.
@@ -30,18 +30,18 @@ def csv_text(frame: pd.DataFrame, *, header: bool = True, decimals: int | None =
     return "\n".join([*lines, ""])
 
 
-def write_csv(path: PathLike, frame: pd.DataFrame, *, decimals: int | None = None) -> None:
-    write_text(path, csv_text(frame, decimals=decimals))
+def write_csv(path: PathLike, frame: pd.DataFrame, *, digits: int | None = None) -> None:
+    write_text(path, csv_text(frame, digits=digits))
 
 
 def defused(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _INERT.fullmatch(text) else text
 
 
-def _column(cells: "pd.Series[Any]", decimals: int | None) -> list[str]:
+def _column(cells: "pd.Series[Any]", digits: int | None) -> list[str]:
     if cells.dtype == np.float64:
         values = cells.to_numpy()
-        texts = list(map(repr, (values if decimals is None else values.round(decimals)).tolist()))
+        texts = list(map(repr if digits is None else f"{{:.{digits}g}}".format, values.tolist()))
         for row in np.flatnonzero(np.isnan(values)):
             texts[row] = ""
         return texts
