@@ -20,6 +20,7 @@ from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
 
 _CELLS_PER_CALL = 200_000_000
+_COUNTS_PER_BATCH = 10_000_000
 _MOST_PER_ROW = 100  # Neighbours a stored row: bounds the search's memory, whatever a file claims.
 
 
@@ -115,9 +116,13 @@ class KnnLearner(Learner):
         return fit
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
-        """The search is shared, so a member is charged as one of ten."""
+        """The search is shared, so a member is charged as one of five."""
         search = n_rows * (5e-10 + 8e-11 * schema.n_columns)
         return Cost(
             fit=4e-5 + n_rows * (2e-9 + 1e-9 * schema.n_columns),
-            predict=1e-8 * schema.n_columns * (self.n_neighbors + 2) + search / 10 + 3e-10 * n_rows,
+            predict=1e-8 * schema.n_columns * (self.n_neighbors + 2) + search / 5,
         )
+
+    def batch_size(self, table: Table) -> int:
+        """As many as memory allows, since each batch that is scored repeats the search."""
+        return max(1, min(64, _COUNTS_PER_BATCH // table.n_rows))

@@ -16,6 +16,7 @@ from bagwise.jit import kernel
 
 _SHORTLIST = 12
 _ROWS_IN_CACHE = 2048
+_QUERIES_ABREAST = 16  # They share each pass over the stored rows, which may not fit the cache.
 
 
 class Stored(NamedTuple):
@@ -81,8 +82,8 @@ def add_votes(stored: Stored, voters: Voters, queries: Floats, votes: Floats) ->
     for k in voters.n_neighbors:
         most = max(most, k)
     n_short = min(n_rows, _SHORTLIST + 2 * most)
-    search = _Search(
-        np.empty(n_rows, dtype=np.float32),
+    bounds = np.empty((min(len(queries), _QUERIES_ABREAST), n_rows), dtype=np.float32)
+    scratch = (
         np.zeros(n_short, dtype=np.intp),
         np.empty(n_short, dtype=np.float32),
         np.empty((len(voters.columns), 3)),
@@ -90,14 +91,18 @@ def add_votes(stored: Stored, voters: Voters, queries: Floats, votes: Floats) ->
         np.empty(n_rows + n_short, dtype=np.intp),
         np.empty(n_rows + n_short),
     )
-    for query in range(len(queries)):
+    for start in range(0, len(queries), _QUERIES_ABREAST):
+        group = queries[start : start + _QUERIES_ABREAST]
         for first in range(0, n_rows, _ROWS_IN_CACHE):
-            bounds = search.bounds[first : first + _ROWS_IN_CACHE]
-            _find_bounds(stored, voters.columns, queries[query], first, bounds)
-        _make_shortlist(search)
-        for member in range(len(voters.counts)):
-            _frame_query(stored, voters, member, queries[query], search.frame)
-            _vote(stored, voters, member, search, votes[query, member])
+            for lane, query in enumerate(group):
+                own = bounds[lane, first : first + _ROWS_IN_CACHE]
+                _find_bounds(stored, voters.columns, query, first, own)
+        for lane, query in enumerate(group):
+            search = _Search(bounds[lane], *scratch)
+            _make_shortlist(search)
+            for member in range(len(voters.counts)):
+                _frame_query(stored, voters, member, query, search.frame)
+                _vote(stored, voters, member, search, votes[start + lane, member])
 
 
 @kernel(inline=True)
