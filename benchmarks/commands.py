@@ -63,6 +63,7 @@ PARTS = {
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--show", is_flag=True, help="Let the long commands print.")
 def main(parts, show):
+    run(*BAGWISE, "advise", "digits", "--effort", "quick")  # So that the kernels are compiled.
     for part in parts or PARTS:
         PARTS[part](show)
 

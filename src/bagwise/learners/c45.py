@@ -44,4 +44,6 @@ class C45Learner(GrowingLearner):
         return self._rules(RATIO, schema, n_columns, self.min_leaf_weight), pruning
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
-        return self._cost(schema, n_rows, 1.5 * typical_depth(n_rows))
+        # Pruning sends the rows down again for each trial of raising, more so in a deep tree.
+        passes = max(1.5, (n_rows / 10_000) ** 0.3)
+        return self._cost(schema, n_rows, passes * typical_depth(n_rows))

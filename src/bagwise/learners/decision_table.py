@@ -110,7 +110,9 @@ class DecisionTableLearner(Learner):
         return fit
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
-        return Cost(fit=2e-4 + 1e-7 * n_rows * schema.n_columns, predict=2e-7)
+        # More rows support more columns, and so a longer search.
+        per_cell = 1e-7 * max(1.0, n_rows / 15_000) ** 0.5
+        return Cost(fit=2e-4 + per_cell * n_rows * schema.n_columns, predict=2e-7)
 
 
 @kernel

@@ -31,7 +31,6 @@ from bagwise.learners.prepare.inputs import (
     weighted_sums,
 )
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.vectors import LANES
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -125,7 +124,7 @@ class MlpLearner(Learner):
 
     def batch_size(self, table: Table) -> int:
         shape = self._shape(table.schema, int(input_widths(table.schema).sum()))
-        return max(1, min(LANES, _CELLS_PER_BATCH // shape.cells(table.n_rows)))
+        return max(1, min(shape.group_size, _CELLS_PER_BATCH // shape.cells(table.n_rows)))
 
     def _shape(self, schema: Schema, n_inputs: int) -> Shape:
         n_hidden = int(self.hidden_units or (n_inputs + schema.n_classes) // 2)

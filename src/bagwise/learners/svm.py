@@ -112,7 +112,7 @@ class SvmLearner(Learner):
         n_pairs = math.comb(n_classes, 2)
         # Passes grow in number with the cost, and with the rows once those crowd the margin.
         hardness = (max(1.0, self.C) * max(1.0, n_rows / n_classes / 2500)) ** 0.7
-        per_row = 2.5e-8 * (n_inputs + 30) * math.sqrt(max(1, n_classes - 1)) * hardness
+        per_row = 6e-8 * (n_inputs + 30) * math.sqrt(max(1, n_classes - 1)) * hardness
         return Cost(
             fit=2e-4 + 3e-5 * n_pairs + n_rows * per_row,
             predict=5e-8 + 4e-9 * n_inputs + n_pairs * (5e-9 + 1.5e-10 * n_inputs),

@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 from bagwise.learners.backprop.narrow import narrow_step_seconds, train_narrow
 from bagwise.learners.backprop.networks import Networks
-from bagwise.learners.backprop.wide import steps_to_fade, train_wide, wide_step_seconds
+from bagwise.learners.backprop.wide import (
+    steps_to_fade,
+    train_wide,
+    wide_group_size,
+    wide_step_seconds,
+)
+from bagwise.learners.vectors import LANES
 
 
 class Shape(NamedTuple):
@@ -26,6 +32,11 @@ class Shape(NamedTuple):
     def is_narrow(self) -> bool:
         """The trainers round differently, so the choice must not depend on the batch or the CPU."""
         return self.step_seconds < wide_step_seconds(*self)
+
+    @property
+    def group_size(self) -> int:
+        """How many members train together. A larger batch would be no faster."""
+        return LANES if self.is_narrow else wide_group_size(self.n_hidden)
 
     def cells(self, n_rows: int) -> int:
         """Roughly how many numbers a member holds while it trains."""

@@ -70,9 +70,13 @@ def wide_step_seconds(n_inputs: int, n_hidden: int, n_classes: int, momentum: fl
     return 1e-9 * (n_classes + n_strips * (8 + 0.5 * n_terms + 2 * n_classes))
 
 
+def wide_group_size(n_hidden: int) -> int:
+    """How many members train together."""
+    return math.ceil(_STRIPS_AT_ONCE / math.ceil(n_hidden / LANES))
+
+
 def train_wide(networks: Networks, epochs: int, momentum: float) -> None:
-    n_strips = -(-networks.hidden.shape[1] // LANES)
-    for group in networks.in_groups(-(-_STRIPS_AT_ONCE // n_strips)):
+    for group in networks.in_groups(wide_group_size(networks.hidden.shape[1])):
         _train_together(group, epochs, momentum)
 
 
