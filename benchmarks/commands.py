@@ -41,10 +41,10 @@ def cold(show):
     print(f"advise iris: {first:.0f} s with an empty kernel cache, then {second:.0f} s")
 
 
-def on_data(command, name):
+def on_data(command, name, *options):
     def part(show):
-        seconds, megabytes = run(*BAGWISE, command, data_path(name), show=show)
-        print(f"{command} {name}: {seconds:.0f} s, {megabytes:,.0f} MB", flush=True)
+        seconds, megabytes = run(*BAGWISE, command, data_path(name), *options, show=show)
+        print(command, name, *options, f"– {seconds:.0f} s, {megabytes:,.0f} MB", flush=True)
 
     return part
 
@@ -56,6 +56,7 @@ PARTS = {
     "adult": on_data("advise", "adult"),
     "covertype": on_data("advise", "covertype"),
     "size": on_data("size", "covertype"),
+    "size-300": on_data("size", "covertype", "--pool", 300),
 }
 
 
@@ -63,7 +64,7 @@ PARTS = {
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--show", is_flag=True, help="Let the long commands print.")
 def main(parts, show):
-    run(*BAGWISE, "advise", "digits", "--effort", "quick")  # So that the kernels are compiled.
+    run(*BAGWISE, "advise", data_path("colic"), "--effort", "quick")  # Compiles the kernels.
     for part in parts or PARTS:
         PARTS[part](show)
 

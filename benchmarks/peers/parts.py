@@ -1,5 +1,6 @@
 """The comparisons. Each prints a table, and a ratio above 1 means that bagwise is faster."""
 
+import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -147,13 +148,19 @@ def curve(plan):
 def threads(plan):
     """Fitting 50 bagged trees on two threads against one, by the wall clock."""
 
+    def cpu_seconds(data, n_threads, seed):
+        started = time.process_time()
+        ours(data, False, _FULL_BAG, n_threads, seed)
+        return time.process_time() - started
+
     def rows():
         for name in plan.sets:
-            jobs = {n: partial(ours, load(name), False, _FULL_BAG, n) for n in (1, 2)}
+            jobs = {n: partial(cpu_seconds, load(name), n) for n in (1, 2)}
             one, two = alternate(jobs, plan.rounds).values()
-            yield name, duration(one.seconds), spread(one.seconds / two.seconds)
+            busy = np.median(two.results / two.seconds)
+            yield name, duration(one.seconds), spread(one.seconds / two.seconds), f"{busy:.2f}"
 
-    print_table(threads.__doc__, ["Data", "One thread", "Speed-up"], rows())
+    print_table(threads.__doc__, ["Data", "One thread", "Speed-up", "Cores busy"], rows())
 
 
 def scaling(plan):

@@ -1,16 +1,15 @@
 """A digest that tells whether two tables hold the same data."""
 
-import hashlib
-
 import numpy as np
 import pandas as pd
+from xxhash import xxh3_128
 
 from bagwise.arrays import Array
 from bagwise.table.table import Table
 
 
 def fingerprint(table: Table) -> str:
-    digest = hashlib.sha256(repr(table.schema).encode())
+    digest = xxh3_128(repr(table.schema).encode())  # SHA-256 would be a twentieth of a fit.
     cells = [table.values] if len(table.values) else _unread_cells(table)
     for array in (*cells, table.y, table.weights, table.groups):
         digest.update(b"absent" if array is None else np.ascontiguousarray(array).data)
