@@ -44,6 +44,14 @@ def test_the_examples_run(page, run_cli, tmp_path, monkeypatch):
                 subprocess.run(command, shell=True, check=True)
 
 
+def test_the_readme_shows_real_output(run_cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pattern = r"^bagwise (advise .*?)\n```\n\n```text\n(.*?)```"
+    command, shown = re.search(pattern, PAGES[0].read_text(), re.MULTILINE | re.DOTALL).groups()
+    printed = run_cli(*command.split()).stdout
+    assert [part for part in shown.split("...\n") if part not in printed] == []
+
+
 @pytest.mark.parametrize(
     "module", sorted({getattr(bagwise, name).__module__ for name in bagwise.__all__})
 )
