@@ -35,3 +35,13 @@ def test_the_time_left_does_not_count_compiling(clock, capsys):
         "Fitting: 1%",
         "Fitting: 21%, about 0:01:19 left",
     ]
+
+
+def test_the_time_left_does_not_count_an_earlier_job(clock, capsys):
+    with progress.showing_progress() as report:
+        clock.now = 100
+        report("Reading", 48, 48)
+        report("Fitting", 0, 100)
+        clock.now = 120
+        report("Fitting", 20, 100)
+    assert capsys.readouterr().err.splitlines() == ["Fitting: 20%, about 0:01:20 left"]

@@ -44,7 +44,7 @@ def _bar() -> Iterator[Progress]:
 @contextmanager
 def _lines() -> Iterator[Progress]:
     last_line = time.monotonic()
-    announced = False
+    announced, last_done = False, 0.0
     # The time and the work done from which the pace is taken. Compiling would distort it.
     since: tuple[float, float] | None = last_line, 0.0
 
@@ -56,10 +56,11 @@ def _lines() -> Iterator[Progress]:
             print(_COMPILING, file=sys.stderr)
 
     def report(label: str, done: float, total: float) -> None:
-        nonlocal last_line, since
+        nonlocal last_line, last_done, since
         now = time.monotonic()
-        if since is None or done < since[1]:
+        if since is None or done < last_done:  # A count that falls belongs to another job.
             since = now, done
+        last_done = done
         if now - last_line >= _SECONDS_BETWEEN_LINES and 0 < done < total:
             last_line, line = now, f"{label}: {done / total:.0%}"
             elapsed, advance = now - since[0], done - since[1]
