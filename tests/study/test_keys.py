@@ -11,6 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from bagwise.learners.resolve import as_learner
 from bagwise.study.keys import learner_key, table_key
+from bagwise.table.encode import make_table
 from tests.tables import mixed_table
 
 MINE = """
@@ -101,3 +102,9 @@ def test_in_a_notebook_only_what_the_estimator_uses_counts(edit):
         return key_of(cells["Mine"]())
 
     assert key_from(f"unrelated = 3\n{MINE}") == key_from(MINE) != key_from(MINE.replace(*edit))
+
+
+def test_keys_stay_as_released_so_that_old_studies_resume():
+    table = make_table(np.array([[1.5, 0], [2, 1]]), ["a", "b"])
+    assert table_key(table) == "c23391fc5ed2d4951af76bd7b54a2201"
+    assert learner_key(as_learner("c45")) == "a9d598b31d65d792271b7f38ec56c17e"
