@@ -1,6 +1,6 @@
 """How often the 95% intervals cover their targets, and what the verdict says of noise.
 
-    python -m benchmarks.coverage [--samples 30]
+    python -m benchmarks.coverage [--samples 100]
 
 The data are generated, so the truth can be measured on as many fresh rows as it takes.
 """
@@ -122,7 +122,7 @@ def _show(header, rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=30)
+    parser.add_argument("--samples", type=int, default=100)
     samples = parser.parse_args().samples
     warnings.simplefilter("ignore", bagwise.BagwiseWarning)
     header = ("Data, rows, classes", "Helps", "Guessing", "Raw", "Corrected", "True", "Covers")
