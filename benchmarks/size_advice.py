@@ -1,6 +1,6 @@
 """How good the recommended size and the forecast are, on the 48 public sets.
 
-    python -m benchmarks.size_advice --cache FOLDER [--rows 500] [--learners tree,c45]
+    python -m benchmarks.size_advice --cache FOLDER [--learners tree,c45]
 
 Five seeds each get a recommendation. It is judged by the curve of 300 fresh members on fresh folds.
 """
@@ -73,18 +73,14 @@ def forecast_row(label, cases):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, required=True, help="where the curves are kept")
-    parser.add_argument("--rows", type=int, default=500, help="sample larger sets down to this")
-    parser.add_argument(
-        "--learners", default="tree,c45,naive-bayes,svm:200", help="NAME[:ROWS],..."
-    )
+    parser.add_argument("--learners", default="tree,c45,naive-bayes,svm")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
-    by_learner = {}
-    for wanted in options.learners.split(","):
-        learner, _, rows = wanted.partition(":")
-        arguments = (learner, int(rows or options.rows), options.cache, options.jobs)
-        by_learner[learner] = [curves(name, *arguments) for name in public_names()]
+    by_learner = {
+        learner: [curves(name, learner, options.cache, options.jobs) for name in public_names()]
+        for learner in options.learners.split(",")
+    }
     together = [case for cases in by_learner.values() for case in cases]
     header = ("Success", "Size/least", "Mean size", "Constant", "Always 30", "Max/min", "Raw")
     for tolerance in (0.005, 0.01):

@@ -23,12 +23,10 @@ class Curves(NamedTuple):
     reference: np.ndarray  # (300,): on fresh folds, with fresh members
 
 
-def curves(name, learner, most_rows, cache, n_jobs):
-    path = cache / f"{name}.{learner}.{most_rows}.npz"
+def curves(name, learner, cache, n_jobs):
+    path = cache / f"{name}.{learner}.npz"
     if not path.exists():
         table = load_table(name)
-        if table.n_rows > most_rows:
-            table = table.take(np.random.default_rng(0).permutation(table.n_rows)[:most_rows])
         seen, tens = zip(
             *(_measure(table, learner, 50, seed, n_jobs) for seed in SEEDS), strict=True
         )
