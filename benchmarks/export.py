@@ -17,9 +17,9 @@ from sklearn.ensemble import RandomForestClassifier
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import Recipe
 from bagwise.export.exporting import export_ensemble
-from bagwise.export.model_file import model_bytes
 from bagwise.export.runners import c_runner, compile_c, onnx_runner, onnx_session
 from bagwise.learners.registry import native_learner
+from bagwise.model_file.file import model_bytes
 from benchmarks.reference import load_table
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from bagwise.analysis.enough import size_within
 from bagwise.analysis.forecast import loss_at
 from bagwise.analysis.size_law import FUMERA, law_through
-from bagwise.report.grid import Grid
-from bagwise.report.text import table
+from bagwise.report.render.grid import Grid
+from bagwise.report.render.text import table
 from benchmarks.reference import public_names
 from benchmarks.size_advice_curves import REFERENCE_POOL, curves
 

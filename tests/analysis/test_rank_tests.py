@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from bagwise.analysis.rank_tests import (
+from bagwise.comparison.rank_tests import (
     critical_difference,
     friedman,
     mean_ranks,

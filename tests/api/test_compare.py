@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bagwise import BagwiseWarning, InputError, compare
-from bagwise.analysis.rank_tests import pairwise_wilcoxon
+from bagwise.comparison.rank_tests import pairwise_wilcoxon
 
 
 def errors(methods=5, sets=30, step=0.3, names=None):

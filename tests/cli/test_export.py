@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bagwise.export.binary_trees import binary_trees
-from bagwise.export.model_file import write_model
+from bagwise.model_file.file import write_model
 from tests.export.ensembles import mixed_model
 from tests.tables import mixed_frame
 

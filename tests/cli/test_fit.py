@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from bagwise.advice.question import EFFORTS
-from bagwise.export.model_file import read_model
+from bagwise.model_file.file import read_model
 from bagwise.readers.read import read_table
 from tests.tables import fit_single
 

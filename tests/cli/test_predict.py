@@ -9,8 +9,8 @@ import pytest
 
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import Recipe
-from bagwise.export.model_file import read_model, write_model
 from bagwise.learners.resolve import as_learner
+from bagwise.model_file.file import read_model, write_model
 from bagwise.readers.aligned import read_blocks
 from bagwise.table.align import align_rows
 from bagwise.table.encode import make_table

@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from bagwise.errors import InputError
-from bagwise.export.container import FORMAT_VERSION, pack, unpack
-from bagwise.export.model_file import read_model
 from bagwise.learners.registry import REGISTRY
+from bagwise.model_file.container import FORMAT_VERSION, pack, unpack
+from bagwise.model_file.file import read_model
 from bagwise.table.table import Table
 from tests.export.ensembles import awkward_rows
 from tests.export.released import FOLDER

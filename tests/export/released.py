@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bagwise.export.container import FORMAT_VERSION
-from bagwise.export.model_file import write_model
 from bagwise.learners.registry import REGISTRY
+from bagwise.model_file.container import FORMAT_VERSION
+from bagwise.model_file.file import write_model
 from tests.export.ensembles import awkward_rows, fit
 from tests.tables import mixed_table
 

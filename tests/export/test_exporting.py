@@ -17,8 +17,8 @@ from bagwise.export.binary_trees import binary_trees
 from bagwise.export.c_source import c_name
 from bagwise.export.exportable import EXPORTABLE
 from bagwise.export.exporting import FORMATS, export_ensemble
-from bagwise.export.model_file import read_model, write_model
 from bagwise.export.runners import c_runner, compile_c, find_compiler, onnx_runner, onnx_session
+from bagwise.model_file.file import read_model, write_model
 from bagwise.readers.read import read_table
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table

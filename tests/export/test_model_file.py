@@ -13,9 +13,9 @@ from numpy.testing import assert_array_equal
 from bagwise.analysis.combine import COMBINE_RULES
 from bagwise.ensemble.schemes import SCHEMES
 from bagwise.errors import InputError
-from bagwise.export import container
-from bagwise.export.model_file import model_bytes, read_model, write_model
 from bagwise.learners.registry import REGISTRY
+from bagwise.model_file import container
+from bagwise.model_file.file import model_bytes, read_model, write_model
 from bagwise.table.encode import make_table
 from tests.export.ensembles import awkward_rows, fit, mixed_model
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from bagwise.export.container import FORMAT_VERSION
-from bagwise.export.model_file import read_model
 from bagwise.learners.registry import REGISTRY
+from bagwise.model_file.container import FORMAT_VERSION
+from bagwise.model_file.file import read_model
 from bagwise.table.table import Table
 from tests.export.released import FOLDER
 

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from bagwise.report import latex
-from bagwise.report.grid import Grid
+from bagwise.report.render import latex
+from bagwise.report.render.grid import Grid
 
 
 def test_special_characters_are_escaped():

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bagwise.report.spreadsheet import csv_text
+from bagwise.report.render.spreadsheet import csv_text
 
 
 def cells(frame, **options):

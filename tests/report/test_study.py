@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from bagwise.report.figures.labels import label_points
-from bagwise.report.figures.style import new_axes, new_figure
-from bagwise.report.study import study_text, verdict, write_report
+from bagwise.report.render.figure import new_axes, new_figure
+from bagwise.report.render.labels import label_points
+from bagwise.report.study.page import study_text, verdict, write_report
 from bagwise.study.summary import summarize
 from tests.study.studies import AS_IN_THE_PAPER, made_up_results
 

@@ -4,7 +4,7 @@ import matplotlib
 import pytest
 
 from bagwise import InputError
-from bagwise.report.figures.style import label, new_axes, new_figure, save_figure, to_svg
+from bagwise.report.render.figure import label, new_axes, new_figure, save_figure, to_svg
 
 
 def drawn(name="model"):

@@ -1,8 +1,8 @@
 import pytest
 from rich.cells import cell_len
 
-from bagwise.report import text
-from bagwise.report.grid import Grid
+from bagwise.report.render import text
+from bagwise.report.render.grid import Grid
 
 
 def test_characters_that_steer_a_terminal_are_spelt_out():

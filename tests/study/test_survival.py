@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 from bagwise import InputError
-from bagwise.report.spreadsheet import csv_text
+from bagwise.report.render.spreadsheet import csv_text
 from bagwise.study import cluster
 from bagwise.study.results import read_results
 from bagwise.study.store import DATABASE

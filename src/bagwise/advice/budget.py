@@ -10,8 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError
-from bagwise.export.exportable import can_save
-from bagwise.export.model_file import model_bytes
+from bagwise.model_file.file import can_save, model_bytes
 from bagwise.table.table import Table
 
 _BYTES = {"": 1, "b": 1, "k": 1e3, "kb": 1e3, "mb": 1e6, "gb": 1e9}

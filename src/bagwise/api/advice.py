@@ -11,12 +11,12 @@ from bagwise.advice.records import AdviceRecord, SizeRecord
 from bagwise.advice.workflow import contenders, find_size, give_advice
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError
-from bagwise.export.exportable import can_save
 from bagwise.files import PathLike, write_text
 from bagwise.learners.protocol import Learner
 from bagwise.learners.resolve import named_learners
-from bagwise.report.advice_words import advice_text
-from bagwise.report.size_words import size_text
+from bagwise.model_file.file import can_save
+from bagwise.report.advice.size import size_text
+from bagwise.report.advice.text import advice_text
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
 
@@ -41,7 +41,7 @@ class Advice(AdviceRecord):
 
     def to_html(self, path: PathLike | None = None, *, title: str = _TITLE) -> str:
         """Return the report, one self-contained page, and write it to `path` if there is one."""
-        from bagwise.report.advice_page import advice_page
+        from bagwise.report.advice.page import advice_page
 
         page = advice_page(self, title)
         if path is not None:
@@ -52,7 +52,7 @@ class Advice(AdviceRecord):
         return advice_text(self, _TITLE)
 
     def _repr_html_(self) -> str:
-        from bagwise.report.page import embedded
+        from bagwise.report.render.page import embedded
 
         return embedded(self.to_html())
 
@@ -63,8 +63,8 @@ class SizeCurve(SizeRecord):
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Draw the curve, and save it to `path` (.png, .svg or .pdf) if there is one."""
-        from bagwise.report.figures.size_curves import size_figure
-        from bagwise.report.figures.style import save_figure
+        from bagwise.report.advice.size_figures import size_figure
+        from bagwise.report.render.figure import save_figure
 
         figure = size_figure(self)
         if path is not None:

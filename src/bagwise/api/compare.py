@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bagwise.comparison import compare as workflow
+from bagwise.comparison.score_table import named_by_first_column, score_table
 from bagwise.errors import InputError, check_choice, warn
 from bagwise.files import PathLike, write_text
-from bagwise.report import compare as report
-from bagwise.study import compare as workflow
-from bagwise.study.score_table import named_by_first_column, score_table
+from bagwise.report.compare import text as report
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,8 +34,8 @@ class Comparison(workflow.Comparison):
 
     def plot(self, path: PathLike | None = None, *, kind: str = "diagram") -> "Figure":
         """Draw Demšar's "diagram" or the mean ranks as "bars", and save to `path` if given."""
-        from bagwise.report.figures.ranks import demsar_diagram, rank_bars
-        from bagwise.report.figures.style import save_figure
+        from bagwise.report.compare.figures import demsar_diagram, rank_bars
+        from bagwise.report.render.figure import save_figure
 
         kinds = {"diagram": demsar_diagram, "bars": rank_bars}
         check_choice("kind of plot", kind, kinds)
@@ -46,7 +46,7 @@ class Comparison(workflow.Comparison):
 
     def to_html(self, path: PathLike | None = None) -> str:
         """A self-contained page with both figures and all the tables, saved to `path` if given."""
-        from bagwise.report.page import render_page
+        from bagwise.report.render.page import render_page
 
         page = render_page(
             "compare.html",
@@ -67,7 +67,7 @@ class Comparison(workflow.Comparison):
         return report.comparison_text(self)
 
     def _repr_html_(self) -> str:
-        from bagwise.report.page import embedded
+        from bagwise.report.render.page import embedded
 
         return embedded(self.to_html())
 

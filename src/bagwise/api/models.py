@@ -8,8 +8,8 @@ from bagwise.estimators.base import EnsembleClassifier
 from bagwise.estimators.wrap import as_estimator
 from bagwise.export.exportable import check_exportable
 from bagwise.export.exporting import Export, export_ensemble
-from bagwise.export.model_file import read_model, write_model
 from bagwise.files import PathLike
+from bagwise.model_file.file import read_model, write_model
 from bagwise.table.align import align_rows
 
 

@@ -10,8 +10,8 @@ from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import check_choice, counted, warn
 from bagwise.files import PathLike, write_text
 from bagwise.learners.resolve import as_learner, named_learners
-from bagwise.report.page import embedded
-from bagwise.report.study import study_page, study_text
+from bagwise.report.render.page import embedded
+from bagwise.report.study.page import study_page, study_text
 from bagwise.study.decomposition import decompose_learner
 from bagwise.study.plan import METHODS, Settings, parse_cv
 from bagwise.study.results import Failure, read_results

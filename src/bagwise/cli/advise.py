@@ -47,10 +47,9 @@ def command(
     from bagwise.advice.budget import parse_budget
     from bagwise.advice.question import take_question
     from bagwise.advice.workflow import contenders, give_advice
-    from bagwise.export.exportable import check_savable
-    from bagwise.export.model_file import write_model
     from bagwise.files import check_outputs, write_text
-    from bagwise.report.advice_words import advice_text, model_phrase
+    from bagwise.model_file.file import check_savable, write_model
+    from bagwise.report.advice.text import advice_text, model_phrase
 
     question, budget = take_question(options), parse_budget(max_size, max_latency)
     named = contenders(learners, question.scheme)
@@ -67,7 +66,7 @@ def command(
     else:
         click.echo(advice_text(found, title))
     if report is not None:
-        from bagwise.report.advice_page import advice_page
+        from bagwise.report.advice.page import advice_page
 
         write_text(report, advice_page(advice, title))
         click.echo(f"Wrote the report to {report}", err=True)

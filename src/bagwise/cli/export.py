@@ -30,8 +30,8 @@ def command(
     the C compiler or onnxruntime, and the exit status is 1 if any label changes.
     """
     from bagwise.export.exporting import export_ensemble, plan_export, read_rows
-    from bagwise.export.model_file import read_model
-    from bagwise.report.export import export_text
+    from bagwise.model_file.file import read_model
+    from bagwise.report.model.text import export_text
 
     check_outputs([output], [model_path, verify])
     model = read_model(model_path)

@@ -97,10 +97,9 @@ def command(
     from bagwise.analysis.metrics import decision_weights
     from bagwise.ensemble.grow import fit_ensemble
     from bagwise.ensemble.schemes import make_recipe, single_recipe
-    from bagwise.export.exportable import check_savable
-    from bagwise.export.model_file import write_model
     from bagwise.learners.resolve import as_learner, learner_name
-    from bagwise.report.export import fit_text
+    from bagwise.model_file.file import check_savable, write_model
+    from bagwise.report.model.text import fit_text
     from bagwise.table.limits import check_learnable
 
     chosen = as_learner(learner)

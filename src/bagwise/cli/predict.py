@@ -37,9 +37,9 @@ def command(
     Columns are matched by name, so their order, any others and the class do not matter. The output
     has the kept columns, then `prediction`, then `proba_CLASS` for each class.
     """
-    from bagwise.export.model_file import read_model
+    from bagwise.model_file.file import read_model
     from bagwise.readers.aligned import read_blocks
-    from bagwise.report.spreadsheet import csv_text
+    from bagwise.report.render.spreadsheet import csv_text
 
     output = None if output == "-" else output
     check_outputs([output], [model, source])

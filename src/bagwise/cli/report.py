@@ -28,8 +28,8 @@ t_test_option = click.option(
 def command(folder: Path, latex: bool, partial: bool, t_test: str, as_json: bool) -> None:
     """Write a study's report.html and scores.csv into its folder."""
     from bagwise.errors import InputError
-    from bagwise.report.study import write_report
-    from bagwise.report.text import listed
+    from bagwise.report.render.text import listed
+    from bagwise.report.study.page import write_report
     from bagwise.study.results import read_results
     from bagwise.study.summary import summarize
 
@@ -49,8 +49,8 @@ def command(folder: Path, latex: bool, partial: bool, t_test: str, as_json: bool
 
 def echo_summary(summary: "Summary", as_json: bool, closing: str, **more: Any) -> None:
     from bagwise.errors import warn
-    from bagwise.report import text
-    from bagwise.report.study import study_text
+    from bagwise.report.render import text
+    from bagwise.report.study.page import study_text
 
     for message in summary.warnings:
         warn(message)

@@ -11,7 +11,7 @@ from bagwise.cli.progress import showing_progress
 from bagwise.cli.study import exit_if_failed, scheduler_option
 
 if TYPE_CHECKING:
-    from bagwise.report.reproduction import Reproduction
+    from bagwise.papers.reproduction import Reproduction
 
 _SHARED_OPTIONS = (
     click.option(
@@ -64,8 +64,8 @@ def command() -> None:
 @scheduler_option
 def liang(out: str, learners: str, jobs: int, as_json: bool, **choices: Any) -> None:
     """Liang et al.: twelve learners, single and bagged, on 48 data sets."""
-    from bagwise.report.liang import liang_report
-    from bagwise.study.papers.liang import reproduce_liang
+    from bagwise.papers.liang.page import liang_report
+    from bagwise.papers.liang.protocol import reproduce_liang
 
     with showing_progress() as progress:
         run = reproduce_liang(out, learners=[learners], n_jobs=jobs, progress=progress, **choices)
@@ -88,8 +88,8 @@ def fumera(
     """Fumera et al.: the 1/m law, with trees and networks on 20 data sets."""
     if quick and data:
         raise click.UsageError("--quick runs on the built-in sets, so it takes no --data.")
-    from bagwise.report.fumera import fumera_report
-    from bagwise.study.papers.fumera.protocol import QUICK, Protocol, run_fumera
+    from bagwise.papers.fumera.page import fumera_report
+    from bagwise.papers.fumera.protocol import QUICK, Protocol, run_fumera
 
     protocol = replace(QUICK if quick else Protocol(cut=cut), seed=seed)
     with showing_progress() as progress:
@@ -101,8 +101,8 @@ def fumera(
 @reproduce_options
 def theory(out: str, quick: bool, seed: int, jobs: int, as_json: bool) -> None:
     """Fumera et al.'s equations, on a problem with known posteriors."""
-    from bagwise.report.theory import theory_report
-    from bagwise.study.papers.theory.simulate import QUICK, Protocol, run_theory
+    from bagwise.papers.theory.page import theory_report
+    from bagwise.papers.theory.protocol import QUICK, Protocol, run_theory
 
     protocol = replace(QUICK if quick else Protocol(), seed=seed)
     with showing_progress() as progress:
@@ -111,7 +111,7 @@ def theory(out: str, quick: bool, seed: int, jobs: int, as_json: bool) -> None:
 
 
 def _deliver(reproduction: "Reproduction", out: str, as_json: bool) -> None:
-    from bagwise.report.reproduction import reproduction_text, write_reproduction
+    from bagwise.papers.reproduction import reproduction_text, write_reproduction
 
     page = write_reproduction(reproduction, out)
     if as_json:

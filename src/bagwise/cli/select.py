@@ -26,7 +26,7 @@ def command(source: str, learner: str, jobs: int, as_json: bool, **options: Any)
     """
     from bagwise.advice.question import take_question
     from bagwise.advice.selection import measure_selection
-    from bagwise.report.selection import selection_text
+    from bagwise.report.advice.selection import selection_text
 
     options["effort"] = "full"
     question = take_question(options)

@@ -43,14 +43,14 @@ def command(
     """
     from bagwise.advice.question import take_question
     from bagwise.advice.workflow import find_size
-    from bagwise.report.size_words import size_text
+    from bagwise.report.advice.size import size_text
 
     origin = click.get_current_context().get_parameter_source("within")
     if share is not None and origin != ParameterSource.DEFAULT:
         raise click.UsageError("Give either --within or --share, not both.")
     question = take_question(options)
     if plot is not None:
-        from bagwise.report.figures.style import check_figure_path
+        from bagwise.report.render.figure import check_figure_path
 
         check_figure_path(plot)
     table, read_warnings = load_with_warnings(source, options)
@@ -61,7 +61,7 @@ def command(
     else:
         click.echo(size_text(size, Path(source).name))
     if plot is not None:
-        from bagwise.report.figures.size_curves import size_figure
-        from bagwise.report.figures.style import save_figure
+        from bagwise.report.advice.size_figures import size_figure
+        from bagwise.report.render.figure import save_figure
 
         save_figure(size_figure(size), plot)

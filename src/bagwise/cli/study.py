@@ -113,8 +113,8 @@ def command(
 
 def exit_if_failed(failures: "list[Failure]") -> None:
     from bagwise.errors import counted
-    from bagwise.report.study import failure_lines
-    from bagwise.report.text import bullets
+    from bagwise.report.render.text import bullets
+    from bagwise.report.study.page import failure_lines
 
     if failures:
         raise click.ClickException(

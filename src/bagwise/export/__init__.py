@@ -1,1 +1,1 @@
-"""Fitted ensembles as model files, C source and ONNX. Internal."""
+"""Fitted ensembles as C source and ONNX."""

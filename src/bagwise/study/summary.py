@@ -9,10 +9,10 @@ import pandas as pd
 
 from bagwise.analysis.metrics import higher_is_better
 from bagwise.analysis.paired_tests import corrected_t_test, holm, paired_t_test, wilcoxon
-from bagwise.analysis.rank_tests import mean_ranks
 from bagwise.arrays import Floats
+from bagwise.comparison.compare import Comparison, compare_scores
+from bagwise.comparison.rank_tests import mean_ranks
 from bagwise.errors import check_choice, quoted
-from bagwise.study.compare import Comparison, compare_scores
 from bagwise.study.results import DatasetResults, Results
 
 T_TESTS = ("corrected", "paired")

@@ -1,0 +1,1 @@
+"""The model file: arrays, JSON and a format version."""

@@ -1,0 +1,1 @@
+"""The papers' experiments, each with its protocol, claims, page and figures."""

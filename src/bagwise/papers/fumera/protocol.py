@@ -1,0 +1,162 @@
+"""Which cells make up Fumera et al.'s experiment, and running them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bagwise.ensemble.sampling import derived_seed
+from bagwise.ensemble.schemes import SCHEMES
+from bagwise.files import PathLike
+from bagwise.learners.registry import native_learner
+from bagwise.papers.datasets import DATA_SETS, load_sets
+from bagwise.papers.fumera.curves import Curve, Curves, Series
+from bagwise.papers.fumera.measure import MEMBERS, VERSION, Cell, measure
+from bagwise.papers.results import stacked_results
+from bagwise.readers.read import read_table
+from bagwise.study.jobs import Job
+from bagwise.study.keys import digest, learner_key, table_key
+from bagwise.study.store import Arrays
+from bagwise.table.table import Table
+from bagwise.tasks import Progress, no_progress
+
+PAPER_NAMES = {
+    "balance-scale": "Balance scale",
+    "breast-w": "Breast cancer",
+    "diabetes": "Diabetes",
+    "dna": "DNA",
+    "ecoli": "E-Coli",
+    "credit-g": "German",
+    "glass": "Glass",
+    "haberman": "Haberman",
+    "heart-statlog": "Heart",
+    "segment": "Image",
+    "ionosphere": "Ionosphere",
+    "iris": "Iris",
+    "liver-disorders": "Liver disorders",
+    "optdigits": "Optdigits",
+    "page-blocks": "Page blocks",
+    "soybean": "Soybean",
+    "waveform": "Waveform",
+    "wine": "Wine",
+    "yeast": "Yeast",
+    "covertype": "CoverType",
+}
+LARGE = "covertype"
+COSTLY = ("dna", "optdigits", "waveform", "page-blocks")
+QUICK_SETS = ("iris", "wine", "wdbc", "digits", "led", "monks")
+TRIALS, LARGE_TRIALS = 16, 2
+FEW = 3  # Training sets, and ensembles on each, wherever there are not ten.
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """`repeats` counts both the training sets and the ensembles on each of them.
+
+    `cut` leaves the networks on the four costliest small sets only a few of each.
+    """
+
+    names: tuple[str, ...] = tuple(PAPER_NAMES)
+    built_in: bool = False
+    repeats: int = 10
+    cut: bool = False
+    epochs: int = 100
+    large_epochs: int = 5
+    seed: int = 0
+
+    def size(self, name: str, series: Series) -> tuple[int, int]:
+        """The numbers of training sets and of ensembles on each."""
+        few = min(FEW, self.repeats)
+        if name == LARGE or (self.cut and name in COSTLY and series.base == "network"):
+            return few, few
+        return self.repeats, self.repeats if series.scheme == "bagging" else few
+
+
+QUICK = Protocol(QUICK_SETS, built_in=True, repeats=FEW, epochs=50)
+
+
+class Experiment(NamedTuple):
+    protocol: Protocol
+    curves: Curves
+    left_out: dict[str, str]
+
+
+def run_fumera(
+    protocol: Protocol,
+    out: PathLike,
+    *,
+    folder: PathLike | None = None,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> Experiment:
+    left_out: dict[str, str] = {}
+    if protocol.built_in:
+        tables = {name: read_table(name) for name in protocol.names}
+    else:
+        tables, left_out = load_sets(protocol.names, folder, progress)
+    jobs = dict(_jobs(protocol, tables))
+    small: dict[Series, dict[str, Curve]] = defaultdict(dict)
+    large = {}
+    for (name, series), arrays in stacked_results(jobs, out, n_jobs, progress).items():
+        for rule in _rules(name, series):
+            if name == LARGE:
+                large[series._replace(rule=rule)] = _curve(arrays, rule)
+            else:
+                small[series._replace(rule=rule)][PAPER_NAMES.get(name, name)] = _curve(
+                    arrays, rule
+                )
+    return Experiment(protocol, Curves(dict(small), large), left_out)
+
+
+def _jobs(
+    protocol: Protocol, tables: Mapping[str, Table]
+) -> Iterator[tuple[tuple[str, Series], list[Job]]]:
+    for name, table in tables.items():
+        content = table_key(table)
+        schemes = ["bagging"] if name == LARGE else SCHEMES
+        for series in [*(Series("tree", scheme) for scheme in schemes), Series("network")]:
+            cells = _cells(protocol, name, series)
+            yield (name, series), [_job(table, content, cell) for cell in cells]
+
+
+def _cells(protocol: Protocol, name: str, series: Series) -> Iterator[Cell]:
+    """All series of a data set share its training sets."""
+    if series.base == "tree":
+        learner = native_learner("c45", prune=False)
+    else:
+        epochs = protocol.large_epochs if name == LARGE else protocol.epochs
+        learner = native_learner("mlp", epochs=epochs)
+    training_sets, ensembles = protocol.size(name, series)
+    for number in range(training_sets):
+        yield Cell(
+            learner,
+            series.scheme,
+            _rules(name, series),
+            ensembles,
+            trials=LARGE_TRIALS if name == LARGE else TRIALS,
+            train_share=0.2 if name == LARGE else 0.8,
+            train_rows=0 if protocol.built_in else DATA_SETS[name].train_rows,
+            seed=derived_seed(protocol.seed, number),
+        )
+
+
+def _rules(name: str, series: Series) -> tuple[str, ...]:
+    if series.scheme != "bagging":
+        return ("average",)
+    weighted = series.base == "tree" and name != LARGE
+    return ("average", "vote", "weighted") if weighted else ("average", "vote")
+
+
+def _job(table: Table, content: str, cell: Cell) -> Job:
+    key = digest("fumera", VERSION, content, learner_key(cell.learner), list(cell[1:]))
+    n_train = round(cell.train_share * (cell.train_rows or table.n_rows))
+    cost = cell.learner.cost(table.schema, n_train)
+    seconds = cell.ensembles * MEMBERS * (cost.fit + cost.predict * (table.n_rows - n_train))
+    return Job(key, table, measure, (cell,), seconds)
+
+
+def _curve(arrays: Arrays, rule: str) -> Curve:
+    training_sets, ensembles, _ = arrays[rule].shape
+    hidden_units = arrays["hidden_units"].tolist() if "hidden_units" in arrays else []
+    errors, single = arrays[rule].mean(axis=(0, 1)), float(arrays["single"].mean())
+    return Curve(errors, single, training_sets, ensembles, hidden_units)

@@ -1,0 +1,1 @@
+"""Liang, Zhu and Zhang (2011): twelve learners, single and bagged, on 48 data sets."""

@@ -1,0 +1,1 @@
+"""Fumera, Roli and Serrau (2008): the equations, on a problem with known posteriors."""

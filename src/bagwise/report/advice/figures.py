@@ -1,0 +1,100 @@
+"""The figures that compare the learners of one piece of advice."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from bagwise.advice.records import AdviceRecord
+from bagwise.arrays import Floats
+from bagwise.report.advice.text import ranked
+from bagwise.report.render.figure import (
+    BLUE,
+    FONT_SIZE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    label,
+    new_axes,
+    new_figure,
+)
+from bagwise.report.render.labels import label_points
+from bagwise.report.render.units import SCALES, in_bytes, in_seconds
+
+_ANSWERS = {"yes": (BLUE, "o"), "unclear": (ORANGE, "s"), "no": (GREY, "D")}
+
+
+def gains_figure(advice: AdviceRecord) -> Figure:
+    scale, learners = SCALES[advice.metric], ranked(advice)
+    figure = new_figure(5.6, 1.3 + 0.24 * len(learners))
+    unit = " (points)" if scale.is_rate else ""
+    axes = new_axes(figure, x=f"Gain from bagging{unit}, with its 95% interval", grid="x")
+    for answer, (colour, marker) in _ANSWERS.items():
+        places = [place for place, each in enumerate(learners) if each.helps == answer]
+        if places:
+            ends = scale.factor * np.array([learners[place].gain_interval for place in places])
+            axes.hlines(places, *ends.T, color=colour, linewidth=2)
+            axes.plot(ends.mean(axis=1), places, marker, color=colour, label=f"Helps: {answer}")
+    axes.axvline(0, color=INK, linewidth=0.9)
+    axes.set_yticks(range(len(learners)), [label(each.name, 24) for each in learners])
+    axes.set_ylim(len(learners) - 0.4, -0.6)
+    _add_legend(figure)
+    return figure
+
+
+def bytes_figure(advice: AdviceRecord) -> Figure:
+    prices = [(each.single_bytes, each.bagged_bytes) for each in advice.learners]
+    limit = advice.budget.max_size if advice.budget else None
+    return _trade_off(advice, np.array(prices), advice.bytes, limit, "Model size", in_bytes)
+
+
+def latency_figure(advice: AdviceRecord) -> Figure:
+    prices = [(each.single_latency, each.bagged_latency) for each in advice.learners]
+    limit = advice.budget.max_latency if advice.budget else None
+    return _trade_off(
+        advice, np.array(prices), advice.latency, limit, "Time for one row", in_seconds
+    )
+
+
+def _trade_off(
+    advice: AdviceRecord,
+    prices: Floats,
+    chosen_price: float,
+    limit: float | None,
+    title: str,
+    shown: Callable[[float], str],
+) -> Figure:
+    """`prices` is (learners, 2): of each single model, and of its bag."""
+    scale, figure = SCALES[advice.metric], new_figure(5.6, 4.2)
+    axes = new_axes(figure, x=title, y=scale.heading, grid="both")
+    scores = scale.factor * np.array([(each.single, each.bagged) for each in advice.learners])
+    axes.plot(prices.T, scores.T, color=GREY, linewidth=0.7, alpha=0.45)
+    axes.plot(prices[:, 0], scores[:, 0], "o", color=GREY, mfc="white", label="Single")
+    axes.plot(prices[:, 1], scores[:, 1], "o", color=BLUE, label="Bagged")
+    chosen = (chosen_price, scale.factor * advice.cv_score)
+    axes.plot(*chosen, "*", color=GREEN, markersize=15, mec="white", label="Recommended")
+    if limit:
+        axes.axvline(limit, color=RED, linestyle="--", linewidth=1.2, label="Budget")
+    _price_axis(axes, shown)
+    _add_legend(figure)
+    names = [label(each.name, 24) for each in advice.learners]
+    label_points(axes, np.column_stack([prices[:, 1], scores[:, 1]]), names)
+    return figure
+
+
+def _price_axis(axes: Axes, shown: Callable[[float], str]) -> None:
+    axes.set_xscale("log")
+    axes.margins(x=0.12, y=0.1)
+    low, high = axes.get_xlim()
+    axes.set_xlim(low, max(high, 3 * low))  # Wide enough for a round number.
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: shown(value)))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def _add_legend(figure: Figure) -> None:
+    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=FONT_SIZE)

@@ -1,0 +1,62 @@
+"""The page that `advise --report` writes."""
+
+from bagwise.advice.records import AdviceRecord
+from bagwise.report.advice.figures import bytes_figure, gains_figure, latency_figure
+from bagwise.report.advice.size import curve_grid, law_sentence, method_sentence, shape_phrase
+from bagwise.report.advice.size_figures import size_figure, size_panel
+from bagwise.report.advice.text import featured, headline, learner_grid, ranked, reasons
+from bagwise.report.render.grid import Grid
+from bagwise.report.render.page import render_page
+from bagwise.report.render.units import SCALES, in_bytes, in_seconds
+
+
+def advice_page(advice: AdviceRecord, title: str) -> str:
+    sizing, verdict = featured(advice).sizing, headline(advice)
+    others = [each.sizing for each in ranked(advice) if each.sizing is not sizing]
+    return render_page(
+        "advice.html",
+        advice=advice,
+        name=title,
+        scale=SCALES[advice.metric],
+        shape=shape_phrase(advice),
+        method=method_sentence(advice),
+        verdict=verdict[0].upper() + verdict[1:],
+        facts=_facts(advice),
+        reasons=reasons(advice),
+        learners=learner_grid(advice),
+        gains=gains_figure(advice),
+        sizing=sizing,
+        law=law_sentence(sizing),
+        curve=size_figure(sizing),
+        sizes=curve_grid(sizing),
+        panels=[(each, size_panel(each), law_sentence(each)) for each in others],
+        by_bytes=bytes_figure(advice),
+        by_latency=latency_figure(advice),
+        prices=_price_grid(advice),
+    )
+
+
+def _facts(advice: AdviceRecord) -> list[tuple[str, str]]:
+    scale = SCALES[advice.metric]
+    return [
+        ("Learner" if advice.beats_guessing else "Best try", advice.learner),
+        ("Members", f"{advice.members:,}" if advice.members > 1 else "1, no bag"),
+        (f"Expected {scale.name}", scale.score(advice.score)),
+        ("Guessing", scale.score(advice.guess)),
+        ("Model size", in_bytes(advice.bytes)),
+    ]
+
+
+def _price_grid(advice: AdviceRecord) -> Grid:
+    rows = [
+        (
+            each.name,
+            in_bytes(each.single_bytes),
+            in_seconds(each.single_latency),
+            f"{each.members:,}",
+            in_bytes(each.bagged_bytes),
+            in_seconds(each.bagged_latency),
+        )
+        for each in ranked(advice)
+    ]
+    return Grid(("Learner", "Single size", "Single time", "Members", "Bag size", "Bag time"), rows)

@@ -1,0 +1,43 @@
+"""What `bagwise select` prints."""
+
+from bagwise.advice.selection import SelectionRecord
+from bagwise.errors import counted
+from bagwise.report.render.grid import Grid
+from bagwise.report.render.text import paragraph, sections, table
+from bagwise.report.render.units import SCALES
+
+_SIZES_SHOWN = (1, 3, 5, 10, 25, 100)
+
+
+def selection_text(found: SelectionRecord) -> str:
+    scale = SCALES[found.metric]
+    shown = {*_SIZES_SHOWN, found.members, found.random_members, found.pool}
+    rows = [
+        (
+            str(point.members),
+            scale.number(point.selected),
+            scale.number(point.random),
+            scale.span(*point.gain_interval, "+"),
+        )
+        for point in found.curve
+        if point.members in shown
+    ]
+    return sections(
+        paragraph(f"{scale.heading} of '{found.learner}', cross-validated, {scale.direction}:"),
+        table(Grid(("Members", "Selected", "At random", "Gain, 95% interval"), rows, "rrrr")),
+        paragraph(
+            f"To stay within {scale.tolerance(found.within)} of all {found.pool} takes "
+            f"{counted(found.members, 'selected member')}, or {found.random_members} at random. "
+            f"{_verdict(found)}"
+        ),
+    )
+
+
+def _verdict(found: SelectionRecord) -> str:
+    if found.members >= found.random_members:
+        return "Selection saves nothing here."
+    how = f"--members {found.pool} --select {found.members}"
+    same = "`bagwise fit`, with the same learner and options"
+    if found.curve[found.members - 1].gain_interval[0] > 0:
+        return f"Selection helps: add `{how}` to {same}."
+    return f"That saving could be chance. For the smaller model, add `{how}` to {same}."

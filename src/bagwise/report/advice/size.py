@@ -1,0 +1,115 @@
+"""A size curve in words and tables, for the terminal and the page alike."""
+
+from bagwise.advice.records import Gain, Setting, SizeRecord, Sizing
+from bagwise.errors import counted
+from bagwise.report.render.grid import Grid
+from bagwise.report.render.text import bullets, clip, paragraph, sections, table
+from bagwise.report.render.units import SCALES
+
+_VARIANTS = {
+    "subspace": " Members see random halves of the columns.",
+    "randomized-tree": " Members are randomized trees.",
+    "forest": " Members form a random forest.",
+    "vote": " Members vote.",
+    "weighted": " Members are weighted out of bag.",
+}
+
+
+def size_text(size: SizeRecord, title: str) -> str:
+    """What `bagwise size` prints."""
+    scale = SCALES[size.metric]
+    return sections(
+        heading(size, title),
+        paragraph(f"{scale.heading} of '{size.learner}' by ensemble size, {scale.direction}:"),
+        table(curve_grid(size)),
+        paragraph(
+            f"The single model, trained without resampling, scores {scale.score(size.single)}. "
+            f"The limit for endless members is {scale.score(size.limit)}. {law_sentence(size)}"
+        ),
+        bullets(size.warnings + size.notes),
+        paragraph(" ".join(["Recommendation:", *_recommendation(size)])),
+    )
+
+
+def heading(setting: Setting, title: str) -> str:
+    lines = (f"{clip(title, 40)}: {shape_phrase(setting)}.", method_sentence(setting))
+    return "\n".join(map(paragraph, lines))
+
+
+def shape_phrase(setting: Setting) -> str:
+    groups = "" if setting.groups is None else f" in {counted(setting.groups, 'group')}"
+    return (
+        f"{counted(setting.rows, 'row')}{groups}, {counted(setting.columns, 'column')}, "
+        f"{counted(setting.classes, 'class')} in '{clip(setting.target, 30)}'"
+    )
+
+
+def method_sentence(setting: Setting) -> str:
+    twice = ", run twice" if setting.repeats == 2 else ""
+    variants = _VARIANTS.get(setting.scheme, "") + _VARIANTS.get(setting.combine, "")
+    return (
+        f"Scores are from {setting.folds}-fold cross-validation{twice}, "
+        f"seed {setting.seed}.{variants}"
+    )
+
+
+def curve_grid(sizing: Sizing) -> Grid:
+    scale, points = SCALES[sizing.metric], sizing.milestones(sizing.members)
+    rows = [
+        (
+            f"{point.members:,}",
+            scale.number(point.score),
+            scale.span(point.low, point.high),
+            scale.number(point.law),
+            ("measured" if point.measured else "forecast")
+            + (", enough" if point.members == sizing.members else ""),
+        )
+        for point in points
+    ]
+    return Grid(
+        ("Members", "Expected", "95% of ensembles", "Fumera's law", "Source"), rows, "rrrrl"
+    )
+
+
+def law_sentence(sizing: Sizing) -> str:
+    holds = "The curve follows Fumera's law." if sizing.law_holds else ""
+    return f"{holds} {sizing.remark}".strip()
+
+
+def gain_sentence(gain: Gain, metric: str) -> str:
+    """The bag against the single model, and how sure that is."""
+    scale = SCALES[metric]
+    verb = "gains" if gain.gain >= 0 else "loses"
+    figures = (
+        f"{verb} {scale.gap(abs(gain.gain))} against the single model "
+        f"(95% interval of the gain {scale.span(*gain.gain_interval, '+')})"
+    )
+    return {
+        "yes": f"Bagging helps: it {figures}.",
+        "no": f"Bagging does not help: it {figures}.",
+        "unclear": f"Bagging {figures}, but this data cannot tell whether it really helps.",
+    }[gain.helps]
+
+
+def _recommendation(size: SizeRecord) -> list[str]:
+    scale = SCALES[size.metric]
+    low, high = size.members_interval
+    enough = counted(size.members, "member")
+    if size.share is None:
+        aim = f"to come within {scale.tolerance(size.within)} of the limit"
+    else:
+        paper = round(1 / (1 - size.share))
+        aim = (
+            f"for {size.share * 100:g}% of the attainable reduction, "
+            f"where Fumera's guideline says {paper:,}"
+        )
+    figures = (
+        f"{enough} {'is' if size.members == 1 else 'are'} enough {aim} "
+        f"(95% interval {low:,} to {high:,})."
+    )
+    gain = gain_sentence(size, size.metric)
+    if size.members == 1 and size.gain <= size.within:
+        return [f"do not bag '{size.learner}': use the single model.", figures]
+    if size.helps == "no":
+        return [f"do not bag '{size.learner}'.", gain, f"If you do bag it, {figures}"]
+    return [figures, f"Expect {scale.with_article} of {scale.score(size.score)}.", gain]

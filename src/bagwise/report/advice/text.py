@@ -1,0 +1,153 @@
+"""Advice in words and tables, for the terminal and the page alike."""
+
+from bagwise.advice.records import AdviceRecord, BudgetOutcome, LearnerAdvice, Model
+from bagwise.analysis.curves import as_score
+from bagwise.report.advice.size import gain_sentence, heading
+from bagwise.report.render.grid import Grid
+from bagwise.report.render.text import bullets, clip, listed, paragraph, sections, table
+from bagwise.report.render.units import SCALES, in_bytes, in_seconds
+
+
+def advice_text(advice: AdviceRecord, title: str) -> str:
+    """What `bagwise advise` prints."""
+    scale, shown = SCALES[advice.metric], featured(advice)
+    return sections(
+        heading(advice, title),
+        paragraph(f"{scale.heading} of each learner, single and bagged; {scale.direction}:"),
+        table(learner_grid(advice)),
+        paragraph(f"{scale.heading} of bagged '{shown.name}' by size:"),
+        table(_size_grid(shown, advice.metric)),
+        bullets(advice.warnings + advice.notes),
+        "\n".join(map(paragraph, reasons(advice))),
+        paragraph(f"Recommendation: {headline(advice)}"),
+    )
+
+
+def ranked(advice: AdviceRecord) -> list[LearnerAdvice]:
+    """The learners, best first."""
+    metric = advice.metric
+    return sorted(
+        advice.learners,
+        key=lambda each: min(as_score(metric, each.single), as_score(metric, each.bagged)),
+    )
+
+
+def learner_grid(advice: AdviceRecord) -> Grid:
+    scale, learners = SCALES[advice.metric], ranked(advice)
+    rows = [
+        (
+            each.name,
+            scale.number(each.single),
+            scale.number(each.bagged),
+            f"{each.members:,}",
+            scale.number(each.gain, "+"),
+            scale.span(*each.gain_interval, "+"),
+            each.helps,
+        )
+        for each in learners
+    ]
+    header = ("Learner", "Single", "Bagged", "Members", "Gain", "95% interval", "Helps")
+    return Grid(header, rows, "lrrrrrl", strong=[learners.index(advice.chosen)])
+
+
+def model_phrase(learner: str, members: int) -> str:
+    name = f"'{clip(learner, 40)}'"
+    return f"a single {name} model" if members == 1 else f"a bag of {members:,} {name} members"
+
+
+def headline(advice: AdviceRecord) -> str:
+    """The recommendation. It starts in lower case, to follow a colon."""
+    scale, model = SCALES[advice.metric], model_phrase(advice.learner, advice.members)
+    expect = (
+        f"Expect {scale.with_article} of about {scale.score(advice.score)} on new rows "
+        f"(95% interval {scale.span(*advice.score_interval)})."
+    )
+    if not advice.beats_guessing:
+        # The error rate hides whatever a model knows about a rare class.
+        rare = advice.metric == "error" and advice.guess < 0.8 * (1 - 1 / advice.classes)
+        hint = ", or judge by --metric balanced-error or auc" if rare else ""
+        return (
+            "nothing beats guessing on this table by more than chance explains, so rely on none "
+            f"of these models. Get more rows or more telling columns{hint}."
+        )
+    if advice.budget and not advice.budget.fits:
+        return f"no model fits the budget. The nearest is {model}. {expect}"
+    return f"{'do not bag; ' if advice.members == 1 else ''}use {model}. {expect}"
+
+
+def reasons(advice: AdviceRecord) -> list[str]:
+    """What the recommendation rests on, a sentence or two at a time."""
+    scale, best, budget = SCALES[advice.metric], advice.best, advice.budget
+    majority = f"Always guessing '{clip(advice.majority, 30)}'"
+    guessing = majority if advice.metric == "error" else "Guessing without the columns"
+    found = [
+        f"{guessing} scores {scale.score(advice.guess)}. "
+        f"The best here, {_phrase(best)}, scores {scale.score(best.score)}."
+    ]
+    free = budget.unlimited if budget else Model(advice.learner, advice.members, advice.cv_score)
+    if advice.beats_guessing and free != best:
+        found[0] += (
+            f" The cheapest within {scale.tolerance(advice.within)} of it is {_phrase(free)}, "
+            f"at {scale.score(free.score)}."
+        )
+    if budget:
+        found.append(_budget_sentences(advice, budget))
+    if not advice.beats_guessing:
+        return found
+    if free.members == advice.members > 1 and free.learner == advice.learner:
+        found.append(gain_sentence(advice.chosen, advice.metric))
+    if advice.rivals:
+        found.append(f"This data cannot separate the choice from {_rivals(advice.rivals)}.")
+    if scale.number(advice.score) != scale.number(advice.cv_score):
+        found.append(
+            "The pick of many models is partly luck, so the expected score is corrected by "
+            f"{scale.gap(abs(advice.score - advice.cv_score))}."
+        )
+    return found
+
+
+def _budget_sentences(advice: AdviceRecord, budget: BudgetOutcome) -> str:
+    limits = [in_bytes(budget.max_size)] if budget.max_size else []
+    limits += [f"{in_seconds(budget.max_latency)} a row"] if budget.max_latency else []
+    takes = in_bytes(advice.bytes)
+    takes += f" and {in_seconds(budget.latency)} a row" if budget.latency else ""
+    if not budget.fits:
+        outcome = "allows no model. The nearest takes"
+    elif budget.cost > 0:
+        cost = SCALES[advice.metric].gap(budget.cost)
+        outcome = f"costs {cost} against {_phrase(budget.unlimited)}. The choice takes"
+    else:
+        outcome = "costs nothing. The choice takes"
+    export = "can" if advice.exportable else "cannot"
+    return (
+        f"The budget of {listed(limits)} {outcome} {takes}, and {export} be exported to C or ONNX."
+    )
+
+
+def _rivals(rivals: tuple[Model, ...]) -> str:
+    kinds = {
+        "single": [clip(each.learner, 40) for each in rivals if each.members == 1],
+        "bagged": [clip(each.learner, 40) for each in rivals if each.members > 1],
+    }
+    return ", nor from ".join(f"{kind} {listed(names)}" for kind, names in kinds.items() if names)
+
+
+def _phrase(model: Model) -> str:
+    return model_phrase(model.learner, model.members)
+
+
+def featured(advice: AdviceRecord) -> LearnerAdvice:
+    """The learner whose curve is worth the room: the chosen bag, or else the best one."""
+    if advice.members > 1:
+        return advice.chosen
+    return min(advice.learners, key=lambda each: as_score(advice.metric, each.bagged))
+
+
+def _size_grid(learner: LearnerAdvice, metric: str) -> Grid:
+    scale, points = SCALES[metric], learner.sizing.milestones()
+    header = ["Members", *(f"{point.members}" for point in points)]
+    rows = [
+        ["Expected", *(scale.number(point.score) for point in points)],
+        ["Fumera's law", *(scale.number(point.law) for point in points)],
+    ]
+    return Grid(header, rows, "l" + "r" * len(points))

@@ -1,0 +1,1 @@
+"""What was fitted, saved or exported."""

@@ -1,0 +1,36 @@
+"""What `fit` and `export` say about the files that they wrote."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bagwise.errors import counted
+from bagwise.export.exporting import Export
+from bagwise.report.render.text import harmless, paragraph
+
+
+def fit_text(result: Mapping[str, Any], target: str, path: str, *, single: bool) -> str:
+    model = f"a single {result['learner']} model"
+    if not single:
+        members = counted(result["members"], f"{result['learner']} member")
+        model = f"{members} ({result['scheme']}, {result['combine']})"
+    shape = f"{counted(result['rows'], 'row')} and {counted(result['columns'], 'column')}"
+    fitted = paragraph(f"Fitted {model} to predict {target!r} from {shape}.")
+    return f"{fitted}\nSaved {harmless(path)}: {_size(result['bytes'])}."
+
+
+def export_text(export: Export, path: str) -> str:
+    sizes = _size(export.bytes)
+    if export.compiled_bytes is not None:
+        sizes += f" of source, {_size(export.compiled_bytes)} compiled"
+    lines = [f"Wrote {harmless(path)}: {sizes}."]
+    if export.rows is not None and export.seconds_per_row is not None:
+        lines += [
+            f"Changed labels: {export.changed_labels:,} of {export.rows:,}.",
+            f"Largest change in a probability: {export.largest_difference:.2g}.",
+            f"Time per row: {export.seconds_per_row * 1e6:,.2f} us, in a batch on one thread.",
+        ]
+    return "\n".join(lines)
+
+
+def _size(n_bytes: int) -> str:
+    return f"{n_bytes / 1e3:.1f} kB" if n_bytes < 1e6 else f"{n_bytes / 1e6:,.1f} MB"

@@ -1,0 +1,1 @@
+"""The media: terminal, page, LaTeX, CSV and figure style."""

@@ -1,0 +1,115 @@
+"""The look of every figure, and the ways to save one.
+
+Figures are plain matplotlib objects that pyplot never hears of. The same figure gives the same
+bytes. Pass users' text through `label` before drawing it.
+"""
+
+import io
+import threading
+import warnings
+from pathlib import Path
+from typing import IO, Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from bagwise.errors import InputError
+from bagwise.files import PathLike, check_writable, replacing
+from bagwise.report.render.text import clip
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PURPLE, SKY = "#CC79A7", "#56B4E9"
+INK, GREY, FAINT = "#1F2933", "#6B7785", "#E4E8EC"
+PALETTE = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK)
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+FONT_SIZE = 9
+
+_UNDATED: dict[str, dict[str, None]] = {
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+# matplotlib takes these from its global settings only, so they are set for the length of a save.
+_SAVING: Any = {"svg.hashsalt": "bagwise", "svg.fonttype": "none", "pdf.fonttype": 42}
+_saving_lock = threading.Lock()
+
+
+class NotebookFigure(Figure):
+    """A figure that shows itself in a notebook without pyplot's help."""
+
+    def _repr_svg_(self) -> str:
+        return to_svg(self)
+
+
+def new_figure(width: float = 7.0, height: float = 4.0) -> Figure:
+    """An empty figure that lays itself out. Sizes are in inches."""
+    figure = NotebookFigure(figsize=(width, height), layout="constrained", facecolor="white")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def new_axes(
+    figure: Figure, *place: Any, x: str = "", y: str = "", title: str = "", grid: str = "y"
+) -> Axes:
+    """Add styled axes, at a place as `add_subplot` takes it. `grid` is "x", "y", "both" or ""."""
+    axes = figure.add_subplot(*place)
+    axes.set_prop_cycle(color=PALETTE)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(GREY)
+    axes.tick_params(which="both", color=GREY, labelcolor=INK, labelsize=FONT_SIZE)
+    axes.set_axisbelow(True)
+    if grid:
+        axes.grid(axis=grid, color=FAINT, linewidth=0.8)  # type: ignore[arg-type]
+    axes.set_xlabel(label(x, 120), fontsize=FONT_SIZE, color=INK)
+    axes.set_ylabel(label(y, 120), fontsize=FONT_SIZE, color=INK)
+    axes.set_title(label(title, 80), loc="left", fontsize=FONT_SIZE + 1, color=INK, weight="bold")
+    return axes
+
+
+def label(text: object, width: int = 36) -> str:
+    """Users' text, clipped and harmless, in which dollar signs do not start a formula."""
+    return clip(text, width).replace("$", r"\$")
+
+
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    """The inches that a label takes."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        font = FontProperties(size=size)
+        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
+
+
+def to_svg(figure: Figure) -> str:
+    drawing = io.BytesIO()
+    _save(figure, drawing, "svg")
+    return drawing.getvalue().decode()
+
+
+def check_figure_path(path: PathLike) -> None:
+    """Refuse a path before the long work that would fill it."""
+    if _format(path) not in _UNDATED:
+        raise InputError(f"Cannot draw '{path}': a figure's name must end in .png, .svg or .pdf.")
+    check_writable(path)
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    """Write PNG, SVG or PDF, as the suffix says."""
+    check_figure_path(path)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        _save(figure, file, _format(path))
+
+
+def _format(path: PathLike) -> str:
+    return Path(path).suffix.lower().removeprefix(".")
+
+
+def _save(figure: Figure, file: IO[bytes], kind: str) -> None:
+    with _saving_lock, matplotlib.rc_context(_SAVING), warnings.catch_warnings():
+        if kind == "svg":  # Its text stays text, which the viewer's own fonts draw.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(file, format=kind, dpi=160, metadata=_UNDATED[kind])

@@ -1,0 +1,81 @@
+"""Naming the points of a scatter plot so that no name covers another, or a point.
+
+Each name tries places on widening rings round its point and takes the first that is free. Crowded
+points choose first. A box is (left, bottom, right, top), in 72nds of an inch within the axes.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bagwise.arrays import Floats
+from bagwise.report.render.figure import FONT_SIZE, GREY, INK, text_width
+
+_MARK = 4.0
+_HEIGHT = FONT_SIZE + 3.0
+_NEAREST, _RING_STEP, _RINGS = 5.0, 9.0, 16
+# Level with the point first, where a name is easiest to attribute.
+_ANGLES = np.radians([0, 180, 90, 270, 45, 315, 135, 225, 20, 340, 160, 200, 70, 290, 110, 250])
+
+
+def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
+    """Call this last: it fixes the figure's layout. A name far from its point gets a line to it."""
+    figure = axes.figure
+    assert isinstance(figure, Figure)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    frame = axes.get_window_extent()
+    spots = (axes.transData.transform(points) - frame.p0) * 72 / figure.dpi
+    room = np.array(frame.size) * 72 / figure.dpi
+    taken = np.hstack([spots - _MARK, spots + _MARK])
+    distances = np.linalg.norm(spots[:, None] - spots, axis=-1)
+    for point in np.argsort(-(1 / (distances + 10)).sum(axis=1), stable=True):
+        size = np.array([72 * text_width(names[point]) + 3, _HEIGHT])
+        others = np.delete(spots, point, axis=0)
+        box, tip = _best_place(spots[point], size, room, taken, others)
+        taken = np.vstack([taken, box])
+        x, y = (box[:2] + box[2:]) / 2 / room
+        axes.text(
+            x,
+            y,
+            names[point],
+            transform=axes.transAxes,
+            ha="center",
+            va="center",
+            fontsize=FONT_SIZE,
+            color=INK,
+        )
+        if np.linalg.norm(tip - spots[point]) > _NEAREST + 1:
+            line = np.linspace(spots[point], tip, 12)
+            axes.plot(
+                *(line[[0, -1]] / room).T, transform=axes.transAxes, color=GREY, linewidth=0.6
+            )
+            taken = np.vstack([taken, np.hstack([line - 0.5, line + 0.5])])
+
+
+def _best_place(
+    spot: Floats, size: Floats, room: Floats, taken: Floats, others: Floats
+) -> tuple[Floats, Floats]:
+    def faults(place: tuple[Floats, Floats]) -> float:
+        box, tip = place
+        covered = ((box[:2] < taken[:, 2:]) & (box[2:] > taken[:, :2])).all(axis=1).sum()
+        outside = (box[:2] < 0).any() or (box[2:] > room).any()
+        gaps = np.linalg.norm(np.clip(others, box[:2], box[2:]) - others, axis=1)
+        reach = float(np.linalg.norm(tip - spot))
+        # Without a line, a name must be clearly nearest to its own point.
+        misleading = (gaps < (2 * _NEAREST if reach < _NEAREST + 1 else _NEAREST)).any()
+        return 1000 * (covered + outside) + 30 * misleading + round(reach)
+
+    return min(_places(spot, size), key=faults)
+
+
+def _places(spot: Floats, size: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Yield each box, and where a line from the point would touch it."""
+    directions = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+    for ring in range(_RINGS):
+        for direction in directions:
+            tip = spot + (_NEAREST + ring * _RING_STEP) * direction
+            centre = tip + size / 2 * np.clip(3 * direction, -1, 1)
+            yield np.hstack([centre - size / 2, centre + size / 2]), tip

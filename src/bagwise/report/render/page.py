@@ -1,0 +1,54 @@
+"""Self-contained HTML pages: one file, with no script and nothing to fetch.
+
+A report's template extends base.html and takes its tables and figures from parts.html. Every value
+is escaped, so users' text stays text.
+"""
+
+import platform
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from bagwise import __version__
+from bagwise.report.render.figure import to_svg
+from bagwise.report.render.text import harmless, listed, p_phrase, p_value
+
+_LIBRARIES = ("NumPy", "SciPy", "pandas", "Numba", "scikit-learn", "matplotlib")
+
+
+def render_page(template: str, /, **context: Any) -> str:
+    """Fill one of the files in templates/."""
+    return _environment().get_template(template).render(context)
+
+
+def embedded(page: str, *, height: int = 640) -> str:
+    """A page in a frame, for `_repr_html_`: its styles then leave the notebook's alone."""
+    frame = '<iframe sandbox srcdoc="{}" style="width:100%;height:{}px;border:0"></iframe>'
+    return str(Markup(frame).format(page, height))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("bagwise.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: harmless(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(svg=_inline_svg, listed=listed, p_value=p_value, p_phrase=p_phrase)
+    environment.globals["versions"] = {
+        "bagwise": __version__,
+        "Python": platform.python_version(),
+        **{name: version(name) for name in _LIBRARIES},
+    }
+    return environment
+
+
+def _inline_svg(figure: Any) -> Markup:
+    drawing = to_svg(figure)
+    return Markup(drawing[drawing.index("<svg") :])

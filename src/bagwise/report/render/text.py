@@ -1,0 +1,98 @@
+"""Plain text for a terminal of 80 columns. Whatever passes through here is made harmless."""
+
+import math
+import unicodedata
+from collections.abc import Iterable
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from bagwise.report.render.grid import Grid
+
+WIDTH = 80
+_GAP = "  "
+_NARROWEST_NAME = 12
+# Controls, invisible formatting such as right-to-left overrides, surrogates and line separators.
+_UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+_JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with these.
+_NOT_IN_XML = "\ufffe\uffff"
+
+
+def harmless(text: object) -> str:
+    """One line, in which every character that could steer a terminal is spelt out."""
+    line = str(text)
+    return line if line.isprintable() else "".join(map(_shown, line))
+
+
+def clip(text: object, width: int) -> str:
+    """Harmless text of at most `width` columns. Long names often differ at the end, so it stays."""
+    line = harmless(text)
+    if cell_len(line) <= width:
+        return line
+    tail = (width - 1) // 3
+    start = set_cell_size(line, width - 1 - tail).rstrip()
+    return f"{start}…{set_cell_size(line[::-1], tail).rstrip()[::-1]}"
+
+
+def paragraph(text: str, *, first: str = "", indent: str = "", width: int = WIDTH) -> str:
+    """Wrap at spaces. The first line starts with `first` and the others with `indent`."""
+    room = width - max(cell_len(first), cell_len(indent))
+    lines: list[str] = []
+    for word in filter(None, harmless(text).split(" ")):
+        if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines += chop_cells(word, room)
+    return (first or indent) + f"\n{indent}".join(lines)
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(paragraph(item, first="- ", indent="  ") for item in items)
+
+
+def table(grid: Grid, *, width: int = WIDTH) -> str:
+    """Align the columns. To fit, left-aligned ones are clipped, widest first; numbers never are."""
+    cells = [[harmless(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    names = [column for column, side in enumerate(grid.sides) if side == "l"]
+    for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - width if names else 0):
+        widest = max(names, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST_NAME:
+            break
+        widths[widest] -= 1
+    cells.insert(1, ["-" * each for each in widths])
+    return "\n".join(_GAP.join(map(_padded, row, widths, grid.sides)).rstrip() for row in cells)
+
+
+def sections(*parts: str) -> str:
+    """Join the parts that are not empty, with a blank line between them."""
+    return "\n\n".join(filter(None, parts))
+
+
+def p_value(p: float) -> str:
+    if math.isnan(p):
+        return "n/a"
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_phrase(p: float) -> str:
+    """Write "p = 0.031" or "p < 0.001", for a sentence."""
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def listed(names: Iterable[object]) -> str:
+    """Write "a, b and c"."""
+    *others, last = [str(name) for name in names] or ["none"]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _shown(character: str) -> str:
+    if character in "\t\n":
+        return " "
+    hidden = unicodedata.category(character) in _UNPRINTABLE or character in _NOT_IN_XML
+    return ascii(character)[1:-1] if hidden and character not in _JOINERS else character
+
+
+def _padded(cell: str, width: int, side: str) -> str:
+    shown = clip(cell, width)
+    padding = " " * (width - cell_len(shown))
+    return shown + padding if side == "l" else padding + shown

@@ -1,0 +1,138 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bagwise.ensemble.fit import Trainer
+from bagwise.ensemble.grow import assemble
+from bagwise.ensemble.schemes import SCHEMES, Recipe
+from bagwise.learners.registry import native_learner
+from bagwise.papers.fumera.claims import fumera_claims
+from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Curves, Series
+from bagwise.papers.fumera.measure import Cell, errors_by_size, measure, split
+from bagwise.papers.fumera.page import fumera_report
+from bagwise.papers.fumera.protocol import PAPER_NAMES, Protocol, run_fumera
+from bagwise.papers.reproduction import reproduction_text, write_reproduction
+from bagwise.table.encode import make_table
+from tests.tables import mixed_table
+
+SIZES = np.arange(1, 51)
+CELL = Cell(native_learner("c45"), "bagging", ("average",), 1, 4, 0.8, 0, 0)
+TINY = Protocol(("iris", "monks"), built_in=True, repeats=2, epochs=5)
+
+
+def lawful(limit=0.1, reduction=0.05, single=0.13):
+    return Curve(limit + reduction / SIZES, single)
+
+
+def curves_as_the_paper_says():
+    names = list(PAPER_NAMES.values())[:-1]
+    dip = Curve(0.1 + 0.01 / SIZES - 0.006 * (SIZES == 6), 0.1)
+    trees = {name: lawful(reduction=0.03 + n / 400) for n, name in enumerate(names)}
+    trees = {name: replace(c, errors=c.errors + 0.002 * (SIZES == 7)) for name, c in trees.items()}
+    trees |= {"Haberman": dip, "Iris": dip, "Breast cancer": lawful(reduction=0.02)}
+    networks = dict.fromkeys(names, lawful()) | {"Haberman": dip}
+    small = {Series("tree", rule=rule): trees for rule in ("average", "vote", "weighted")}
+    small |= {Series("network", rule=rule): networks for rule in ("average", "vote")}
+    small |= {Series("tree", scheme): dict.fromkeys(names, lawful(0.08)) for scheme in SCHEMES[1:]}
+    return Curves(small, {TREES: lawful(), NETWORKS: lawful(reduction=0.01, single=0.09)})
+
+
+@pytest.mark.parametrize("rule", ["average", "vote", "weighted"])
+def test_each_size_errs_as_the_ensemble_of_that_size_does(rule):
+    train, test = mixed_table(), mixed_table(seed=1)
+    trainer = Trainer(Recipe(native_learner("naive-bayes"), combine=rule), train, 0)
+    model = assemble(trainer, trainer.fit(range(9)))
+    expected = [np.mean(model.take(range(m)).predict(test) != test.y) for m in range(1, 10)]
+    assert errors_by_size(model.members, test, (rule,), model.weights)[0].tolist() == expected
+
+
+@pytest.mark.parametrize(("train_rows", "sizes"), [(0, (80, 20)), (60, (48, 40))])
+def test_splits_are_disjoint_and_keep_an_original_test_part(train_rows, sizes):
+    table = make_table(np.arange(100.0)[:, None], np.arange(100) % 2)
+    train, test = (
+        set(part.values[0]) for part in split(table, CELL._replace(train_rows=train_rows))
+    )
+    assert (len(train), len(test)) == sizes
+    assert not train & test
+    assert not train_rows or test == set(range(60, 100))
+
+
+def test_hidden_units_are_chosen_without_the_test_rows():
+    table = mixed_table(200, classes=6, blank=0)
+    scrambled = replace(table, y=np.r_[table.y[:150], np.roll(table.y[150:], 1)])
+    cell = CELL._replace(learner=native_learner("mlp", epochs=20), train_rows=150)
+    first, second = measure(table, cell), measure(scrambled, cell)
+    assert first["hidden_units"] == second["hidden_units"]
+    assert first["single"] < second["single"]
+
+
+def test_the_cut_touches_only_the_networks_on_the_costly_sets():
+    full, cut = Protocol(), Protocol(cut=True)
+    changed = {
+        (name, series.base): cut.size(name, series)
+        for name in full.names
+        for series in (TREES, NETWORKS)
+        if cut.size(name, series) != full.size(name, series)
+    }
+    assert changed == {
+        (n, "network"): (3, 3) for n in ("dna", "optdigits", "waveform", "page-blocks")
+    }
+    assert (full.size("dna", NETWORKS), full.size("covertype", TREES)) == ((10, 10), (3, 3))
+
+
+def test_the_law_is_anchored_at_the_first_and_the_last_size():
+    curve = Curve(np.r_[0.3, np.full(8, 0.2), 0.15, np.full(40, 0.1)], 0.2)
+    assert curve.law[[0, 9]] == pytest.approx([0.3, 0.12])
+    assert curve.share_at_ten == pytest.approx(0.75)
+    assert (curve.deviation(5), curve.deviation(10)) == pytest.approx((0.1 - 0.2 / 9, 0.2 / 11))
+
+
+def test_results_like_the_papers_reproduce_every_claim():
+    assert {claim.mark for claim in fumera_claims(curves_as_the_paper_says())} == {"reproduced"}
+
+
+def test_every_claim_can_fail():
+    said = curves_as_the_paper_says()
+    names = list(said.small[TREES])
+    linear, rising = Curve(0.3 - SIZES / 250, 0.05), Curve(0.1 + SIZES / 200, 0.5)
+    # The larger the reduction, the worse the fit; and the paper's exceptions fit well.
+    worsening = {
+        name: Curve(0.1 + (0.05 + n / 100) / SIZES + (n / 100) ** 2 * (SIZES == 7), 0.2)
+        for n, name in enumerate(names)
+    }
+    straying = {
+        series: dict.fromkeys(names, linear if series.base == "tree" else rising)
+        for series in said.small
+    }
+    straying[TREES] = {
+        n: replace(c, errors=c.errors + 0.3 - SIZES / 250) for n, c in worsening.items()
+    }
+    fitting = {series: dict.fromkeys(names, lawful()) for series in said.small}
+    fitting |= {Series("tree", scheme): worsening for scheme in SCHEMES}
+    large = {TREES: linear, NETWORKS: Curve(0.4 - SIZES / 200, 0.5)}
+    claims = [each for small in (straying, fitting) for each in fumera_claims(Curves(small, large))]
+    failed = {claim.statement for claim in claims if claim.mark == "not reproduced"}
+    assert failed == {claim.statement for claim in claims}
+
+
+def test_claims_without_their_data_are_listed_as_not_tested():
+    said = curves_as_the_paper_says()
+    without_large = fumera_claims(Curves(said.small, {}))
+    assert all(
+        (each.mark == "not tested") == ("CoverType" in each.statement) for each in without_large
+    )
+    only_large = fumera_claims(Curves({}, said.large))
+    assert all(
+        (each.mark == "not tested") != ("CoverType" in each.statement) for each in only_large
+    )
+
+
+def test_a_run_does_not_depend_on_threads_and_reports_every_claim(tmp_path):
+    one, two = (fumera_report(run_fumera(TINY, tmp_path / str(n), n_jobs=n)) for n in (1, 2))
+    assert one.tables["curves"].equals(two.tables["curves"])
+    assert len(one.tables["summary"]) == 2 * 8
+    page = write_reproduction(one._replace(exhibits=one.exhibits[::4]), tmp_path).read_text()
+    assert page.count('class="badge') == len(one.claims)
+    assert (tmp_path / "claims.md").read_text().count("\n") == len(one.claims) + 2
+    assert max(map(len, reproduction_text(one).splitlines())) <= 80
