@@ -6,11 +6,13 @@ from bagwise.report.render.grid import Grid
 
 
 def test_characters_that_steer_a_terminal_are_spelt_out():
-    assert text.harmless("a\x1b[2J\r\x9b\u202eb\nc\udc80") == r"a\x1b[2J\r\x9b\u202eb c\udc80"
+    assert (
+        text.escape_controls("a\x1b[2J\r\x9b\u202eb\nc\udc80") == r"a\x1b[2J\r\x9b\u202eb c\udc80"
+    )
 
 
 def test_ordinary_text_in_any_script_is_left_alone():
-    assert text.harmless("Größe 中文 می\u200cرود [bold]") == "Größe 中文 می\u200cرود [bold]"
+    assert text.escape_controls("Größe 中文 می\u200cرود [bold]") == "Größe 中文 می\u200cرود [bold]"
 
 
 def test_wide_characters_keep_the_columns_aligned():

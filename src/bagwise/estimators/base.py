@@ -13,7 +13,7 @@ from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError
 from bagwise.table.align import align_rows
-from bagwise.table.cells import as_rows
+from bagwise.table.convert import as_rows
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
 

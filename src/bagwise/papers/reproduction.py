@@ -88,4 +88,4 @@ def claims_markdown(claims: Sequence[Claim]) -> str:
 
 
 def _markdown(cell: str) -> str:
-    return re.sub(r"[\\`*_|\[$]|<(?![ \d])", r"\\\g<0>", text.harmless(cell))
+    return re.sub(r"[\\`*_|\[$]|<(?![ \d])", r"\\\g<0>", text.escape_controls(cell))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.errors import InputError, counted, quoted, suggestion, warn
-from bagwise.table.cells import as_rows, check_finite, column_numbers, matrix_numbers
+from bagwise.table.convert import as_rows, check_finite, column_numbers, matrix_numbers
 from bagwise.table.labels import UNSEEN, match
 from bagwise.table.limits import check_cells
 from bagwise.table.schema import Schema

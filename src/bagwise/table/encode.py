@@ -8,12 +8,12 @@ import pandas as pd
 
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import InputError, counted, quoted, warn
-from bagwise.table.cells import as_rows, check_finite, column_numbers, matrix_numbers
-from bagwise.table.disguises import check_nominal
+from bagwise.table.convert import as_rows, check_finite, column_numbers, matrix_numbers
 from bagwise.table.labels import MISSING, declare
 from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_cells
 from bagwise.table.schema import Column, Label, Schema
 from bagwise.table.table import Table
+from bagwise.table.text_columns import check_nominal
 
 _NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
 _DATE_OBJECTS = {"datetime", "datetime64", "date"}

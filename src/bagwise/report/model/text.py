@@ -5,7 +5,7 @@ from typing import Any
 
 from bagwise.errors import counted
 from bagwise.export.exporting import Export
-from bagwise.report.render.text import harmless, paragraph
+from bagwise.report.render.text import escape_controls, paragraph
 
 
 def fit_text(result: Mapping[str, Any], target: str, path: str, *, single: bool) -> str:
@@ -15,14 +15,14 @@ def fit_text(result: Mapping[str, Any], target: str, path: str, *, single: bool)
         model = f"{members} ({result['scheme']}, {result['combine']})"
     shape = f"{counted(result['rows'], 'row')} and {counted(result['columns'], 'column')}"
     fitted = paragraph(f"Fitted {model} to predict {target!r} from {shape}.")
-    return f"{fitted}\nSaved {harmless(path)}: {_size(result['bytes'])}."
+    return f"{fitted}\nSaved {escape_controls(path)}: {_size(result['bytes'])}."
 
 
 def export_text(export: Export, path: str) -> str:
     sizes = _size(export.bytes)
     if export.compiled_bytes is not None:
         sizes += f" of source, {_size(export.compiled_bytes)} compiled"
-    lines = [f"Wrote {harmless(path)}: {sizes}."]
+    lines = [f"Wrote {escape_controls(path)}: {sizes}."]
     if export.rows is not None and export.seconds_per_row is not None:
         lines += [
             f"Changed labels: {export.changed_labels:,} of {export.rows:,}.",

@@ -72,7 +72,7 @@ def new_axes(
 
 
 def label(text: object, width: int = 36) -> str:
-    """Users' text, clipped and harmless, in which dollar signs do not start a formula."""
+    """Users' text, clipped and escaped, in which dollar signs do not start a formula."""
     return clip(text, width).replace("$", r"\$")
 
 

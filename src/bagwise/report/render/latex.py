@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from bagwise.report.render.grid import Grid
-from bagwise.report.render.text import harmless
+from bagwise.report.render.text import escape_controls
 
 _COMMANDS = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -36,7 +36,7 @@ _PLAIN_ACCENTS = set("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u03
 
 def escape(text: object) -> str:
     """Text that pdflatex sets as it is. A character that it has no glyph for becomes [U+4E2D]."""
-    return "".join(map(_escaped, unicodedata.normalize("NFC", harmless(text))))
+    return "".join(map(_escaped, unicodedata.normalize("NFC", escape_controls(text))))
 
 
 def table(grid: Grid, *, caption: str, label: str) -> str:

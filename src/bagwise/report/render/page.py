@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from bagwise import __version__
 from bagwise.report.render.figure import to_svg
-from bagwise.report.render.text import harmless, listed, p_phrase, p_value
+from bagwise.report.render.text import escape_controls, listed, p_phrase, p_value
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Numba", "scikit-learn", "matplotlib")
 
@@ -36,7 +36,7 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.PackageLoader("bagwise.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=lambda value: harmless(value) if type(value) is str else value,
+        finalize=lambda value: escape_controls(value) if type(value) is str else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -1,4 +1,4 @@
-"""Plain text for a terminal of 80 columns. Whatever passes through here is made harmless."""
+"""Plain text for a terminal of 80 columns. Control characters are escaped."""
 
 import math
 import unicodedata
@@ -17,15 +17,15 @@ _JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with these.
 _NOT_IN_XML = "\ufffe\uffff"
 
 
-def harmless(text: object) -> str:
+def escape_controls(text: object) -> str:
     """One line, in which every character that could steer a terminal is spelt out."""
     line = str(text)
     return line if line.isprintable() else "".join(map(_shown, line))
 
 
 def clip(text: object, width: int) -> str:
-    """Harmless text of at most `width` columns. Long names often differ at the end, so it stays."""
-    line = harmless(text)
+    """Escaped text of at most `width` columns. The end is kept, since long names differ there."""
+    line = escape_controls(text)
     if cell_len(line) <= width:
         return line
     tail = (width - 1) // 3
@@ -37,7 +37,7 @@ def paragraph(text: str, *, first: str = "", indent: str = "", width: int = WIDT
     """Wrap at spaces. The first line starts with `first` and the others with `indent`."""
     room = width - max(cell_len(first), cell_len(indent))
     lines: list[str] = []
-    for word in filter(None, harmless(text).split(" ")):
+    for word in filter(None, escape_controls(text).split(" ")):
         if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= room:
             lines[-1] += f" {word}"
         else:
@@ -51,7 +51,7 @@ def bullets(items: Iterable[str]) -> str:
 
 def table(grid: Grid, *, width: int = WIDTH) -> str:
     """Align the columns. To fit, left-aligned ones are clipped, widest first; numbers never are."""
-    cells = [[harmless(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    cells = [[escape_controls(cell) for cell in row] for row in (grid.header, *grid.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     names = [column for column, side in enumerate(grid.sides) if side == "l"]
     for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - width if names else 0):
