@@ -9,7 +9,7 @@ import numpy as np
 
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import assemble
-from bagwise.ensemble.out_of_bag import OutOfBag, judge
+from bagwise.ensemble.out_of_bag import OutOfBag, predict_out_of_bag
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.registry import native_learner
@@ -32,8 +32,8 @@ def measure(learner, table, members, seed):
             estimates = np.nan, np.nan
             if len(found) < judged:
                 out_of_bag = OutOfBag(trainer.table)
-                for judgement in judge(trainer, bag.members):
-                    out_of_bag.add(judgement)
+                for prediction in predict_out_of_bag(trainer, bag.members):
+                    out_of_bag.add(prediction)
                 estimates = out_of_bag.error(), out_of_bag.curve()(members)
             found.append([*estimates, np.mean(bag.predict(table.take(test)) != table.y[test])])
     return 100 * np.array(found).T

@@ -6,10 +6,10 @@ python -m benchmarks.size_advice_cost [SET ...]
 import sys
 import time
 
-from bagwise.advice.design import make_design
+from bagwise.advice.cross_validation import plan_cross_validation
 from bagwise.advice.evaluate import evaluate
+from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
-from bagwise.advice.question import Question
 from bagwise.advice.size import make_sizing
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.learners.resolve import named_learners
@@ -19,15 +19,15 @@ from benchmarks.reference import load_table
 def seconds(name):
     """CPU time on one thread and the same folds: of all that `size` does, and of the bags."""
     table = load_table(name)
-    design = make_design(table, Question(pool=50))
-    [plan] = make_schedule(design, named_learners("tree")).plans
+    cv = plan_cross_validation(table, AdviceOptions(pool=50))
+    [plan] = make_schedule(cv, named_learners("tree")).plans
     started = time.process_time()
-    make_sizing(evaluate(design, plan, 1, lambda share: None)[0])
+    make_sizing(evaluate(cv, plan, 1, lambda share: None)[0])
     halfway = time.process_time()
     for repeat in range(plan.repeats):
-        for split in design.splits(repeat, plan.most_rows):
+        for split in cv.splits(repeat, plan.most_rows):
             bag = fit_ensemble(plan.recipe, table.take(split.train), plan.pool, split.seed)
-            bag.predict(table.take(design.scored[split.test]))
+            bag.predict(table.take(cv.scored[split.test]))
     return halfway - started, time.process_time() - halfway
 
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.advice.design import make_design
+from bagwise.advice.cross_validation import plan_cross_validation
 from bagwise.advice.evaluate import predict_folds
+from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
-from bagwise.advice.question import Question
 from bagwise.analysis.curves import weighted_sum
 from bagwise.learners.resolve import named_learners
 from benchmarks.reference import load_table
@@ -37,17 +37,17 @@ def curves(name, learner, cache, n_jobs):
 
 
 def _measure(table, learner, pool, seed, n_jobs):
-    design = make_design(table, Question(pool=pool, seed=seed, effort="full"))
-    [plan] = make_schedule(design, named_learners(learner)).plans
+    cv = plan_cross_validation(table, AdviceOptions(pool=pool, seed=seed, effort="full"))
+    [plan] = make_schedule(cv, named_learners(learner)).plans
 
     def curve(proba):
-        return weighted_sum(design.shares, design.losses(proba, seed, n_jobs).by_row)
+        return weighted_sum(cv.shares, cv.losses(proba, seed, n_jobs).by_row)
 
     whole, tens = [], []
     # The reference is repeated only on the smallest sets, where it is noisiest and cheapest.
     once = pool == REFERENCE_POOL and table.n_rows > _MOST_ROWS_TO_REPEAT_REFERENCE
     for repeat in range(1 if once else plan.repeats):
-        proba = predict_folds(design, plan, repeat, n_jobs, lambda share: None).pool
+        proba = predict_folds(cv, plan, repeat, n_jobs, lambda share: None).pool
         whole.append(curve(proba))
         tens += [curve(proba[:, start : start + 10].copy()) for start in range(0, 50, 10)]
     return np.mean(whole, axis=0), tens

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import bagwise
-from bagwise.advice.design import make_design
+from bagwise.advice.cross_validation import plan_cross_validation
+from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
-from bagwise.advice.question import Question
-from bagwise.advice.workflow import contenders
+from bagwise.advice.workflow import default_learners
 from bagwise.learners.naive_bayes import NaiveBayesLearner
 from bagwise.learners.protocol import Cost
 from bagwise.table.schema import Column, Schema
@@ -28,7 +28,7 @@ class Dear(NaiveBayesLearner):
 def schedule(rows, learners, columns=5, classes=2, **question):
     schema = Schema(tuple(Column(f"x{k}") for k in range(columns)), tuple(range(classes)))
     table = Table(schema, np.empty((0, rows)), np.arange(rows, dtype=np.int32) % classes)
-    return make_schedule(make_design(table, Question(**question)), learners)
+    return make_schedule(plan_cross_validation(table, AdviceOptions(**question)), learners)
 
 
 def six_ever_dearer():
@@ -65,7 +65,7 @@ def test_the_only_learner_is_never_left_out_and_a_given_pool_is_kept():
 
 
 def test_on_a_table_like_covertype_trees_train_on_at_least_100_000_rows():
-    found = schedule(581_012, contenders(None, "bagging"), columns=54, classes=7)
+    found = schedule(581_012, default_learners(None, "bagging"), columns=54, classes=7)
     rows = {plan.name: plan.most_rows or 581_012 for plan in found.plans}
     assert min(rows[name] for name in ("tree", "c45", "reptree", "random-tree")) >= 100_000
     assert rows.get("mlp", 0) < 500_000
@@ -78,5 +78,5 @@ def test_a_sampled_learner_warns_forecasts_and_hands_over_the_model_that_was_jud
         advice = bagwise.advise(X, y, learners={"dear": Dear(seconds_a_row=4e-3)})
     assert [point.measured for point in advice.chosen.curve[3:5]] == [True, False]
     on_all = bagwise.NaiveBayes().fit(X, y).predict_proba(X)
-    on_sample = advice.blueprint.build().proba(advice.blueprint.design.table)
+    on_sample = advice.final_fit.build().proba(advice.final_fit.cv.table)
     assert 0 < np.abs(on_sample.max(axis=1) - on_all.max(axis=1)).mean() < 0.05

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import bagwise
-from bagwise.advice.design import make_design
+from bagwise.advice.cross_validation import plan_cross_validation
 from bagwise.advice.evaluate import Evaluation
+from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
-from bagwise.advice.question import Question
 from bagwise.advice.size import make_sizing
 from bagwise.analysis.metrics import METRICS, score
 from bagwise.ensemble.grow import fit_ensemble
@@ -19,15 +19,15 @@ SIZES = np.arange(1, 51)
 
 
 def planned(table, learner, **question):
-    design = make_design(table, Question(**question))
-    return design, make_schedule(design, named_learners(learner)).plans[0]
+    cv = plan_cross_validation(table, AdviceOptions(**question))
+    return cv, make_schedule(cv, named_learners(learner)).plans[0]
 
 
 def sizing_of(curve):
     """The sizing of a learner whose every row has this curve."""
-    design, plan = planned(mixed_table(20), "stump")
+    cv, plan = planned(mixed_table(20), "stump")
     rows = np.tile(curve, (2, 20, 1))
-    return make_sizing(Evaluation(design, plan, rows[..., 0], rows, np.zeros(25)))
+    return make_sizing(Evaluation(cv, plan, rows[..., 0], rows, np.zeros(25)))
 
 
 @pytest.mark.parametrize(
@@ -44,14 +44,14 @@ def test_the_curve_ends_at_the_score_of_really_fitted_bags(metric, scheme, combi
     options = {"metric": metric, "scheme": scheme, "combine": combine, "pool": 10}
     found = bagwise.size_curve("c45", X, y, sample_weight=weights, **options)
     table = make_table(X, y, weights=weights)
-    design, plan = planned(table, "c45", **options)
+    cv, plan = planned(table, "c45", **options)
 
     def cross_validated(recipe, members, repeat):
         proba = np.empty((90, 3))
-        for train, test, seed in design.splits(repeat, None):
+        for train, test, seed in cv.splits(repeat, None):
             model = fit_ensemble(recipe, table.take(train), members, seed)
             proba[test] = model.proba(table.take(test))
-        return score(metric, proba, table.y, weights=weights, class_weights=design.class_weights)
+        return score(metric, proba, table.y, weights=weights, class_weights=cv.class_weights)
 
     bagged = np.mean([cross_validated(plan.recipe, 10, repeat) for repeat in (0, 1)])
     single = np.mean([cross_validated(single_recipe(plan.learner), 1, r) for r in (0, 1)])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.advice.design import Design, Split
+from bagwise.advice.cross_validation import CrossValidation, Split
 from bagwise.advice.plan import Plan
 from bagwise.analysis.combine import as_votes
 from bagwise.analysis.curves import weighted_sum
@@ -31,7 +31,7 @@ _SPECIMENS = 10
 class Evaluation:
     """The losses of the scored rows: `single` is (repeats, rows), `pool` (repeats, rows, sizes)."""
 
-    design: Design
+    cv: CrossValidation
     plan: Plan
     single: Floats
     pool: Floats
@@ -40,14 +40,14 @@ class Evaluation:
     @cached_property
     def curve(self) -> Floats:
         """The expected loss of 1, 2, ... members."""
-        return weighted_sum(self.design.shares, self.pool.mean(axis=0))
+        return weighted_sum(self.cv.shares, self.pool.mean(axis=0))
 
     def losses(self, members: int) -> Floats:
         """The (repeats, rows) losses of a bag, or with 1 member those of the single model."""
         return self.single if members == 1 else self.bag_losses(members)
 
     def bag_losses(self, members: int) -> Floats:
-        return loss_at(self.design.question.metric, self.pool, members)
+        return loss_at(self.cv.options.metric, self.pool, members)
 
 
 class Predictions(NamedTuple):
@@ -67,26 +67,30 @@ class _Task(NamedTuple):
 
 
 def evaluate(
-    design: Design, plan: Plan, n_jobs: int | None, advance: Callable[[float], None]
+    cv: CrossValidation, plan: Plan, n_jobs: int | None, advance: Callable[[float], None]
 ) -> tuple[Evaluation, list[Members]]:
     """Also return the specimens of `Predictions`. `advance` is told each share of the work done."""
     singles, pools = [], []
     for repeat in range(plan.repeats):
-        single, pool, specimens = predict_folds(design, plan, repeat, n_jobs, advance)
-        singles.append(design.losses(single).by_row[:, 0])
-        pools.append(design.losses(pool, derived_seed(design.question.seed, repeat, 0, 0), n_jobs))
+        single, pool, specimens = predict_folds(cv, plan, repeat, n_jobs, advance)
+        singles.append(cv.losses(single).by_row[:, 0])
+        pools.append(cv.losses(pool, derived_seed(cv.options.seed, repeat, 0, 0), n_jobs))
     by_row, variance = zip(*pools, strict=True)
     evaluation = Evaluation(
-        design, plan, np.array(singles), np.array(by_row), np.mean(variance, axis=0)
+        cv, plan, np.array(singles), np.array(by_row), np.mean(variance, axis=0)
     )
     return evaluation, specimens
 
 
 def predict_folds(
-    design: Design, plan: Plan, repeat: int, n_jobs: int | None, advance: Callable[[float], None]
+    cv: CrossValidation,
+    plan: Plan,
+    repeat: int,
+    n_jobs: int | None,
+    advance: Callable[[float], None],
 ) -> Predictions:
     """Fit the members in short tasks, and keep only what they say about their fold's test rows."""
-    n_rows, n_classes = len(design.scored), design.table.schema.n_classes
+    n_rows, n_classes = len(cv.scored), cv.table.schema.n_classes
     single = np.empty((n_rows, 1, n_classes), dtype=np.float32)
     pool = np.empty((n_rows, plan.pool, n_classes), dtype=np.float32)
 
@@ -107,18 +111,16 @@ def predict_folds(
         return task.split, task.numbers, members
 
     specimens: list[Members] = []
-    with blaming(plan):
-        for split, numbers, members in run_tasks(
-            run, _tasks(design, plan, repeat), n_jobs, ahead=2
-        ):
+    with naming_learner_in_errors(plan):
+        for split, numbers, members in run_tasks(run, _tasks(cv, plan, repeat), n_jobs, ahead=2):
             if split.test[0] == 0 and numbers.start < _SPECIMENS:
                 specimens.append(members.take(range(min(len(members), _SPECIMENS - numbers.start))))
-            advance(len(numbers) / (plan.repeats * design.folds_run * (plan.pool + 1)))
+            advance(len(numbers) / (plan.repeats * cv.folds_run * (plan.pool + 1)))
     return Predictions(single, pool, specimens)
 
 
 @contextmanager
-def blaming(plan: Plan) -> Iterator[None]:
+def naming_learner_in_errors(plan: Plan) -> Iterator[None]:
     """Turn whatever the user's own estimator raises into a message that names it."""
     try:
         yield
@@ -130,12 +132,12 @@ def blaming(plan: Plan) -> Iterator[None]:
         ) from error
 
 
-def _tasks(design: Design, plan: Plan, repeat: int) -> Iterator[_Task]:
+def _tasks(cv: CrossValidation, plan: Plan, repeat: int) -> Iterator[_Task]:
     """Made as they are needed, so that only a few folds' tables are in memory at a time."""
     # Only a foreign member reads the caller's frame, which is slow to cut.
-    table = replace(design.table, source=None) if registered_name(plan.learner) else design.table
-    for split in design.splits(repeat, plan.most_rows):
-        train, test = table.take(split.train), table.take(design.scored[split.test])
+    table = replace(cv.table, source=None) if registered_name(plan.learner) else cv.table
+    for split in cv.splits(repeat, plan.most_rows):
+        train, test = table.take(split.train), table.take(cv.scored[split.test])
         yield _Task(split, train, test, None, range(1))
         trainer = Trainer(plan.recipe, train, split.seed)
         for numbers in trainer.batches(range(plan.pool)):

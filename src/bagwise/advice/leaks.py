@@ -9,7 +9,7 @@ import shlex
 
 import numpy as np
 
-from bagwise.advice.twins import twin_share
+from bagwise.advice.near_duplicates import near_duplicate_share
 from bagwise.arrays import Array, Floats
 from bagwise.table.schema import Column
 from bagwise.table.table import Table
@@ -18,7 +18,7 @@ _FEWEST_ROWS = 30
 _MOST_ROWS_READ = 200_000
 _KEY_NAME = re.compile(r"(^|[\W_])(?i:id|key|uuid|index)($|[\W_])|[a-z](ID|Id)$")
 _GIVEAWAY_ERROR = 0.02  # as a share of the error of guessing the majority
-_TWIN_SHARE = 0.4
+_NEAR_DUPLICATE_SHARE = 0.4
 
 
 def find_leaks(table: Table) -> list[str]:
@@ -32,8 +32,10 @@ def find_leaks(table: Table) -> list[str]:
     }
     warnings = [warning for warning in found.values() if warning]
     if table.groups is None:
-        share = twin_share(sample, [index for index, warning in found.items() if not warning])
-        if share >= _TWIN_SHARE:
+        share = near_duplicate_share(
+            sample, [index for index, warning in found.items() if not warning]
+        )
+        if share >= _NEAR_DUPLICATE_SHARE:
             warnings.append(
                 f"About {share:.0%} of the rows have a near-duplicate. Copies on both sides of a "
                 "fold make the scores too good. If they are repeats of one customer, patient or "

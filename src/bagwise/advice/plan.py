@@ -8,8 +8,8 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from bagwise.advice.design import DEFAULT_POOL, Design
-from bagwise.advice.question import EFFORTS, SMALLEST_POOL
+from bagwise.advice.cross_validation import DEFAULT_POOL, CrossValidation
+from bagwise.advice.options import EFFORTS, SMALLEST_POOL
 from bagwise.ensemble.schemes import Recipe, applies, make_recipe
 from bagwise.errors import counted
 from bagwise.learners.protocol import Learner
@@ -32,9 +32,9 @@ class Plan:
     pool: int
     most_rows: int | None = None
 
-    def seconds(self, design: Design) -> float:
-        cost = self.recipe.learner.cost(design.table.schema, self.most_rows or design.train_rows)
-        a_member = design.folds_run * cost.fit + len(design.scored) * cost.predict
+    def seconds(self, cv: CrossValidation) -> float:
+        cost = self.recipe.learner.cost(cv.table.schema, self.most_rows or cv.train_rows)
+        a_member = cv.folds_run * cost.fit + len(cv.scored) * cost.predict
         return float(self.repeats * (self.pool + 1) * a_member)
 
 
@@ -48,37 +48,37 @@ class Schedule:
     notes: tuple[str, ...]
 
 
-def make_schedule(design: Design, learners: Mapping[str, Learner]) -> Schedule:
-    question = design.question
-    allowance = EFFORTS[question.effort] * max(_SECONDS_EACH, _SECONDS_SHARED / len(learners))
+def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Schedule:
+    options = cv.options
+    allowance = EFFORTS[options.effort] * max(_SECONDS_EACH, _SECONDS_SHARED / len(learners))
     whole = [
         Plan(
             name,
             learner,
-            make_recipe(learner, design.table.schema, question.scheme, question.combine),
-            len(design.folds),
-            question.pool or DEFAULT_POOL,
+            make_recipe(learner, cv.table.schema, options.scheme, options.combine),
+            len(cv.folds),
+            options.pool or DEFAULT_POOL,
         )
         for name, learner in learners.items()
     ]
-    cut = [_cut_to(allowance, plan, design) for plan in whole]
-    kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(design) <= allowance]
-    kept = kept or [min(cut, key=lambda plan: plan.seconds(design))]
+    cut = [_cut_to(allowance, plan, cv) for plan in whole]
+    kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(cv) <= allowance]
+    kept = kept or [min(cut, key=lambda plan: plan.seconds(cv))]
     left_out = tuple(name for name in learners if name not in {plan.name for plan in kept})
-    warnings, notes = _savings_in_words(design, kept, left_out)
+    warnings, notes = _savings_in_words(cv, kept, left_out)
     return Schedule(tuple(kept), left_out, warnings, notes)
 
 
-def _cut_to(allowance: float, plan: Plan, design: Design) -> Plan:
-    if plan.seconds(design) > allowance:
+def _cut_to(allowance: float, plan: Plan, cv: CrossValidation) -> Plan:
+    if plan.seconds(cv) > allowance:
         plan = replace(plan, repeats=1)
-    while plan.seconds(design) > allowance and plan.pool > (design.question.pool or SMALLEST_POOL):
+    while plan.seconds(cv) > allowance and plan.pool > (cv.options.pool or SMALLEST_POOL):
         plan = replace(plan, pool=plan.pool - SMALLEST_POOL)
     fewest = _FEWEST_TREE_ROWS if _is_tree(plan) else _FEWEST_ROWS
-    if plan.seconds(design) <= allowance or design.train_rows <= fewest:
+    if plan.seconds(cv) <= allowance or cv.train_rows <= fewest:
         return plan
-    samples = [replace(plan, most_rows=rows) for rows in range(fewest, design.train_rows, 100)]
-    affordable = bisect_right(samples, allowance, key=lambda each: each.seconds(design))
+    samples = [replace(plan, most_rows=rows) for rows in range(fewest, cv.train_rows, 100)]
+    affordable = bisect_right(samples, allowance, key=lambda each: each.seconds(cv))
     return samples[max(0, affordable - 1)]
 
 
@@ -87,7 +87,7 @@ def _is_tree(plan: Plan) -> bool:
 
 
 def _savings_in_words(
-    design: Design, plans: list[Plan], left_out: tuple[str, ...]
+    cv: CrossValidation, plans: list[Plan], left_out: tuple[str, ...]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     force = "Use --effort full"
     warnings, notes = [], []
@@ -98,20 +98,20 @@ def _savings_in_words(
         )
     if sampled := [f"{plan.name} {plan.most_rows:,}" for plan in plans if plan.most_rows]:
         warnings.append(
-            f"To save time, some learners got a sample of the {design.train_rows:,} training rows, "
+            f"To save time, some learners got a sample of the {cv.train_rows:,} training rows, "
             f"and may do better on all: {', '.join(sampled)}. {force} for all rows."
         )
-    pool = design.question.pool or DEFAULT_POOL
+    pool = cv.options.pool or DEFAULT_POOL
     if fewer := [f"{plan.name} {plan.pool}" for plan in plans if plan.pool < pool]:
         notes.append(
             f"To save time, fewer than {pool} members a fold were fitted, and larger bags are "
             f"forecast: {', '.join(fewer)}. {force} for all {pool}."
         )
-    if once := [plan.name for plan in plans if plan.repeats < len(design.folds)]:
+    if once := [plan.name for plan in plans if plan.repeats < len(cv.folds)]:
         notes.append(f"Cross-validated once instead of twice: {', '.join(once)}.")
-    if len(design.scored) < design.table.n_rows:
+    if len(cv.scored) < cv.table.n_rows:
         notes.append(
-            f"Scores come from a sample of {counted(len(design.scored), 'test row')}, "
-            f"in {design.folds_run} of {design.n_folds} folds."
+            f"Scores come from a sample of {counted(len(cv.scored), 'test row')}, "
+            f"in {cv.folds_run} of {cv.n_folds} folds."
         )
     return tuple(warnings), tuple(notes)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from bagwise.advice.blueprint import Blueprint
+from bagwise.advice.final_fit import FinalFit
 
 _MILESTONES = (1, 3, 5, 10, 15, 25, 50, 100)
 
@@ -156,7 +156,7 @@ class AdviceRecord(Setting):
     left_out: tuple[str, ...]
     learners: tuple[LearnerAdvice, ...]
     latency: float = field(repr=False, compare=False)
-    blueprint: Blueprint = field(repr=False, compare=False)
+    final_fit: FinalFit = field(repr=False, compare=False)
 
     @property
     def chosen(self) -> LearnerAdvice:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bagwise.advice.design import DEFAULT_POOL, make_design
-from bagwise.advice.evaluate import blaming
+from bagwise.advice.cross_validation import DEFAULT_POOL, plan_cross_validation
+from bagwise.advice.evaluate import naming_learner_in_errors
 from bagwise.advice.leaks import find_leaks
+from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import Plan
-from bagwise.advice.question import Question
 from bagwise.analysis.curves import row_shares
 from bagwise.analysis.metrics import decision_weights, higher_is_better, row_losses, score
 from bagwise.analysis.paired_tests import corrected_t_test
@@ -68,15 +68,15 @@ class SelectionRecord:
 def measure_selection(
     table: Table,
     wanted: Any,
-    question: Question,
+    options: AdviceOptions,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> SelectionRecord:
-    n_folds = make_design(table, question).n_folds
+    n_folds = plan_cross_validation(table, options).n_folds
     learner = as_learner(wanted)
     name = learner_name(wanted, learner)
-    recipe = make_recipe(learner, table.schema, question.scheme, question.combine)
-    metric, seed, pool = question.metric, question.seed, question.pool or DEFAULT_POOL
+    recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
+    metric, seed, pool = options.metric, options.seed, options.pool or DEFAULT_POOL
     plan = Plan(name, learner, recipe, _REPEATS, pool)
     warnings = tuple(find_leaks(table))
     for warning in warnings:
@@ -90,7 +90,7 @@ def measure_selection(
         for fold, (train, test) in enumerate(splits(assign_folds(table, n_folds, seed, repeat)))
     ]
     by_fold = []
-    with blaming(plan):
+    with naming_learner_in_errors(plan):
         for each in run_tasks(
             lambda task: _fold(plan, table, metric, shares, *task), tasks, n_jobs
         ):
@@ -107,13 +107,13 @@ def measure_selection(
         means = float(ours.mean()), float(theirs.mean())
         curve.append(SelectionPoint(size, *means, gain.mean, (gain.low, gain.high)))
     fewest, usual = (
-        _enough(sign * each.mean(axis=1), question.within) for each in (selected, random)
+        _enough(sign * each.mean(axis=1), options.within) for each in (selected, random)
     )
     return SelectionRecord(
         learner=name,
         metric=metric,
         pool=pool,
-        within=question.within,
+        within=options.within,
         members=fewest,
         random_members=usual,
         curve=tuple(curve),

@@ -23,11 +23,11 @@ _LAW_SLACK = 0.2  # As a share of the reduction.
 
 
 def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
-    design, measured = evaluation.design, evaluation.curve
-    metric, within = design.question.metric, design.question.within
+    cv, measured = evaluation.cv, evaluation.curve
+    metric, within = cv.options.metric, cv.options.within
     fitted = fit_law(metric, measured)
     limit = float(possible(metric, fitted.limit))
-    resampled = design.bootstrap.drawn(evaluation.pool.mean(axis=0))
+    resampled = cv.bootstrap.drawn(evaluation.pool.mean(axis=0))
     if share is None:
         members = size_within(metric, measured, within)
         low, high = interval_within(metric, resampled, within)
@@ -54,7 +54,7 @@ def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
         members=members,
         members_interval=(min(low, members), max(high, members)),
         score=float(as_score(metric, losses[members - 1])),
-        single=as_score(metric, design.mean(evaluation.single)),
+        single=as_score(metric, cv.mean(evaluation.single)),
         limit=as_score(metric, limit),
         law_holds=law_holds,
         remark=remark.strip(),

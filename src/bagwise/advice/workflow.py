@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from bagwise.advice.budget import Budget
-from bagwise.advice.contest import Contest
-from bagwise.advice.design import Design, make_design
+from bagwise.advice.choice import rivals
+from bagwise.advice.cross_validation import CrossValidation, plan_cross_validation
 from bagwise.advice.evaluate import Evaluation, evaluate
 from bagwise.advice.leaks import find_leaks
-from bagwise.advice.offer import gain_of, make_offer
+from bagwise.advice.learner_result import gain_of, learner_result
+from bagwise.advice.model_selection import ModelSelection
+from bagwise.advice.options import AdviceOptions, check_fraction
 from bagwise.advice.plan import Schedule, make_schedule
-from bagwise.advice.question import Question, check_fraction
 from bagwise.advice.records import AdviceRecord, Setting, SizeRecord
 from bagwise.advice.size import make_sizing
-from bagwise.advice.verdict import rivals
 from bagwise.analysis.curves import as_score
 from bagwise.ensemble.schemes import applies
 from bagwise.errors import InputError, warn
@@ -29,7 +29,7 @@ from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 
 
-def contenders(wanted: Any, scheme: str) -> dict[str, Learner]:
+def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
     """The learners that the user named, or else every one to which the scheme applies."""
     if wanted is not None:
         return named_learners(wanted)
@@ -40,7 +40,7 @@ def contenders(wanted: Any, scheme: str) -> dict[str, Learner]:
 def find_size(
     table: Table,
     learner: Any,
-    question: Question,
+    options: AdviceOptions,
     share: float | None = None,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
@@ -50,8 +50,8 @@ def find_size(
     named = named_learners(learner)
     if len(named) > 1:
         raise InputError(f"A size curve is for one learner, not {len(named)}. Use advise for more.")
-    design, schedule, setting = _set_up(table, named, question)
-    [(evaluation, _)] = _evaluations(design, schedule, n_jobs, progress)
+    cv, schedule, setting = _set_up(table, named, options)
+    [(evaluation, _)] = _evaluations(cv, schedule, n_jobs, progress)
     sizing = make_sizing(evaluation, share)
     gain = gain_of(evaluation, evaluation.bag_losses(sizing.members))
     return SizeRecord(**vars(setting) | vars(sizing) | vars(gain))
@@ -60,45 +60,45 @@ def find_size(
 def give_advice(
     table: Table,
     learners: Mapping[str, Learner],
-    question: Question,
+    options: AdviceOptions,
     budget: Budget,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> AdviceRecord:
-    design, schedule, setting = _set_up(table, learners, question)
-    offers = starmap(make_offer, _evaluations(design, schedule, n_jobs, progress))
-    contest = Contest(design, offers, n_jobs)
-    choice, blueprint, footprint, fitting, outcome = contest.decide(budget, progress)
-    metric = question.metric
+    cv, schedule, setting = _set_up(table, learners, options)
+    results = starmap(learner_result, _evaluations(cv, schedule, n_jobs, progress))
+    selection = ModelSelection(cv, results, n_jobs)
+    choice, final_fit, footprint, fitting, outcome = selection.decide(budget, progress)
+    metric = options.metric
     low, high = sorted(as_score(metric, end) for end in choice.interval)
     return AdviceRecord(
         **vars(setting),
-        learner=blueprint.plan.name,
-        members=blueprint.members,
+        learner=final_fit.plan.name,
+        members=final_fit.members,
         score=as_score(metric, choice.loss),
         score_interval=(low, high),
         cv_score=choice.winner.model.score,
         bytes=round(footprint.size),
-        exportable=can_export(blueprint.plan.learner),
-        guess=as_score(metric, design.mean(design.guess())),
+        exportable=can_export(final_fit.plan.learner),
+        guess=as_score(metric, cv.mean(cv.guess())),
         majority=str(table.schema.classes[table.class_totals().argmax()]),
-        beats_guessing=contest.beats_guessing,
-        best=contest.best,
-        rivals=rivals(design, fitting, choice.winner),
+        beats_guessing=selection.beats_guessing,
+        best=selection.best,
+        rivals=rivals(cv, fitting, choice.winner),
         budget=outcome,
         left_out=schedule.left_out,
-        learners=tuple(contest.summaries.values()),
+        learners=tuple(selection.summaries.values()),
         latency=footprint.latency,
-        blueprint=blueprint,
+        final_fit=final_fit,
     )
 
 
 def _set_up(
-    table: Table, learners: Mapping[str, Learner], question: Question
-) -> tuple[Design, Schedule, Setting]:
+    table: Table, learners: Mapping[str, Learner], options: AdviceOptions
+) -> tuple[CrossValidation, Schedule, Setting]:
     """Plan the work, and voice every doubt before the wait."""
-    design = make_design(table, question)
-    schedule = make_schedule(design, learners)
+    cv = plan_cross_validation(table, options)
+    schedule = make_schedule(cv, learners)
     warnings = (*find_leaks(table), *schedule.warnings)
     for warning in warnings:
         warn(warning)
@@ -108,24 +108,24 @@ def _set_up(
         classes=int(np.count_nonzero(table.class_totals())),
         target=table.schema.target,
         groups=None if table.groups is None else len(np.unique(table.groups)),
-        metric=question.metric,
-        within=question.within,
-        scheme=question.scheme,
-        combine=question.combine,
-        folds=design.n_folds,
+        metric=options.metric,
+        within=options.within,
+        scheme=options.scheme,
+        combine=options.combine,
+        folds=cv.n_folds,
         repeats=max(plan.repeats for plan in schedule.plans),
-        seed=question.seed,
+        seed=options.seed,
         warnings=warnings,
         notes=schedule.notes,
     )
-    return design, schedule, setting
+    return cv, schedule, setting
 
 
 def _evaluations(
-    design: Design, schedule: Schedule, n_jobs: int | None, progress: Progress
+    cv: CrossValidation, schedule: Schedule, n_jobs: int | None, progress: Progress
 ) -> Iterator[tuple[Evaluation, list[Members]]]:
     """Evaluate the learners one by one. Progress counts estimated seconds."""
-    total, done = sum(plan.seconds(design) for plan in schedule.plans), 0.0
+    total, done = sum(plan.seconds(cv) for plan in schedule.plans), 0.0
 
     def advancing(name: str, seconds: float) -> Callable[[float], None]:
         def advance(share: float) -> None:
@@ -137,5 +137,5 @@ def _evaluations(
         return advance
 
     for plan in schedule.plans:
-        advance = advancing(plan.name, plan.seconds(design))
-        yield evaluate(design, plan, n_jobs, advance)
+        advance = advancing(plan.name, plan.seconds(cv))
+        yield evaluate(cv, plan, n_jobs, advance)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bagwise.advice.budget import parse_budget
-from bagwise.advice.question import Question
+from bagwise.advice.options import AdviceOptions
 from bagwise.advice.records import AdviceRecord, SizeRecord
-from bagwise.advice.workflow import contenders, find_size, give_advice
+from bagwise.advice.workflow import default_learners, find_size, give_advice
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError
 from bagwise.files import PathLike, write_text
@@ -37,7 +37,7 @@ class Advice(AdviceRecord):
         """The recommended model, with the metric's decision rule. It is fitted on first use."""
         from bagwise.estimators.wrap import as_estimator
 
-        return as_estimator(self.blueprint.build())
+        return as_estimator(self.final_fit.build())
 
     def to_html(self, path: PathLike | None = None, *, title: str = _TITLE) -> str:
         """Return the report, one self-contained page, and write it to `path` if there is one."""
@@ -141,7 +141,7 @@ def advise(
     >>> advice.learner, advice.members
     ('naive-bayes', 1)
     """
-    question = Question(
+    options = AdviceOptions(
         metric=metric,
         within=within,
         scheme=scheme,
@@ -150,9 +150,9 @@ def advise(
         pool=pool,
         seed=as_seed(random_state),
     )
-    budget, named = parse_budget(max_size, max_latency), contenders(learners, scheme)
+    budget, named = parse_budget(max_size, max_latency), default_learners(learners, scheme)
     table = table_for(named.values(), X, y, sample_weight, groups)
-    return Advice(**vars(give_advice(table, named, question, budget, n_jobs)))
+    return Advice(**vars(give_advice(table, named, options, budget, n_jobs)))
 
 
 def size_curve(
@@ -199,9 +199,9 @@ def size_curve(
     """
     if within is not None and share is not None:
         raise InputError("Give either within or share, not both.")
-    question = Question(
+    options = AdviceOptions(
         metric=metric,
-        within=Question.within if within is None else within,
+        within=AdviceOptions.within if within is None else within,
         scheme=scheme,
         combine=combine,
         effort=effort,
@@ -210,7 +210,7 @@ def size_curve(
     )
     named = named_learners(learner)
     table = table_for(named.values(), X, y, sample_weight, groups)
-    return SizeCurve(**vars(find_size(table, named, question, share, n_jobs)))
+    return SizeCurve(**vars(find_size(table, named, options, share, n_jobs)))
 
 
 def table_for(learners: Iterable[Learner], X: Any, y: Any, weights: Any, groups: Any) -> Table:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bagwise.advice.question import Question
+from bagwise.advice.options import AdviceOptions
 from bagwise.advice.selection import SelectionRecord, measure_selection
 from bagwise.api.advice import table_for
 from bagwise.ensemble.sampling import as_seed
@@ -43,7 +43,7 @@ def selection_curve(
     >>> list(bagwise.selection_curve("stump", X, y, pool=10).to_frame().columns)
     ['selected', 'random', 'gain', 'gain_interval']
     """
-    question = Question(
+    options = AdviceOptions(
         metric=metric,
         within=within,
         scheme=scheme,
@@ -52,4 +52,4 @@ def selection_curve(
         seed=as_seed(random_state),
     )
     table = table_for([as_learner(learner)], X, y, sample_weight, groups)
-    return measure_selection(table, learner, question, n_jobs)
+    return measure_selection(table, learner, options, n_jobs)

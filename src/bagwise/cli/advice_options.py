@@ -41,7 +41,7 @@ _QUESTION_OPTIONS = (
 
 
 def question_options(command: _Command) -> _Command:
-    """Add one option for each field of a Question but `effort`."""
+    """Add one option for each field of a AdviceOptions but `effort`."""
     for option in reversed(_QUESTION_OPTIONS):
         command = option(command)
     return command

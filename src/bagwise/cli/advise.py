@@ -45,14 +45,14 @@ def command(
     good as the best. DATA is a file, openml:ID or a built-in name such as wdbc.
     """
     from bagwise.advice.budget import parse_budget
-    from bagwise.advice.question import take_question
-    from bagwise.advice.workflow import contenders, give_advice
+    from bagwise.advice.options import take_question
+    from bagwise.advice.workflow import default_learners, give_advice
     from bagwise.files import check_outputs, write_text
     from bagwise.model_file.file import check_savable, write_model
     from bagwise.report.advice.text import advice_text, model_phrase
 
     question, budget = take_question(options), parse_budget(max_size, max_latency)
-    named = contenders(learners, question.scheme)
+    named = default_learners(learners, question.scheme)
     check_outputs([save, report], [source])
     if save is not None:
         for learner in named.values():
@@ -72,5 +72,5 @@ def command(
         click.echo(f"Wrote the report to {report}", err=True)
     if save is not None:
         with showing_progress() as progress:
-            write_model(advice.blueprint.build(progress), save)
+            write_model(advice.final_fit.build(progress), save)
         click.echo(f"Saved {model_phrase(advice.learner, advice.members)} to {save}", err=True)

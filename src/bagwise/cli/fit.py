@@ -92,7 +92,7 @@ def command(
     picks a label.
     """
     from bagwise.advice.leaks import find_leaks
-    from bagwise.advice.question import Question
+    from bagwise.advice.options import AdviceOptions
     from bagwise.advice.workflow import find_size
     from bagwise.analysis.metrics import decision_weights
     from bagwise.ensemble.grow import fit_ensemble
@@ -110,7 +110,7 @@ def command(
     recipe = make_recipe(chosen, table.schema, scheme, combine)
     with showing_progress() as progress:
         if members == "auto" and metric != "error":  # The out-of-bag curve is of the error rate.
-            asked = Question(
+            asked = AdviceOptions(
                 metric=metric,
                 within=within,
                 scheme=scheme,

@@ -24,7 +24,7 @@ def command(source: str, learner: str, jobs: int, as_json: bool, **options: Any)
     The members are chosen out of bag, and scored on test folds that had no part in the choice.
     `bagwise fit --select N` makes such a model.
     """
-    from bagwise.advice.question import take_question
+    from bagwise.advice.options import take_question
     from bagwise.advice.selection import measure_selection
     from bagwise.report.advice.selection import selection_text
 

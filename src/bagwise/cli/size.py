@@ -41,7 +41,7 @@ def command(
     Shows the expected score for each ensemble size, how much ensembles of that size vary, and
     Fumera's law. DATA is a file, openml:ID or a built-in name such as wdbc.
     """
-    from bagwise.advice.question import take_question
+    from bagwise.advice.options import take_question
     from bagwise.advice.workflow import find_size
     from bagwise.report.advice.size import size_text
 

@@ -8,7 +8,7 @@ import numpy as np
 from bagwise.analysis.size_law import Law
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.out_of_bag import OutOfBag, judge, member_weights
+from bagwise.ensemble.out_of_bag import OutOfBag, member_weights, predict_out_of_bag
 from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_whole, counted, warn
@@ -94,8 +94,8 @@ def _grow_until_enough(
     new = range(FIRST_POOL)
     while True:
         pool = resize(pool, max(new.stop, 0 if pool is None else len(pool)))
-        for judgement in judge(trainer, pool.take(new), new, n_jobs):
-            out_of_bag.add(judgement)
+        for prediction in predict_out_of_bag(trainer, pool.take(new), new, n_jobs):
+            out_of_bag.add(prediction)
         enough = _enough(out_of_bag.curve().law, within)
         if enough <= new.stop:
             return resize(pool, enough)

@@ -26,7 +26,7 @@ _TWIN_FOLDS = 3
 _OUTRIGHT = 0.999
 
 
-class Judgement(NamedTuple):
+class OutOfBagPrediction(NamedTuple):
     """One member's probabilities, or its votes, on the rows that it never saw."""
 
     rows: Indices
@@ -35,16 +35,16 @@ class Judgement(NamedTuple):
     weight: float  # In the ensemble: 1 unless the members are weighted.
 
 
-def judge(
+def predict_out_of_bag(
     trainer: Trainer, members: Members, numbers: Numbers | None = None, n_jobs: int | None = None
-) -> Iterator[Judgement]:
-    """Yield the judgements in member order. `numbers` are the members', if not 0, 1, ..."""
+) -> Iterator[OutOfBagPrediction]:
+    """Yield the predictions in member order. `numbers` are the members', if not 0, 1, ..."""
     table, recipe = trainer.table, trainer.recipe
     numbered = range(len(members)) if numbers is None else numbers
     twins = recipe.sampling.keeps_all_rows
     folds = assign_folds(table, _TWIN_FOLDS, trainer.sampler.seed) if twins else None
 
-    def judge_one(place: int) -> Judgement:
+    def judge_one(place: int) -> OutOfBagPrediction:
         draws = trainer.sampler.draws([numbered[place]])
         if folds is None:
             member = members.take([place])
@@ -58,7 +58,7 @@ def judge(
         wrong = tie_shared_error(proba, unseen.y)
         weighted = recipe.combine == "weighted"
         weight = inverse_error_weight(wrong, unseen.weights) if weighted else 1.0
-        return Judgement(rows, proba, wrong, weight)
+        return OutOfBagPrediction(rows, proba, wrong, weight)
 
     return run_tasks(judge_one, range(len(members)), n_jobs)
 
@@ -67,11 +67,11 @@ def member_weights(
     trainer: Trainer, members: Members, numbers: Numbers | None = None, n_jobs: int | None = None
 ) -> Floats:
     """The weights of `combine="weighted"`. Each depends on its own member only."""
-    return np.array([each.weight for each in judge(trainer, members, numbers, n_jobs)])
+    return np.array([each.weight for each in predict_out_of_bag(trainer, members, numbers, n_jobs)])
 
 
 class OutOfBag:
-    """Running sums of judgements, row by row, so that memory is flat in the members."""
+    """Running sums of predictions, row by row, so that memory is flat in the members."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -80,11 +80,11 @@ class OutOfBag:
         self._mistakes = np.zeros(table.n_rows)
         self._outright = 0
 
-    def add(self, judgement: Judgement) -> None:
-        self._total[judgement.rows] += judgement.weight * judgement.proba
-        self._judges[judgement.rows] += 1
-        self._mistakes[judgement.rows] += judgement.wrong
-        self._outright += int(np.count_nonzero(judgement.proba > _OUTRIGHT))
+    def add(self, prediction: OutOfBagPrediction) -> None:
+        self._total[prediction.rows] += prediction.weight * prediction.proba
+        self._judges[prediction.rows] += 1
+        self._mistakes[prediction.rows] += prediction.wrong
+        self._outright += int(np.count_nonzero(prediction.proba > _OUTRIGHT))
 
     @property
     def coverage(self) -> float:

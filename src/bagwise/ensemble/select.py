@@ -5,7 +5,7 @@ import numpy as np
 from bagwise.analysis.selection import order_members, residual_products
 from bagwise.arrays import Indices
 from bagwise.ensemble.fit import Trainer
-from bagwise.ensemble.out_of_bag import Numbers, judge
+from bagwise.ensemble.out_of_bag import Numbers, predict_out_of_bag
 from bagwise.learners.members import Members
 
 _RESIDUALS_HELD = 20_000_000  # Past this many, evenly spaced rows stand for the table.
@@ -22,9 +22,9 @@ def selection_order(
     scale = np.ones(len(truth)) if table.weights is None else np.sqrt(table.weights[::stride])
     residuals = np.zeros((len(members), *truth.shape))
     judged = np.zeros(residuals.shape[:2], dtype=bool)
-    for member, judgement in enumerate(judge(trainer, members, numbers, n_jobs)):
-        kept = judgement.rows % stride == 0
-        rows = judgement.rows[kept] // stride
-        residuals[member, rows] = (judgement.proba[kept] - truth[rows]) * scale[rows, None]
+    for member, prediction in enumerate(predict_out_of_bag(trainer, members, numbers, n_jobs)):
+        kept = prediction.rows % stride == 0
+        rows = prediction.rows[kept] // stride
+        residuals[member, rows] = (prediction.proba[kept] - truth[rows]) * scale[rows, None]
         judged[member, rows] = True
     return order_members(residual_products(residuals, judged))

@@ -13,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import Size, assemble, grow
-from bagwise.ensemble.out_of_bag import OutOfBag, judge
+from bagwise.ensemble.out_of_bag import OutOfBag, predict_out_of_bag
 from bagwise.ensemble.sampling import Sampler, Sampling, as_seed
 from bagwise.ensemble.schemes import Recipe, make_recipe
 from bagwise.ensemble.select import selection_order
@@ -305,8 +305,8 @@ class BaggingClassifier(EnsembleClassifier):
 
     def _score_out_of_bag(self, trainer: Trainer, n_given: int) -> None:
         out_of_bag = OutOfBag(trainer.table)
-        for judgement in judge(trainer, self.ensemble_.members, n_jobs=self.n_jobs):
-            out_of_bag.add(judgement)
+        for prediction in predict_out_of_bag(trainer, self.ensemble_.members, n_jobs=self.n_jobs):
+            out_of_bag.add(prediction)
         rows = slice(None) if self.origin_.rows is None else self.origin_.rows
         self.oob_decision_function_ = np.full((n_given, self.n_classes_), np.nan)
         self.oob_decision_function_[rows] = self._in_class_order(out_of_bag.proba())

@@ -8,7 +8,7 @@ import numpy as np
 from bagwise.analysis.combine import as_votes
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
-from bagwise.ensemble.out_of_bag import judge, member_weights
+from bagwise.ensemble.out_of_bag import member_weights, predict_out_of_bag
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.ensemble.schemes import Recipe, make_recipe, single_recipe
 from bagwise.learners.members import Members
@@ -89,7 +89,7 @@ def _with_best_width(network: MlpLearner, train: Table, cell: Cell) -> MlpLearne
 
     def error(candidate: MlpLearner) -> float:
         trainer = Trainer(Recipe(candidate), train, derived_seed(cell.seed, _TRIAL))
-        judgements = judge(trainer, trainer.fit(range(cell.trials)))
-        return float(np.concatenate([each.wrong for each in judgements]).mean())
+        predictions = predict_out_of_bag(trainer, trainer.fit(range(cell.trials)))
+        return float(np.concatenate([each.wrong for each in predictions]).mean())
 
     return min((replace(network, hidden_units=units) for units in HIDDEN_UNITS), key=error)

@@ -1,15 +1,15 @@
-"""The learners' offers against each other, with or without a budget."""
+"""The learners' results against each other, with or without a budget."""
 
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bagwise.advice.blueprint import Blueprint
 from bagwise.advice.budget import Budget, Footprint, measure
-from bagwise.advice.design import Design
-from bagwise.advice.offer import Candidate, Offer
+from bagwise.advice.choice import Choice, beats_guessing, choose
+from bagwise.advice.cross_validation import CrossValidation
+from bagwise.advice.final_fit import FinalFit
+from bagwise.advice.learner_result import Candidate, LearnerResult
 from bagwise.advice.records import BudgetOutcome
-from bagwise.advice.verdict import Choice, beats_guessing, choose
 from bagwise.tasks import Progress
 
 
@@ -17,20 +17,22 @@ class Decision(NamedTuple):
     """`fitting` are the candidates within the budget, which the winner need not be."""
 
     choice: Choice
-    blueprint: Blueprint
+    final_fit: FinalFit
     footprint: Footprint
     fitting: list[Candidate]
     outcome: BudgetOutcome | None = None
 
 
-class Contest:
-    def __init__(self, design: Design, offers: Iterable[Offer], n_jobs: int | None) -> None:
-        self._design, self._n_jobs = design, n_jobs
-        self._offers = {offer.sizing.learner: offer for offer in offers}
-        self.summaries = {name: offer.summary() for name, offer in self._offers.items()}
+class ModelSelection:
+    def __init__(
+        self, cv: CrossValidation, results: Iterable[LearnerResult], n_jobs: int | None
+    ) -> None:
+        self._cv, self._n_jobs = cv, n_jobs
+        self._results = {result.sizing.learner: result for result in results}
+        self.summaries = {name: result.summary() for name, result in self._results.items()}
         field = self._candidates(Budget())
         self.best = min(field, key=lambda each: each.loss).model
-        self.beats_guessing = beats_guessing(design, field)
+        self.beats_guessing = beats_guessing(cv, field)
 
     def decide(self, budget: Budget, progress: Progress) -> Decision:
         """Under a budget, the real model is fitted and measured, until one keeps to it."""
@@ -39,12 +41,12 @@ class Contest:
             return unlimited
         while True:
             decision = self._estimate(budget)
-            blueprint = decision.blueprint
-            footprint = measure(blueprint.build(progress), self._design.table)
+            final_fit = decision.final_fit
+            footprint = measure(final_fit.build(progress), self._cv.table)
             if budget.allows(footprint) or not decision.fitting:
                 break
-            name = blueprint.plan.name
-            self._offers[name] = self._offers[name].corrected(blueprint.members, footprint)
+            name = final_fit.plan.name
+            self._results[name] = self._results[name].corrected(final_fit.members, footprint)
         max_size, max_latency = (None if math.isinf(limit) else limit for limit in budget)
         outcome = BudgetOutcome(
             max_size=max_size,
@@ -59,14 +61,14 @@ class Contest:
     def _estimate(self, budget: Budget) -> Decision:
         fitting = self._candidates(budget)
         field = list(filter(self._has_grounds, fitting)) or fitting or [self._nearest(budget)]
-        choice = choose(self._design, field, self._design.question.within)
+        choice = choose(self._cv, field, self._cv.options.within)
         model = choice.winner.model
-        plan = self._offers[model.learner].evaluation.plan
-        blueprint = Blueprint(self._design, plan, model.members, self._n_jobs)
-        return Decision(choice, blueprint, choice.winner.footprint, fitting)
+        plan = self._results[model.learner].evaluation.plan
+        final_fit = FinalFit(self._cv, plan, model.members, self._n_jobs)
+        return Decision(choice, final_fit, choice.winner.footprint, fitting)
 
     def _candidates(self, budget: Budget) -> list[Candidate]:
-        return [each for offer in self._offers.values() for each in offer.candidates(budget)]
+        return [each for result in self._results.values() for each in result.candidates(budget)]
 
     def _has_grounds(self, candidate: Candidate) -> bool:
         """Where nothing beats guessing, only a proven gain is a reason to bag."""
@@ -75,5 +77,5 @@ class Contest:
         return self.beats_guessing or model.members == 1 or proven
 
     def _nearest(self, budget: Budget) -> Candidate:
-        singles = [offer.candidate(1) for offer in self._offers.values()]
+        singles = [result.candidate(1) for result in self._results.values()]
         return min(singles, key=lambda each: budget.usage(each.footprint))

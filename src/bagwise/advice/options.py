@@ -18,7 +18,7 @@ LARGEST_POOL = 300
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class AdviceOptions:
     """`pool` is the number of members fitted in each fold; None leaves it to the plan."""
 
     metric: str = "error"
@@ -44,9 +44,9 @@ class Question:
                 )
 
 
-def take_question(options: dict[str, Any]) -> Question:
+def take_question(options: dict[str, Any]) -> AdviceOptions:
     """Remove a question's fields from a command's options."""
-    return Question(**{each.name: options.pop(each.name) for each in fields(Question)})
+    return AdviceOptions(**{each.name: options.pop(each.name) for each in fields(AdviceOptions)})
 
 
 def check_fraction(name: str, value: Any, example: str) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bagwise.advice.design import Design
-from bagwise.advice.evaluate import blaming
+from bagwise.advice.cross_validation import CrossValidation
+from bagwise.advice.evaluate import naming_learner_in_errors
 from bagwise.advice.plan import Plan
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.model import Ensemble
@@ -14,10 +14,10 @@ from bagwise.tasks import Progress, no_progress
 
 
 @dataclass(eq=False)
-class Blueprint:
+class FinalFit:
     """A learner that was judged on a sample is also fitted on one, so that its score stands."""
 
-    design: Design
+    cv: CrossValidation
     plan: Plan
     members: int
     n_jobs: int | None
@@ -25,15 +25,15 @@ class Blueprint:
 
     def build(self, progress: Progress = no_progress) -> Ensemble:
         if self._fitted is None:
-            design, plan, table = self.design, self.plan, self.design.table
+            cv, plan, table = self.cv, self.plan, self.cv.table
             if plan.most_rows:
-                table = table.take(design.sample(np.arange(table.n_rows), plan.most_rows))
+                table = table.take(cv.sample(np.arange(table.n_rows), plan.most_rows))
             recipe = plan.recipe if self.members > 1 else single_recipe(plan.learner)
-            seed = design.question.seed
-            with blaming(plan):
+            seed = cv.options.seed
+            with naming_learner_in_errors(plan):
                 fitted = fit_ensemble(
                     recipe, table, self.members, seed, n_jobs=self.n_jobs, progress=progress
                 )
-            rule = design.class_weights
+            rule = cv.class_weights
             self._fitted = fitted if rule is None else replace(fitted, class_weights=rule)
         return self._fitted

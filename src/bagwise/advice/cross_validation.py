@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.advice.question import Question
+from bagwise.advice.options import AdviceOptions
 from bagwise.analysis.curves import PoolLosses, pool_losses, row_shares, weighted_sum
 from bagwise.analysis.metrics import decision_weights
 from bagwise.analysis.paired_tests import corrected_t_test
@@ -45,11 +45,11 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class CrossValidation:
     """`folds` has each row's fold for each repeat. A large table scores only some of its rows."""
 
     table: Table
-    question: Question
+    options: AdviceOptions
     folds: tuple[Ints, ...]
     scored: Indices
 
@@ -68,15 +68,15 @@ class Design:
 
     @cached_property
     def class_weights(self) -> Floats | None:
-        return decision_weights(self.question.metric, self.table.class_totals())
+        return decision_weights(self.options.metric, self.table.class_totals())
 
     @cached_property
     def shares(self) -> Floats:
-        return row_shares(self.question.metric, self._targets.y, self._targets.weights)
+        return row_shares(self.options.metric, self._targets.y, self._targets.weights)
 
     @cached_property
     def bootstrap(self) -> RowBootstrap:
-        seed = derived_seed(self.question.seed, _BOOTSTRAP_STREAM)
+        seed = derived_seed(self.options.seed, _BOOTSTRAP_STREAM)
         return RowBootstrap(self.shares, self._targets.groups, seed)
 
     def splits(self, repeat: int, most_rows: int | None) -> Iterator[Split]:
@@ -84,16 +84,16 @@ class Design:
         for fold in np.unique(folds[self.scored]).tolist():
             train = self.sample(np.flatnonzero(folds != fold), most_rows)
             test = np.flatnonzero(folds[self.scored] == fold)
-            yield Split(train, test, derived_seed(self.question.seed, repeat, fold))
+            yield Split(train, test, derived_seed(self.options.seed, repeat, fold))
 
     def sample(self, rows: Indices, most: int | None) -> Indices:
         """At most so many of the rows; a smaller sample lies within a larger one."""
-        return rows if most is None else _sample(self.table, rows, most, self.question.seed)
+        return rows if most is None else _sample(self.table, rows, most, self.options.seed)
 
     def losses(self, pool: Singles, seed: int = 0, n_jobs: int | None = None) -> PoolLosses:
         """Score (scored rows, members, classes) probabilities."""
         return pool_losses(
-            self.question.metric,
+            self.options.metric,
             pool,
             self._targets.y,
             weights=self._targets.weights,
@@ -137,10 +137,10 @@ class Design:
         if self.folds_run == self.n_folds:
             return tuple(folds[self.scored] for folds in self.folds)
         n_parts = min(_FOLDS, _count_units(self._targets))
-        return (assign_folds(self._targets, n_parts, self.question.seed),)
+        return (assign_folds(self._targets, n_parts, self.options.seed),)
 
 
-def make_design(table: Table, question: Question) -> Design:
+def plan_cross_validation(table: Table, options: AdviceOptions) -> CrossValidation:
     """Choose the folds from the table's shape alone."""
     check_learnable(table)
     n_units = _count_units(table)
@@ -150,18 +150,18 @@ def make_design(table: Table, question: Question) -> Design:
             f"Cross-validation needs at least {_FEWEST_FOLDS}."
         )
     n_folds = min(n_units, max(_FOLDS, table.n_rows // _LARGEST_FOLD))
-    folds = assign_folds(table, n_folds, question.seed)
-    wanted = table.n_rows if question.effort == "full" else _ENOUGH_SCORED_ROWS
+    folds = assign_folds(table, n_folds, options.seed)
+    wanted = table.n_rows if options.effort == "full" else _ENOUGH_SCORED_ROWS
     last_fold = int(np.searchsorted(np.cumsum(np.bincount(folds)), wanted))
     if n_units < _FOLDS * n_folds:  # A fold of so few groups cannot stand for the table.
         last_fold = n_folds
-    room = _POOL_CELLS // ((question.pool or DEFAULT_POOL) * table.schema.n_classes)
-    scored = _sample(table, np.flatnonzero(folds <= last_fold), room, question.seed)
+    room = _POOL_CELLS // ((options.pool or DEFAULT_POOL) * table.schema.n_classes)
+    scored = _sample(table, np.flatnonzero(folds <= last_fold), room, options.seed)
     if len(scored) == table.n_rows <= _MOST_ROWS_TO_REPEAT:
-        return Design(
-            table, question, (folds, assign_folds(table, n_folds, question.seed, 1)), scored
+        return CrossValidation(
+            table, options, (folds, assign_folds(table, n_folds, options.seed, 1)), scored
         )
-    return Design(table, question, (folds,), scored)
+    return CrossValidation(table, options, (folds,), scored)
 
 
 def _count_units(table: Table) -> int:

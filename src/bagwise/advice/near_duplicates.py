@@ -16,7 +16,7 @@ _BEYOND_THE_TWINS = 10  # The rank of a neighbour that is taken to be no copy.
 _GAP = 0.3
 
 
-def twin_share(table: Table, columns: list[int]) -> float:
+def near_duplicate_share(table: Table, columns: list[int]) -> float:
     """The share of rows with a twin, above that which chance gives."""
     if not columns:
         return 0.0

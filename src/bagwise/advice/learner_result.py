@@ -1,10 +1,10 @@
-"""What one learner has to offer: its single model or a bag, each with a score and a price."""
+"""What one learner has to result: its single model or a bag, each with a score and a price."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from bagwise.advice.budget import Budget, Footprint, measure
-from bagwise.advice.evaluate import Evaluation, blaming
+from bagwise.advice.evaluate import Evaluation, naming_learner_in_errors
 from bagwise.advice.records import Gain, LearnerAdvice, Model, Sizing
 from bagwise.advice.size import make_sizing
 from bagwise.analysis.curves import as_score
@@ -25,7 +25,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Offer:
+class LearnerResult:
     """A bag's footprint is on the line through those of `one` member and of `n_several`."""
 
     evaluation: Evaluation
@@ -46,7 +46,7 @@ class Offer:
 
     def candidate(self, members: int) -> Candidate:
         losses = self.evaluation.losses(members)
-        loss = float(possible(self.sizing.metric, self.evaluation.design.mean(losses)))
+        loss = float(possible(self.sizing.metric, self.evaluation.cv.mean(losses)))
         model = Model(self.sizing.learner, members, as_score(self.sizing.metric, loss))
         return Candidate(model, losses, loss, self.footprint(members))
 
@@ -61,7 +61,7 @@ class Offer:
         ]
 
     def corrected(self, members: int, measured: Footprint) -> Self:
-        """The offer, once the model of this size has turned out dearer than its estimate."""
+        """The result, once the model of this size has turned out dearer than its estimate."""
         if members == 1:
             return replace(self, single=measured)
         factors = [max(1.0, a / b) for a, b in zip(measured, self.footprint(members), strict=True)]
@@ -86,18 +86,18 @@ class Offer:
         )
 
 
-def make_offer(evaluation: Evaluation, specimens: list[Members]) -> Offer:
-    plan, table = evaluation.plan, evaluation.design.table
+def learner_result(evaluation: Evaluation, specimens: list[Members]) -> LearnerResult:
+    plan, table = evaluation.plan, evaluation.cv.table
     single, *batches = specimens
     bag = Ensemble(table.schema, plan.recipe, type(single).concat(batches))
     models = (Ensemble(table.schema, single_recipe(plan.learner), single), bag.take([0]), bag)
-    with blaming(plan):
+    with naming_learner_in_errors(plan):
         alone, one, several = (measure(model, table) for model in models)
-    return Offer(evaluation, make_sizing(evaluation), alone, one, several, len(bag))
+    return LearnerResult(evaluation, make_sizing(evaluation), alone, one, several, len(bag))
 
 
 def gain_of(evaluation: Evaluation, bag_losses: Floats) -> Gain:
-    design = evaluation.design
-    mean, low, high = design.difference(evaluation.single, bag_losses)
-    helps = "yes" if low > 0 else "no" if high < design.question.within else "unclear"
+    cv = evaluation.cv
+    mean, low, high = cv.difference(evaluation.single, bag_losses)
+    helps = "yes" if low > 0 else "no" if high < cv.options.within else "unclear"
     return Gain(gain=mean, gain_interval=(low, high), helps=helps)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.advice.design import Design
-from bagwise.advice.offer import Candidate
+from bagwise.advice.cross_validation import CrossValidation
+from bagwise.advice.learner_result import Candidate
 from bagwise.advice.records import Model
 from bagwise.analysis.forecast import possible
 from bagwise.analysis.resampling import optimism
@@ -22,39 +22,41 @@ class Choice(NamedTuple):
     interval: tuple[float, float]
 
 
-def choose(design: Design, candidates: Sequence[Candidate], within: float) -> Choice:
+def choose(cv: CrossValidation, candidates: Sequence[Candidate], within: float) -> Choice:
     """The cheapest candidate `within` of the best: single models come first, then fewer bytes."""
     ranked = sorted(candidates, key=lambda each: (each.model.members > 1, each.footprint.size))
     pick = partial(_first_within, within)
     place = int(pick(np.array([each.loss for each in ranked])))
     losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
-    flattery = optimism(design.bootstrap, losses, place, pick)
+    correction = optimism(cv.bootstrap, losses, place, pick)
     winner = ranked[place]
-    loss = winner.loss + flattery
+    loss = winner.loss + correction
     # Each alone is too narrow at times: resampled rows miss the luck of the training set,
     # stratified folds miss that of the classes, and neither finds mistakes that never happened.
     ends = (
-        *np.quantile(design.bootstrap.drawn(losses[:, [place]]), [0.025, 0.975]),
-        *design.difference(winner.losses, 0 * winner.losses),
-        winner.loss + 3 * (design.shares**2).sum(),
+        *np.quantile(cv.bootstrap.drawn(losses[:, [place]]), [0.025, 0.975]),
+        *cv.difference(winner.losses, 0 * winner.losses),
+        winner.loss + 3 * (cv.shares**2).sum(),
     )
-    low, high = min(ends) + flattery, max(ends) + flattery
-    loss, low, high = possible(design.question.metric, [loss, low, high]).tolist()
+    low, high = min(ends) + correction, max(ends) + correction
+    loss, low, high = possible(cv.options.metric, [loss, low, high]).tolist()
     return Choice(winner, loss, (low, high))
 
 
-def beats_guessing(design: Design, candidates: Sequence[Candidate]) -> bool:
+def beats_guessing(cv: CrossValidation, candidates: Sequence[Candidate]) -> bool:
     """Whether the best candidate is ahead by more than chance and its being the best explain."""
-    best = choose(design, candidates, 0.0)
-    lead = design.difference(design.guess(), best.winner.losses)
+    best = choose(cv, candidates, 0.0)
+    lead = cv.difference(cv.guess(), best.winner.losses)
     return lead.low > best.loss - best.winner.loss
 
 
-def rivals(design: Design, candidates: Sequence[Candidate], winner: Candidate) -> tuple[Model, ...]:
+def rivals(
+    cv: CrossValidation, candidates: Sequence[Candidate], winner: Candidate
+) -> tuple[Model, ...]:
     """The candidates that the data cannot separate from the winner, best first."""
     found = []
     for each in sorted(candidates, key=lambda each: each.loss):
-        _, low, high = design.difference(each.losses, winner.losses)
+        _, low, high = cv.difference(each.losses, winner.losses)
         if each.model != winner.model and low <= 0 <= high:
             found.append(each.model)
     return tuple(found)
