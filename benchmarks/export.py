@@ -17,7 +17,8 @@ from sklearn.ensemble import RandomForestClassifier
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import Recipe
 from bagwise.export.exporting import export_ensemble
-from bagwise.export.runners import c_runner, compile_c, onnx_runner, onnx_session
+from bagwise.export.onnx import onnx_session
+from bagwise.export.targets import TARGETS
 from bagwise.learners.registry import native_learner
 from bagwise.model_file.file import model_bytes
 from benchmarks.reference import load_table
@@ -63,8 +64,8 @@ def main(name, learner, members, rows, rounds):
     with TemporaryDirectory() as folder:
         source, graph = Path(folder, "model.c"), Path(folder, "model.onnx")
         in_c, in_onnx = (export_ensemble(model, path, verify=table) for path in (source, graph))
-        library, _ = compile_c(source, Path(folder))
-        run_c, run_onnx = c_runner(source, library, table.schema.n_classes), onnx_runner(graph)
+        run_c = TARGETS["c"].load(source, table.schema)[0]
+        run_onnx = TARGETS["onnx"].load(graph, table.schema)[0]
     print(f"changed labels: {in_c.changed_labels} in C, {in_onnx.changed_labels} in ONNX")
     print(f"C source {in_c.bytes:,} bytes; the table below has it compiled with -O2")
     drawn, our_rows = np.random.default_rng(0).integers(table.n_rows, size=rows), table.values.T

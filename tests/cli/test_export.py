@@ -33,7 +33,7 @@ def test_the_suffix_names_the_format(run_cli, folder):
 
 def test_changed_labels_fail_the_command(run_cli, monkeypatch):
     other = binary_trees(mixed_model("stump"))
-    monkeypatch.setattr("bagwise.export.c_source.binary_trees", lambda _: other)
+    monkeypatch.setattr("bagwise.export.c.binary_trees", lambda _: other)
     printed = run_cli(
         "export", "model.bagwise", "-o", "m.c", "--verify", "new.csv", status=1
     ).stdout

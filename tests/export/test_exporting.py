@@ -1,9 +1,11 @@
 """Both formats, through the real compiler and onnxruntime, against the model's own bits."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import onnx
@@ -14,10 +16,12 @@ from numpy.testing import assert_array_equal
 from bagwise.errors import InputError
 from bagwise.export import exporting
 from bagwise.export.binary_trees import binary_trees
-from bagwise.export.c_source import c_name
+from bagwise.export.c import c_name
+from bagwise.export.c_compiler import compile_c, find_compiler
 from bagwise.export.exportable import EXPORTABLE
-from bagwise.export.exporting import FORMATS, export_ensemble
-from bagwise.export.runners import c_runner, compile_c, find_compiler, onnx_runner, onnx_session
+from bagwise.export.exporting import export_ensemble
+from bagwise.export.onnx import onnx_session
+from bagwise.export.targets import TARGETS
 from bagwise.model_file.file import read_model, write_model
 from bagwise.readers.read import read_table
 from bagwise.table.encode import make_table
@@ -29,7 +33,7 @@ STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Wconversion"
 HOSTILE = ['say "hi"', "*/ /*", "what??/", "a\nb\\", "é1日本", "%s$name", "x" * 5000 + "é'"]
 
 
-@pytest.fixture(params=FORMATS)
+@pytest.fixture(params=TARGETS)
 def path(request, tmp_path, monkeypatch):
     monkeypatch.setattr(exporting, "_SECONDS_OF_TIMING", 1e-9)
     monkeypatch.setenv("CC", " ".join([*find_compiler(), *STRICT]))
@@ -43,10 +47,13 @@ def assert_exact(model, path, rows):
 
 
 def runner(model, path, *flags):
-    export_ensemble(model, path)
-    if path.suffix == ".onnx":
-        return onnx_runner(path)
-    return c_runner(path, compile_c(path, path.parent, *flags)[0], model.schema.n_classes)
+    written = export_ensemble(model, path)
+    with compiler_flags(*flags):
+        return TARGETS[written.format].load(path, model.schema)[0]
+
+
+def compiler_flags(*flags):
+    return patch.dict(os.environ, CC=" ".join([*find_compiler(), *flags]))
 
 
 def hostile_model():
@@ -129,7 +136,7 @@ def test_no_rows_give_no_labels(path):
 def test_verifying_notices_a_wrong_export(path, monkeypatch):
     model = mixed_model("tree")
     other = binary_trees(mixed_model("stump"))
-    for module in ("c_source", "onnx_model"):
+    for module in ("c", "onnx"):
         monkeypatch.setattr(f"bagwise.export.{module}.binary_trees", lambda _: other)
     export = export_ensemble(model, path, verify=awkward_rows())
     differing = model.predict(awkward_rows()) != mixed_model("stump").predict(awkward_rows())
@@ -145,7 +152,7 @@ def test_other_learners_are_told_which_can_be_exported(path):
 
 def test_c_keeps_its_bits_where_the_compiler_may_fuse_arithmetic(tmp_path):
     model, rows = mixed_model("c45", 11, combine="weighted"), awkward_rows()
-    run = runner(model, tmp_path / "m.c", "-O3", "-march=native", "-ffp-contract=fast")
+    run = runner(model, tmp_path / "m.c", "-march=native", "-ffp-contract=fast")
     assert_array_equal(run(rows.values.T.copy())[1], model.proba(rows))
 
 
@@ -156,7 +163,8 @@ def test_c_refuses_fast_math(tmp_path):
 
 def test_c_needs_no_library(tmp_path):
     export_ensemble(mixed_model("c45"), tmp_path / "m.c")
-    compile_c(tmp_path / "m.c", tmp_path, "-ffreestanding", "-fno-stack-protector")
+    with compiler_flags("-ffreestanding", "-fno-stack-protector"):
+        compile_c(tmp_path / "m.c", tmp_path)
     assert subprocess.check_output(["nm", "--undefined-only", tmp_path / "model.o"]) == b""
 
 
@@ -211,7 +219,8 @@ def test_onnx_is_valid_and_carries_the_names(tmp_path):
 
 def test_onnx_gives_integer_classes_as_themselves(tmp_path):
     table = make_table(np.arange(20.0)[:, None], [7] * 10 + [-3] * 10)
-    labels, _ = runner(fit("stump", table), tmp_path / "m.onnx")(np.array([[0.0], [19.0]]))
+    export_ensemble(fit("stump", table), tmp_path / "m.onnx")
+    (labels,) = onnx_session(tmp_path / "m.onnx").run(["label"], {"X": np.array([[0.0], [19.0]])})
     assert labels.tolist() == [7, -3]
 
 

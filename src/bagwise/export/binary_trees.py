@@ -38,11 +38,11 @@ class BinaryTrees:
 
     used: Array  # the schema's columns that some test reads
     roots: Array  # (members,)
-    columns: Array  # (nodes,): places in `used`
-    cuts: Array  # (nodes,): places in `cut_values`
+    columns: Array  # (nodes,): indices into `used`
+    cuts: Array  # (nodes,): indices into `cut_values`
     branches: Array  # (nodes, 2): nodes
-    shares: Array  # (nodes, 2): places in `fractions`
-    leaves: Array  # (leaves, classes): places in `fractions`
+    shares: Array  # (nodes, 2): indices into `fractions`
+    leaves: Array  # (leaves, classes): indices into `fractions`
     cut_values: Floats
     fractions: Floats
     depth: int  # the most tests on any path
@@ -67,17 +67,17 @@ def binary_trees(ensemble: Ensemble) -> BinaryTrees:
     def renumbered(numbers: Array) -> Array:
         return narrowest(np.where(numbers < 0, -1 - numbers, n_leaves + numbers))
 
-    used, columns = _pooled(nodes[:, 0])
-    cut_values, cuts = _pooled(nodes[:, 1])
-    fractions, places = _pooled(np.append(nodes[:, 4:], list(builder.leaves)))
+    used, columns = _deduplicated(nodes[:, 0])
+    cut_values, cuts = _deduplicated(nodes[:, 1])
+    fractions, indices = _deduplicated(np.append(nodes[:, 4:], list(builder.leaves)))
     return BinaryTrees(
         used=narrowest(used),
         roots=renumbered(np.array([root.node for root in roots])),
         columns=columns,
         cuts=cuts,
         branches=renumbered(nodes[:, 2:4]),
-        shares=places[: 2 * len(nodes)].reshape(-1, 2),
-        leaves=places[2 * len(nodes) :].reshape(n_leaves, -1),
+        shares=indices[: 2 * len(nodes)].reshape(-1, 2),
+        leaves=indices[2 * len(nodes) :].reshape(n_leaves, -1),
         cut_values=cut_values,
         fractions=fractions,
         depth=max(root.depth for root in roots),
@@ -88,9 +88,9 @@ def narrowest(indices: Array) -> Array:
     return indices.astype(np.min_scalar_type(int(indices.max())))
 
 
-def _pooled(numbers: Floats) -> tuple[Floats, Array]:
-    distinct, places = np.unique(numbers, return_inverse=True)
-    return distinct, narrowest(places)
+def _deduplicated(numbers: Floats) -> tuple[Floats, Array]:
+    distinct, indices = np.unique(numbers, return_inverse=True)
+    return distinct, narrowest(indices)
 
 
 class _Builder:
@@ -99,19 +99,19 @@ class _Builder:
         self.tests: list[tuple[int, float, int, int, float, float]] = []
 
     def add_tree(self, nodes: list[Leaf | Split]) -> _Branch:
-        made: dict[int, _Branch] = {}
-        for place, node in reversed(list(enumerate(nodes))):
+        built: dict[int, _Branch] = {}
+        for index, node in reversed(list(enumerate(nodes))):
             if isinstance(node, Leaf):
                 leaf = self.leaves.setdefault(node.distribution, len(self.leaves))
-                made[place] = _Branch(~leaf, 0)
+                built[index] = _Branch(~leaf, 0)
             else:
-                made[place] = self._add_split(node, made)
-        return made[0]
+                built[index] = self._add_split(node, built)
+        return built[0]
 
-    def _add_split(self, split: Split, made: dict[int, _Branch]) -> _Branch:
+    def _add_split(self, split: Split, built: dict[int, _Branch]) -> _Branch:
         shares = split.shares or [0.0] * len(split.children)
         branches = [
-            _Branch(made[child].node, made[child].depth, share)
+            _Branch(built[child].node, built[child].depth, share)
             for child, share in zip(split.children, shares, strict=True)
         ]
         if split.threshold is None:
@@ -121,7 +121,7 @@ class _Builder:
         if split.missing is None:
             return known
         return self._add_test(
-            split.column, sys.float_info.max, known._replace(share=0.0), made[split.missing]
+            split.column, sys.float_info.max, known._replace(share=0.0), built[split.missing]
         )
 
     def _add_ranges(self, column: int, cuts: list[int], branches: list[_Branch]) -> _Branch:
@@ -129,9 +129,9 @@ class _Builder:
         if not cuts:
             return branches[0]
         # The even part keeps the depth logarithmic however uneven the shares are.
-        reach = list(accumulate(each.share + 0.1 / len(branches) for each in branches))
-        middles = [(low + high) / 2 for low, high in zip([0, *reach], reach, strict=False)]
-        at = min(max(bisect_left(middles, reach[-1] / 2), 1), len(cuts))
+        ends = list(accumulate(each.share + 0.1 / len(branches) for each in branches))
+        middles = [(low + high) / 2 for low, high in zip([0, *ends], ends, strict=False)]
+        at = min(max(bisect_left(middles, ends[-1] / 2), 1), len(cuts))
         left = self._add_ranges(column, cuts[: at - 1], branches[:at])
         right = self._add_ranges(column, cuts[at:], branches[at:])
         return self._add_test(column, cuts[at - 1], left, right)

@@ -1,11 +1,13 @@
 """An ensemble of trees as one C99 file: the tables from here, the code from the template."""
 
+import ctypes
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.resources import files
 from pathlib import Path
 from string import Template, ascii_letters, digits
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -14,11 +16,14 @@ from bagwise.arrays import Array, Floats, Ints
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import counted
 from bagwise.export.binary_trees import BinaryTrees, binary_trees, narrowest
+from bagwise.export.c_compiler import compile_c, find_compiler
 from bagwise.files import PathLike
 from bagwise.learners.registry import registered_name
+from bagwise.table.schema import Schema
 
+SUFFIXES: tuple[str, ...] = (".c", ".h")
 _LINE_LENGTH = 100
-_MOST_LANES = 16  # Trees walked abreast. With more, most would wait for the deepest.
+_MOST_LANES = 16  # Trees traversed together. With more, most would wait for the deepest.
 _LONGEST_LITERAL = 4095  # What C99 promises that a compiler can take.
 # Left out: quotes, the backslash, the ? of trigraphs, and the * of comments.
 _PLAIN_BYTES = frozenset(f"{ascii_letters}{digits} !#$%&()+,-./:;<=>@[]^_{{|}}~".encode())
@@ -30,8 +35,28 @@ def c_name(path: PathLike) -> str:
     return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
 
 
-def c_source(ensemble: Ensemble, name: str) -> str:
-    schema, trees = ensemble.schema, binary_trees(ensemble)
+def check_tools(verify: bool) -> None:
+    if verify:
+        find_compiler()
+
+
+def load(path: Path, schema: Schema) -> tuple[Callable[[Floats], tuple[Array, Floats]], Array, int]:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        library, size = compile_c(path, Path(folder))
+        predict_rows = ctypes.CDLL(str(library))[f"{c_name(path)}_predict_rows"]
+    predict_rows.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p]
+    predict_rows.restype = None
+
+    def run(rows: Floats) -> tuple[Array, Floats]:
+        codes, proba = np.empty(len(rows), dtype=np.intc), np.empty((len(rows), schema.n_classes))
+        predict_rows(rows.ctypes.data, len(rows), codes.ctypes.data, proba.ctypes.data)
+        return codes, proba
+
+    return run, np.arange(schema.n_classes), size
+
+
+def encode(ensemble: Ensemble, path: Path) -> bytes:
+    name, schema, trees = c_name(path), ensemble.schema, binary_trees(ensemble)
     first_cuts, cuts, ranks = _ranked_cuts(trees, schema.arities[trees.used])
     blank = narrowest(np.array(max(int(ranks.max()) + 2, schema.arities[trees.used].max())))
     tables = {
@@ -50,7 +75,7 @@ def c_source(ensemble: Ensemble, name: str) -> str:
     }
     tests = zip(trees.columns.tolist(), ranks.tolist(), trees.branches.tolist(), strict=True)
     template = files("bagwise.export").joinpath("templates/trees.c.in").read_text("ascii")
-    return Template(template).substitute(
+    source = Template(template).substitute(
         name=name,
         NAME=name.upper(),
         version=__version__,
@@ -75,6 +100,7 @@ def c_source(ensemble: Ensemble, name: str) -> str:
         tests=_wrapped(f"{{{column},{cut},{_braced(branch)}}}" for column, cut, branch in tests),
         tables="\n\n".join(_table(f"{name}_{part}", array) for part, array in tables.items()),
     )
+    return source.encode()
 
 
 def _ranked_cuts(trees: BinaryTrees, arities: Ints) -> tuple[Array, Floats, Array]:
@@ -85,11 +111,11 @@ def _ranked_cuts(trees: BinaryTrees, arities: Ints) -> tuple[Array, Floats, Arra
     """
     values, numeric = trees.cut_values[trees.cuts], arities[trees.columns] == 0
     keys = trees.columns.astype(np.int64) * len(trees.cut_values) + trees.cuts
-    distinct, places = np.unique(keys[numeric], return_inverse=True)
+    distinct, indices = np.unique(keys[numeric], return_inverse=True)
     columns, cuts = np.divmod(distinct, len(trees.cut_values))
     firsts = np.searchsorted(columns, np.arange(len(arities) + 1))
     ranks = np.minimum(values, arities[trees.columns] - 1).clip(0).astype(np.int64)
-    ranks[numeric] = places - firsts[trees.columns[numeric]]
+    ranks[numeric] = indices - firsts[trees.columns[numeric]]
     return narrowest(firsts), np.append(trees.cut_values[cuts], 0), ranks  # C has no empty array.
 
 

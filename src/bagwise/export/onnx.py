@@ -1,10 +1,13 @@
 """An ensemble of trees as an ONNX model: the tables from here, the graph from the template."""
 
 import json
+from collections.abc import Callable
 from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnx
 
 from bagwise import __version__
 from bagwise.arrays import Array, Floats
@@ -13,6 +16,7 @@ from bagwise.errors import InputError
 from bagwise.export.binary_trees import BinaryTrees, binary_trees, narrowest
 from bagwise.table.schema import Schema
 
+SUFFIXES: tuple[str, ...] = (".onnx",)
 _OPSET, _IR_VERSION = 20, 9
 _MAX_TABLE_BYTES = 2_000_000_000  # A protocol buffer holds 2 GiB.
 _PATHS_IN_CACHE = 8_192
@@ -20,7 +24,29 @@ _MOST_PROBABILITIES = 1_000_000  # held for the paths of one block of rows
 _LARGEST = np.finfo(np.float64).max
 
 
-def onnx_bytes(ensemble: Ensemble) -> bytes:
+def check_tools(verify: bool) -> None:
+    for package in ("onnx", "onnxruntime") if verify else ("onnx",):
+        if find_spec(package) is None:
+            raise InputError(f"This needs {package}. Try: pip install {package}")
+
+
+def load(path: Path, schema: Schema) -> tuple[Callable[[Floats], Any], Array, None]:
+    session = onnx_session(path)
+    return lambda rows: session.run(None, {"X": rows}), _class_labels(schema), None
+
+
+def onnx_session(model: Path | bytes) -> Any:
+    """A session on one thread."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def encode(ensemble: Ensemble, path: Path) -> bytes:
+    import onnx
+
     schema = ensemble.schema
     tables = _tables(ensemble, binary_trees(ensemble))
     if sum(table.nbytes for table in tables.values()) > _MAX_TABLE_BYTES:
@@ -50,7 +76,7 @@ def onnx_bytes(ensemble: Ensemble) -> bytes:
     return model.SerializeToString()
 
 
-def class_labels(schema: Schema) -> Array:
+def _class_labels(schema: Schema) -> Array:
     """What the output `label` holds: integers if all classes are, and otherwise text."""
     if all(type(label) is int and abs(label) < 2**63 for label in schema.classes):
         return np.array(schema.classes, dtype=np.int64)
@@ -87,7 +113,7 @@ def _tables(ensemble: Ensemble, trees: BinaryTrees) -> dict[str, Array]:
         "class_weights": np.ones(schema.n_classes)
         if ensemble.class_weights is None
         else ensemble.class_weights,
-        "class_labels": class_labels(schema),
+        "class_labels": _class_labels(schema),
     }
     return {name: np.asarray(table) for name, table in tables.items()}
 
