@@ -18,7 +18,7 @@ test-cold:
 	NUMBA_CACHE_DIR="$(KERNELS)" $(BIN)/pytest -q tests/learners
 
 test-bounds:
-	NUMBA_CACHE_DIR="$(KERNELS)" NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider tests/learners tests/analysis
+	NUMBA_CACHE_DIR="$(KERNELS)" NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -p no:cacheprovider tests/learners tests/analysis tests/jit/test_vectors.py
 
 test-warm:
 	NUMBA_CACHE_DIR="$(KERNELS)" $(BIN)/pytest -q -n 2 --dist worksteal

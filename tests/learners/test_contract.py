@@ -1,5 +1,6 @@
 """What every registered learner promises the engine."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -136,6 +137,13 @@ def test_members_come_back_from_their_arrays(learner, table, new_rows):
     members = fit_bag(learner, table, 3)
     rebuilt = learner.members_type.from_arrays(members.to_arrays(), table.schema)
     assert_array_equal(rebuilt.proba(new_rows), members.proba(new_rows))
+
+
+def test_a_prediction_adds_nothing_to_the_pickle(learner, table, new_rows):
+    members = fit_bag(learner, table, 3)
+    before = pickle.dumps(members)
+    members.proba(new_rows)
+    assert pickle.dumps(members) == before
 
 
 def test_arrays_of_the_wrong_size_or_type_are_refused(learner, table):

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling
+from bagwise.learners.common.row_order import rows_as_met
 from bagwise.learners.registry import native_learner
-from bagwise.learners.row_order import rows_as_met
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from tests.naive import decision_table, naive_bayes, nb_tree, one_r, part

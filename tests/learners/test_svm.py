@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.schemes import Recipe
 from bagwise.errors import BagwiseWarning, InputError
-from bagwise.learners import smo
+from bagwise.learners.solvers import smo
 from bagwise.learners.svm import SvmLearner
 from tests.naive import svm as naive
 from tests.tables import fit_single, mixed_table

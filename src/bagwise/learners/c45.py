@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from bagwise.errors import InputError
 from bagwise.learners.protocol import Cost
 from bagwise.learners.tree.criteria import RATIO, Rules
-from bagwise.learners.tree.estimate import make_confidence
 from bagwise.learners.tree.learner import GrowingLearner
+from bagwise.learners.tree.pessimistic import make_confidence
 from bagwise.learners.tree.prune import COLLAPSE, PESSIMISTIC, Pruning
 from bagwise.learners.tree.settings import (
     check_min_leaf_weight,

@@ -7,13 +7,13 @@ import numpy as np
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import check_whole
 from bagwise.jit import kernel
-from bagwise.learners.conditions import bin_conditions, verdict
-from bagwise.learners.decision_table_search import Sample, best_columns, tabulate
+from bagwise.learners.common.conditions import bin_conditions, verdict
+from bagwise.learners.common.discretize import bits_table, column_cuts
+from bagwise.learners.common.row_order import rows_as_met
+from bagwise.learners.common.value_order import cuts_below, known_rows, value_order
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
-from bagwise.learners.prepare.discretize import bits_table, column_cuts
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.row_order import rows_as_met
-from bagwise.learners.value_order import cuts_below, known_rows, value_order
+from bagwise.learners.solvers.column_search import Sample, best_columns, tabulate
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 

@@ -5,6 +5,7 @@ or 1. A blank is as far from a value as it could be. Every row that ties with th
 A bag stores the rows once; a member is its counts and its ranges.
 """
 
+import sys
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,11 +14,14 @@ import numpy as np
 from bagwise.arrays import Floats, Ints
 from bagwise.errors import check_whole, counted
 from bagwise.learners.members import Members, require, require_array, require_below
-from bagwise.learners.neighbours import Stored, Voters, add_votes, find_ranges, store_rows
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.solvers.neighbours import Stored, Voters, add_votes, find_ranges, store_rows
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
+
+# Pickles of release 0.1.0 name Stored by this path.
+sys.modules["bagwise.learners.neighbours"] = sys.modules[Stored.__module__]
 
 _CELLS_PER_CALL = 200_000_000
 _COUNTS_PER_BATCH = 10_000_000

@@ -61,6 +61,9 @@ class Members(ABC):
     def __len__(self) -> int:
         return _length(next(iter(self._own().values())))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self._fields()  # Without the caches that a prediction leaves.
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         # joblib can unpickle arrays as read-only, for which every kernel would compile again.
         for name in (declared.name for declared in fields(self)):

@@ -17,8 +17,7 @@ from bagwise.errors import InputError, check_whole
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks
 from bagwise.learners.backprop.shape import Shape
-from bagwise.learners.members import Members, Ragged, require, require_array
-from bagwise.learners.prepare.inputs import (
+from bagwise.learners.common.inputs import (
     Coding,
     check_room,
     checked_input_counts,
@@ -30,6 +29,7 @@ from bagwise.learners.prepare.inputs import (
     weighted_sum_text,
     weighted_sums,
 )
+from bagwise.learners.members import Members, Ragged, require, require_array
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table

@@ -15,10 +15,10 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
-from bagwise.learners.casts import uint32
+from bagwise.jit.casts import uint32
+from bagwise.learners.common.value_order import known_rows, value_order
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.value_order import known_rows, value_order
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 

@@ -17,22 +17,22 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
-from bagwise.learners.bayes_tree.errors import best_candidate
+from bagwise.jit.casts import intp
 from bagwise.learners.bayes_tree.folds import FOLDS
 from bagwise.learners.bayes_tree.members import LEAF, NBTreeMembers
 from bagwise.learners.bayes_tree.model import fit_model
 from bagwise.learners.bayes_tree.node import MISSING, Node, Task, branches, child_node
-from bagwise.learners.casts import intp
+from bagwise.learners.bayes_tree.split import best_candidate
+from bagwise.learners.common.discretize import bits_table
+from bagwise.learners.common.inputs import check_room
+from bagwise.learners.common.row_order import rows_as_met
+from bagwise.learners.common.value_order import value_order
 from bagwise.learners.members import Ragged
-from bagwise.learners.prepare.discretize import bits_table
-from bagwise.learners.prepare.inputs import check_room
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.row_order import rows_as_met
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
+from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
 from bagwise.learners.tree.ranks import Ranked, rank_table
 from bagwise.learners.tree.search import Search, column_split, make_search
-from bagwise.learners.tree.tally import Workspace, load_node, make_workspace
-from bagwise.learners.value_order import value_order
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned

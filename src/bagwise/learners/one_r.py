@@ -11,11 +11,11 @@ import numpy as np
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import check_whole
 from bagwise.jit import kernel
-from bagwise.learners.casts import intp, uint32
-from bagwise.learners.conditions import bin_conditions
+from bagwise.jit.casts import intp, uint32
+from bagwise.learners.common.conditions import bin_conditions
+from bagwise.learners.common.value_order import cuts_below, known_rows, midpoint, value_order
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.value_order import cuts_below, known_rows, midpoint, value_order
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 

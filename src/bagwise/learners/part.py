@@ -11,17 +11,17 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
+from bagwise.jit.casts import intp
 from bagwise.learners.c45 import C45Learner
-from bagwise.learners.casts import intp
-from bagwise.learners.conditions import number_text, verdict
+from bagwise.learners.common.conditions import number_text, verdict
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
-from bagwise.learners.part_rule import Grower, Rule, grow_rule, make_grower
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
-from bagwise.learners.tree.estimate import make_confidence
+from bagwise.learners.tree.histogram import make_workspace
+from bagwise.learners.tree.partial import Grower, Rule, grow_rule, make_grower
+from bagwise.learners.tree.pessimistic import make_confidence
 from bagwise.learners.tree.ranks import mark_values, rank_table
 from bagwise.learners.tree.search import begin_member, make_search
-from bagwise.learners.tree.tally import make_workspace
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned

@@ -6,15 +6,15 @@ import numpy as np
 
 from bagwise.arrays import Floats, Indices
 from bagwise.jit import kernel
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Cost, Draws, Fit
 from bagwise.learners.tree.criteria import STUMP
+from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
 from bagwise.learners.tree.nodes import ANY, HEAVIEST, NODE_TYPES, TreeMembers
 from bagwise.learners.tree.ranks import Ranked, rank_table
 from bagwise.learners.tree.search import NO_SPLIT, Search, begin_member, find_split, make_search
 from bagwise.learners.tree.settings import TreeLearner
-from bagwise.learners.tree.tally import Workspace, load_node, make_workspace
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 

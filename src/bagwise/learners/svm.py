@@ -14,9 +14,8 @@ import numpy as np
 from bagwise.arrays import Bools, Floats, Indices, Ints
 from bagwise.errors import InputError
 from bagwise.jit import kernel
-from bagwise.learners.members import Members, Ragged, require, require_array
-from bagwise.learners.prepare.impute import fit_fills
-from bagwise.learners.prepare.inputs import (
+from bagwise.learners.common.impute import fit_fills
+from bagwise.learners.common.inputs import (
     Coding,
     check_room,
     checked_input_counts,
@@ -28,8 +27,9 @@ from bagwise.learners.prepare.inputs import (
     weighted_sum_text,
     weighted_sums,
 )
+from bagwise.learners.members import Members, Ragged, require, require_array
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.smo import fit_plane
+from bagwise.learners.solvers.smo import fit_plane
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 

@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 
 from bagwise.ensemble.sampling import Sampler, Sampling
 from bagwise.learners.registry import native_learner
-from bagwise.learners.tree.draft import make_draft
-from bagwise.learners.tree.plant import plant
+from bagwise.learners.tree.builder import make_draft
 from bagwise.learners.tree.ranks import rank_table
+from bagwise.learners.tree.root import plant
 from bagwise.learners.tree.search import make_search
 from bagwise.table.encode import make_table
 from tests.naive import trees as naive

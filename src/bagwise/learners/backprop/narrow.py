@@ -9,8 +9,7 @@ import numpy as np
 
 from bagwise.arrays import Singles
 from bagwise.jit import kernel
-from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
-from bagwise.learners.vectors import (
+from bagwise.jit.vectors import (
     LANES,
     aligned_zeros,
     fma,
@@ -19,6 +18,7 @@ from bagwise.learners.vectors import (
     spread,
     store,
 )
+from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
 
 # Added to the inputs: on an exact zero, a weight's momentum would decay into the denormal numbers.
 _NEARLY_ZERO = 1e-12

@@ -8,7 +8,7 @@ import numpy as np
 
 from bagwise.arrays import Ints, Singles
 from bagwise.jit import kernel
-from bagwise.learners.vectors import Vector, clip, fma, low_bits_as_exponent
+from bagwise.jit.vectors import Vector, clip, fma, low_bits_as_exponent
 from bagwise.tasks import stop_if_abandoned
 
 # WEKA saturates at 45. Stopping where single precision does keeps every slope above zero, so no

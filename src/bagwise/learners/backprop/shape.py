@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from bagwise.jit.vectors import LANES
 from bagwise.learners.backprop.narrow import narrow_step_seconds, train_narrow
 from bagwise.learners.backprop.networks import Networks
 from bagwise.learners.backprop.wide import (
@@ -10,7 +11,6 @@ from bagwise.learners.backprop.wide import (
     wide_group_size,
     wide_step_seconds,
 )
-from bagwise.learners.vectors import LANES
 
 
 class Shape(NamedTuple):

@@ -26,8 +26,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Singles
 from bagwise.jit import kernel
-from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
-from bagwise.learners.vectors import (
+from bagwise.jit.vectors import (
     LANES,
     aligned_zeros,
     fma,
@@ -37,6 +36,7 @@ from bagwise.learners.vectors import (
     store,
     sum_lanes,
 )
+from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
 
 _BLOCK = 8
 _FADED = 1e-6

@@ -8,7 +8,7 @@ from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.bayes_tree.folds import Copies, Logs, misclassified
 from bagwise.learners.bayes_tree.node import Bins, Coded, Node, Task
-from bagwise.learners.prepare.discretize import Scratch, find_cuts, make_scratch
+from bagwise.learners.common.discretize import Scratch, find_cuts, make_scratch
 
 
 class Room(NamedTuple):

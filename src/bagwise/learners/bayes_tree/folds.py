@@ -12,8 +12,8 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
+from bagwise.jit.casts import intp, uint32, uintp
 from bagwise.learners.bayes_tree.node import Bins
-from bagwise.learners.casts import intp, uint32, uintp
 
 FOLDS = 5
 _TIE = 1e-9  # Log scores closer than this are equal, and the first class wins.

@@ -15,10 +15,10 @@ import numpy as np
 
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.jit import kernel
-from bagwise.learners.conditions import bin_conditions, verdict
+from bagwise.learners.common.conditions import bin_conditions, verdict
+from bagwise.learners.common.value_order import cuts_below
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.naive_bayes import normalise_logs
-from bagwise.learners.value_order import cuts_below
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 

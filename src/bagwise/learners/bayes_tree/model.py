@@ -6,9 +6,9 @@ from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.bayes_tree.members import n_lines
 from bagwise.learners.bayes_tree.node import Node, Task, is_whole
+from bagwise.learners.common.discretize import column_cuts
+from bagwise.learners.common.value_order import cuts_below, n_known
 from bagwise.learners.naive_bayes import log_frequencies
-from bagwise.learners.prepare.discretize import column_cuts
-from bagwise.learners.value_order import cuts_below, n_known
 
 
 @kernel

@@ -10,9 +10,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
-from bagwise.learners.casts import uint32
-from bagwise.learners.prepare.discretize import Items, add_items, empty_items
-from bagwise.learners.value_order import n_known
+from bagwise.jit.casts import uint32
+from bagwise.learners.common.discretize import Items, add_items, empty_items
+from bagwise.learners.common.value_order import n_known
 
 MISSING = -1  # the branch of a row that takes all branches
 

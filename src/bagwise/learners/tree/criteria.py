@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.jit import inlined
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.histogram import Node, Workspace, x_log_x
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import Known, category_end, information, take_branch
-from bagwise.learners.tree.tally import Node, Workspace, x_log_x
-from bagwise.learners.vectors import keep_loops_rolled
 
 GAIN, RATIO, STUMP = range(3)
 SLACK = 1e-6  # WEKA's margin in comparing weights, and C4.5's gains.

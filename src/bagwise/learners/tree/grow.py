@@ -13,10 +13,10 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats
 from bagwise.jit import inlined, kernel
+from bagwise.jit.vectors import keep_loops_rolled
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Draws
-from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
-from bagwise.learners.tree.draft import (
+from bagwise.learners.tree.builder import (
     SEARCH,
     Draft,
     add_leaf,
@@ -26,9 +26,10 @@ from bagwise.learners.tree.draft import (
     make_draft,
     step,
 )
-from bagwise.learners.tree.harvest import harvest
+from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
+from bagwise.learners.tree.flatten import harvest
+from bagwise.learners.tree.histogram import Node, Workspace, make_workspace
 from bagwise.learners.tree.nodes import TreeMembers
-from bagwise.learners.tree.plant import plant
 from bagwise.learners.tree.prune import (
     CUT_BACK,
     HOLD_OUT,
@@ -39,14 +40,13 @@ from bagwise.learners.tree.prune import (
     rate_as_leaf,
 )
 from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.root import plant
 from bagwise.learners.tree.search import (
     NO_SPLIT,
     Search,
     find_split,
     make_search,
 )
-from bagwise.learners.tree.tally import Node, Workspace, make_workspace
-from bagwise.learners.vectors import keep_loops_rolled
 from bagwise.tasks import stop_if_abandoned
 
 _FINISHED, _PAUSED, _OUT_OF_NODES, _OUT_OF_LEAVES = range(4)

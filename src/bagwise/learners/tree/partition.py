@@ -10,11 +10,11 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats
 from bagwise.jit import inlined, inner, kernel
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.histogram import Workspace, sort_cells
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.ranks import Ranked, rank_of, rank_up_to
-from bagwise.learners.tree.tally import Workspace, sort_cells
-from bagwise.learners.vectors import keep_loops_rolled
 
 BRANCH = np.dtype(
     [("key", np.float64), ("start", np.intp), ("stop", np.intp), ("share", np.float64)], align=True

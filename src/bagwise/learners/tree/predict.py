@@ -6,14 +6,14 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints, Singles
 from bagwise.jit import inlined, inner, kernel
-from bagwise.learners.vectors import keep_loops_rolled
+from bagwise.jit.vectors import keep_loops_rolled
 
 _CELLS_ABREAST = 32_768  # A block of rows stays in the cache while all members visit it.
 _FEWEST_ABREAST = 256
 
 
 class Forest(NamedTuple):
-    """The arrays of TreeMembers, in the form that a kernel takes."""
+    """The arrays of TreeMembers, in the form that a kernel takes. Released pickles name it."""
 
     widths: Array
     columns: Array

@@ -10,17 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.jit import inlined, inner
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.builder import SEARCH, Draft, add_node, follow_guide, load_rows, step
 from bagwise.learners.tree.criteria import SLACK
-from bagwise.learners.tree.draft import SEARCH, Draft, add_node, follow_guide, load_rows, step
-from bagwise.learners.tree.estimate import (
+from bagwise.learners.tree.histogram import Node, Workspace
+from bagwise.learners.tree.pessimistic import (
     PRUNING_MARGIN,
     Confidence,
     make_confidence,
     pessimistic_error,
 )
 from bagwise.learners.tree.ranks import Ranked
-from bagwise.learners.tree.tally import Node, Workspace
-from bagwise.learners.vectors import keep_loops_rolled
 
 UNPRUNED, COLLAPSE, PESSIMISTIC, HOLD_OUT = range(4)
 KEEP, CUT_BACK, RAISE = range(3)

@@ -10,8 +10,8 @@ import numpy as np
 
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints
 from bagwise.jit import inlined, kernel
-from bagwise.learners.casts import intp
-from bagwise.learners.vectors import keep_loops_rolled
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
 from bagwise.table.table import Table
 
 NO_FLAG = -1

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.jit import inlined
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.histogram import Node, Workspace, x_log_x
 from bagwise.learners.tree.ranks import Ranked
-from bagwise.learners.tree.tally import Node, Workspace, x_log_x
-from bagwise.learners.vectors import keep_loops_rolled
 
 
 class Known(NamedTuple):

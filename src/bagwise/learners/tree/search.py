@@ -6,18 +6,18 @@ import numpy as np
 
 from bagwise.arrays import Array, Indices, Ints
 from bagwise.jit import inlined, kernel
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.binary import flags_pay, tally_flag, weigh_flag, weigh_flags
+from bagwise.learners.tree.candidates import NO_OFFER, OFFER, best_offer, collect_offers
 from bagwise.learners.tree.criteria import (
     ROUNDING,
     SLACK,
     Rules,
     split_key,
 )
-from bagwise.learners.tree.flags import flags_pay, tally_flag, weigh_flag, weigh_flags
-from bagwise.learners.tree.offers import NO_OFFER, OFFER, best_offer, collect_offers
+from bagwise.learners.tree.histogram import Node, Workspace, tally
 from bagwise.learners.tree.ranks import NO_FLAG, Ranked
-from bagwise.learners.tree.tally import Node, Workspace, tally
-from bagwise.learners.vectors import keep_loops_rolled
 
 NO_SPLIT = -1
 _MEMBER = np.dtype([("random", np.uint64), ("many_categories", np.float64)], align=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.learners.conditions import number_text
+from bagwise.learners.common.conditions import number_text
 from bagwise.learners.tree.predict import Forest
 from bagwise.table.schema import Column, Schema
 

@@ -19,9 +19,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
-from bagwise.learners.casts import bool_, intp, uint32, uintp
+from bagwise.jit.casts import bool_, intp, uint32, uintp
+from bagwise.learners.common.value_order import midpoint
 from bagwise.learners.protocol import Draws
-from bagwise.learners.value_order import midpoint
 from bagwise.table.table import Table
 
 _TIE = 1e-11  # Entropies closer than this are equal, and the first cut wins.

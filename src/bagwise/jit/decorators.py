@@ -1,29 +1,20 @@
 """The decorators that compile kernels.
 
-Kernels are serial, release the GIL, divide as NumPy does and do not check bounds. Numba's own cache
-misses edits to a helper in another file, so each module's cache folder is named after its source
-and that of every bagwise module it imports, directly or not.
+Kernels are serial, release the GIL, divide as NumPy does and do not check bounds.
 """
 
-import hashlib
-import re
-import threading
 from collections.abc import Callable
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any, TypeVar, cast, overload
 
 import numba
-import platformdirs
+
+from bagwise.jit.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_IMPORT = re.compile(r"^from (bagwise[\w.]*) import", re.MULTILINE)
-_SOURCE_ROOT = Path(__file__).parent.parent
 # Full fastmath would also assume away NaN, which marks missing values.
 _REORDERING = {"reassoc", "contract", "arcp", "nsz"}
-_config: Any = numba.config
-_config_lock = threading.Lock()
 
 
 @overload
@@ -66,8 +57,8 @@ def _compile(
     borrow: bool = False,
     from_python: bool = True,
 ) -> F:
-    compile_lazily = partial(
-        cast(Any, numba.njit),
+    dispatcher = cast(Any, numba.njit)(
+        function,
         nogil=True,
         error_model="numpy",
         forceinline=inline,
@@ -76,30 +67,5 @@ def _compile(
         no_cpython_wrapper=not from_python,
         **({"_nrt": False} if borrow else {}),
     )
-    with _config_lock:
-        chosen = _config.CACHE_DIR
-        root = Path(chosen or platformdirs.user_cache_dir("bagwise"))
-        _config.CACHE_DIR = str(root / "kernels" / _fingerprint(function.__module__))
-        try:
-            return compile_lazily(cache=True)(function)
-        except RuntimeError:  # No folder is writable.
-            return compile_lazily(cache=False)(function)
-        finally:
-            _config.CACHE_DIR = chosen
-
-
-@cache
-def _fingerprint(module: str) -> str:
-    reached, waiting = {module}, [module]
-    while waiting:
-        imported = set(_IMPORT.findall(_source(waiting.pop()))) - reached
-        reached |= imported
-        waiting += imported
-    sources = "".join(_source(name) for name in sorted(reached))
-    return hashlib.sha256(f"{_config.BOUNDSCHECK}{sources}".encode()).hexdigest()[:16]
-
-
-@cache
-def _source(module: str) -> str:
-    path = _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py")
-    return path.read_text(encoding="utf-8") if path.is_file() else ""
+    dispatcher._cache = KernelCache(dispatcher)
+    return dispatcher

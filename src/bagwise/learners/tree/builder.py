@@ -13,12 +13,12 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats
 from bagwise.jit import inlined, inner
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.histogram import Node, Workspace, load_node
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.partition import group_rows, make_branches, move_to_front, share_out
 from bagwise.learners.tree.ranks import Ranked
-from bagwise.learners.tree.tally import Node, Workspace, load_node
-from bagwise.learners.vectors import keep_loops_rolled
 
 SEARCH, STAY_LEAF = -1, -2  # The guides of nodes that have no earlier node to copy.
 _NEGLIGIBLE = 1e-12

@@ -3,8 +3,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from bagwise.jit import kernel
+from bagwise.jit.vectors import LANES, aligned_zeros, clip, fma, load, store, sum_lanes
 from bagwise.learners.backprop.networks import sigmoid, slope
-from bagwise.learners.vectors import LANES, aligned_zeros, clip, fma, load, store, sum_lanes
 
 
 @kernel

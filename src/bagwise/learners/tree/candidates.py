@@ -6,7 +6,8 @@ import numpy as np
 
 from bagwise.arrays import Array
 from bagwise.jit import inlined
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
 from bagwise.learners.tree.criteria import (
     RATIO,
     ROUNDING,
@@ -19,10 +20,9 @@ from bagwise.learners.tree.criteria import (
     rate_cut,
     rate_multiway,
 )
+from bagwise.learners.tree.histogram import Node, Workspace
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import known_cells, scan_categories, scan_thresholds
-from bagwise.learners.tree.tally import Node, Workspace
-from bagwise.learners.vectors import keep_loops_rolled
 
 NO_OFFER = -1
 OFFER = np.dtype(

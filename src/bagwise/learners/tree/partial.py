@@ -11,13 +11,13 @@ import numpy as np
 
 from bagwise.arrays import Array, Bools, Floats, Ints
 from bagwise.jit import kernel
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
 from bagwise.learners.tree.criteria import SLACK
-from bagwise.learners.tree.estimate import PRUNING_MARGIN, Confidence, pessimistic_error
+from bagwise.learners.tree.histogram import Workspace, load_node
 from bagwise.learners.tree.partition import make_branches, partition
+from bagwise.learners.tree.pessimistic import PRUNING_MARGIN, Confidence, pessimistic_error
 from bagwise.learners.tree.ranks import Ranked, lower_threshold
 from bagwise.learners.tree.search import NO_SPLIT, Search, find_split
-from bagwise.learners.tree.tally import Workspace, load_node
 
 _NONE = -1
 _NODE = np.dtype(

@@ -7,9 +7,9 @@ Each row lists its raised flags. A class's weight at the other value is the rest
 import numpy as np
 
 from bagwise.jit import inlined
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.histogram import Node, Workspace
 from bagwise.learners.tree.ranks import Ranked
-from bagwise.learners.tree.tally import Node, Workspace
-from bagwise.learners.vectors import keep_loops_rolled
 
 _REMNANT = 1e-10  # A smaller part of a class's total is left over from rounding.
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
-from bagwise.learners.casts import intp
-from bagwise.learners.tree.draft import (
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.builder import (
     SEARCH,
     Draft,
     add_node,
@@ -20,7 +21,6 @@ from bagwise.learners.tree.search import (
     begin_member,
     random_below,
 )
-from bagwise.learners.vectors import keep_loops_rolled
 
 
 @kernel

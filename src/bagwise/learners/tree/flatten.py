@@ -4,10 +4,10 @@ import numpy as np
 
 from bagwise.arrays import Array
 from bagwise.jit import kernel
-from bagwise.learners.tree.draft import Draft
+from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.learners.tree.builder import Draft
 from bagwise.learners.tree.nodes import HEAVIEST
 from bagwise.learners.tree.ranks import Ranked, lower_threshold, mark_values
-from bagwise.learners.vectors import keep_loops_rolled
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
-from bagwise.learners.casts import uint32
+from bagwise.jit.casts import uint32
 from bagwise.tasks import stop_if_abandoned
 
 _CLEARLY_ABOVE_ONE = 1 + 1e-6

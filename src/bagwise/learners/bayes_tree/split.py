@@ -4,10 +4,10 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.jit.casts import uint32, uintp
 from bagwise.learners.bayes_tree.child import Room, cross_validate, make_room
 from bagwise.learners.bayes_tree.folds import FOLDS
 from bagwise.learners.bayes_tree.node import MISSING, Coded, Node, Task, branches, encode, is_whole
-from bagwise.learners.casts import uint32, uintp
 
 _LEAST_REDUCTION = 0.05  # of the node's error
 _TIE = 1e-9  # Errors closer than this are equal, and the first candidate wins.

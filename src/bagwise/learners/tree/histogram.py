@@ -14,9 +14,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.jit import inlined, kernel
-from bagwise.learners.casts import intp
+from bagwise.jit.casts import intp
+from bagwise.jit.vectors import keep_loops_rolled
 from bagwise.learners.tree.ranks import Ranked, rank_of
-from bagwise.learners.vectors import keep_loops_rolled
 
 _CELL = np.dtype([("rank", np.uint32), ("label", np.uint32), ("weight", np.float64)], align=True)
 _ROW = np.dtype([("row", np.uint32), ("label", np.uint32), ("weight", np.float64)], align=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
-from bagwise.learners.casts import uint32
+from bagwise.jit.casts import uint32
 from bagwise.table.table import Table
 
 

@@ -1,0 +1,1 @@
+"""What several learners do to their rows and columns, and how they print conditions."""

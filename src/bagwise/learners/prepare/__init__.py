@@ -1,1 +1,0 @@
-"""What learners do to their columns before they learn."""

@@ -1,0 +1,1 @@
+"""The searches and optimisers behind the svm, knn and the decision table."""
