@@ -2,6 +2,7 @@ from .analysis.added_error import added_error, bagged_added_error, boundary_shif
 from .api.advice import advise, size_curve
 from .api.compare import compare
 from .api.models import export_model, load_model, save_model
+from .api.reproduce import reproduce
 from .api.selection import selection_curve
 from .api.study import bias_variance, run_study
 from .errors import BagwiseWarning, InputError
@@ -51,6 +52,7 @@ __all__ = [
     "make_learner",
     "optimal_weights",
     "read_data",
+    "reproduce",
     "run_study",
     "save_model",
     "selection_curve",

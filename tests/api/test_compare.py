@@ -194,3 +194,15 @@ def test_the_page_stands_alone_and_keeps_names_as_text():
     assert "&lt;script&gt;" in page and "{{ 7 * 7 }}" in page
     assert not any(tag in page for tag in ("<script", "<img", "<link", 'href="http'))
     assert "<style" not in result._repr_html_()
+
+
+def test_python_takes_the_commands_options(tmp_path):
+    errors().to_csv(tmp_path / "scores.csv", sep="!")
+    outputs = {"plot": tmp_path / "ranks.svg", "report": tmp_path / "ranks.html"}
+    options = {"higher_is_better": False, "ignore": "m4"}
+    result = compare(tmp_path / "scores.csv", separator="!", **options, **outputs)
+    assert result.mean_ranks == compare(errors(), **options).mean_ranks
+    assert "m4" not in result.mean_ranks
+    assert all("Critical difference" in path.read_text() for path in outputs.values())
+    with pytest.raises(TypeError, match="'separator'"):
+        compare(errors(), separator="!", **options)

@@ -52,8 +52,8 @@ def test_openml_sets_that_are_absent_or_misshapen_are_named_and_left_out(openml)
     with pytest.warns(BagwiseWarning, match="(wine|zoo) is left out"):
         tables, left_out = load_sets(["iris", "wine", "zoo"], None)
     assert {name: table.n_rows for name, table in tables.items()} == {"iris": 150}
-    assert "150 rows, 4 predictors and 3 classes, not 178 rows" in left_out["wine"]
-    assert "no data set named 'zoo'" in left_out["zoo"]
+    assert "150 rows, 4 predictors and 3 classes, not 178 rows" in left_out[0]
+    assert "no data set named 'zoo'" in left_out[1]
 
 
 def test_a_server_that_gives_nothing_is_soon_given_up(openml):
@@ -67,12 +67,12 @@ def test_a_folder_is_searched_at_any_depth(tmp_path):
     (tmp_path / "iris.arff").write_text("@relation broken\n@data\n1,2\n")
     with pytest.warns(BagwiseWarning, match="is left out"):
         tables, left_out = load_sets(["iris", "wine", "zoo"], tmp_path)
-    assert (list(tables), list(left_out)) == (["wine"], ["iris", "zoo"])
+    assert (list(tables), [note.split()[0] for note in left_out]) == (["wine"], ["iris", "zoo"])
 
 
 def test_a_folder_without_any_set_is_refused(run_cli, tmp_path):
     result = run_cli("reproduce", "fumera", "--data", tmp_path, "--out", tmp_path / "run", status=2)
-    assert "No data set could be had" in result.stderr
+    assert "No data set could be read" in result.stderr
     with pytest.raises(InputError, match="no folder"):
         load_sets(["iris"], tmp_path / "absent")
 
@@ -80,6 +80,6 @@ def test_a_folder_without_any_set_is_refused(run_cli, tmp_path):
 @pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")
 def test_the_48_public_sets_have_their_expected_shapes(reference):
     tables, left_out = load_sets(LIANG_SETS, reference / "data")
-    assert (len(tables), left_out) == (48, {})
+    assert (len(tables), left_out) == (48, [])
     manifest = pd.read_csv(reference / "data/manifest.csv", index_col="name").loc[list(DATA_SETS)]
     assert manifest["train_rows"].fillna(0).tolist() == [s.train_rows for s in DATA_SETS.values()]

@@ -1,19 +1,26 @@
+import sqlite3
+import sys
+from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pytest
 
+import bagwise.papers
+from bagwise.ensemble import schemes
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import assemble
-from bagwise.ensemble.schemes import SCHEMES, Recipe
+from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.registry import native_learner
-from bagwise.papers.fumera.claims import fumera_claims
+from bagwise.papers.fumera.cell import SCHEMES, Cell, errors_by_size, measure, split
+from bagwise.papers.fumera.claims import RULES
 from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Curves, Series
-from bagwise.papers.fumera.measure import Cell, errors_by_size, measure, split
-from bagwise.papers.fumera.page import fumera_report
-from bagwise.papers.fumera.protocol import PAPER_NAMES, Protocol, run_fumera
-from bagwise.papers.reproduction import reproduction_text, write_reproduction
+from bagwise.papers.fumera.page import make_page
+from bagwise.papers.fumera.protocol import PAPER_NAMES, Protocol, run
+from bagwise.papers.report import claim_text, write_report
 from bagwise.table.encode import make_table
+from bagwise.tasks import no_progress
 from tests.tables import mixed_table
 
 SIZES = np.arange(1, 51)
@@ -89,7 +96,7 @@ def test_the_law_is_anchored_at_the_first_and_the_last_size():
 
 
 def test_results_like_the_papers_reproduce_every_claim():
-    assert {claim.mark for claim in fumera_claims(curves_as_the_paper_says())} == {"reproduced"}
+    assert {claim.mark for claim in RULES.check(curves_as_the_paper_says())} == {"reproduced"}
 
 
 def test_every_claim_can_fail():
@@ -111,28 +118,55 @@ def test_every_claim_can_fail():
     fitting = {series: dict.fromkeys(names, lawful()) for series in said.small}
     fitting |= {Series("tree", scheme): worsening for scheme in SCHEMES}
     large = {TREES: linear, NETWORKS: Curve(0.4 - SIZES / 200, 0.5)}
-    claims = [each for small in (straying, fitting) for each in fumera_claims(Curves(small, large))]
+    claims = [each for small in (straying, fitting) for each in RULES.check(Curves(small, large))]
     failed = {claim.statement for claim in claims if claim.mark == "not reproduced"}
     assert failed == {claim.statement for claim in claims}
 
 
 def test_claims_without_their_data_are_listed_as_not_tested():
     said = curves_as_the_paper_says()
-    without_large = fumera_claims(Curves(said.small, {}))
+    without_large = RULES.check(Curves(said.small, {}))
     assert all(
         (each.mark == "not tested") == ("CoverType" in each.statement) for each in without_large
     )
-    only_large = fumera_claims(Curves({}, said.large))
+    only_large = RULES.check(Curves({}, said.large))
     assert all(
         (each.mark == "not tested") != ("CoverType" in each.statement) for each in only_large
     )
 
 
 def test_a_run_does_not_depend_on_threads_and_reports_every_claim(tmp_path):
-    one, two = (fumera_report(run_fumera(TINY, tmp_path / str(n), n_jobs=n)) for n in (1, 2))
+    results = [run(TINY, tmp_path / str(n), None, n, no_progress)[0] for n in (1, 2)]
+    one, two = (make_page(TINY, curves, []) for curves in results)
     assert one.tables["curves"].equals(two.tables["curves"])
     assert len(one.tables["summary"]) == 2 * 8
-    page = write_reproduction(one._replace(exhibits=one.exhibits[::4]), tmp_path).read_text()
-    assert page.count('class="badge') == len(one.claims)
-    assert (tmp_path / "claims.md").read_text().count("\n") == len(one.claims) + 2
-    assert max(map(len, reproduction_text(one).splitlines())) <= 80
+    claims = RULES.check(results[0])
+    page = write_report(one._replace(sections=one.sections[::4]), claims, tmp_path)
+    assert page.count('class="badge') == len(claims)
+    assert (tmp_path / "claims.md").read_text().count("\n") == len(claims) + 2
+    assert max(len(line) for each in claims for line in claim_text(each).splitlines()) <= 80
+
+
+def test_the_experiment_is_as_released_whatever_the_products_schemes(tmp_path, monkeypatch):
+    monkeypatch.setattr(schemes, "SCHEMES", (*schemes.SCHEMES, "pasting"))
+    monkeypatch.setattr(schemes, "make_recipe", None)
+    # Imported afresh, so that a name taken from `schemes` would be the changed one.
+    monkeypatch.setattr(bagwise.papers, "fumera", None)
+    for name in [name for name in sys.modules if name.startswith("bagwise.papers.fumera")]:
+        monkeypatch.delitem(sys.modules, name)
+    fumera = import_module("bagwise.papers.fumera")
+    monkeypatch.setattr(fumera.protocol, "learner_key", lambda _: "learner")  # Pinned elsewhere.
+    protocol = fumera.Protocol(("wine",), built_in=True, repeats=1, epochs=5)
+    curves, _ = fumera.run(protocol, tmp_path, None, None, no_progress)
+
+    mistakes = {
+        series.scheme: round(36 * sets["Wine"].errors.sum())
+        for series, sets in curves.small.items()
+        if (series.base, series.rule) == ("tree", "average")
+    }
+    assert mistakes == {"bagging": 103, "subspace": 96, "randomized-tree": 102, "forest": 50}
+    with closing(sqlite3.connect(tmp_path / "study.sqlite")) as store:
+        keys = sorted(key[:8] for (key,) in store.execute("SELECT key FROM results"))
+    assert keys == ["445f1b34", "5ad0abe0", "70b996a5", "9b78e51f", "9cf20a94"]
+    [legend] = fumera.make_page(protocol, curves, []).sections[-1].figure.legends
+    assert [each.get_text() for each in legend.texts] == list(mistakes)

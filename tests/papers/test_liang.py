@@ -4,15 +4,16 @@ import shutil
 import pandas as pd
 import pytest
 
-from bagwise.papers.liang import protocol as liang
-from bagwise.papers.liang.claims import judge_claims
-from bagwise.papers.liang.page import liang_report
+from bagwise import InputError, reproduce
+from bagwise.papers.liang import protocol
+from bagwise.papers.liang.claims import check_claims
+from bagwise.papers.liang.page import make_page
 from bagwise.study.summary import summarize
 from tests.study.studies import AS_IN_THE_PAPER, made_up_results
 
 
 def marks(profiles):
-    claims = judge_claims(summarize(made_up_results(profiles, sets=20)))
+    claims = check_claims(summarize(made_up_results(profiles, sets=20)))
     return {claim.statement: claim.mark for claim in claims}
 
 
@@ -47,10 +48,10 @@ def test_a_significant_loss_is_no_win():
 
 def test_the_report_holds_their_figures_and_their_table():
     summary = summarize(made_up_results(sets=20))
-    report = liang_report(liang.LiangRun(summary, [], [], []))
-    exhibits = {each.title.partition(":")[0]: each for each in report.exhibits}
-    assert all(exhibits[f"Their Figure {number}"].figure for number in (2, 3, 4))
-    assert [row[-1] for row in exhibits["Their Table 1"].grid.rows[:3]] == [
+    report = make_page(summary, False, [])
+    sections = {each.title.partition(":")[0]: each for each in report.sections}
+    assert all(sections[f"Their Figure {number}"].figure for number in (2, 3, 4))
+    assert [row[-1] for row in sections["Their Table 1"].grid.rows[:3]] == [
         "0.555",
         "0.110",
         "0.001",
@@ -58,29 +59,56 @@ def test_the_report_holds_their_figures_and_their_table():
     assert report.tables["learners"].set_index("name").bagged_mean_rank["stump"] == 12
 
 
-def test_cells_computed_ahead_are_reused_and_no_claim_is_judged_on_them(tmp_path, run_cli):
+def test_cells_computed_ahead_are_reused_and_no_claim_is_marked_on_them(tmp_path, run_cli):
     quick = ["reproduce", "liang", "--quick", "--out", tmp_path, "--json"]
     report = json.loads(run_cli(*quick, "--learners", "naive-bayes", "--repeats", 1).stdout)
     assert [claim["mark"] for claim in report["claims"]] == ["not tested"] * 18
     assert len(pd.read_csv(tmp_path / "datasets.csv")) == 7
     labels = set()
-    liang.reproduce_liang(
-        tmp_path,
+    run = reproduce(
+        "liang",
+        out=tmp_path,
         quick=True,
         learners=["naive-bayes", "oner"],
         repeats=1,
         progress=lambda label, *_: labels.add(label),
     )
     assert "70 of 70 cells" in labels
+    assert run.to_dict().keys() == report.keys()
+    assert run.to_frame().to_dict("records") == report["claims"]
+    assert run.to_frame("learners")["name"].tolist() == ["naive-bayes", "oner"]
+    assert run.to_html() == run.report.read_text()
+    assert str(run).count("NOT TESTED") == len(run.claims)
+
+
+@pytest.mark.parametrize(
+    ("paper", "options", "message"),
+    [
+        ("lang", {}, "Did you mean 'liang'"),
+        ("liang", {"cut": True}, "takes no cut"),
+        ("liang", {"repeats": 0}, "repeats must be a whole number"),
+        ("liang", {"learners": "tree"}, "no learner 'tree'"),
+        ("theory", {"data": "."}, "takes no data"),
+        ("fumera", {"data": "."}, "takes no --data"),
+    ],
+)
+def test_an_option_that_does_not_fit_the_paper_is_refused(tmp_path, paper, options, message):
+    with pytest.raises(InputError, match=message):
+        reproduce(paper, out=tmp_path, quick=True, **options)
 
 
 def test_the_protocol_says_which_sets_were_cut_or_left_out(tmp_path, reference, monkeypatch):
-    monkeypatch.setattr(liang, "COSTLY_SETS", ["zoo"])
+    monkeypatch.setattr(protocol, "COSTLY_SETS", ["zoo"])
     for name in ("iris", "labor", "zoo"):
         shutil.copy(reference / f"data/public/{name}.arff", tmp_path)
     with pytest.warns(UserWarning, match="is left out"):
-        run = liang.reproduce_liang(
-            tmp_path / "out", data=tmp_path, learners=["oner"], repeats=2, costly_repeats=1
+        run = reproduce(
+            "liang",
+            out=tmp_path / "out",
+            data=tmp_path,
+            learners=["oner"],
+            repeats=2,
+            costly_repeats=1,
         )
     assert run.protocol[0].startswith("3 of our 48")
     assert (

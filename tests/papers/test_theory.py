@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bagwise.papers.theory import problem
-from bagwise.papers.theory import protocol as simulate
-from bagwise.papers.theory.claims import theory_claims
+from bagwise.papers.theory import problem, protocol
+from bagwise.papers.theory.claims import RULES
+from bagwise.tasks import no_progress
 
 X = problem.GRID.values[0]
 
@@ -19,7 +19,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def learners(folder):
-    return simulate.run_theory(simulate.QUICK, folder).learners
+    return protocol.run(folder, protocol.QUICK_TRAINING_SETS, 0, None, no_progress)
 
 
 @pytest.mark.parametrize("shift", [0, 0.033, -0.5])
@@ -41,11 +41,11 @@ def test_the_training_sets_come_from_the_stated_problem():
 
 
 def test_bagged_naive_bayes_keeps_its_bias_and_divides_its_variance(learners):
-    parts = learners["naive-bayes"]
-    assert parts.exponent("variance") == pytest.approx(-1, abs=0.1)
-    assert parts.exponent("bias") == pytest.approx(0, abs=0.05)
-    assert parts.by_size["equation_8"].tolist() == pytest.approx(
-        parts.by_size["exact"].tolist(), 0.1
+    errors = learners["naive-bayes"]
+    assert errors.exponent("variance") == pytest.approx(-1, abs=0.1)
+    assert errors.exponent("bias") == pytest.approx(0, abs=0.05)
+    assert errors.by_size["equation_8"].tolist() == pytest.approx(
+        errors.by_size["exact"].tolist(), 0.1
     )
 
 
@@ -61,7 +61,7 @@ def test_marks_follow_the_results(learners):
 
     def marks(**changed):
         alike = dict.fromkeys(learners, smooth) | changed
-        return {claim.mark for claim in theory_claims(alike)}
+        return {claim.mark for claim in RULES.check(alike)}
 
     assert marks() == {"reproduced"}
     assert marks(tree=wrong) == {"partly"}
@@ -69,8 +69,8 @@ def test_marks_follow_the_results(learners):
 
 
 def test_the_command_resumes_and_writes_its_report(run_cli, folder, learners, monkeypatch):
-    monkeypatch.setattr(simulate, "measure", None)  # Any cell computed again would fail.
+    monkeypatch.setattr(protocol, "measure", None)  # Any cell computed again would fail.
     result = json.loads(run_cli("reproduce", "theory", "--quick", "--out", folder, "--json").stdout)
-    assert result["claims"] == [claim._asdict() for claim in theory_claims(learners)]
+    assert result["claims"] == [claim._asdict() for claim in RULES.check(learners)]
     written = {"report.html", "claims.md", "sizes.csv", "single.csv", "added-error.png"}
     assert written <= {path.name for path in folder.iterdir()}

@@ -33,6 +33,11 @@ def boundary_shift(error: ArrayLike, *, slope: float) -> Floats:
     slope : float
         That of the upper class's posterior less the lower class's, at the ideal boundary.
 
+    Returns
+    -------
+    float or array
+        The distance from the ideal boundary, positive towards the upper class.
+
     Examples
     --------
     >>> float(boundary_shift(0.1, slope=2))
@@ -61,6 +66,11 @@ def added_error(
         At the ideal boundary: the slope as in `boundary_shift`, and the density of the data.
     weights : array of shape (members,), optional
         Equal by default. They are scaled to add up to 1.
+
+    Returns
+    -------
+    AddedError
+        A named tuple of `total`, `bias` and `variance`.
 
     Examples
     --------
@@ -92,6 +102,11 @@ def bagged_added_error(
     slope, density : float
         As in `added_error`.
 
+    Returns
+    -------
+    AddedError
+        A named tuple of `total`, `bias` and `variance`.
+
     Examples
     --------
     >>> bagged_added_error([[1, 3]], 4, slope=0.5, density=1)
@@ -109,10 +124,19 @@ def bagged_added_error(
 
 
 def optimal_weights(mean: ArrayLike, covariance: ArrayLike) -> Floats:
-    """The weights, adding up to 1, that minimise `added_error`, which describes the arguments.
+    """The weights, adding up to 1, that minimise `added_error`.
 
     They are equal for exchangeable members, such as a bag's. Strongly correlated members of
     unequal quality can get negative weights.
+
+    Parameters
+    ----------
+    mean, covariance : array
+        Of the members' errors, as in `added_error`.
+
+    Returns
+    -------
+    array of shape (members,)
 
     Examples
     --------
@@ -122,7 +146,7 @@ def optimal_weights(mean: ArrayLike, covariance: ArrayLike) -> Floats:
     means, covariances = _moments(mean, covariance)
     products = covariances + np.outer(means, means)
     ones = np.ones((len(means), 1))
-    # Lagrange's conditions. Least squares also copes with identical or faultless members.
+    # Lagrange's conditions. Least squares also copes with identical or error-free members.
     system = np.block([[products / (products.max() or 1), ones], [ones.T, np.zeros((1, 1))]])
     return np.linalg.lstsq(system, np.eye(len(system))[-1])[0][:-1]
 

@@ -51,7 +51,7 @@ def corrected_t_test(
     if n < 2:
         return MeanTest(mean, -np.inf, np.inf, 1.0)
     if np.ptp(values) <= _ROUND_OFF:
-        # Error rates are discrete, so a few agree by chance. With no spread, only the signs speak.
+        # Error rates are discrete, so a few agree by chance. With no spread, use the sign test.
         p = 2.0 ** (1 - n) if mean else 1.0
         margin = np.inf if mean and p >= 1 - confidence else 0.0
         return MeanTest(mean, mean - margin, mean + margin, p)
@@ -62,7 +62,7 @@ def corrected_t_test(
 
 
 def paired_t_test(differences: ArrayLike, *, confidence: float = 0.95) -> MeanTest:
-    """The plain t-test: right across data sets, and too eager across overlapping folds."""
+    """The plain t-test: right across data sets, and too liberal across overlapping folds."""
     return corrected_t_test(differences, 0.0, confidence=confidence)
 
 

@@ -1,18 +1,21 @@
 """`compare`: the rank tests on anyone's table of scores."""
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from bagwise.comparison import compare as workflow
 from bagwise.comparison.score_table import named_by_first_column, score_table
-from bagwise.errors import InputError, check_choice, warn
-from bagwise.files import PathLike, write_text
-from bagwise.report.compare import text as report
+from bagwise.errors import InputError, check_choice, quoted, warn
+from bagwise.files import PathLike, check_outputs, write_text
+from bagwise.report.compare import text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_FILE_OPTIONS = ("missing", "sheet", "header", "separator", "decimal", "date_format", "encoding")
 
 
 class Comparison(workflow.Comparison):
@@ -50,21 +53,21 @@ class Comparison(workflow.Comparison):
 
         page = render_page(
             "compare.html",
-            scope=report.comparison_scope(self),
-            verdict=report.rank_summary(self),
+            scope=text.comparison_scope(self),
+            verdict=text.rank_summary(self),
             warnings=self.warnings,
             diagram=self.plot(),
             bars=self.plot(kind="bars"),
-            ranks=report.rank_grid(self),
-            pair_summary=report.pair_summary(self),
-            pairs=report.pair_grid(self),
+            ranks=text.rank_grid(self),
+            pair_summary=text.pair_summary(self),
+            pairs=text.pair_grid(self),
         )
         if path is not None:
             write_text(path, page)
         return page
 
     def __repr__(self) -> str:
-        return report.comparison_text(self)
+        return text.comparison_text(self)
 
     def _repr_html_(self) -> str:
         from bagwise.report.render.page import embedded
@@ -72,7 +75,16 @@ class Comparison(workflow.Comparison):
         return embedded(self.to_html())
 
 
-def compare(scores: Any, *, higher_is_better: bool, alpha: float = 0.05) -> Comparison:
+def compare(
+    scores: Any,
+    *,
+    higher_is_better: bool,
+    alpha: float = 0.05,
+    plot: PathLike | None = None,
+    report: PathLike | None = None,
+    ignore: str | Sequence[str] = (),
+    **file_options: Any,
+) -> Comparison:
     """Test which methods differ over several data sets, as Demšar (2006) recommends.
 
     Friedman's test asks whether the mean ranks differ at all, Nemenyi's which of them do, and
@@ -87,6 +99,18 @@ def compare(scores: Any, *, higher_is_better: bool, alpha: float = 0.05) -> Comp
         True for accuracy or AUC, False for an error. There is no default to get wrong.
     alpha : float
         The level of significance.
+    plot, report : path, optional
+        Where to save the diagram (.png, .svg or .pdf) and the page.
+    ignore : str or list of str
+        Columns to leave out.
+    **file_options
+        For a path, those of `read_data` that say how the file is written: `missing`, `sheet`,
+        `header`, `separator`, `decimal`, `date_format` and `encoding`.
+
+    Returns
+    -------
+    Comparison
+        With `mean_ranks`, `groups`, `pairs`, `plot()`, `to_frame()` and `to_html(path)`.
 
     Examples
     --------
@@ -95,23 +119,36 @@ def compare(scores: Any, *, higher_is_better: bool, alpha: float = 0.05) -> Comp
     >>> result.mean_ranks, result.differ("bag", "tree")
     ({'bag': 1.0, 'tree': 2.0}, True)
     """
-    frame = read_scores(scores) if isinstance(scores, str | os.PathLike) else _as_frame(scores)
-    result = workflow.compare_scores(
+    is_file = isinstance(scores, str | os.PathLike)
+    check_outputs([plot, report], [scores] if is_file else [])
+    if unknown := [name for name in file_options if not is_file or name not in _FILE_OPTIONS]:
+        raise TypeError(f"compare() takes no argument {quoted(unknown)} for these scores.")
+    frame = _read(scores, ignore=ignore, **file_options) if is_file else _as_frame(scores, ignore)
+    found = workflow.compare_scores(
         score_table(frame), higher_is_better=higher_is_better, alpha=alpha
     )
-    for doubt in result.warnings:
-        warn(doubt)
-    return Comparison(**vars(result))
+    result = Comparison(**vars(found))
+    for message in result.warnings:
+        warn(message)
+    if plot is not None:
+        result.plot(plot)
+    if report is not None:
+        result.to_html(report)
+    return result
 
 
-def _as_frame(scores: Any) -> pd.DataFrame:
+def _as_frame(scores: Any, ignore: str | Sequence[str]) -> pd.DataFrame:
+    from bagwise.readers.options import Options, find_all
+
     try:
-        return pd.DataFrame(scores)
+        frame = pd.DataFrame(scores)
     except (TypeError, ValueError) as error:
         raise InputError(f"The scores are not a table of data sets by methods: {error}") from error
+    names = frame.columns.astype(str)
+    return frame.loc[:, ~names.isin(find_all(Options.of(ignore=ignore).ignore, list(names)))]
 
 
-def read_scores(path: PathLike, **options: Any) -> pd.DataFrame:
+def _read(path: PathLike, **options: Any) -> pd.DataFrame:
     """Read a file of scores as any DATA is read, with the data sets' names in its first column."""
     from bagwise.readers.read import read_frame
 

@@ -18,16 +18,7 @@ from bagwise.cli.options import echo_json, json_option
 @click.option("--report", metavar="FILE.html", help="Write a page with figures and all tables.")
 @json_option
 @file_options
-def command(
-    scores: str,
-    higher: bool,
-    lower: bool,
-    alpha: float,
-    plot: str | None,
-    report: str | None,
-    as_json: bool,
-    **data: Any,
-) -> None:
+def command(scores: str, higher: bool, lower: bool, as_json: bool, **options: Any) -> None:
     """Test which methods differ: Friedman, Nemenyi, and Wilcoxon with Holm's correction.
 
     SCORES has one row a data set, with its name in the first column, and one column a method.
@@ -37,15 +28,9 @@ def command(
         raise click.UsageError(
             "Give exactly one of --higher-is-better (accuracy, AUC) and --lower-is-better (error)."
         )
-    from bagwise.api.compare import compare, read_scores
-    from bagwise.files import check_outputs
+    from bagwise.api.compare import compare
 
-    check_outputs([plot, report], [scores])
-    result = compare(read_scores(scores, **data), higher_is_better=higher, alpha=alpha)
-    if plot:
-        result.plot(plot)
-    if report:
-        result.to_html(report)
+    result = compare(scores, higher_is_better=higher, **options)
     if as_json:
         echo_json(result.to_dict())
     else:

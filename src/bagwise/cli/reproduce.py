@@ -1,17 +1,13 @@
 """`bagwise reproduce`."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from bagwise.cli.options import echo_json, jobs_option, json_option, seed_option
 from bagwise.cli.progress import showing_progress
 from bagwise.cli.study import exit_if_failed, scheduler_option
-
-if TYPE_CHECKING:
-    from bagwise.papers.reproduction import Reproduction
 
 _SHARED_OPTIONS = (
     click.option(
@@ -62,15 +58,9 @@ def command() -> None:
     help="Compute only these. A later run with all twelve reuses their cells.",
 )
 @scheduler_option
-def liang(out: str, learners: str, jobs: int, as_json: bool, **choices: Any) -> None:
+def liang(**options: Any) -> None:
     """Liang et al.: twelve learners, single and bagged, on 48 data sets."""
-    from bagwise.papers.liang.page import liang_report
-    from bagwise.papers.liang.protocol import reproduce_liang
-
-    with showing_progress() as progress:
-        run = reproduce_liang(out, learners=[learners], n_jobs=jobs, progress=progress, **choices)
-    _deliver(liang_report(run), out, as_json)
-    exit_if_failed(run.summary.results.failures)
+    _reproduce("liang", **options)
 
 
 @command.command()
@@ -82,39 +72,25 @@ def liang(out: str, learners: str, jobs: int, as_json: bool, **choices: Any) -> 
     help="Three ensembles of networks on three training sets, not ten on ten, for DNA, "
     "Optdigits, Waveform and Page blocks, which take most of the time.",
 )
-def fumera(
-    out: str, quick: bool, seed: int, jobs: int, as_json: bool, data: str | None, cut: bool
-) -> None:
+def fumera(**options: Any) -> None:
     """Fumera et al.: the 1/m law, with trees and networks on 20 data sets."""
-    if quick and data:
-        raise click.UsageError("--quick runs on the built-in sets, so it takes no --data.")
-    from bagwise.papers.fumera.page import fumera_report
-    from bagwise.papers.fumera.protocol import QUICK, Protocol, run_fumera
-
-    protocol = replace(QUICK if quick else Protocol(cut=cut), seed=seed)
-    with showing_progress() as progress:
-        experiment = run_fumera(protocol, out, folder=data, n_jobs=jobs, progress=progress)
-    _deliver(fumera_report(experiment), out, as_json)
+    _reproduce("fumera", **options)
 
 
 @command.command()
 @reproduce_options
-def theory(out: str, quick: bool, seed: int, jobs: int, as_json: bool) -> None:
+def theory(**options: Any) -> None:
     """Fumera et al.'s equations, on a problem with known posteriors."""
-    from bagwise.papers.theory.page import theory_report
-    from bagwise.papers.theory.protocol import QUICK, Protocol, run_theory
+    _reproduce("theory", **options)
 
-    protocol = replace(QUICK if quick else Protocol(), seed=seed)
+
+def _reproduce(paper: str, seed: int, jobs: int, as_json: bool, **options: Any) -> None:
+    from bagwise.api.reproduce import reproduce
+
     with showing_progress() as progress:
-        simulation = run_theory(protocol, out, n_jobs=jobs, progress=progress)
-    _deliver(theory_report(simulation), out, as_json)
-
-
-def _deliver(reproduction: "Reproduction", out: str, as_json: bool) -> None:
-    from bagwise.papers.reproduction import reproduction_text, write_reproduction
-
-    page = write_reproduction(reproduction, out)
+        result = reproduce(paper, random_state=seed, n_jobs=jobs, progress=progress, **options)
     if as_json:
-        echo_json(reproduction.to_dict())
+        echo_json(result.to_dict())
     else:
-        click.echo(f"{reproduction_text(reproduction)}\n\nFigures and rules: {page}")
+        click.echo(result)
+    exit_if_failed(result.failures)

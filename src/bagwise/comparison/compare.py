@@ -1,4 +1,4 @@
-"""Which of several methods differ, judged by their scores on several data sets."""
+"""Which of several methods differ, by their scores on several data sets."""
 
 import math
 from dataclasses import dataclass
@@ -81,7 +81,7 @@ def compare_scores(
     names, ranks = [names[column] for column in order], ranks[order]
     overall = friedman(ranks, n_sets)
     difference = critical_difference(n_methods, n_sets, alpha)
-    # Nemenyi's test may speak only once Friedman's has found a difference.
+    # Nemenyi's test applies only once Friedman's has found a difference.
     groups = rank_groups(ranks, difference if overall.p < alpha else np.inf)
     pairs = [
         Pair(names[a], names[b], test.t, test.p, holm_p, test.wins, test.ties, test.losses)
@@ -97,7 +97,7 @@ def compare_scores(
         critical_difference=difference,
         groups=[names[group.start : group.stop] for group in groups],
         pairs=pairs,
-        warnings=_doubts(n_methods, n_sets, difference, alpha),
+        warnings=_warnings(n_methods, n_sets, difference, alpha),
     )
 
 
@@ -119,11 +119,11 @@ def _check(scores: pd.DataFrame, higher_is_better: object, alpha: Any) -> None:
         )
 
 
-def _doubts(n_methods: int, n_sets: int, difference: float, alpha: float) -> list[str]:
-    doubts = []
+def _warnings(n_methods: int, n_sets: int, difference: float, alpha: float) -> list[str]:
+    messages = []
     size = f"With {n_methods} methods on only {n_sets} data sets"
     if difference >= n_methods / 2:
-        doubts.append(
+        messages.append(
             f"{size}, Nemenyi's test has almost no power: the critical difference is "
             f"{difference:.1f} ranks, on a scale from 1 to {n_methods}. Finding no difference says "
             "little. Add data sets, or compare fewer methods."
@@ -131,8 +131,8 @@ def _doubts(n_methods: int, n_sets: int, difference: float, alpha: float) -> lis
     # A method that wins on every one of N data sets has p = 2 / 2^N.
     needed = math.floor(math.log2(2 * math.comb(n_methods, 2) / alpha)) + 1
     if n_sets < needed:
-        doubts.append(
+        messages.append(
             f"{size}, no pair can be significant by Wilcoxon's test with Holm's correction, even "
             f"if one method always wins. That takes at least {needed} data sets."
         )
-    return doubts
+    return messages

@@ -1,1 +1,5 @@
-"""The papers' experiments, each with its protocol, claims, page and figures."""
+"""The papers' experiments, one package each.
+
+A package's `reproduce` joins its parts: `protocol` runs the experiment, `claims` marks the
+paper's claims against the results, and `page` and `figures` show them.
+"""

@@ -85,8 +85,8 @@ _OPENML_OPTIONS: dict[str, dict[str, Any]] = {
 
 def load_sets(
     names: Iterable[str], folder: PathLike | None, progress: Progress = no_progress
-) -> tuple[dict[str, Table], dict[str, str]]:
-    """The sets that could be had, and for each of the others the reason why it is left out."""
+) -> tuple[dict[str, Table], list[str]]:
+    """The sets that could be read, and a warning for each of the others."""
     if folder is not None and not Path(folder).is_dir():
         raise InputError(f"There is no folder '{folder}'.")
     wanted = list(names)
@@ -101,16 +101,13 @@ def load_sets(
             break
     if not tables:
         raise InputError(
-            f"No data set could be had. {wanted[0]}: {left_out[wanted[0]]} "
+            f"No data set could be read. {wanted[0]}: {left_out[wanted[0]]} "
             "Give --data a folder that holds them, or try --quick, which needs none."
         )
-    for note in left_out_notes(left_out):
+    notes = [f"{name} is left out. {why}" for name, why in left_out.items()]
+    for note in notes:
         warn(note)
-    return tables, left_out
-
-
-def left_out_notes(left_out: dict[str, str]) -> list[str]:
-    return [f"{name} is left out. {why}" for name, why in left_out.items()]
+    return tables, notes
 
 
 def _find(name: str, folder: PathLike) -> Table:

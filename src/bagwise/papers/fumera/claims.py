@@ -1,142 +1,294 @@
-"""Fumera et al.'s claims and the rules that mark them, which were fixed before the first run."""
+"""Fumera et al.'s claims, and the rules that mark them."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
 
-from bagwise.papers.claims import Claim, untested
-from bagwise.papers.fumera import findings
-from bagwise.papers.fumera.curves import NETWORKS, TREES, Curves
-from bagwise.papers.fumera.findings import EXCEPTIONS, HALF, MOST, NEARLY_ALL, Finding
+import numpy as np
+from scipy.stats import spearmanr
 
-_EVERY_SET = "On every set; partly on three quarters."
-_MOST_SETS = "On 70% of the sets; partly on half."
+from bagwise.analysis.paired_tests import wilcoxon
+from bagwise.papers.claims import Finding, NotTested, Rules, mark
+from bagwise.papers.fumera.cell import SCHEMES
+from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Curves, Series
 
-
-def fumera_claims(curves: Curves) -> list[Claim]:
-    claims = []
-    for statement, rule, find in _CLAIMS:
-        try:
-            measured, outcome = find(curves)
-            claims.append(Claim(statement, measured, rule, outcome))
-        except KeyError:
-            claims.append(untested(statement, rule, "The run lacks the data sets that it names."))
-    return claims
+RULES = Rules[Curves]()
+# The shares of the sets that give "reproduced" and "partly". 0.7 is the paper's 14 of 20.
+_EVERY, _MOST = (1, 0.75), (0.7, 0.5)
+_ON_MOST = "On 70% of the sets; partly on half."
+_ON_MOST_FOR_BOTH = "On 70% of the sets for both learners; partly on half."
+_EXCEPTIONS = ("Haberman", "Iris")
+_LACKING = "The run lacks the data sets that it names."
 
 
-_CLAIMS: list[tuple[str, str, Callable[[Curves], Finding]]] = [
-    (
-        "With trees, the deviation from the law is below 0.01 for m > 5 on 14 of 20 sets.",
-        _MOST_SETS,
-        partial(findings.near_law, 5, MOST, HALF),
-    ),
-    (
-        "With trees, the deviation is below 0.01 for m > 10 on all sets.",
-        _EVERY_SET,
-        partial(findings.near_law, 10, 1, NEARLY_ALL),
-    ),
-    (
-        "Ten trees give 75% to 108% of the reduction, where the law says 90%.",
-        "On every set but Haberman and Iris; partly on three quarters.",
-        partial(findings.ten_members, TREES),
-    ),
-    (
-        "Ten networks give a similar share.",
-        "75% to 108% on every set but Haberman and Iris; partly on three quarters.",
-        partial(findings.ten_members, NETWORKS),
-    ),
-    (
-        "With trees, Haberman and Iris break the law, with their lowest errors at m = 6 and 7.",
-        "Both fail to follow the law or have their lowest error by m = 10; partly if one does.",
-        partial(findings.break_law, TREES, EXCEPTIONS),
-    ),
-    (
-        "With networks, Haberman breaks it to a lesser extent.",
-        "It fails to follow the law, or has its lowest error by m = 10.",
-        partial(findings.break_law, NETWORKS, ("Haberman",)),
-    ),
-    (
-        "With trees, E1 − E∞ is smallest on Haberman (0.015), Breast cancer (0.020) and "
-        "Iris (0.025).",
-        "These are the three smallest; partly if two of them are.",
-        findings.smallest_reductions,
-    ),
-    (
-        "The error follows the law on most small sets.",
-        "On 70% of the sets for both learners; partly on half.",
-        partial(findings.on_both, lambda curve: curve.follows_law, MOST, HALF),
-    ),
-    (
-        "The law fits networks better than trees.",
-        "The median deviation for m > 5 is smaller, both absolute and relative; partly if one is.",
-        findings.networks_fit_better,
-    ),
-    (
-        "The law fits worse where E1 − E∞ is small.",
-        "With trees, the relative deviation falls as the reduction grows, with p < 0.05; "
-        "partly with any p.",
-        findings.worse_when_small,
-    ),
-    (
-        "The majority vote follows the law too.",
-        "On 70% of the sets for both learners; partly on half.",
-        partial(findings.on_both, lambda curve: curve.follows_law, MOST, HALF, rule="vote"),
-    ),
-    (
-        "A bag is no worse than one bootstrap member.",
-        "E(50) ≤ E(1) on every set for both learners; partly on three quarters.",
-        partial(findings.on_both, lambda curve: curve.reduction >= 0, 1, NEARLY_ALL),
-    ),
-    (
-        "Fifty members are close to the limit.",
-        "E(25) is within 0.005 of E(50) on every set for both learners; partly on three quarters.",
-        partial(
-            findings.on_both,
-            lambda curve: abs(curve.errors[24] - curve.limit) < 0.005,
-            1,
-            NEARLY_ALL,
-        ),
-    ),
-    (
-        "On CoverType, both learners follow the law.",
-        "Both do; partly if one does.",
-        findings.large_follows,
-    ),
-    (
-        "On CoverType, bagged trees beat a single tree.",
-        "By more than 0.005; partly by less.",
-        partial(findings.large_gain, TREES),
-    ),
-    (
-        "On CoverType, bagged networks do not beat a single network.",
-        "They are no better; partly if better by at most 0.005.",
-        partial(findings.large_gain, NETWORKS),
-    ),
-    (
-        "On CoverType, bagging reduces the error of networks less than that of trees.",
-        "E(1) − E(50) is smaller for networks.",
-        findings.large_reductions,
-    ),
-    (
-        "The law holds for random subspaces.",
-        _MOST_SETS,
-        partial(findings.scheme_follows, "subspace"),
-    ),
-    (
-        "It holds for randomized trees.",
-        _MOST_SETS,
-        partial(findings.scheme_follows, "randomized-tree"),
-    ),
-    ("It holds for random forests.", _MOST_SETS, partial(findings.scheme_follows, "forest")),
-    (
-        "These schemes and bagging differ mainly in their limit.",
-        "On the median set, their E(50) span more than 0.005, and the shares that ten members "
-        "give span at most 10 points; partly at most 20.",
-        findings.differ_in_limit,
-    ),
-    (
-        "Weighted averaging is no better than simple averaging.",
-        "With trees, over m = 2 to 50, weights are not significantly better at 0.05; partly if "
-        "they are, but by less than 0.001.",
-        findings.weights_do_not_help,
-    ),
-]
+@RULES.add(
+    "With trees, the deviation from the law is below 0.01 for m > 5 on 14 of 20 sets.", _ON_MOST
+)
+def _near_beyond_five(curves: Curves) -> Finding:
+    return _near_law(curves, 5, _MOST)
+
+
+@RULES.add(
+    "With trees, the deviation is below 0.01 for m > 10 on all sets.",
+    "On every set; partly on three quarters.",
+)
+def _near_beyond_ten(curves: Curves) -> Finding:
+    return _near_law(curves, 10, _EVERY)
+
+
+@RULES.add(
+    "Ten trees give 75% to 108% of the reduction, where the law says 90%.",
+    "On every set but Haberman and Iris; partly on three quarters.",
+)
+def _ten_trees(curves: Curves) -> Finding:
+    return _ten_members(_small(curves, TREES))
+
+
+@RULES.add(
+    "Ten networks give a similar share.",
+    "75% to 108% on every set but Haberman and Iris; partly on three quarters.",
+)
+def _ten_networks(curves: Curves) -> Finding:
+    return _ten_members(_small(curves, NETWORKS))
+
+
+@RULES.add(
+    "With trees, Haberman and Iris break the law, with their lowest errors at m = 6 and 7.",
+    "Both fail to follow the law or have their lowest error by m = 10; partly if one does.",
+)
+def _tree_exceptions(curves: Curves) -> Finding:
+    return _break_law(curves, TREES, *_EXCEPTIONS)
+
+
+@RULES.add(
+    "With networks, Haberman breaks it to a lesser extent.",
+    "It fails to follow the law, or has its lowest error by m = 10.",
+)
+def _network_exception(curves: Curves) -> Finding:
+    return _break_law(curves, NETWORKS, "Haberman")
+
+
+@RULES.add(
+    "With trees, E1 − E∞ is smallest on Haberman (0.015), Breast cancer (0.020) and Iris (0.025).",
+    "These are the three smallest; partly if two of them are.",
+)
+def _smallest_reductions(curves: Curves) -> Finding:
+    theirs = ("Haberman", "Breast cancer", "Iris")
+    reductions = {name: each.reduction for name, each in _small(curves, TREES, *theirs).items()}
+    named = ", ".join(f"{name} {reductions[name]:.3f}" for name in theirs)
+    smallest = sorted(reductions, key=reductions.__getitem__)[:3]
+    shared = len(set(smallest) & set(theirs))
+    return f"{named}. The smallest are on {', '.join(smallest)}.", mark(shared == 3, shared == 2)
+
+
+@RULES.add("The error follows the law on most small sets.", _ON_MOST_FOR_BOTH)
+def _follows(curves: Curves) -> Finding:
+    return _on_both(curves, lambda curve: curve.follows_law, _MOST)
+
+
+@RULES.add(
+    "The law fits networks better than trees.",
+    "The median deviation for m > 5 is smaller, both absolute and relative; partly if one is.",
+)
+def _networks_fit_better(curves: Curves) -> Finding:
+    trees, networks = (
+        np.median([(c.deviation(5), c.relative_deviation) for c in _small(curves, s).values()], 0)
+        for s in (TREES, NETWORKS)
+    )
+    words = (
+        f"Median deviation: networks {networks[0]:.4f}, trees {trees[0]:.4f}. "
+        f"As a share of the reduction: networks {networks[1]:.0%}, trees {trees[1]:.0%}."
+    )
+    return words, mark((networks < trees).all(), (networks < trees).any())
+
+
+@RULES.add(
+    "The law fits worse where E1 − E∞ is small.",
+    "With trees, the relative deviation falls as the reduction grows, with p < 0.05; "
+    "partly with any p.",
+)
+def _worse_when_small(curves: Curves) -> Finding:
+    pairs = [(each.reduction, each.relative_deviation) for each in _small(curves, TREES).values()]
+    if len(pairs) < 3:
+        raise NotTested(_LACKING)
+    rho, p = spearmanr(*zip(*pairs, strict=True))
+    return f"Spearman's ρ = {rho:.2f}, p = {p:.2g}.", mark(rho < 0 and p < 0.05, rho < 0)
+
+
+@RULES.add("The majority vote follows the law too.", _ON_MOST_FOR_BOTH)
+def _vote_follows(curves: Curves) -> Finding:
+    return _on_both(curves, lambda curve: curve.follows_law, _MOST, rule="vote")
+
+
+@RULES.add(
+    "A bag is no worse than one bootstrap member.",
+    "E(50) ≤ E(1) on every set for both learners; partly on three quarters.",
+)
+def _no_worse(curves: Curves) -> Finding:
+    return _on_both(curves, lambda curve: curve.reduction >= 0, _EVERY)
+
+
+@RULES.add(
+    "Fifty members are close to the limit.",
+    "E(25) is within 0.005 of E(50) on every set for both learners; partly on three quarters.",
+)
+def _fifty_suffice(curves: Curves) -> Finding:
+    return _on_both(curves, lambda curve: abs(curve.errors[24] - curve.limit) < 0.005, _EVERY)
+
+
+@RULES.add("On CoverType, both learners follow the law.", "Both do; partly if one does.")
+def _large_follows(curves: Curves) -> Finding:
+    trees, networks = _large(curves, TREES), _large(curves, NETWORKS)
+    follow = [trees.follows_law, networks.follows_law]
+    words = f"The trees' curve {_deviation(trees)}; the networks' {_deviation(networks)}."
+    return words, mark(all(follow), any(follow))
+
+
+@RULES.add("On CoverType, bagged trees beat a single tree.", "By more than 0.005; partly by less.")
+def _large_trees_gain(curves: Curves) -> Finding:
+    words, gain = _gain(_large(curves, TREES))
+    return words, mark(gain > 0.005, gain > 0)
+
+
+@RULES.add(
+    "On CoverType, bagged networks do not beat a single network.",
+    "They are no better; partly if better by at most 0.005.",
+)
+def _large_networks_gain(curves: Curves) -> Finding:
+    words, gain = _gain(_large(curves, NETWORKS))
+    return words, mark(gain <= 0, gain <= 0.005)
+
+
+@RULES.add(
+    "On CoverType, bagging reduces the error of networks less than that of trees.",
+    "E(1) − E(50) is smaller for networks.",
+)
+def _large_reductions(curves: Curves) -> Finding:
+    trees, networks = _large(curves, TREES).reduction, _large(curves, NETWORKS).reduction
+    return f"E(1) − E(50): networks {networks:.4f}, trees {trees:.4f}.", mark(networks < trees)
+
+
+@RULES.add("The law holds for random subspaces.", _ON_MOST)
+def _subspaces(curves: Curves) -> Finding:
+    return _scheme_follows(curves, "subspace")
+
+
+@RULES.add("It holds for randomized trees.", _ON_MOST)
+def _randomized_trees(curves: Curves) -> Finding:
+    return _scheme_follows(curves, "randomized-tree")
+
+
+@RULES.add("It holds for random forests.", _ON_MOST)
+def _forests(curves: Curves) -> Finding:
+    return _scheme_follows(curves, "forest")
+
+
+@RULES.add(
+    "These schemes and bagging differ mainly in their limit.",
+    "On the median set, their E(50) span more than 0.005, and the shares that ten members "
+    "give span at most 10 points; partly at most 20.",
+)
+def _differ_in_limit(curves: Curves) -> Finding:
+    traits = [
+        [(c.share_at_ten, c.limit, c.errors[0]) for c in _small(curves, Series("tree", s)).values()]
+        for s in SCHEMES
+    ]
+    share, limit, start = np.median(np.nan_to_num(np.ptp(traits, axis=0), nan=np.inf), axis=0)
+    words = (
+        f"Median range over the four schemes: {100 * share:.0f} points in the share that ten "
+        f"members give, {limit:.4f} in E(50), and {start:.4f} in E(1)."
+    )
+    return words, mark(share <= 0.1 and limit > 0.005, share <= 0.2 and limit > 0.005)
+
+
+@RULES.add(
+    "Weighted averaging is no better than simple averaging.",
+    "With trees, over m = 2 to 50, weights are not significantly better at 0.05; partly if "
+    "they are, but by less than 0.001.",
+)
+def _weights_do_not_help(curves: Curves) -> Finding:
+    simple, weighted = _small(curves, TREES), _small(curves, Series("tree", rule="weighted"))
+    gains = [(simple[name].errors - weighted[name].errors)[1:].mean() for name in simple]
+    test, gain = wilcoxon(gains), float(np.mean(gains))
+    words = (
+        f"Weights change the error by {-gain:+.4f} on average. They win on {test.wins} sets and "
+        f"lose on {test.losses}; Wilcoxon's p = {test.p:.2g}."
+    )
+    return words, mark(test.p >= 0.05 or test.r_plus < test.r_minus, gain < 0.001)
+
+
+def _small(curves: Curves, series: Series, *needed: str) -> dict[str, Curve]:
+    if series not in curves.small or not set(needed) <= curves.small[series].keys():
+        raise NotTested(_LACKING)
+    return curves.small[series]
+
+
+def _large(curves: Curves, series: Series) -> Curve:
+    if series not in curves.large:
+        raise NotTested(_LACKING)
+    return curves.large[series]
+
+
+def _count(
+    sets: Mapping[str, Curve], test: Callable[[Curve], bool], shares: tuple[float, float]
+) -> Finding:
+    misses = [name for name, curve in sets.items() if not test(curve)]
+    hits = len(sets) - len(misses)
+    words = f"{hits} of {len(sets)} sets" + (f" (not {', '.join(misses)})" if misses else "")
+    return f"{words}.", mark(*(hits / len(sets) >= share for share in shares))
+
+
+def _on_both(
+    curves: Curves,
+    test: Callable[[Curve], bool],
+    shares: tuple[float, float],
+    rule: str = "average",
+) -> Finding:
+    """Trees and networks get the worse of their two marks."""
+    (trees, first), (networks, second) = (
+        _count(_small(curves, Series(base, rule=rule)), test, shares)
+        for base in ("tree", "network")
+    )
+    outcome = mark(first == second == "reproduced", "not reproduced" not in (first, second))
+    return f"Trees: {trees} Networks: {networks}", outcome
+
+
+def _scheme_follows(curves: Curves, scheme: str) -> Finding:
+    return _count(_small(curves, Series("tree", scheme)), lambda curve: curve.follows_law, _MOST)
+
+
+def _near_law(curves: Curves, beyond: int, shares: tuple[float, float]) -> Finding:
+    sets = _small(curves, TREES)
+    words, outcome = _count(sets, lambda curve: curve.deviation(beyond) < 0.01, shares)
+    largest = max(curve.deviation(beyond) for curve in sets.values())
+    return f"{words} The largest deviation is {largest:.4f}.", outcome
+
+
+def _ten_members(small: Mapping[str, Curve]) -> Finding:
+    sets = {name: curve for name, curve in small.items() if name not in _EXCEPTIONS}
+    if not sets:
+        raise NotTested(_LACKING)
+    words, outcome = _count(sets, lambda c: 0.75 <= round(c.share_at_ten, 2) <= 1.08, _EVERY)
+    shares = [curve.share_at_ten for curve in sets.values() if curve.reduction > 0]
+    if not shares:
+        return "No set has a reduction.", outcome
+    low, middle, high = np.percentile(shares, [0, 50, 100])
+    return f"{low:.0%} to {high:.0%}, median {middle:.0%}. In range on {words}", outcome
+
+
+def _break_law(curves: Curves, series: Series, *names: str) -> Finding:
+    sets = _small(curves, series, *names)
+    broken = [not sets[name].follows_law or sets[name].best_size <= 10 for name in names]
+    words = [
+        f"{name} {_deviation(sets[name])}, and its error is lowest at m = {sets[name].best_size}."
+        for name in names
+    ]
+    return " ".join(words), mark(all(broken), any(broken))
+
+
+def _deviation(curve: Curve) -> str:
+    if curve.reduction <= 0:
+        return "has no reduction"
+    return f"strays by {curve.relative_deviation:.0%} of its reduction"
+
+
+def _gain(curve: Curve) -> tuple[str, float]:
+    return f"Single {curve.single:.4f}, 50 members {curve.limit:.4f}.", curve.single - curve.limit

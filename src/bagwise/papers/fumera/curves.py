@@ -1,4 +1,4 @@
-"""A measured curve of error against size, and how far it strays from the law."""
+"""A measured curve of error against size, and its deviation from the law."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from bagwise.analysis.size_law import FUMERA, Law
 from bagwise.arrays import Floats
 
-FOLLOWING = 0.2  # The share of the reduction by which a curve may stray and still follow the law.
+FOLLOWING = 0.2  # The share of the reduction by which a curve may deviate and still follow the law.
 
 
 class Series(NamedTuple):

@@ -5,43 +5,33 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from bagwise.ensemble.schemes import SCHEMES
-from bagwise.papers.datasets import left_out_notes
-from bagwise.papers.fumera.claims import fumera_claims
+from bagwise.papers.fumera.cell import HIDDEN_UNITS, MEMBERS, SCHEMES
 from bagwise.papers.fumera.curves import FOLLOWING, NETWORKS, TREES, Curve, Curves, Series
 from bagwise.papers.fumera.figures import law_panels, scheme_panels
-from bagwise.papers.fumera.measure import HIDDEN_UNITS, MEMBERS
 from bagwise.papers.fumera.protocol import (
     COSTLY,
     LARGE,
     LARGE_TRIALS,
     PAPER_NAMES,
     TRIALS,
-    Experiment,
     Protocol,
 )
-from bagwise.papers.reproduction import Exhibit, Reproduction
+from bagwise.papers.report import FUMERA_2008, Page, Section
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import listed
 
-PAPER = (
-    "G. Fumera, F. Roli and A. Serrau (2008). A theoretical analysis of bagging as a linear "
-    "combination of classifiers."
-)
 _QUICK = "This is the quick version, on built-in data. Its marks say nothing about the paper."
 _AXES = "At m = 1 is one bootstrap member; the single model is trained on the whole training set."
 
 
-def fumera_report(experiment: Experiment) -> Reproduction:
-    protocol, curves, left_out = experiment
-    return Reproduction(
+def make_page(protocol: Protocol, curves: Curves, left_out: list[str]) -> Page:
+    return Page(
         title="Does the error of a bag fall as 1/m?",
-        paper=PAPER,
+        paper=FUMERA_2008,
         protocol=list(_steps(protocol, curves)),
-        claims=fumera_claims(curves),
-        exhibits=list(_exhibits(curves)),
+        sections=list(_sections(curves)),
         tables=_tables(curves),
-        warnings=[_QUICK] if protocol.built_in else left_out_notes(left_out),
+        warnings=[_QUICK] if protocol.built_in else left_out,
     )
 
 
@@ -86,26 +76,26 @@ def _steps(protocol: Protocol, curves: Curves) -> Iterator[str]:
     )
 
 
-def _exhibits(curves: Curves) -> Iterator[Exhibit]:
+def _sections(curves: Curves) -> Iterator[Section]:
     if curves.small:
-        yield _exhibit("trees", "Trees (the paper's Figure 2)", curves.small[TREES])
-        yield _exhibit("networks", "Networks (the paper's Figure 3)", curves.small[NETWORKS])
+        yield _section("trees", "Trees (the paper's Figure 2)", curves.small[TREES])
+        yield _section("networks", "Networks (the paper's Figure 3)", curves.small[NETWORKS])
     if curves.large:
         both = {"Trees": curves.large[TREES], "Networks": curves.large[NETWORKS]}
-        yield _exhibit("covertype", "CoverType (the paper's Figure 4)", both)
+        yield _section("covertype", "CoverType (the paper's Figure 4)", both)
     if curves.small:
         for base in ("tree", "network"):
             votes = curves.small[Series(base, rule="vote")]
-            yield _exhibit(f"{base}-votes", f"The majority vote of {base}s", votes)
+            yield _section(f"{base}-votes", f"The majority vote of {base}s", votes)
         by_scheme = {
             name: {scheme: curves.small[Series("tree", scheme)][name] for scheme in SCHEMES}
             for name in curves.small[TREES]
         }
         caption = "The same tree under four ways of making members differ."
-        yield Exhibit("schemes", "Other schemes", caption, scheme_panels(by_scheme))
+        yield Section("schemes", "Other schemes", caption, scheme_panels(by_scheme))
 
 
-def _exhibit(name: str, title: str, curves: Mapping[str, Curve]) -> Exhibit:
+def _section(name: str, title: str, curves: Mapping[str, Curve]) -> Section:
     header = ["", "Single", "E(1)", "E(50)", "Deviation, m > 5", "m > 10", "Ten give", "Follows"]
     rows = [
         [
@@ -117,7 +107,7 @@ def _exhibit(name: str, title: str, curves: Mapping[str, Curve]) -> Exhibit:
         ]
         for label, curve in curves.items()
     ]
-    return Exhibit(name, title, _AXES, law_panels(curves), Grid(header, rows))
+    return Section(name, title, _AXES, law_panels(curves), Grid(header, rows))
 
 
 def _tables(curves: Curves) -> dict[str, pd.DataFrame]:

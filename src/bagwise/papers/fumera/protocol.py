@@ -1,24 +1,21 @@
 """Which cells make up Fumera et al.'s experiment, and running them."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from bagwise.ensemble.sampling import derived_seed
-from bagwise.ensemble.schemes import SCHEMES
 from bagwise.files import PathLike
 from bagwise.learners.registry import native_learner
 from bagwise.papers.datasets import DATA_SETS, load_sets
+from bagwise.papers.fumera.cell import MEMBERS, SCHEMES, VERSION, Cell, measure
 from bagwise.papers.fumera.curves import Curve, Curves, Series
-from bagwise.papers.fumera.measure import MEMBERS, VERSION, Cell, measure
-from bagwise.papers.results import stacked_results
+from bagwise.papers.jobs import stacked_results
 from bagwise.readers.read import read_table
 from bagwise.study.jobs import Job
 from bagwise.study.keys import digest, learner_key, table_key
 from bagwise.study.store import Arrays
 from bagwise.table.table import Table
-from bagwise.tasks import Progress, no_progress
+from bagwise.tasks import Progress
 
 PAPER_NAMES = {
     "balance-scale": "Balance scale",
@@ -75,37 +72,25 @@ class Protocol:
 QUICK = Protocol(QUICK_SETS, built_in=True, repeats=FEW, epochs=50)
 
 
-class Experiment(NamedTuple):
-    protocol: Protocol
-    curves: Curves
-    left_out: dict[str, str]
-
-
-def run_fumera(
-    protocol: Protocol,
-    out: PathLike,
-    *,
-    folder: PathLike | None = None,
-    n_jobs: int | None = None,
-    progress: Progress = no_progress,
-) -> Experiment:
-    left_out: dict[str, str] = {}
+def run(
+    protocol: Protocol, out: PathLike, data: PathLike | None, n_jobs: int | None, progress: Progress
+) -> tuple[Curves, list[str]]:
+    """The curves, and a warning for each data set that was left out."""
+    left_out: list[str] = []
     if protocol.built_in:
         tables = {name: read_table(name) for name in protocol.names}
     else:
-        tables, left_out = load_sets(protocol.names, folder, progress)
-    jobs = dict(_jobs(protocol, tables))
-    small: dict[Series, dict[str, Curve]] = defaultdict(dict)
-    large = {}
-    for (name, series), arrays in stacked_results(jobs, out, n_jobs, progress).items():
+        tables, left_out = load_sets(protocol.names, data, progress)
+    results = stacked_results(dict(_jobs(protocol, tables)), out, n_jobs, progress)
+    curves = Curves({}, {})
+    for (name, series), arrays in results.items():
         for rule in _rules(name, series):
+            combined, curve = series._replace(rule=rule), _curve(arrays, rule)
             if name == LARGE:
-                large[series._replace(rule=rule)] = _curve(arrays, rule)
+                curves.large[combined] = curve
             else:
-                small[series._replace(rule=rule)][PAPER_NAMES.get(name, name)] = _curve(
-                    arrays, rule
-                )
-    return Experiment(protocol, Curves(dict(small), large), left_out)
+                curves.small.setdefault(combined, {})[PAPER_NAMES.get(name, name)] = curve
+    return curves, left_out
 
 
 def _jobs(

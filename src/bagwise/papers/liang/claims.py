@@ -1,24 +1,20 @@
-"""The claims of Liang, Zhu and Zhang, each with the rule that marks it."""
+"""The claims of Liang, Zhu and Zhang, and the rules that mark them."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 
 from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.learners.registry import TWELVE
-from bagwise.papers.claims import Claim, Mark, mark, untested
+from bagwise.papers.claims import Claim, Finding, Rules, mark
 from bagwise.study.summary import ALPHA, Summary
 
 STABLE = ("naive-bayes", "knn")
 BEST, WORST = ("mlp", "nbtree", "part"), ("oner", "stump")
-# Their Table 1. It prints 0.000 for the other nine.
-PAPER_P = {"naive-bayes": 0.555, "knn": 0.110, "svm": 0.001}
 
-Finding = tuple[str, Mark]
-Values = dict[str, float]
+Values = dict[str, float]  # By learner.
 
 
 class Evidence:
@@ -39,24 +35,56 @@ class Evidence:
         }
 
 
-def judge_claims(summary: Summary) -> list[Claim]:
+RULES = Rules[Evidence]()
+
+
+def check_claims(summary: Summary) -> list[Claim]:
     complete = {each.name for each in summary.learners} == set(TWELVE)
-    if not complete or summary.ranks is None or math.isnan(summary.learners[0].bias):
-        why = "It takes all twelve learners, several data sets and two whole repeats."
-        return [untested(statement, rule, why) for statement, rule, _ in _CLAIMS]
-    evidence = Evidence(summary)
-    findings = [(statement, rule, *judge(evidence)) for statement, rule, judge in _CLAIMS]
-    return [
-        Claim(statement, measured, rule, given) for statement, rule, measured, given in findings
-    ]
+    if complete and summary.ranks is not None and not math.isnan(summary.learners[0].bias):
+        return RULES.check(Evidence(summary))
+    return RULES.not_tested(
+        "It takes all twelve learners, several data sets and two whole repeats."
+    )
 
 
+def _claim_places(statement: str, names: Sequence[str], by: str, last: bool = False) -> None:
+    """Add a claim that these learners rank first, or last."""
+    count, partly = (
+        ("two", "one of them takes one") if len(names) == 2 else ("three", "two of them do")
+    )
+    ranking = "among the bags" if by == "bagged" else f"by {by}"
+    rule = (
+        f"They take the {'last' if last else 'first'} {count} places {ranking}; partly if {partly}."
+    )
+
+    @RULES.add(statement, rule)
+    def _at_end(evidence: Evidence) -> Finding:
+        ranks = evidence.ranks[by]
+        order = sorted(ranks, key=ranks.__getitem__, reverse=last)
+        end = order[: len(names)]
+        places = ", ".join(
+            f"{name} {1 + sum(rank < ranks[name] for rank in ranks.values())}" for name in names
+        )
+        measured = f"{'Last' if last else 'First'}: {_each(ranks, end)}. Places of 12: {places}."
+        held = len(set(names) & set(end))
+        return measured, mark(held == len(names), 2 * held >= len(names))
+
+
+@RULES.add(
+    "Bagging beats the single model significantly for the ten learners other than naive "
+    "Bayes and kNN (Table 1).",
+    "Wilcoxon's p < 0.05, in bagging's favour, for all ten; partly for seven.",
+)
 def _wins(evidence: Evidence) -> Finding:
     missed = [name for name in TWELVE if name not in STABLE and name not in evidence.helped]
     but = f"; not for {_each(evidence.p, missed, 'p = {:.3f}')}" if missed else ""
     return f"Significant for {10 - len(missed)} of the 10{but}.", mark(not missed, len(missed) <= 3)
 
 
+@RULES.add(
+    "It does not for naive Bayes (p = 0.555) or kNN (p = 0.110).",
+    "Neither has a significant win; partly if only one has.",
+)
 def _no_wins(evidence: Evidence) -> Finding:
     measured = "; ".join(
         f"{name}: {'a' if name in evidence.helped else 'no'} significant win, "
@@ -67,40 +95,66 @@ def _no_wins(evidence: Evidence) -> Finding:
     return f"{measured}.", mark(held == 2, held == 1)
 
 
+@RULES.add(
+    "RandomTree gains most (Figure 3).",
+    "Its mean gain is the largest; partly if it is among the three largest.",
+)
 def _gains_most(evidence: Evidence) -> Finding:
     order = sorted(evidence.gain, key=lambda name: -evidence.gain[name])
     measured = f"The largest gains, in points: {_each(evidence.gain, order[:3])}."
     return measured, mark(order[0] == "random-tree", "random-tree" in order[:3])
 
 
+@RULES.add("RandomTree gains nearly 6 points.", "Its mean gain is 5 to 7 points; partly 4 to 8.")
 def _gains_six(evidence: Evidence) -> Finding:
     gain = evidence.gain["random-tree"]
     return f"{gain:.2f} points.", mark(abs(gain - 6) <= 1, abs(gain - 6) <= 2)
 
 
+@RULES.add(
+    "Naive Bayes and kNN gain almost nothing.", "Both gain under 0.5 points; partly if one does."
+)
 def _no_gain(evidence: Evidence) -> Finding:
     held = sum(evidence.gain[name] < 0.5 for name in STABLE)
     return f"In points: {_each(evidence.gain, STABLE)}.", mark(held == 2, held == 1)
 
 
+@RULES.add(
+    "MLP and SVM gain more than kNN and naive Bayes.",
+    "It holds for all four pairs; partly for two.",
+)
 def _strong_gain_more(evidence: Evidence) -> Finding:
     gain, strong = evidence.gain, ("mlp", "svm")
     held = sum(gain[a] > gain[b] for a, b in product(strong, STABLE))
     return f"In points: {_each(gain, strong + STABLE)}.", mark(held == 4, held >= 2)
 
 
-def _at_end(names: Sequence[str], by: str, evidence: Evidence, last: bool = False) -> Finding:
-    ranks = evidence.ranks[by]
-    order = sorted(ranks, key=ranks.__getitem__, reverse=last)
-    end = order[: len(names)]
-    places = ", ".join(
-        f"{name} {1 + sum(rank < ranks[name] for rank in ranks.values())}" for name in names
-    )
-    measured = f"{'Last' if last else 'First'}: {_each(ranks, end)}. Places of 12: {places}."
-    held = len(set(names) & set(end))
-    return measured, mark(held == len(names), 2 * held >= len(names))
+@RULES.add(
+    "The gains agree with Breiman's theory: unstable learners gain more.",
+    "The rank by variance and the gain correlate by at least 0.7; partly 0.5.",
+)
+def _unstable_gain(evidence: Evidence) -> Finding:
+    rho = _spearman(evidence.ranks["variance"], evidence.gain)
+    return f"Spearman's correlation is {rho:.2f}.", mark(rho >= 0.7, rho >= 0.5)
 
 
+_claim_places(
+    "MLP and SVM are the most robust, by bias as Figure 2 plots it.", ("mlp", "svm"), "bias"
+)
+
+_claim_places(
+    "MLP and SVM are the most robust, by error as Definition 1 has it.", ("mlp", "svm"), "error"
+)
+
+_claim_places(
+    "Naive Bayes and SVM are the most stable (Figure 2).", ("naive-bayes", "svm"), "variance"
+)
+
+
+@RULES.add(
+    "MLP is like kNN in variance, and SVM like naive Bayes, but each is the more robust.",
+    "Stability within 0.15 and a better rank by bias, in both pairs; partly in one.",
+)
 def _alike_but_stronger(evidence: Evidence) -> Finding:
     bias, variance = evidence.ranks["bias"], evidence.ranks["variance"]
     pairs = [("mlp", "knn"), ("svm", "naive-bayes")]
@@ -110,6 +164,24 @@ def _alike_but_stronger(evidence: Evidence) -> Finding:
     return measured, mark(held == 2, held == 1)
 
 
+_claim_places(
+    "MLP, NBTree and PART are the group of the most robust learners (Conclusions). This and "
+    "the claim for SVM cannot both hold by the same measure.",
+    BEST,
+    "error",
+)
+
+_claim_places("OneR and the stump are the weakest learners.", WORST, "error", last=True)
+
+_claim_places("Bagged MLP, NBTree and PART rank best (Figure 4).", BEST, "bagged")
+
+_claim_places("Bagged OneR and the bagged stump rank worst.", WORST, "bagged", last=True)
+
+
+@RULES.add(
+    "These two groups of bags differ significantly.",
+    "Nemenyi's test separates all six pairs, the right way round; partly three.",
+)
 def _groups_differ(evidence: Evidence) -> Finding:
     bags, ranks = evidence.bags, evidence.ranks["bagged"]
     held = sum(ranks[a] < ranks[b] and bags.differ(a, b) for a, b in product(BEST, WORST))
@@ -121,11 +193,11 @@ def _groups_differ(evidence: Evidence) -> Finding:
     return measured, mark(held == 6, held >= 3)
 
 
-def _unstable_gain(evidence: Evidence) -> Finding:
-    rho = _spearman(evidence.ranks["variance"], evidence.gain)
-    return f"Spearman's correlation is {rho:.2f}.", mark(rho >= 0.7, rho >= 0.5)
-
-
+@RULES.add(
+    "A learner's robustness predicts the rank of its bag (the main conclusion).",
+    "Robustness by error and by bias both correlate with the bag's mean rank by at least 0.7; "
+    "partly if either reaches 0.5.",
+)
 def _robustness_predicts(evidence: Evidence) -> Finding:
     error, bias = (
         _spearman(evidence.ranks[by], evidence.ranks["bagged"]) for by in ("error", "bias")
@@ -134,6 +206,11 @@ def _robustness_predicts(evidence: Evidence) -> Finding:
     return measured, mark(error >= 0.7 and bias >= 0.7, error >= 0.5 or bias >= 0.5)
 
 
+@RULES.add(
+    "A good bag needs both stability and robustness (Abstract).",
+    "With the other held fixed, the ranks by bias and by variance each correlate with the "
+    "bag's mean rank by at least 0.5; partly if one does.",
+)
 def _both_matter(evidence: Evidence) -> Finding:
     bias, variance, bagged = (evidence.ranks[by] for by in ("bias", "variance", "bagged"))
     robustness, stability = _partial(bias, bagged, variance), _partial(variance, bagged, bias)
@@ -156,105 +233,3 @@ def _partial(first: Values, second: Values, held: Values) -> float:
 
 def _each(values: Values, names: Sequence[str], form: str = "{:.2f}") -> str:
     return ", ".join(f"{name} ({form.format(values[name])})" for name in names)
-
-
-_FIRST_TWO = "They take the first two places {}; partly if one of them takes one."
-_FIRST_THREE = "They take the first three places {}; partly if two of them do."
-_LAST_TWO = "They take the last two places {}; partly if one of them takes one."
-
-_CLAIMS: list[tuple[str, str, Callable[[Evidence], Finding]]] = [
-    (
-        "Bagging beats the single model significantly for the ten learners other than naive "
-        "Bayes and kNN (Table 1).",
-        "Wilcoxon's p < 0.05, in bagging's favour, for all ten; partly for seven.",
-        _wins,
-    ),
-    (
-        "It does not for naive Bayes (p = 0.555) or kNN (p = 0.110).",
-        "Neither has a significant win; partly if only one has.",
-        _no_wins,
-    ),
-    (
-        "RandomTree gains most (Figure 3).",
-        "Its mean gain is the largest; partly if it is among the three largest.",
-        _gains_most,
-    ),
-    (
-        "RandomTree gains nearly 6 points.",
-        "Its mean gain is 5 to 7 points; partly 4 to 8.",
-        _gains_six,
-    ),
-    (
-        "Naive Bayes and kNN gain almost nothing.",
-        "Both gain under 0.5 points; partly if one does.",
-        _no_gain,
-    ),
-    (
-        "MLP and SVM gain more than kNN and naive Bayes.",
-        "It holds for all four pairs; partly for two.",
-        _strong_gain_more,
-    ),
-    (
-        "The gains agree with Breiman's theory: unstable learners gain more.",
-        "The rank by variance and the gain correlate by at least 0.7; partly 0.5.",
-        _unstable_gain,
-    ),
-    (
-        "MLP and SVM are the most robust, by bias as Figure 2 plots it.",
-        _FIRST_TWO.format("by bias"),
-        partial(_at_end, ("mlp", "svm"), "bias"),
-    ),
-    (
-        "MLP and SVM are the most robust, by error as Definition 1 has it.",
-        _FIRST_TWO.format("by error"),
-        partial(_at_end, ("mlp", "svm"), "error"),
-    ),
-    (
-        "Naive Bayes and SVM are the most stable (Figure 2).",
-        _FIRST_TWO.format("by variance"),
-        partial(_at_end, ("naive-bayes", "svm"), "variance"),
-    ),
-    (
-        "MLP is like kNN in variance, and SVM like naive Bayes, but each is the more robust.",
-        "Stability within 0.15 and a better rank by bias, in both pairs; partly in one.",
-        _alike_but_stronger,
-    ),
-    (
-        "MLP, NBTree and PART are the group of the most robust learners (Conclusions). This and "
-        "the claim for SVM cannot both hold by the same measure.",
-        _FIRST_THREE.format("by error"),
-        partial(_at_end, BEST, "error"),
-    ),
-    (
-        "OneR and the stump are the weakest learners.",
-        _LAST_TWO.format("by error"),
-        partial(_at_end, WORST, "error", last=True),
-    ),
-    (
-        "Bagged MLP, NBTree and PART rank best (Figure 4).",
-        _FIRST_THREE.format("among the bags"),
-        partial(_at_end, BEST, "bagged"),
-    ),
-    (
-        "Bagged OneR and the bagged stump rank worst.",
-        _LAST_TWO.format("among the bags"),
-        partial(_at_end, WORST, "bagged", last=True),
-    ),
-    (
-        "These two groups of bags differ significantly.",
-        "Nemenyi's test separates all six pairs, the right way round; partly three.",
-        _groups_differ,
-    ),
-    (
-        "A learner's robustness predicts the rank of its bag (the main conclusion).",
-        "Robustness by error and by bias both correlate with the bag's mean rank by at least 0.7; "
-        "partly if either reaches 0.5.",
-        _robustness_predicts,
-    ),
-    (
-        "A good bag needs both stability and robustness (Abstract).",
-        "With the other held fixed, the ranks by bias and by variance each correlate with the "
-        "bag's mean rank by at least 0.5; partly if one does.",
-        _both_matter,
-    ),
-]

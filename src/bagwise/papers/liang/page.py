@@ -1,17 +1,20 @@
 """The report of the reproduction of Liang, Zhu and Zhang."""
 
-from bagwise.papers.liang.claims import PAPER_P
-from bagwise.papers.liang.protocol import LiangRun
-from bagwise.papers.reproduction import Exhibit, Reproduction
-from bagwise.report.render.grid import Grid
-from bagwise.report.study import grids as grids
-from bagwise.report.study.sections import make_exhibits
-from bagwise.study.summary import as_frame
+from collections.abc import Iterator
 
-_PAPER = (
-    "Guohua Liang, Xingquan Zhu and Chengqi Zhang: An Empirical Study of Bagging Predictors for "
-    "Different Learning Algorithms."
-)
+from bagwise.errors import counted
+from bagwise.papers.datasets import LIANG_SETS
+from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS
+from bagwise.papers.report import LIANG_2011, Page, Section
+from bagwise.report.render.grid import Grid
+from bagwise.report.study.grids import plan_grid
+from bagwise.report.study.sections import make_exhibits
+from bagwise.study.plan import Plan
+from bagwise.study.summary import Summary, as_frame
+
+_QUICK = "This quick run shows the machinery. It is too small to test the paper."
+# Their Table 1. It prints 0.000 for the other nine.
+_THEIR_P = {"naive-bayes": 0.555, "knn": 0.110, "svm": 0.001}
 # A study's figure, its title here, and the table that goes under it.
 _SECTIONS = (
     ("robustness-by-bias", "Their Figure 2: robustness against stability", None),
@@ -24,31 +27,64 @@ _SECTIONS = (
 )
 
 
-def liang_report(run: LiangRun) -> Reproduction:
-    summary = run.summary
+def make_page(summary: Summary, quick: bool, left_out: list[str]) -> Page:
+    learners = as_frame(summary.learners)
+    if summary.ranks is not None:
+        for method, comparison in summary.ranks._asdict().items():
+            learners[f"{method}_mean_rank"] = learners["name"].map(comparison.mean_ranks)
+    return Page(
+        title="Which learners does bagging help?",
+        paper=LIANG_2011,
+        protocol=_steps(summary.results.plan, quick),
+        sections=list(_sections(summary)),
+        tables={"learners": learners, "datasets": as_frame(summary.pairings)},
+        warnings=([_QUICK] if quick else left_out) + summary.warnings,
+        failures=summary.results.failures,
+    )
+
+
+def _sections(summary: Summary) -> Iterator[Section]:
     tables, figures = make_exhibits(summary)
     if "wilcoxon" in tables:
         grid, caption = tables["wilcoxon"]
-        tables["wilcoxon"] = _with_their_p(grid), caption
-    exhibits = []
+        rows = [[*row, f"{_THEIR_P.get(row[0], 0):.3f}"] for row in grid.rows]
+        tables["wilcoxon"] = Grid([*grid.header, "Their p"], rows, grid.sides + "r"), caption
     for name, title, table in _SECTIONS:
         under = tables[table][0] if table in tables else None
         if name in figures:
-            exhibits.append(Exhibit(name, title, figures[name][1], figures[name][0], under))
+            yield Section(name, title, figures[name][1], figures[name][0], under)
         elif name in tables:
-            exhibits.append(Exhibit(name, title, tables[name][1], grid=under))
+            yield Section(name, title, tables[name][1], grid=under)
     caption = "Each set's shape, and how much of the protocol it had."
-    exhibits.append(Exhibit("sets", "The data sets", caption, grid=grids.plan_grid(summary)))
-
-    frames = {"learners": as_frame(summary.learners), "datasets": as_frame(summary.pairings)}
-    if summary.ranks is not None:
-        for method, comparison in summary.ranks._asdict().items():
-            ranks = frames["learners"]["name"].map(comparison.mean_ranks)
-            frames["learners"][f"{method}_mean_rank"] = ranks
-    title = "Which learners does bagging help?"
-    return Reproduction(title, _PAPER, run.protocol, run.claims, exhibits, frames, run.warnings)
+    yield Section("sets", "The data sets", caption, grid=plan_grid(summary))
 
 
-def _with_their_p(grid: Grid) -> Grid:
-    rows = [[*row, f"{PAPER_P.get(row[0], 0):.3f}"] for row in grid.rows]
-    return Grid([*grid.header, "Their p"], rows, grid.sides + "r")
+def _steps(plan: Plan, quick: bool) -> list[str]:
+    if quick:
+        sets = f"{len(plan.datasets)} built-in sets, each cut to {QUICK_ROWS} rows."
+    else:
+        sets = (
+            f"{len(plan.datasets)} of our {len(LIANG_SETS)} UCI sets. The paper does not list its "
+            "48, so these are our choice."
+        )
+    by_repeats: dict[int, list[str]] = {}
+    for dataset in plan.datasets:
+        by_repeats.setdefault(dataset.repeats, []).append(dataset.name)
+    usual, *cut = sorted(by_repeats, key=lambda repeats: -len(by_repeats[repeats]))
+    exceptions = "".join(
+        f", but {counted(repeats, 'repeat')} on {', '.join(by_repeats[repeats])}" for repeats in cut
+    )
+    return [
+        sets,
+        f"{counted(len(plan.learners), 'learner')} at WEKA's default settings, in bagwise's "
+        f"implementations where the paper used WEKA's: {', '.join(plan.learners)}.",
+        f"{counted(usual, 'repeat')} of stratified {plan.settings.folds}-fold cross-validation"
+        f"{exceptions}; the paper has {REPEATS} of {FOLDS}. Every learner had the same folds and "
+        f"bootstrap samples: {plan.cells:,} cells, from seed {plan.settings.seed}.",
+        f"Bags of {plan.settings.members} members that average their probabilities. That is "
+        "WEKA's default; the paper gives no size.",
+        "Bias and variance are Kohavi and Wolpert's, from each row's predictions across the "
+        "repeats, and mean ranks r among k learners are normalised as (r − 1)/(k − 1). The paper "
+        "gives neither formula.",
+        "The interval of a mean gain is from a t-test across the data sets.",
+    ]

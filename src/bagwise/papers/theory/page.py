@@ -4,43 +4,48 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from bagwise.papers.fumera.page import PAPER
-from bagwise.papers.reproduction import Exhibit, Reproduction
-from bagwise.papers.theory.claims import SMOOTH, theory_claims
+from bagwise.papers.report import FUMERA_2008, Page, Section
 from bagwise.papers.theory.figures import added_error_panels
-from bagwise.papers.theory.parts import SIZES, WEIGHTED_SIZE, WEIGHTINGS, Parts
 from bagwise.papers.theory.problem import BAYES_ERROR
-from bagwise.papers.theory.protocol import LEARNERS, QUICK, Protocol, Simulation
+from bagwise.papers.theory.protocol import (
+    LEARNERS,
+    POOL,
+    QUICK_TRAINING_SETS,
+    ROWS,
+    SIZES,
+    SMOOTH,
+    WEIGHTED_SIZE,
+    WEIGHTINGS,
+    AddedErrors,
+)
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import listed
 
 _QUICK = "This is the quick version. With so few training sets, chance can change a mark."
 
 
-def theory_report(simulation: Simulation) -> Reproduction:
-    protocol, learners = simulation
+def make_page(learners: Mapping[str, AddedErrors], training_sets: int, seed: int) -> Page:
     against_single = _against_single(learners)
-    return Reproduction(
+    return Page(
         title="Does the theory of bagging hold?",
-        paper=f"Equations 1 to 8 of {PAPER}",
-        protocol=_steps(protocol),
-        claims=theory_claims(learners),
-        exhibits=[
-            Exhibit(
+        paper=f"Equations 1 to 8 of {FUMERA_2008}",
+        protocol=_steps(training_sets, seed),
+        sections=[
+            Section(
                 "added-error",
                 "Added error against size",
                 "In points of error beyond the Bayes error, on logarithmic axes. The parts come "
                 "from the measured boundaries of the bags, and equation 8 from single members.",
                 added_error_panels(learners),
             ),
-            Exhibit(
+            Section(
                 "weights",
                 "Correlated members and unequal weights",
                 f"The exact added error of {WEIGHTED_SIZE} members, in points, with equation 2's "
                 "prediction in brackets. Members are correlated through their training set.",
                 grid=_weights_grid(learners),
             ),
-            Exhibit(
+            Section(
                 "single",
                 "What the paper leaves open: the bag against the single model",
                 f"Added error, in points, of a bag of {SIZES[-1]} and of one model trained on the "
@@ -53,18 +58,18 @@ def theory_report(simulation: Simulation) -> Reproduction:
             "weights": _joined({name: p.by_weighting for name, p in learners.items()}, "weights"),
             "single": against_single,
         },
-        warnings=[_QUICK] if protocol.training_sets <= QUICK.training_sets else [],
+        warnings=[_QUICK] if training_sets <= QUICK_TRAINING_SETS else [],
     )
 
 
-def _steps(protocol: Protocol) -> list[str]:
+def _steps(training_sets: int, seed: int) -> list[str]:
     network = LEARNERS["mlp"]
     return [
         "Two equally likely classes are normal, with means −1 and +1 and unit variance. The Bayes "
         f"error is {BAYES_ERROR:.2%}, and a model's added error is integrated, not sampled.",
-        f"On each of {protocol.training_sets} training sets of {protocol.rows} rows, "
-        f"{protocol.pool} bootstrap members are cut into disjoint bags of {listed(SIZES)}. "
-        f"The seed is {protocol.seed}.",
+        f"On each of {training_sets} training sets of {ROWS} rows, "
+        f"{POOL} bootstrap members are cut into disjoint bags of {listed(SIZES)}. "
+        f"The seed is {seed}.",
         f"The learners are {listed(LEARNERS)}. The network has {network['hidden_units']} hidden "
         f"units and trains for {network['epochs']} epochs.",
         f"The unequal weights, on {WEIGHTED_SIZE} members, fall linearly or halve at each member.",
@@ -77,19 +82,19 @@ def _joined(frames: Mapping[str, pd.DataFrame], index: str) -> pd.DataFrame:
     return pd.concat(frames, names=["learner", index]).reset_index()
 
 
-def _against_single(learners: Mapping[str, Parts]) -> pd.DataFrame:
+def _against_single(learners: Mapping[str, AddedErrors]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "learner": name,
-            "single": parts.single_exact,
-            "single_equation_1": parts.single.total,
-            "one_member": parts.by_size["exact"].iloc[0],
-            "bag": parts.by_size["exact"].iloc[-1],
-            "gain": parts.gain.mean,
-            "gain_low": parts.gain.low,
-            "gain_high": parts.gain.high,
+            "single": errors.single_exact,
+            "single_equation_1": errors.single.total,
+            "one_member": errors.by_size["exact"].iloc[0],
+            "bag": errors.by_size["exact"].iloc[-1],
+            "gain": errors.gain.mean,
+            "gain_low": errors.gain.low,
+            "gain_high": errors.gain.high,
         }
-        for name, parts in learners.items()
+        for name, errors in learners.items()
     )
 
 
@@ -105,14 +110,14 @@ def _single_grid(frame: pd.DataFrame) -> Grid:
     return Grid(["Learner", "Single model", "One member", "Bag", "Gain", "95% interval"], rows)
 
 
-def _weights_grid(learners: Mapping[str, Parts]) -> Grid:
+def _weights_grid(learners: Mapping[str, AddedErrors]) -> Grid:
     rows = [
         [
             name,
-            f"{parts.correlation:.2f}",
-            *(f"{_points(a)} ({_points(b)})" for a, b in parts.by_weighting.to_numpy()),
+            f"{errors.correlation:.2f}",
+            *(f"{_points(a)} ({_points(b)})" for a, b in errors.by_weighting.to_numpy()),
         ]
-        for name, parts in learners.items()
+        for name, errors in learners.items()
     ]
     return Grid(["Learner", "Correlation", *map(str.capitalize, WEIGHTINGS)], rows)
 

@@ -1,10 +1,13 @@
-"""Bagging real learners on the known problem, many times over."""
+"""Bagging real learners on the known problem, beside what the equations predict."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from bagwise.analysis.added_error import AddedError, added_error, bagged_added_error
+from bagwise.analysis.paired_tests import MeanTest, paired_t_test
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.sampling import derived_seed
@@ -12,14 +15,14 @@ from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import native_learner
-from bagwise.papers.results import stacked_results
+from bagwise.papers.jobs import stacked_results
 from bagwise.papers.theory import problem
-from bagwise.papers.theory.parts import SIZES, WEIGHTINGS, Parts, parts_of
+from bagwise.papers.theory.problem import DENSITY, SLOPE
 from bagwise.study.jobs import Job
 from bagwise.study.keys import digest, learner_key, table_key
 from bagwise.study.store import Arrays
 from bagwise.table.table import Table
-from bagwise.tasks import Progress, no_progress
+from bagwise.tasks import Progress
 
 VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.
 LEARNERS: dict[str, dict[str, Any]] = {
@@ -29,42 +32,49 @@ LEARNERS: dict[str, dict[str, Any]] = {
     "c45": {},
     "tree": {},
 }
+SMOOTH = ("naive-bayes", "mlp")  # These meet the framework's assumptions.
+TRAINING_SETS, QUICK_TRAINING_SETS, ROWS = 200, 20, 200
+POOL = 128  # Members on each training set, which are cut into disjoint bags of each size.
+SIZES = (1, 2, 4, 8, 16, 32)
+WEIGHTED_SIZE = 8
+WEIGHTINGS = {
+    "equal": np.ones(WEIGHTED_SIZE),
+    "linear": np.arange(WEIGHTED_SIZE, 0.0, -1),
+    "halving": 0.5 ** np.arange(WEIGHTED_SIZE),
+}
 
 
-@dataclass(frozen=True)
-class Protocol:
-    """`pool` members are fitted on each training set, and cut into disjoint bags of each size."""
+@dataclass(frozen=True, eq=False)
+class AddedErrors:
+    """One learner's added errors, averaged over bags and training sets.
 
-    training_sets: int = 200
-    rows: int = 200
-    pool: int = 128
-    seed: int = 0
+    `by_size` has a row for each size. `exact` is integrated. `bias` and `variance` come from the
+    measured boundaries of the bags, and `equation_8` from those of single members alone.
+    `estimate_variance` is the variance part of the bags' posteriors at the ideal boundary.
+    `by_weighting` has `exact`, and `equation_2` from the members' means and covariances.
+    """
+
+    by_size: pd.DataFrame
+    by_weighting: pd.DataFrame
+    correlation: float  # Between two members' boundaries, over training sets.
+    single: AddedError  # Equation 1.
+    single_exact: float
+    gain: MeanTest  # The single model's exact added error less the largest bag's.
+
+    def exponent(self, column: str) -> float:
+        """The power of the size by which a column grows: −1 if it falls as 1/m."""
+        return float(np.polyfit(np.log(SIZES), np.log(self.by_size[column]), 1)[0])
 
 
-QUICK = Protocol(training_sets=20)
-
-
-class Simulation(NamedTuple):
-    protocol: Protocol
-    learners: dict[str, Parts]
-
-
-def run_theory(
-    protocol: Protocol,
-    out: PathLike,
-    *,
-    n_jobs: int | None = None,
-    progress: Progress = no_progress,
-) -> Simulation:
+def run(
+    out: PathLike, training_sets: int, seed: int, n_jobs: int | None, progress: Progress
+) -> dict[str, AddedErrors]:
     jobs = {
-        name: [
-            _job(native_learner(name, **settings), protocol, number)
-            for number in range(protocol.training_sets)
-        ]
+        name: [_job(native_learner(name, **settings), seed, n) for n in range(training_sets)]
         for name, settings in LEARNERS.items()
     }
     results = stacked_results(jobs, out, n_jobs, progress)
-    return Simulation(protocol, {name: parts_of(arrays) for name, arrays in results.items()})
+    return {name: _summarize(arrays) for name, arrays in results.items()}
 
 
 def measure(train: Table, learner: Learner, pool: int, seed: int) -> Arrays:
@@ -82,14 +92,58 @@ def measure(train: Table, learner: Learner, pool: int, seed: int) -> Arrays:
     return result
 
 
-def _job(learner: Learner, protocol: Protocol, number: int) -> Job:
+def _job(learner: Learner, seed: int, number: int) -> Job:
     """All learners get the same training sets and the same bootstrap samples."""
-    train = problem.draw_training_set(protocol.rows, derived_seed(protocol.seed, number, 0))
-    arguments = (protocol.pool, derived_seed(protocol.seed, number, 1))
+    train = problem.draw_training_set(ROWS, derived_seed(seed, number, 0))
+    arguments = (POOL, derived_seed(seed, number, 1))
     key = digest("theory", VERSION, table_key(train), learner_key(learner), arguments)
-    return Job(key, train, measure, (learner, *arguments), seconds=3e-4 * protocol.pool)
+    return Job(key, train, measure, (learner, *arguments), seconds=3e-4 * POOL)
 
 
 def _margins(trainer: Trainer, members: int) -> Floats:
     proba = trainer.fit(range(members)).proba(problem.GRID)
     return proba[..., 1] - proba[..., 0]
+
+
+def _summarize(arrays: Arrays) -> AddedErrors:
+    """Each of the arrays is (training sets, bags)."""
+    single = SLOPE * arrays["shift single"]
+    # Members that share a training set are correlated when that set is itself random.
+    together = SLOPE * arrays["shift 1"].reshape(-1, WEIGHTED_SIZE)
+    mean, covariance = together.mean(axis=0), np.cov(together.T)
+    by_weighting = {
+        name: {
+            "exact": arrays[f"exact {name}"].mean(),
+            "equation_2": added_error(
+                mean, covariance, weights=weights, slope=SLOPE, density=DENSITY
+            ).total,
+        }
+        for name, weights in WEIGHTINGS.items()
+    }
+    return AddedErrors(
+        by_size=pd.DataFrame({size: _at_size(arrays, size) for size in SIZES}).T,
+        by_weighting=pd.DataFrame(by_weighting).T,
+        correlation=float(
+            np.asarray(np.corrcoef(together.T))[np.triu_indices(WEIGHTED_SIZE, 1)].mean()
+        ),
+        single=added_error(single.mean(), single.var(), slope=SLOPE, density=DENSITY),
+        single_exact=float(arrays["exact single"].mean()),
+        gain=paired_t_test(
+            arrays["exact single"][:, 0] - arrays[f"exact {SIZES[-1]}"].mean(axis=1)
+        ),
+    )
+
+
+def _at_size(arrays: Arrays, size: int) -> dict[str, float]:
+    measured = _decomposed(SLOPE * arrays[f"shift {size}"])
+    return {
+        "exact": arrays[f"exact {size}"].mean(),
+        "bias": measured.bias,
+        "variance": measured.variance,
+        "equation_8": _decomposed(SLOPE * arrays["shift 1"], size).total,
+        "estimate_variance": _decomposed(arrays[f"estimation {size}"]).variance,
+    }
+
+
+def _decomposed(errors: Floats, members: int = 1) -> AddedError:
+    return bagged_added_error(errors, members, slope=SLOPE, density=DENSITY)

@@ -1,6 +1,6 @@
 """The look of every figure, and the ways to save one.
 
-Figures are plain matplotlib objects that pyplot never hears of. The same figure gives the same
+Figures are plain matplotlib objects outside pyplot's registry. The same figure gives the same
 bytes. Pass users' text through `label` before drawing it.
 """
 
@@ -26,7 +26,6 @@ BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY = "#CC79A7", "#56B4E9"
 INK, GREY, FAINT = "#1F2933", "#6B7785", "#E4E8EC"
 PALETTE = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK)
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 FONT_SIZE = 9
 
 _UNDATED: dict[str, dict[str, None]] = {
@@ -54,10 +53,10 @@ def new_figure(width: float = 7.0, height: float = 4.0) -> Figure:
 
 
 def new_axes(
-    figure: Figure, *place: Any, x: str = "", y: str = "", title: str = "", grid: str = "y"
+    figure: Figure, *position: Any, x: str = "", y: str = "", title: str = "", grid: str = "y"
 ) -> Axes:
-    """Add styled axes, at a place as `add_subplot` takes it. `grid` is "x", "y", "both" or ""."""
-    axes = figure.add_subplot(*place)
+    """Add styled axes, placed as by `add_subplot`. `grid` is "x", "y", "both" or ""."""
+    axes = figure.add_subplot(*position)
     axes.set_prop_cycle(color=PALETTE)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(GREY)

@@ -1,7 +1,7 @@
-"""Naming the points of a scatter plot so that no name covers another, or a point.
+"""Labels for a scatter plot that overlap neither each other nor a point.
 
-Each name tries places on widening rings round its point and takes the first that is free. Crowded
-points choose first. A box is (left, bottom, right, top), in 72nds of an inch within the axes.
+Each name tries positions on widening rings round its point and takes the first that is free.
+Crowded points go first. A box is (left, bottom, right, top), in 72nds of an inch within the axes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,16 +27,16 @@ def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     frame = axes.get_window_extent()
-    spots = (axes.transData.transform(points) - frame.p0) * 72 / figure.dpi
-    room = np.array(frame.size) * 72 / figure.dpi
-    taken = np.hstack([spots - _MARK, spots + _MARK])
-    distances = np.linalg.norm(spots[:, None] - spots, axis=-1)
+    anchors = (axes.transData.transform(points) - frame.p0) * 72 / figure.dpi
+    extent = np.array(frame.size) * 72 / figure.dpi
+    taken = np.hstack([anchors - _MARK, anchors + _MARK])
+    distances = np.linalg.norm(anchors[:, None] - anchors, axis=-1)
     for point in np.argsort(-(1 / (distances + 10)).sum(axis=1), stable=True):
         size = np.array([72 * text_width(names[point]) + 3, _HEIGHT])
-        others = np.delete(spots, point, axis=0)
-        box, tip = _best_place(spots[point], size, room, taken, others)
+        others = np.delete(anchors, point, axis=0)
+        box, tip = _best_position(anchors[point], size, extent, taken, others)
         taken = np.vstack([taken, box])
-        x, y = (box[:2] + box[2:]) / 2 / room
+        x, y = (box[:2] + box[2:]) / 2 / extent
         axes.text(
             x,
             y,
@@ -47,35 +47,35 @@ def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
             fontsize=FONT_SIZE,
             color=INK,
         )
-        if np.linalg.norm(tip - spots[point]) > _NEAREST + 1:
-            line = np.linspace(spots[point], tip, 12)
+        if np.linalg.norm(tip - anchors[point]) > _NEAREST + 1:
+            line = np.linspace(anchors[point], tip, 12)
             axes.plot(
-                *(line[[0, -1]] / room).T, transform=axes.transAxes, color=GREY, linewidth=0.6
+                *(line[[0, -1]] / extent).T, transform=axes.transAxes, color=GREY, linewidth=0.6
             )
             taken = np.vstack([taken, np.hstack([line - 0.5, line + 0.5])])
 
 
-def _best_place(
-    spot: Floats, size: Floats, room: Floats, taken: Floats, others: Floats
+def _best_position(
+    anchor: Floats, size: Floats, extent: Floats, taken: Floats, others: Floats
 ) -> tuple[Floats, Floats]:
-    def faults(place: tuple[Floats, Floats]) -> float:
-        box, tip = place
+    def penalty(position: tuple[Floats, Floats]) -> float:
+        box, tip = position
         covered = ((box[:2] < taken[:, 2:]) & (box[2:] > taken[:, :2])).all(axis=1).sum()
-        outside = (box[:2] < 0).any() or (box[2:] > room).any()
+        outside = (box[:2] < 0).any() or (box[2:] > extent).any()
         gaps = np.linalg.norm(np.clip(others, box[:2], box[2:]) - others, axis=1)
-        reach = float(np.linalg.norm(tip - spot))
+        reach = float(np.linalg.norm(tip - anchor))
         # Without a line, a name must be clearly nearest to its own point.
         misleading = (gaps < (2 * _NEAREST if reach < _NEAREST + 1 else _NEAREST)).any()
         return 1000 * (covered + outside) + 30 * misleading + round(reach)
 
-    return min(_places(spot, size), key=faults)
+    return min(_positions(anchor, size), key=penalty)
 
 
-def _places(spot: Floats, size: Floats) -> Iterator[tuple[Floats, Floats]]:
+def _positions(anchor: Floats, size: Floats) -> Iterator[tuple[Floats, Floats]]:
     """Yield each box, and where a line from the point would touch it."""
     directions = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
     for ring in range(_RINGS):
         for direction in directions:
-            tip = spot + (_NEAREST + ring * _RING_STEP) * direction
+            tip = anchor + (_NEAREST + ring * _RING_STEP) * direction
             centre = tip + size / 2 * np.clip(3 * direction, -1, 1)
             yield np.hstack([centre - size / 2, centre + size / 2]), tip

@@ -9,17 +9,19 @@ from bagwise.analysis.combine import as_votes
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.out_of_bag import member_weights, predict_out_of_bag
-from bagwise.ensemble.sampling import derived_seed
-from bagwise.ensemble.schemes import Recipe, make_recipe, single_recipe
+from bagwise.ensemble.sampling import Sampling, derived_seed
+from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.learners.members import Members
 from bagwise.learners.mlp import MlpLearner
 from bagwise.learners.protocol import Learner
+from bagwise.learners.tree.settings import TreeLearner
 from bagwise.study.store import Arrays
 from bagwise.table.table import Table
 
 VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.
 MEMBERS = 50
 HIDDEN_UNITS = (2, 4, 8, 16)
+SCHEMES = ("bagging", "subspace", "randomized-tree", "forest")
 
 _SPLIT, _TRIAL, _ENSEMBLES = range(3)
 
@@ -48,8 +50,7 @@ def measure(table: Table, cell: Cell) -> Arrays:
     single = Trainer(single_recipe(learner), train, seed).fit(range(1))
     result["single"] = errors_by_size(single, test, ("average",))[0, 0]
 
-    # Members are weighted by their out-of-bag error, whichever rules then use them.
-    trainer = Trainer(make_recipe(learner, train.schema, cell.scheme, "weighted"), train, seed)
+    trainer = Trainer(_recipe(learner, cell.scheme, train.schema.n_columns), train, seed)
     curves = []
     for first in range(0, cell.ensembles * MEMBERS, MEMBERS):
         numbers = range(first, first + MEMBERS)
@@ -82,6 +83,19 @@ def errors_by_size(
                 totals[member] += totals[member - 1]
             counts += (totals.argmax(axis=2) != test.y[rows]).sum(axis=1)
     return mistakes / test.n_rows
+
+
+def _recipe(learner: Learner, scheme: str, n_columns: int) -> Recipe:
+    """The experiment's own schemes, which stay as they are when the product's change."""
+    sampling = Sampling(bootstrap=scheme in ("bagging", "forest"))
+    if scheme == "subspace":  # Ho (1998)
+        sampling = replace(sampling, max_features=(n_columns + 1) // 2)
+    elif scheme == "randomized-tree" and isinstance(learner, TreeLearner):  # Dietterich (2000)
+        learner = replace(learner, n_best_splits=20)
+    elif scheme == "forest" and isinstance(learner, TreeLearner):  # Breiman (2001)
+        learner = replace(learner, max_features="sqrt")
+    # Members are weighted by their out-of-bag error, whichever rules then use them.
+    return Recipe(learner, sampling, combine="weighted")
 
 
 def _with_best_width(network: MlpLearner, train: Table, cell: Cell) -> MlpLearner:
