@@ -27,11 +27,8 @@ def stacked_results(
                 f"{counted(tally.failed, 'cell')} failed, the first with {tally.first_error}. "
                 "The others are saved, and the same command tries these again."
             )
-        return {
-            name: _stacked([store.get(job.key) or {} for job in alike])
-            for name, alike in jobs.items()
-        }
-
-
-def _stacked(results: Sequence[Arrays]) -> Arrays:
-    return {name: np.stack([each[name] for each in results]) for name in results[0]}
+        found = {name: [store.get(job.key) or {} for job in alike] for name, alike in jobs.items()}
+    return {
+        name: {field: np.stack([each[field] for each in results]) for field in results[0]}
+        for name, results in found.items()
+    }

@@ -1,6 +1,7 @@
 """Fumera et al.'s claims, and the rules that mark them."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -166,19 +167,13 @@ def _large_reductions(curves: Curves) -> Finding:
     return f"E(1) − E(50): networks {networks:.4f}, trees {trees:.4f}.", mark(networks < trees)
 
 
-@RULES.add("The law holds for random subspaces.", _ON_MOST)
-def _subspaces(curves: Curves) -> Finding:
-    return _scheme_follows(curves, "subspace")
+def _scheme_follows(scheme: str, curves: Curves) -> Finding:
+    return _count(_small(curves, Series("tree", scheme)), lambda curve: curve.follows_law, _MOST)
 
 
-@RULES.add("It holds for randomized trees.", _ON_MOST)
-def _randomized_trees(curves: Curves) -> Finding:
-    return _scheme_follows(curves, "randomized-tree")
-
-
-@RULES.add("It holds for random forests.", _ON_MOST)
-def _forests(curves: Curves) -> Finding:
-    return _scheme_follows(curves, "forest")
+RULES.add("The law holds for random subspaces.", _ON_MOST)(partial(_scheme_follows, "subspace"))
+RULES.add("It holds for randomized trees.", _ON_MOST)(partial(_scheme_follows, "randomized-tree"))
+RULES.add("It holds for random forests.", _ON_MOST)(partial(_scheme_follows, "forest"))
 
 
 @RULES.add(
@@ -249,10 +244,6 @@ def _on_both(
     )
     outcome = mark(first == second == "reproduced", "not reproduced" not in (first, second))
     return f"Trees: {trees} Networks: {networks}", outcome
-
-
-def _scheme_follows(curves: Curves, scheme: str) -> Finding:
-    return _count(_small(curves, Series("tree", scheme)), lambda curve: curve.follows_law, _MOST)
 
 
 def _near_law(curves: Curves, beyond: int, shares: tuple[float, float]) -> Finding:

@@ -1,7 +1,7 @@
 """Error against size beside the law, one panel a data set, as in Fumera et al.'s Figures 2 to 4."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,8 +9,6 @@ from matplotlib.ticker import MaxNLocator
 
 from bagwise.papers.fumera.curves import Curve
 from bagwise.report.render.figure import BLUE, FONT_SIZE, GREY, RED, new_axes, new_figure
-
-Content = TypeVar("Content")
 
 _COLUMNS = 4
 
@@ -24,7 +22,7 @@ def scheme_panels(curves: Mapping[str, Mapping[str, Curve]]) -> Figure:
     return _panels(curves, _draw_schemes)
 
 
-def _panels(contents: Mapping[str, Content], draw: Callable[[Axes, Content], None]) -> Figure:
+def _panels(contents: Mapping[str, Any], draw: Callable[[Axes, Any], None]) -> Figure:
     columns = min(_COLUMNS, len(contents))
     rows = -(-len(contents) // columns)
     figure = new_figure(9, 0.8 + rows * (1.8 if columns > 2 else 2.8))

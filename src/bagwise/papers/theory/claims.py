@@ -35,7 +35,8 @@ def _agreement(value: Any, reference: Any) -> Outcome:
     return f"{worst:+z.0%}", abs(worst) <= _TOLERANCE
 
 
-def _inverse(exponent: float) -> Outcome:
+def _inverse(errors: AddedErrors, part: str) -> Outcome:
+    exponent = errors.exponent(part)
     return f"{exponent:.2f}", abs(exponent + 1) <= _TOLERANCE
 
 
@@ -61,7 +62,7 @@ _claim(
     "Averaging m members divides the variance of the estimated posteriors by m (equation 7).",
     "The variance goes as a power of m between −1.1 and −0.9.",
     "Power",
-    lambda e: _inverse(e.exponent("estimate_variance")),
+    lambda e: _inverse(e, "estimate_variance"),
 )
 _claim(
     "The bias part of the added error stays as the bag grows (equations 4 and 8).",
@@ -73,7 +74,7 @@ _claim(
     "The variance part of the added error falls as 1/m (equation 8).",
     "It goes as a power of m between −1.1 and −0.9.",
     "Power",
-    lambda e: _inverse(e.exponent("variance")),
+    lambda e: _inverse(e, "variance"),
 )
 _claim(
     "Single members' bias and variance predict a bag's added error (equation 8).",

@@ -5,26 +5,17 @@ from collections.abc import Mapping
 import pandas as pd
 
 from bagwise.papers.report import FUMERA_2008, Page, Section
+from bagwise.papers.theory import protocol
 from bagwise.papers.theory.figures import added_error_panels
 from bagwise.papers.theory.problem import BAYES_ERROR
-from bagwise.papers.theory.protocol import (
-    LEARNERS,
-    POOL,
-    QUICK_TRAINING_SETS,
-    ROWS,
-    SIZES,
-    SMOOTH,
-    WEIGHTED_SIZE,
-    WEIGHTINGS,
-    AddedErrors,
-)
+from bagwise.papers.theory.protocol import LEARNERS, POOL, ROWS, SIZES, SMOOTH, WEIGHTED_SIZE
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import listed
 
 _QUICK = "This is the quick version. With so few training sets, chance can change a mark."
 
 
-def make_page(learners: Mapping[str, AddedErrors], training_sets: int, seed: int) -> Page:
+def make_page(learners: Mapping[str, protocol.AddedErrors], training_sets: int, seed: int) -> Page:
     against_single = _against_single(learners)
     return Page(
         title="Does the theory of bagging hold?",
@@ -58,7 +49,7 @@ def make_page(learners: Mapping[str, AddedErrors], training_sets: int, seed: int
             "weights": _joined({name: p.by_weighting for name, p in learners.items()}, "weights"),
             "single": against_single,
         },
-        warnings=[_QUICK] if training_sets <= QUICK_TRAINING_SETS else [],
+        warnings=[_QUICK] if training_sets <= protocol.QUICK_TRAINING_SETS else [],
     )
 
 
@@ -82,7 +73,7 @@ def _joined(frames: Mapping[str, pd.DataFrame], index: str) -> pd.DataFrame:
     return pd.concat(frames, names=["learner", index]).reset_index()
 
 
-def _against_single(learners: Mapping[str, AddedErrors]) -> pd.DataFrame:
+def _against_single(learners: Mapping[str, protocol.AddedErrors]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "learner": name,
@@ -110,7 +101,7 @@ def _single_grid(frame: pd.DataFrame) -> Grid:
     return Grid(["Learner", "Single model", "One member", "Bag", "Gain", "95% interval"], rows)
 
 
-def _weights_grid(learners: Mapping[str, AddedErrors]) -> Grid:
+def _weights_grid(learners: Mapping[str, protocol.AddedErrors]) -> Grid:
     rows = [
         [
             name,
@@ -119,7 +110,7 @@ def _weights_grid(learners: Mapping[str, AddedErrors]) -> Grid:
         ]
         for name, errors in learners.items()
     ]
-    return Grid(["Learner", "Correlation", *map(str.capitalize, WEIGHTINGS)], rows)
+    return Grid(["Learner", "Correlation", *map(str.capitalize, protocol.WEIGHTINGS)], rows)
 
 
 def _points(error: float) -> str:
