@@ -13,7 +13,7 @@ import numpy as np
 
 import bagwise
 from bagwise.analysis.curves import pool_losses
-from bagwise.analysis.metrics import score
+from bagwise.analysis.metrics import ERROR
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.learners.resolve import as_learner
@@ -54,8 +54,8 @@ def truth(X, y, rows, learner, seed):
     single = fit_ensemble(single_recipe(as_learner(learner)), train, 1, seed)
     bag = fit_ensemble(Recipe(as_learner(learner)), train, LARGE_BAG, seed)
     pool = np.ascontiguousarray(bag.members.proba(fresh).transpose(1, 0, 2), dtype=np.float32)
-    curve = pool_losses("error", pool, fresh.y).by_row.mean(axis=0)
-    return score("error", single.proba(fresh), fresh.y), curve
+    curve = pool_losses(ERROR, pool, ERROR.targets(fresh.y)).by_row.mean(axis=0)
+    return ERROR.score(single.proba(fresh), fresh.y), curve
 
 
 def coverage_row(generate, rows, learner, samples):

@@ -21,7 +21,8 @@ def main(learners):
     print("|---" + "|--:" * (len(SIZES) + 3) + "|")
     for name, learner in named_learners(learners).items():
         found = [
-            measure_selection(load_table(data), learner, AdviceOptions()) for data in public_names()
+            measure_selection(load_table(data), {name: learner}, AdviceOptions())
+            for data in public_names()
         ]
         gains = 100 * np.mean([[each.curve[m - 1].gain for m in SIZES] for each in found], axis=0)
         selected, random = np.array([[each.members, each.random_members] for each in found]).T

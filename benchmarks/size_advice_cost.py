@@ -27,7 +27,7 @@ def seconds(name):
     for repeat in range(plan.repeats):
         for split in cv.splits(repeat, plan.most_rows):
             bag = fit_ensemble(plan.recipe, table.take(split.train), plan.pool, split.seed)
-            bag.predict(table.take(cv.scored[split.test]))
+            bag.predict(table.take(split.test))
     return halfway - started, time.process_time() - halfway
 
 

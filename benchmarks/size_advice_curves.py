@@ -40,14 +40,14 @@ def _measure(table, learner, pool, seed, n_jobs):
     cv = plan_cross_validation(table, AdviceOptions(pool=pool, seed=seed, effort="full"))
     [plan] = make_schedule(cv, named_learners(learner)).plans
 
-    def curve(proba):
-        return weighted_sum(cv.shares, cv.losses(proba, seed, n_jobs).by_row)
+    def curve(proba, repeat):
+        return weighted_sum(cv.shares, cv.losses(proba, repeat, seed, n_jobs).by_row)
 
     whole, tens = [], []
     # The reference is repeated only on the smallest sets, where it is noisiest and cheapest.
     once = pool == REFERENCE_POOL and table.n_rows > _MOST_ROWS_TO_REPEAT_REFERENCE
     for repeat in range(1 if once else plan.repeats):
         proba = predict_folds(cv, plan, repeat, n_jobs, lambda share: None).pool
-        whole.append(curve(proba))
-        tens += [curve(proba[:, start : start + 10].copy()) for start in range(0, 50, 10)]
+        whole.append(curve(proba, repeat))
+        tens += [curve(proba[:, start : start + 10].copy(), repeat) for start in range(0, 50, 10)]
     return np.mean(whole, axis=0), tens

@@ -1,10 +1,13 @@
 from .analysis.added_error import added_error, bagged_added_error, boundary_shift, optimal_weights
-from .api.advice import advise, size_curve
+from .api.advice import advise
 from .api.compare import compare
-from .api.models import export_model, load_model, save_model
+from .api.export import export_model
+from .api.fit import fit_model
+from .api.models import load_model, save_model
 from .api.reproduce import reproduce
-from .api.selection import selection_curve
-from .api.study import bias_variance, run_study
+from .api.select import selection_curve
+from .api.size import size_curve
+from .api.study import bias_variance, report_study, run_study
 from .errors import BagwiseWarning, InputError
 from .estimators.bagging import BaggingClassifier
 from .estimators.learners import (
@@ -48,10 +51,12 @@ __all__ = [
     "boundary_shift",
     "compare",
     "export_model",
+    "fit_model",
     "load_model",
     "make_learner",
     "optimal_weights",
     "read_data",
+    "report_study",
     "reproduce",
     "run_study",
     "save_model",

@@ -4,7 +4,7 @@ import difflib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -58,3 +58,8 @@ def check_choice(what: str, value: object, known: Collection[str]) -> None:
 def check_whole(name: str, value: Any, minimum: int = 1) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+
+
+def check_fraction(name: str, value: Any, example: str = "0.01 for one percentage point") -> None:
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must lie between 0 and 1, such as {example}, not {value!r}.")

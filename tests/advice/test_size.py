@@ -7,7 +7,7 @@ from bagwise.advice.evaluate import Evaluation
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
 from bagwise.advice.size import make_sizing
-from bagwise.analysis.metrics import METRICS, score
+from bagwise.analysis.metrics import METRICS
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import SCHEMES, single_recipe
 from bagwise.errors import InputError
@@ -42,16 +42,20 @@ def test_the_curve_ends_at_the_score_of_really_fitted_bags(metric, scheme, combi
     X, y = mixed_frame(90)
     weights = np.random.default_rng(0).uniform(0.5, 2, 90)
     options = {"metric": metric, "scheme": scheme, "combine": combine, "pool": 10}
-    found = bagwise.size_curve("c45", X, y, sample_weight=weights, **options)
+    # Trees' probabilities tie, and round-off then orders one of a small fold's few pairs.
+    learner = "naive-bayes" if METRICS[metric].ranking_score else "c45"
+    found = bagwise.size_curve(learner, X, y, sample_weight=weights, **options)
     table = make_table(X, y, weights=weights)
-    cv, plan = planned(table, "c45", **options)
+    cv, plan = planned(table, learner, **options)
 
     def cross_validated(recipe, members, repeat):
         proba = np.empty((90, 3))
         for train, test, seed in cv.splits(repeat, None):
             model = fit_ensemble(recipe, table.take(train), members, seed)
             proba[test] = model.proba(table.take(test))
-        return score(metric, proba, table.y, weights=weights, class_weights=cv.class_weights)
+        within = cv.folds[repeat] if cv.metric.ranking_score else np.zeros(90)
+        parts = [within == each for each in np.unique(within)]
+        return np.mean([cv.metric.score(proba[p], table.y[p], weights[p], cv.rule) for p in parts])
 
     bagged = np.mean([cross_validated(plan.recipe, 10, repeat) for repeat in (0, 1)])
     single = np.mean([cross_validated(single_recipe(plan.learner), 1, r) for r in (0, 1)])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
-from bagwise.analysis.metrics import METRICS, decision_weights, higher_is_better, score
+from bagwise.analysis.metrics import METRICS, metric_named
 from bagwise.errors import InputError
 
 
@@ -28,21 +28,21 @@ def test_weighted_scores_with_ties_and_zeros_match_scikit_learn(metric, classes)
     proba = rng.multinomial(4, np.full(classes, 1 / classes), 200) / 4
     y, weights = rng.integers(classes, size=200), rng.random(200)
     expected = scikit_learn_score(metric, proba, y, weights)
-    assert score(metric, proba, y, weights=weights) == pytest.approx(expected)
+    assert METRICS[metric].score(proba, y, weights) == pytest.approx(expected)
 
 
 def test_balanced_error_decides_at_the_prior():
-    rule = decision_weights("balanced-error", np.array([70.0, 30.0, 0.0]))
+    rule = METRICS["balanced-error"].decision_rule(np.array([70.0, 30.0, 0.0]))
     proba, y = np.array([[0.65, 0.35, 0], [0.75, 0.25, 0]]), np.array([1, 0])
-    assert score("balanced-error", proba, y) == 0.5
-    assert score("balanced-error", proba, y, class_weights=rule) == 0
-    assert decision_weights("error", np.array([70.0, 30.0])) is None
+    assert METRICS["balanced-error"].score(proba, y) == 0.5
+    assert METRICS["balanced-error"].score(proba, y, rule=rule) == 0
+    assert METRICS["error"].decision_rule(np.array([70.0, 30.0])) is None
 
 
 def test_auc_of_one_class_is_undefined():
-    assert np.isnan(score("auc", np.full((3, 2), 0.5), np.zeros(3, dtype=int)))
+    assert np.isnan(METRICS["auc"].score(np.full((3, 2), 0.5), np.zeros(3, dtype=int)))
 
 
 def test_a_misspelt_metric_gets_a_suggestion():
     with pytest.raises(InputError, match="Did you mean 'log-loss'"):
-        higher_is_better("logloss")
+        metric_named("logloss")

@@ -75,7 +75,10 @@ def test_a_learner_that_raises_is_recorded_and_the_rest_go_on(tmp_path):
     with pytest.warns(bagwise.BagwiseWarning) as caught:
         study = bagwise.run_study(["iris", "wine"], learners, out=tmp_path, **SMALL)
     failed, *doubts = (str(each.message) for each in caught)
-    assert failed == "12 cells failed, the first with RuntimeError: asked to fail"
+    assert failed == (
+        "12 cells failed, and the same command will try again. "
+        "fussy on wine, 12 cells: RuntimeError: asked to fail."
+    )
     assert doubts == study.warnings
     assert study.failures == [("fussy", "wine", "RuntimeError: asked to fail", 12)]
     assert (study.partial, study.datasets, len(study.to_frame())) == (True, ["iris"], 36)

@@ -2,9 +2,9 @@ import json
 
 import numpy as np
 import pytest
-from bagwise.advice.question import EFFORTS
 from numpy.testing import assert_allclose, assert_array_equal
 
+from bagwise.advice.options import EFFORTS
 from bagwise.model_file.file import read_model
 from bagwise.readers.read import read_table
 from tests.tables import fit_single

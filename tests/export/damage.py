@@ -15,7 +15,7 @@ import numpy as np
 
 from bagwise.errors import InputError
 from bagwise.learners.registry import REGISTRY
-from bagwise.model_file.container import FORMAT_VERSION, pack, unpack
+from bagwise.model_file.container import pack, unpack
 from bagwise.model_file.file import read_model
 from bagwise.table.table import Table
 from tests.export.ensembles import awkward_rows
@@ -67,7 +67,7 @@ def use(model, values, rng):
 
 
 def try_learner(learner, trials, path):
-    manifest, arrays = unpack(FOLDER / f"format-{FORMAT_VERSION}/{learner}.bagwise")
+    manifest, arrays = unpack(max(FOLDER.glob(f"format-*/{learner}.bagwise")))
     values, outcome = awkward_rows(60).values, {"refused": 0, "used": 0, "faults": []}
     for trial in range(trials):
         rng = np.random.default_rng(trial)

@@ -1,7 +1,7 @@
 """Model files that every later release must load, with what they predicted when written.
 
-`python -m tests.export.released` writes those of the current format that are absent. Once a format
-is released, its files are never written again.
+`python -m tests.export.released` writes one in the newest format for each learner that has none.
+A released file is never written again.
 """
 
 import json
@@ -25,7 +25,7 @@ def write_absent_files():
     table, rows = mixed_table(), awkward_rows(16)
     for place, learner in enumerate(REGISTRY):
         path = folder / f"{learner}.bagwise"
-        if path.exists():
+        if any(FOLDER.glob(f"*/{path.name}")):
             continue
         model = fit(learner, table, 3, combine=("average", "weighted", "vote")[place % 3])
         if place % 2:

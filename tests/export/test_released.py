@@ -5,14 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from bagwise.learners.registry import REGISTRY
-from bagwise.model_file.container import FORMAT_VERSION
 from bagwise.model_file.file import read_model
 from bagwise.table.table import Table
 from tests.export.released import FOLDER
 
 
-def test_every_learner_has_a_file_in_the_current_format():
-    kept = {path.stem for path in FOLDER.glob(f"format-{FORMAT_VERSION}/*.bagwise")}
+def test_every_learner_has_a_file():
+    kept = {path.stem for path in FOLDER.glob("format-*/*.bagwise")}
     assert kept == set(REGISTRY)
 
 

@@ -59,7 +59,7 @@ def test_the_verdict_does_not_rest_on_a_test_that_has_no_power():
 
 
 def test_twelve_learners_fit_a_terminal():
-    lines = study_text(summarize(made_up_results())).splitlines()
+    lines = study_text(summarize(made_up_results()), "").splitlines()
     assert max(map(len, lines)) <= 80
     assert sum(line.startswith(tuple(f"{n}  " for n in AS_IN_THE_PAPER)) for line in lines) == 12
 

@@ -72,19 +72,19 @@ def _timed(ensemble: Ensemble, row: Table) -> float:
 def _bytes(ensemble: Ensemble) -> int:
     if can_save(ensemble.recipe.learner):
         return model_bytes(ensemble)
-    sink = _Scales()
-    _Weigher(sink).dump(ensemble.members)
+    sink = _ByteCounter()
+    _CodelessPickler(sink).dump(ensemble.members)
     return sink.size
 
 
-class _Scales:
+class _ByteCounter:
     size = 0
 
     def write(self, data: bytes) -> None:
         self.size += memoryview(data).nbytes
 
 
-class _Weigher(pickle.Pickler):
+class _CodelessPickler(pickle.Pickler):
     """Pickles an estimator without its code, so that lambdas and local classes do no harm."""
 
     def persistent_id(self, obj: Any) -> str | None:

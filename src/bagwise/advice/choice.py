@@ -1,4 +1,4 @@
-"""Choosing among the candidates, and being honest about the choice."""
+"""Choosing among the candidates, and correcting the score for the choice."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,7 +9,6 @@ import numpy as np
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.learner_result import Candidate
 from bagwise.advice.records import Model
-from bagwise.analysis.forecast import possible
 from bagwise.analysis.resampling import optimism
 from bagwise.arrays import Floats, Indices
 
@@ -26,27 +25,27 @@ def choose(cv: CrossValidation, candidates: Sequence[Candidate], within: float) 
     """The cheapest candidate `within` of the best: single models come first, then fewer bytes."""
     ranked = sorted(candidates, key=lambda each: (each.model.members > 1, each.footprint.size))
     pick = partial(_first_within, within)
-    place = int(pick(np.array([each.loss for each in ranked])))
+    index = int(pick(np.array([each.loss for each in ranked])))
     losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
-    correction = optimism(cv.bootstrap, losses, place, pick)
-    winner = ranked[place]
+    correction = optimism(cv.bootstrap, losses, index, pick)
+    winner = ranked[index]
     loss = winner.loss + correction
     # Each alone is too narrow at times: resampled rows miss the luck of the training set,
     # stratified folds miss that of the classes, and neither finds mistakes that never happened.
     ends = (
-        *np.quantile(cv.bootstrap.drawn(losses[:, [place]]), [0.025, 0.975]),
+        *np.quantile(cv.bootstrap.drawn(losses[:, [index]]), [0.025, 0.975]),
         *cv.difference(winner.losses, 0 * winner.losses),
-        winner.loss + 3 * (cv.shares**2).sum(),
+        winner.loss + 3 * cv.resolution,
     )
     low, high = min(ends) + correction, max(ends) + correction
-    loss, low, high = possible(cv.options.metric, [loss, low, high]).tolist()
+    loss, low, high = cv.metric.clip_to_range([loss, low, high]).tolist()
     return Choice(winner, loss, (low, high))
 
 
 def beats_guessing(cv: CrossValidation, candidates: Sequence[Candidate]) -> bool:
     """Whether the best candidate is ahead by more than chance and its being the best explain."""
     best = choose(cv, candidates, 0.0)
-    lead = cv.difference(cv.guess(), best.winner.losses)
+    lead = cv.difference(cv.guess, best.winner.losses)
     return lead.low > best.loss - best.winner.loss
 
 

@@ -7,33 +7,28 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bagwise import defaults
 from bagwise.advice.options import AdviceOptions
-from bagwise.analysis.curves import PoolLosses, pool_losses, row_shares, weighted_sum
-from bagwise.analysis.metrics import decision_weights
+from bagwise.analysis.curves import PoolLosses, pool_losses, weighted_sum
+from bagwise.analysis.losses import Targets
+from bagwise.analysis.metrics import Metric, metric_named
 from bagwise.analysis.paired_tests import corrected_t_test
 from bagwise.analysis.resampling import RowBootstrap
 from bagwise.arrays import Floats, Indices, Ints, Singles
+from bagwise.ensemble.cross_validation import Split, make_split
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.errors import InputError, counted
 from bagwise.table.folds import assign_folds
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
 
-DEFAULT_POOL = 50
-
 _FOLDS = 10
 _FEWEST_FOLDS = 3
 _LARGEST_FOLD = 50_000  # Up to twice this; a larger table is cut into more folds.
 _MOST_ROWS_TO_REPEAT = 2_000
 _ENOUGH_SCORED_ROWS = 20_000
-_POOL_CELLS = 120_000_000  # Members' probabilities held at once: 480 MB.
+_MOST_PROBABILITIES = 120_000_000  # Held at once: 480 MB.
 _SAMPLE_STREAM, _BOOTSTRAP_STREAM = 1, 2
-
-
-class Split(NamedTuple):
-    train: Indices  # rows of the table
-    test: Indices  # places among the scored rows
-    seed: int
 
 
 class Difference(NamedTuple):
@@ -67,46 +62,60 @@ class CrossValidation:
         return self.table.n_rows - min(int(np.bincount(each).min()) for each in self.folds)
 
     @cached_property
-    def class_weights(self) -> Floats | None:
-        return decision_weights(self.options.metric, self.table.class_totals())
+    def metric(self) -> Metric:
+        return metric_named(self.options.metric)
+
+    @cached_property
+    def rule(self) -> Floats | None:
+        return self.metric.decision_rule(self.table.class_totals())
 
     @cached_property
     def shares(self) -> Floats:
-        return row_shares(self.options.metric, self._targets.y, self._targets.weights)
+        """The weights, adding up to 1, with which the rows' losses average to the metric's."""
+        weights = self.targets(0).weights
+        return weights / weights.sum()
+
+    @cached_property
+    def resolution(self) -> float:
+        """About how far one more wrong row moves the loss."""
+        by_class = self.metric.balanced or self.metric.ranking_score is not None
+        rows = replace(self.metric, balanced=by_class).targets(self._scored.y, self._scored.weights)
+        return float(((rows.weights / rows.weights.sum()) ** 2).sum())
 
     @cached_property
     def bootstrap(self) -> RowBootstrap:
         seed = derived_seed(self.options.seed, _BOOTSTRAP_STREAM)
-        return RowBootstrap(self.shares, self._targets.groups, seed)
+        return RowBootstrap(self.shares, self._scored.groups, seed)
+
+    def targets(self, repeat: int) -> Targets:
+        folds = self.folds[repeat][self.scored]
+        return self.metric.targets(self._scored.y, self._scored.weights, folds)
 
     def splits(self, repeat: int, most_rows: int | None) -> Iterator[Split]:
         folds = self.folds[repeat]
         for fold in np.unique(folds[self.scored]).tolist():
-            train = self.sample(np.flatnonzero(folds != fold), most_rows)
-            test = np.flatnonzero(folds[self.scored] == fold)
-            yield Split(train, test, derived_seed(self.options.seed, repeat, fold))
+            train, _, seed = make_split(folds, self.options.seed, repeat, fold)
+            yield Split(
+                self.sample(train, most_rows), self.scored[folds[self.scored] == fold], seed
+            )
 
     def sample(self, rows: Indices, most: int | None) -> Indices:
         """At most so many of the rows; a smaller sample lies within a larger one."""
         return rows if most is None else _sample(self.table, rows, most, self.options.seed)
 
-    def losses(self, pool: Singles, seed: int = 0, n_jobs: int | None = None) -> PoolLosses:
-        """Score (scored rows, members, classes) probabilities."""
-        return pool_losses(
-            self.options.metric,
-            pool,
-            self._targets.y,
-            weights=self._targets.weights,
-            class_weights=self.class_weights,
-            seed=seed,
-            n_jobs=n_jobs,
-        )
+    def losses(
+        self, pool: Singles, repeat: int, seed: int = 0, n_jobs: int | None = None
+    ) -> PoolLosses:
+        """Score one repeat's (scored rows, members, classes) probabilities."""
+        rows = self.targets(repeat)
+        return pool_losses(self.metric, pool, rows, rule=self.rule, seed=seed, n_jobs=n_jobs)
 
+    @cached_property
     def guess(self) -> Floats:
         """The (repeats, scored rows) losses of giving every row the classes' frequencies."""
         totals = self.table.class_totals()
         prior = np.tile((totals / totals.sum()).astype(np.float32), (len(self.scored), 1, 1))
-        return np.tile(self.losses(prior).by_row.T, (len(self.folds), 1))
+        return np.array([self.losses(prior, each).by_row[:, 0] for each in range(len(self.folds))])
 
     def mean(self, losses: Floats) -> float:
         """The metric's loss, from (repeats, scored rows) losses."""
@@ -127,8 +136,8 @@ class CrossValidation:
         return Difference(round(mean, 12), round(mean - half, 12), round(mean + half, 12))
 
     @cached_property
-    def _targets(self) -> Table:
-        """The scored rows, without their cells."""
+    def _scored(self) -> Table:
+        """The scored rows, without their values."""
         return replace(self.table, values=self.table.values[:0], source=None).take(self.scored)
 
     @cached_property
@@ -136,8 +145,8 @@ class CrossValidation:
         """What the t-test pairs: the folds, or tenths of the scored rows if few folds were run."""
         if self.folds_run == self.n_folds:
             return tuple(folds[self.scored] for folds in self.folds)
-        n_parts = min(_FOLDS, _count_units(self._targets))
-        return (assign_folds(self._targets, n_parts, self.options.seed),)
+        n_parts = min(_FOLDS, _count_units(self._scored))
+        return (assign_folds(self._scored, n_parts, self.options.seed),)
 
 
 def plan_cross_validation(table: Table, options: AdviceOptions) -> CrossValidation:
@@ -150,18 +159,23 @@ def plan_cross_validation(table: Table, options: AdviceOptions) -> CrossValidati
             f"Cross-validation needs at least {_FEWEST_FOLDS}."
         )
     n_folds = min(n_units, max(_FOLDS, table.n_rows // _LARGEST_FOLD))
+    if metric_named(options.metric).ranking_score is not None:  # A fold needs two classes.
+        n_folds = min(n_folds, max(_FEWEST_FOLDS, int(np.sort(np.bincount(table.y))[-2])))
     folds = assign_folds(table, n_folds, options.seed)
     wanted = table.n_rows if options.effort == "full" else _ENOUGH_SCORED_ROWS
     last_fold = int(np.searchsorted(np.cumsum(np.bincount(folds)), wanted))
     if n_units < _FOLDS * n_folds:  # A fold of so few groups cannot stand for the table.
         last_fold = n_folds
-    room = _POOL_CELLS // ((options.pool or DEFAULT_POOL) * table.schema.n_classes)
+    room = _MOST_PROBABILITIES // ((options.pool or defaults.POOL) * table.schema.n_classes)
     scored = _sample(table, np.flatnonzero(folds <= last_fold), room, options.seed)
-    if len(scored) == table.n_rows <= _MOST_ROWS_TO_REPEAT:
-        return CrossValidation(
-            table, options, (folds, assign_folds(table, n_folds, options.seed, 1)), scored
+    twice = len(scored) == table.n_rows <= _MOST_ROWS_TO_REPEAT
+    repeats = (folds, assign_folds(table, n_folds, options.seed, 1)) if twice else (folds,)
+    cv = CrossValidation(table, options, repeats, scored)
+    if np.isnan(cv.guess).any():
+        raise InputError(
+            f"No fold tests two classes, so there is no {cv.metric.title}. Try --metric brier."
         )
-    return CrossValidation(table, options, (folds,), scored)
+    return cv
 
 
 def _count_units(table: Table) -> int:

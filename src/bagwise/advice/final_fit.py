@@ -1,6 +1,6 @@
-"""The model to hand over, which is fitted only when somebody wants it."""
+"""The recommended model, fitted lazily on all rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from bagwise.tasks import Progress, no_progress
 
 @dataclass(eq=False)
 class FinalFit:
-    """A learner that was judged on a sample is also fitted on one, so that its score stands."""
+    """A learner that was scored on a sample is also fitted on one, so that its score stands."""
 
     cv: CrossValidation
     plan: Plan
@@ -29,11 +29,14 @@ class FinalFit:
             if plan.most_rows:
                 table = table.take(cv.sample(np.arange(table.n_rows), plan.most_rows))
             recipe = plan.recipe if self.members > 1 else single_recipe(plan.learner)
-            seed = cv.options.seed
             with naming_learner_in_errors(plan):
-                fitted = fit_ensemble(
-                    recipe, table, self.members, seed, n_jobs=self.n_jobs, progress=progress
+                self._fitted = fit_ensemble(
+                    recipe,
+                    table,
+                    self.members,
+                    cv.options.seed,
+                    rule=cv.rule,
+                    n_jobs=self.n_jobs,
+                    progress=progress,
                 )
-            rule = cv.class_weights
-            self._fitted = fitted if rule is None else replace(fitted, class_weights=rule)
         return self._fitted

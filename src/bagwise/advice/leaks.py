@@ -23,7 +23,7 @@ _NEAR_DUPLICATE_SHARE = 0.4
 
 def find_leaks(table: Table) -> list[str]:
     """Warnings that name the column and the option that removes the doubt."""
-    if table.n_rows < _FEWEST_ROWS or not len(table.values):  # Cells can be left unread.
+    if table.n_rows < _FEWEST_ROWS or not len(table.values):  # Values can be left unread.
         return []
     sample = table.take(slice(_MOST_ROWS_READ))
     found = {

@@ -1,4 +1,4 @@
-"""What one learner has to result: its single model or a bag, each with a score and a price."""
+"""One learner's candidates, the single model and a bag, each with its loss and footprint."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -7,8 +7,6 @@ from bagwise.advice.budget import Budget, Footprint, measure
 from bagwise.advice.evaluate import Evaluation, naming_learner_in_errors
 from bagwise.advice.records import Gain, LearnerAdvice, Model, Sizing
 from bagwise.advice.size import make_sizing
-from bagwise.analysis.curves import as_score
-from bagwise.analysis.forecast import possible
 from bagwise.arrays import Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import single_recipe
@@ -46,8 +44,9 @@ class LearnerResult:
 
     def candidate(self, members: int) -> Candidate:
         losses = self.evaluation.losses(members)
-        loss = float(possible(self.sizing.metric, self.evaluation.cv.mean(losses)))
-        model = Model(self.sizing.learner, members, as_score(self.sizing.metric, loss))
+        cv = self.evaluation.cv
+        loss = float(cv.metric.clip_to_range(cv.mean(losses)))
+        model = Model(self.sizing.learner, members, cv.metric.as_score(loss))
         return Candidate(model, losses, loss, self.footprint(members))
 
     def candidates(self, budget: Budget) -> list[Candidate]:
@@ -61,7 +60,7 @@ class LearnerResult:
         ]
 
     def corrected(self, members: int, measured: Footprint) -> Self:
-        """The result, once the model of this size has turned out dearer than its estimate."""
+        """The result, once the model of this size has exceeded its estimated footprint."""
         if members == 1:
             return replace(self, single=measured)
         factors = [max(1.0, a / b) for a, b in zip(measured, self.footprint(members), strict=True)]
@@ -86,9 +85,9 @@ class LearnerResult:
         )
 
 
-def learner_result(evaluation: Evaluation, specimens: list[Members]) -> LearnerResult:
+def learner_result(evaluation: Evaluation, members: list[Members]) -> LearnerResult:
     plan, table = evaluation.plan, evaluation.cv.table
-    single, *batches = specimens
+    single, *batches = members
     bag = Ensemble(table.schema, plan.recipe, type(single).concat(batches))
     models = (Ensemble(table.schema, single_recipe(plan.learner), single), bag.take([0]), bag)
     with naming_learner_in_errors(plan):

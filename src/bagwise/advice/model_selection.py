@@ -1,4 +1,4 @@
-"""The learners' results against each other, with or without a budget."""
+"""Model selection among the learners' candidates, with or without a budget."""
 
 import math
 from collections.abc import Iterable
@@ -30,9 +30,9 @@ class ModelSelection:
         self._cv, self._n_jobs = cv, n_jobs
         self._results = {result.sizing.learner: result for result in results}
         self.summaries = {name: result.summary() for name, result in self._results.items()}
-        field = self._candidates(Budget())
-        self.best = min(field, key=lambda each: each.loss).model
-        self.beats_guessing = beats_guessing(cv, field)
+        candidates = self._candidates(Budget())
+        self.best = min(candidates, key=lambda each: each.loss).model
+        self.beats_guessing = beats_guessing(cv, candidates)
 
     def decide(self, budget: Budget, progress: Progress) -> Decision:
         """Under a budget, the real model is fitted and measured, until one keeps to it."""
@@ -60,8 +60,8 @@ class ModelSelection:
 
     def _estimate(self, budget: Budget) -> Decision:
         fitting = self._candidates(budget)
-        field = list(filter(self._has_grounds, fitting)) or fitting or [self._nearest(budget)]
-        choice = choose(self._cv, field, self._cv.options.within)
+        candidates = list(filter(self._is_justified, fitting)) or fitting or [self._nearest(budget)]
+        choice = choose(self._cv, candidates, self._cv.options.within)
         model = choice.winner.model
         plan = self._results[model.learner].evaluation.plan
         final_fit = FinalFit(self._cv, plan, model.members, self._n_jobs)
@@ -70,7 +70,7 @@ class ModelSelection:
     def _candidates(self, budget: Budget) -> list[Candidate]:
         return [each for result in self._results.values() for each in result.candidates(budget)]
 
-    def _has_grounds(self, candidate: Candidate) -> bool:
+    def _is_justified(self, candidate: Candidate) -> bool:
         """Where nothing beats guessing, only a proven gain is a reason to bag."""
         model = candidate.model
         proven = self.summaries[model.learner].helps == "yes"

@@ -1,8 +1,8 @@
 """How many rows have a near-duplicate.
 
-A row has twins when its few nearest rows are far closer than the ones after them. Distances
-between independent rows grow smoothly, unless the columns allow so few combinations that equal
-rows arise by chance; the same columns, shuffled one by one, show how often that happens.
+A row has some when its few nearest rows are far closer than the ones after them. Distances between
+independent rows grow smoothly, unless the columns allow so few combinations that equal rows arise
+by chance; the same columns, shuffled one by one, show how often that happens.
 """
 
 import numpy as np
@@ -12,12 +12,12 @@ from bagwise.table.table import Table
 
 _PROBES = 200
 _COMPARISONS = 100_000_000
-_BEYOND_THE_TWINS = 10  # The rank of a neighbour that is taken to be no copy.
+_REFERENCE_RANK = 10  # The rank of a neighbour that is taken to be no copy.
 _GAP = 0.3
 
 
 def near_duplicate_share(table: Table, columns: list[int]) -> float:
-    """The share of rows with a twin, above that which chance gives."""
+    """The share of rows with a near-duplicate, above that which chance gives."""
     if not columns:
         return 0.0
     arities = table.schema.arities
@@ -40,9 +40,9 @@ def _comparable(values: Floats, nominal: bool) -> Array:
 
 
 def _share(values: Array, probes: Array, step: float) -> float:
-    twins = 0
+    found = 0
     for probe in probes:
         distances = np.minimum(np.abs(values - values[:, probe, None]), 1).sum(axis=0)
-        nearest = np.partition(distances, (1, _BEYOND_THE_TWINS))
-        twins += nearest[1] + step < _GAP * nearest[_BEYOND_THE_TWINS]
-    return twins / len(probes)
+        nearest = np.partition(distances, (1, _REFERENCE_RANK))
+        found += nearest[1] + step < _GAP * nearest[_REFERENCE_RANK]
+    return found / len(probes)

@@ -1,18 +1,26 @@
-"""What the user asks, checked before any work starts."""
+"""The options of advise, size, select and fit, checked before any work starts."""
 
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
-from numbers import Real
-from typing import Any
+from typing import Any, Self
 
+from bagwise import defaults
 from bagwise.analysis.combine import COMBINE_RULES
 from bagwise.analysis.metrics import METRICS
+from bagwise.ensemble.sampling import as_seed
 from bagwise.ensemble.schemes import SCHEMES
-from bagwise.errors import InputError, check_choice, check_whole
+from bagwise.errors import InputError, check_choice, check_fraction, check_whole
 
 EFFORTS = {"quick": 0.1, "normal": 1.0, "full": math.inf}
 """The factor on the work that a learner is allowed."""
 
+CHOICES: dict[str, Collection[str]] = {
+    "metric": METRICS,
+    "scheme": SCHEMES,
+    "combine": COMBINE_RULES,
+    "effort": EFFORTS,
+}
 SMALLEST_POOL = 10
 LARGEST_POOL = 300
 
@@ -21,20 +29,27 @@ LARGEST_POOL = 300
 class AdviceOptions:
     """`pool` is the number of members fitted in each fold; None leaves it to the plan."""
 
-    metric: str = "error"
-    within: float = 0.005
-    scheme: str = "bagging"
-    combine: str = "average"
-    effort: str = "normal"
+    metric: str = defaults.METRIC
+    within: float = defaults.WITHIN
+    scheme: str = defaults.SCHEME
+    combine: str = defaults.COMBINE
+    effort: str = defaults.EFFORT
     pool: int | None = None
-    seed: int = 0
+    seed: int = defaults.SEED
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> Self:
+        """Pick the options out of a workflow's arguments. None stands for the default."""
+        given = {each.name: arguments.get(each.name) for each in fields(cls)}
+        given["seed"] = as_seed(arguments["random_state"])
+        return cls(**{name: value for name, value in given.items() if value is not None})
 
     def __post_init__(self) -> None:
-        check_choice("metric", self.metric, METRICS)
-        check_choice("scheme", self.scheme, SCHEMES)
-        check_choice("combining rule", self.combine, COMBINE_RULES)
-        check_choice("effort", self.effort, EFFORTS)
-        check_fraction("within", self.within, "0.005 for half a percentage point")
+        for name, known in CHOICES.items():
+            check_choice(
+                "combining rule" if name == "combine" else name, getattr(self, name), known
+            )
+        check_fraction("within", self.within)
         if self.pool is not None:
             check_whole("pool", self.pool, SMALLEST_POOL)
             if self.pool > LARGEST_POOL:
@@ -42,13 +57,3 @@ class AdviceOptions:
                     f"pool must be at most {LARGEST_POOL}, not {self.pool}. "
                     "Larger sizes are forecast."
                 )
-
-
-def take_question(options: dict[str, Any]) -> AdviceOptions:
-    """Remove a question's fields from a command's options."""
-    return AdviceOptions(**{each.name: options.pop(each.name) for each in fields(AdviceOptions)})
-
-
-def check_fraction(name: str, value: Any, example: str) -> None:
-    if not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise InputError(f"{name} must lie between 0 and 1, such as {example}, not {value!r}.")

@@ -8,7 +8,8 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from bagwise.advice.cross_validation import DEFAULT_POOL, CrossValidation
+from bagwise import defaults
+from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.options import EFFORTS, SMALLEST_POOL
 from bagwise.ensemble.schemes import Recipe, applies, make_recipe
 from bagwise.errors import counted
@@ -57,7 +58,7 @@ def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Sched
             learner,
             make_recipe(learner, cv.table.schema, options.scheme, options.combine),
             len(cv.folds),
-            options.pool or DEFAULT_POOL,
+            options.pool or defaults.POOL,
         )
         for name, learner in learners.items()
     ]
@@ -101,7 +102,7 @@ def _savings_in_words(
             f"To save time, some learners got a sample of the {cv.train_rows:,} training rows, "
             f"and may do better on all: {', '.join(sampled)}. {force} for all rows."
         )
-    pool = cv.options.pool or DEFAULT_POOL
+    pool = cv.options.pool or defaults.POOL
     if fewer := [f"{plan.name} {plan.pool}" for plan in plans if plan.pool < pool]:
         notes.append(
             f"To save time, fewer than {pool} members a fold were fitted, and larger bags are "

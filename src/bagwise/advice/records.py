@@ -1,21 +1,13 @@
 """What `advise` and `size` find. The fields are their JSON's keys, and scores are fractions."""
 
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, field
 
 import pandas as pd
 
 from bagwise.advice.final_fit import FinalFit
+from bagwise.records import Record
 
 _MILESTONES = (1, 3, 5, 10, 15, 25, 50, 100)
-
-
-class Record:
-    """Fields without a repr stay out of the JSON: they are bulky, or differ from run to run."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """The record as plain values: what `--json` prints."""
-        return _plain(self)
 
 
 @dataclass(frozen=True)
@@ -75,10 +67,11 @@ class Setting(Record):
     seed: int
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
+    title: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gain:
+class Gain(Record):
     """A bag against the single model. Positive is better; `helps` is yes, no or unclear."""
 
     gain: float
@@ -125,7 +118,7 @@ class Model:
 class BudgetOutcome:
     """`cost` is the score given up against `unlimited`, the choice without any budget.
 
-    The model that is handed over was measured: `latency`, in seconds, only if it has a limit.
+    The final model was measured: `latency`, in seconds, only if it has a limit.
     """
 
     max_size: float | None
@@ -165,11 +158,5 @@ class AdviceRecord(Setting):
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each learner."""
-        rows = [_plain(each) for each in self.learners]
+        rows = [each.to_dict() for each in self.learners]
         return pd.DataFrame(rows).drop(columns="curve")
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return {each.name: _plain(getattr(value, each.name)) for each in fields(value) if each.repr}
-    return [_plain(each) for each in value] if isinstance(value, tuple) else value

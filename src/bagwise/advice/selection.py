@@ -1,30 +1,31 @@
 """What ordered selection saves, scored on rows that the choice never saw."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from bagwise.advice.cross_validation import DEFAULT_POOL, plan_cross_validation
+from bagwise import defaults
+from bagwise.advice.cross_validation import plan_cross_validation
 from bagwise.advice.evaluate import naming_learner_in_errors
 from bagwise.advice.leaks import find_leaks
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import Plan
-from bagwise.analysis.curves import row_shares
-from bagwise.analysis.metrics import decision_weights, higher_is_better, row_losses, score
+from bagwise.analysis.metrics import Metric
 from bagwise.analysis.paired_tests import corrected_t_test
 from bagwise.arrays import Floats, Indices
-from bagwise.ensemble.fit import Trainer
-from bagwise.ensemble.grow import assemble
-from bagwise.ensemble.sampling import derived_seed
+from bagwise.ensemble.cross_validation import Fitted, cross_validate, make_split
 from bagwise.ensemble.schemes import make_recipe
 from bagwise.ensemble.select import selection_order
-from bagwise.errors import InputError, warn
-from bagwise.learners.resolve import as_learner, learner_name
-from bagwise.table.folds import assign_folds, splits
+from bagwise.errors import warn
+from bagwise.learners.protocol import Learner
+from bagwise.records import Record
+from bagwise.table.folds import assign_folds
 from bagwise.table.table import Table
-from bagwise.tasks import Progress, no_progress, run_tasks
+from bagwise.tasks import Progress, no_progress
 
 _REPEATS = 2
 _RANDOM_ORDERS = 8
@@ -42,7 +43,7 @@ class SelectionPoint:
 
 
 @dataclass(frozen=True)
-class SelectionRecord:
+class SelectionRecord(Record):
     """Selected members against random ones, from a pool of `pool`.
 
     `members` selected, or `random_members` taken as they come, bring the score `within` that
@@ -57,9 +58,7 @@ class SelectionRecord:
     random_members: int
     curve: tuple[SelectionPoint, ...]
     warnings: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+    title: str = field(default="", repr=False, compare=False)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(map(vars, self.curve)).set_index("members")
@@ -67,39 +66,32 @@ class SelectionRecord:
 
 def measure_selection(
     table: Table,
-    wanted: Any,
+    learners: Mapping[str, Learner],
     options: AdviceOptions,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> SelectionRecord:
-    n_folds = plan_cross_validation(table, options).n_folds
-    learner = as_learner(wanted)
-    name = learner_name(wanted, learner)
+    cv, [(name, learner)] = plan_cross_validation(table, options), learners.items()
+    metric, n_folds, seed, pool = cv.metric, cv.n_folds, options.seed, options.pool or defaults.POOL
     recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
-    metric, seed, pool = options.metric, options.seed, options.pool or DEFAULT_POOL
-    plan = Plan(name, learner, recipe, _REPEATS, pool)
     warnings = tuple(find_leaks(table))
     for warning in warnings:
         warn(warning)
+    sign = -1 if metric.higher_is_better else 1
     # A fold is scored by its part of the whole table's loss, since it may lack a rare class.
-    shares = n_folds * row_shares(metric, table.y, table.weights)
-    sign = -1 if higher_is_better(metric) else 1
-    tasks = [
-        (train, test, derived_seed(seed, repeat, fold))
-        for repeat in range(_REPEATS)
-        for fold, (train, test) in enumerate(splits(assign_folds(table, n_folds, seed, repeat)))
-    ]
+    weights = metric.targets(table.y, table.weights).weights
+    score = partial(_score_orders, metric, n_folds * (weights / weights.sum()))
+    folds = (
+        make_split(assign_folds(table, n_folds, seed, repeat), seed, repeat, fold).of(table)
+        for repeat, fold in product(range(_REPEATS), range(n_folds))
+    )
     by_fold = []
-    with naming_learner_in_errors(plan):
-        for each in run_tasks(
-            lambda task: _fold(plan, table, metric, shares, *task), tasks, n_jobs
-        ):
+    with naming_learner_in_errors(Plan(name, learner, recipe, _REPEATS, pool)):
+        wanted = [(recipe, range(pool))]
+        for each in cross_validate(folds, wanted, score, metric=metric, n_jobs=n_jobs):
             by_fold.append(each)
-            progress("Selecting members", len(by_fold), len(tasks))
-    # AUC is undefined on a fold that holds one class.
-    by_fold = [each for each in by_fold if not np.isnan(each).any()]
-    if len(by_fold) < 2:
-        raise InputError(f"Too few folds hold two classes to judge by {metric}. Try 'brier'.")
+            progress("Selecting members", len(by_fold), _REPEATS * n_folds)
+    by_fold = [each for each in by_fold if not np.isnan(each).any()]  # A fold of one class.
     selected, random = np.stack(by_fold, axis=2)
     curve = []
     for size, (ours, theirs) in enumerate(zip(selected, random, strict=True), start=1):
@@ -111,7 +103,7 @@ def measure_selection(
     )
     return SelectionRecord(
         learner=name,
-        metric=metric,
+        metric=metric.name,
         pool=pool,
         within=options.within,
         members=fewest,
@@ -121,24 +113,22 @@ def measure_selection(
     )
 
 
-def _fold(
-    plan: Plan, table: Table, metric: str, shares: Floats, train: Indices, test: Indices, seed: int
-) -> Floats:
+def _score_orders(metric: Metric, shares: Floats, fitted: Fitted) -> Floats:
     """The (2, sizes) scores of one fold: in the selected order, and averaged over random ones."""
-    trainer, unseen = Trainer(plan.recipe, table.take(train), seed), table.take(test)
-    bag = assemble(trainer, trainer.fit(range(plan.pool)))
-    rule = decision_weights(metric, trainer.table.class_totals())
+    (_, test, split), trainer, _, bag = fitted
+    rows = metric.targets(test.y, test.weights)
 
-    def scored(proba: Floats) -> float:
-        if metric == "auc":
-            return score(metric, proba, unseen.y, weights=unseen.weights)
-        return float((row_losses(metric, proba, unseen.y, rule) * shares[test]).sum())
+    def score(proba: Floats) -> float:
+        if metric.ranking_score is not None:
+            return metric.score(proba, test.y, test.weights)
+        losses = metric.row_losses(proba, rows, bag.class_weights)
+        return metric.as_score(float((losses * shares[split.test]).sum()))
 
     def scores_in(order: Indices) -> list[float]:
-        return list(map(scored, bag.take(order).staged_proba(unseen)))
+        return list(map(score, bag.take(order).staged_proba(test)))
 
-    rng = np.random.default_rng(seed)
-    at_random = [scores_in(rng.permutation(plan.pool)) for _ in range(_RANDOM_ORDERS)]
+    rng = np.random.default_rng(split.seed)
+    at_random = [scores_in(rng.permutation(len(bag))) for _ in range(_RANDOM_ORDERS)]
     return np.array([scores_in(selection_order(trainer, bag.members)), np.mean(at_random, axis=0)])
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from bagwise.advice.evaluate import Evaluation
 from bagwise.advice.records import CurvePoint, Sizing
-from bagwise.analysis.curves import as_score
 from bagwise.analysis.enough import (
     MAX_MEMBERS,
     interval_for_share,
@@ -12,7 +11,7 @@ from bagwise.analysis.enough import (
     size_for_share,
     size_within,
 )
-from bagwise.analysis.forecast import fit_law, possible, spread
+from bagwise.analysis.forecast import fit_law, spread
 from bagwise.analysis.size_law import FUMERA, Law
 from bagwise.arrays import Floats
 
@@ -24,9 +23,9 @@ _LAW_SLACK = 0.2  # As a share of the reduction.
 
 def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
     cv, measured = evaluation.cv, evaluation.curve
-    metric, within = cv.options.metric, cv.options.within
+    metric, within = cv.metric, cv.options.within
     fitted = fit_law(metric, measured)
-    limit = float(possible(metric, fitted.limit))
+    limit = float(metric.clip_to_range(fitted.limit))
     resampled = cv.bootstrap.drawn(evaluation.pool.mean(axis=0))
     if share is None:
         members = size_within(metric, measured, within)
@@ -37,25 +36,27 @@ def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
 
     pool = len(measured)
     sizes = np.arange(1, max(_SIZES_SHOWN, pool, members) + 1)
-    losses = np.concatenate([measured, possible(metric, fitted(sizes[pool:]))])
+    losses = np.concatenate([measured, metric.clip_to_range(fitted(sizes[pool:]))])
     law = Law(limit, measured[0] - limit, FUMERA)(sizes)
     margin = _NORMAL_95 * spread(metric, evaluation.variance, len(sizes))
-    band = np.sort(as_score(metric, possible(metric, [losses - margin, losses + margin])), axis=0)
-    columns = (sizes, as_score(metric, losses), as_score(metric, law), *band, sizes <= pool)
-    remark = _objection(measured, law[:pool], limit, within)
+    band = np.sort(
+        metric.as_score(metric.clip_to_range([losses - margin, losses + margin])), axis=0
+    )
+    columns = (sizes, metric.as_score(losses), metric.as_score(law), *band, sizes <= pool)
+    remark = _deviation_from_law(measured, law[:pool], limit, within)
     law_holds = not remark
     if members == MAX_MEMBERS:
         remark += f" Even {MAX_MEMBERS:,} members may not be enough; try a wider --within."
     return Sizing(
         learner=evaluation.plan.name,
-        metric=metric,
+        metric=metric.name,
         within=within,
         share=share,
         members=members,
         members_interval=(min(low, members), max(high, members)),
-        score=float(as_score(metric, losses[members - 1])),
-        single=as_score(metric, cv.mean(evaluation.single)),
-        limit=as_score(metric, limit),
+        score=float(metric.as_score(losses[members - 1])),
+        single=metric.as_score(cv.mean(evaluation.single)),
+        limit=metric.as_score(limit),
         law_holds=law_holds,
         remark=remark.strip(),
         pool=pool,
@@ -63,7 +64,7 @@ def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
     )
 
 
-def _objection(measured: Floats, law: Floats, limit: float, within: float) -> str:
+def _deviation_from_law(measured: Floats, law: Floats, limit: float, within: float) -> str:
     """Why Fumera's law does not describe the curve, if it does not."""
     reduction = measured[0] - limit
     checked = slice(_LAW_CHECKED_FROM - 1, None)

@@ -5,22 +5,29 @@ good an ensemble of m as any other, so the curve is averaged over many orders.
 
 Orders come in pairs, each the other's reverse. Up to half the pool, the two ensembles of a pair
 share no member: they are independent, and their difference shows how much ensembles vary.
-
-A loss is a score turned so that lower is better: 1 − AUC, and the other metrics as they are.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bagwise.analysis.metrics import SMALLEST_PROBABILITY, higher_is_better, row_importance
+from bagwise.analysis.losses import (
+    SMALLEST_PROBABILITY,
+    Targets,
+    log_losses,
+    mistakes,
+    squared_errors,
+)
+from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Floats, Indices, Ints, Singles
 from bagwise.jit import kernel
 from bagwise.tasks import run_tasks, stop_if_abandoned
 
 _MISTAKE, _BRIER, _LOG_LOSS = range(3)
-_KINDS = {"error": _MISTAKE, "balanced-error": _MISTAKE, "brier": _BRIER, "log-loss": _LOG_LOSS}
-_CELLS_PER_TASK = 500_000
+# These losses have a kernel. Any other is called for each order and size.
+_KINDS: dict[Any, int] = {mistakes: _MISTAKE, squared_errors: _BRIER, log_losses: _LOG_LOSS}
+_PROBABILITIES_PER_TASK = 500_000
 
 
 class PoolLosses(NamedTuple):
@@ -28,51 +35,37 @@ class PoolLosses(NamedTuple):
     variance: Floats  # (sizes // 2,): of the mean loss, between ensembles of one size
 
 
-def as_score(metric: str, loss: Any) -> Any:
-    return 1 - loss if higher_is_better(metric) else loss
-
-
-def row_shares(metric: str, y: Ints, weights: Floats | None) -> Floats:
-    """The weights, adding up to 1, with which the rows' losses average to the metric's loss."""
-    importance = row_importance("balanced-error" if metric == "auc" else metric, y, weights)
-    return importance / importance.sum()
-
-
 def pool_losses(
-    metric: str,
+    metric: Metric,
     pool: Singles,
-    y: Ints,
+    rows: Targets,
     *,
-    weights: Floats | None = None,
-    class_weights: Floats | None = None,
+    rule: Floats | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> PoolLosses:
     """Score ensembles of 1, 2, ... members out of `pool`, shaped (rows, members, classes).
 
-    A weighted member's probabilities come multiplied by its weight. `weights` are the rows'.
+    A weighted member's probabilities come multiplied by its weight.
     """
     n_rows, n_members, n_classes = pool.shape
-    orders = member_orders(n_members, _pairs_needed(metric, n_rows * n_classes), seed)
-    shares = row_shares(metric, y, weights)
+    kind = _KINDS.get(metric.loss)
+    orders = member_orders(n_members, _pairs_needed(n_rows * n_classes, kind is not None), seed)
+    shares = rows.weights / rows.weights.sum()
     by_row, by_order = np.zeros((n_rows, n_members)), np.zeros(orders.shape)
-    if metric == "auc":
-        counts = np.ones(n_rows) if weights is None else weights
-        ranked = run_tasks(lambda order: _rank_losses(pool, y, counts, order), orders, n_jobs)
-        for place, losses in enumerate(ranked):
-            by_row += losses / len(orders)
-            by_order[place] = weighted_sum(shares, losses)
-        # Each pair is counted by both of its rows, so a row moves the AUC by twice its own part.
-        by_row = 2 * by_row - by_order.mean(axis=0)
+    if kind is None:
+        scored = run_tasks(partial(_order_losses, metric, pool, rows, rule), orders, n_jobs)
+        for index, each in enumerate(scored):
+            by_row += each / len(orders)
+            by_order[index] = weighted_sum(shares, each)
     else:
-        rule = np.ones(n_classes) if class_weights is None else class_weights
-        step = max(1, _CELLS_PER_TASK // (n_members * n_classes))
+        factors = np.ones(n_classes) if rule is None else rule
+        step = max(1, _PROBABILITIES_PER_TASK // (n_members * n_classes))
 
         def score_block(start: int) -> Floats:
-            rows = slice(start, start + step)
-            kind = _KINDS[metric]
+            part = slice(start, start + step)
             return _score_orders(
-                pool[rows], y[rows], shares[rows], rule, orders, kind, by_row[rows]
+                pool[part], rows.y[part], shares[part], factors, orders, kind, by_row[part]
             )
 
         by_order = sum(run_tasks(score_block, range(0, n_rows, step), n_jobs), by_order)
@@ -99,39 +92,29 @@ def member_orders(n_members: int, n_pairs: int, seed: int) -> Indices:
     return np.array(orders, dtype=np.intp)
 
 
-def _pairs_needed(metric: str, cells: int) -> int:
-    """Many rows average the noise of an order out, and AUC is both smoother and dearer."""
-    if metric == "auc":
-        return int(np.clip(50_000 // cells, 3, 10))
-    return int(np.clip(500_000 // cells, 10, 25))
+def _pairs_needed(n_probabilities: int, has_kernel: bool) -> int:
+    """Many rows average the noise of an order out."""
+    if has_kernel:
+        return int(np.clip(500_000 // n_probabilities, 10, 25))
+    return int(np.clip(50_000 // n_probabilities, 3, 10))
 
 
-def _rank_losses(pool: Singles, y: Ints, weights: Floats, order: Indices) -> Floats:
-    """For each row and size: the share of other classes' rows that outscore it on its class."""
-    losses = np.zeros((len(y), len(order)))
-    total = np.zeros((pool.shape[2], len(y)))
-    sides = [(np.flatnonzero(y == each), np.flatnonzero(y != each)) for each in np.unique(y)]
+def _order_losses(
+    metric: Metric, pool: Singles, rows: Targets, rule: Floats | None, order: Indices
+) -> Floats:
+    by_size, total = np.empty((len(order), len(pool))), np.zeros(pool.shape[::2])
     for size, member in enumerate(order):
         stop_if_abandoned()
-        total += pool[:, member].T
-        proba = total / total.sum(axis=0)
-        for own, others in sides:
-            scores = proba[y[own[0]]]
-            ranking = others[np.argsort(scores[others])]
-            below = np.concatenate([[0], np.cumsum(weights[ranking])])
-            beaten = sum(
-                below[np.searchsorted(scores[ranking], scores[own], side)]
-                for side in ("left", "right")  # A tie counts half.
-            )
-            losses[own, size] = 1 - beaten / (2 * below[-1]) if below[-1] else 0.5
-    return losses
+        total += pool[:, member]
+        by_size[size] = metric.row_losses(total / total.sum(axis=1, keepdims=True), rows, rule)
+    return by_size.T
 
 
 @kernel
 def _score_orders(
     pool: Singles, y: Ints, shares: Floats, rule: Floats, orders: Indices, kind: int, by_row: Floats
 ) -> Floats:
-    """Fill `by_row`, and return each order's and size's loss on the rows that are in dispute."""
+    """Fill `by_row`, and return each order's and size's loss on the rows where members disagree."""
     n_orders, n_members = orders.shape
     by_order = np.zeros(orders.shape)
     total = np.empty(pool.shape[2])

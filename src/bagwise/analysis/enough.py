@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from bagwise.analysis.forecast import early_size, fit_law
+from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Floats
 
 MAX_MEMBERS = 1_000
@@ -13,7 +14,7 @@ _MARGIN = 1.5  # The slope is an estimate, and too few members cost more than to
 _LARGEST_SHIFT = 4.0
 
 
-def size_within(metric: str, curve: Floats, within: float) -> int:
+def size_within(metric: Metric, curve: Floats, within: float) -> int:
     """The size to recommend for an expected loss at most `within` above the limit."""
     size = _whole(fit_law(metric, curve).members_within(within / _MARGIN))
     # Tied votes can make an even size worse than the odd ones on either side of it.
@@ -22,7 +23,7 @@ def size_within(metric: str, curve: Floats, within: float) -> int:
     return size
 
 
-def interval_within(metric: str, resampled: Floats, within: float) -> tuple[int, int]:
+def interval_within(metric: Metric, resampled: Floats, within: float) -> tuple[int, int]:
     """A 95% interval of the size from which the loss stays `within` of its limit.
 
     `resampled` holds curves of resampled rows. The interval spans the laws fitted to the whole

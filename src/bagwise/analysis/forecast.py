@@ -4,8 +4,8 @@ A forecast is linear in the losses, so it serves a mean curve, single rows and r
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from bagwise.analysis.metrics import Metric
 from bagwise.analysis.size_law import FUMERA, SHIFTED, Law, law_through
 from bagwise.arrays import Floats
 
@@ -15,14 +15,11 @@ def early_size(pool: int) -> int:
     return max(3, (pool // 5 - 1) | 1)
 
 
-def fit_law(metric: str, losses: Floats, start: int | None = None) -> Law:
-    """The metric's law through the size `start` and the end of the pool.
-
-    Log loss is ruled at first by rows whose class got no probability, so its law starts late.
-    """
+def fit_law(metric: Metric, losses: Floats, start: int | None = None) -> Law:
+    """The metric's law through the size `start` and the end of the pool."""
     pool = losses.shape[-1]
-    start = start or (early_size(pool) if metric == "log-loss" else 1)
-    if metric == "brier":
+    start = start or (early_size(pool) if metric.law_starts_late else 1)
+    if metric.law_shift == FUMERA:
         return law_through(start, losses[..., start - 1], pool, losses[..., -1], shift=FUMERA)
     # The last size is a single ensemble, and tied votes make odd and even sizes zigzag. The mean
     # of an even number of late sizes is steadier, and stands at the size with their mean 1/(m + 1).
@@ -31,25 +28,20 @@ def fit_law(metric: str, losses: Floats, start: int | None = None) -> Law:
     return law_through(start, losses[..., start - 1], end, losses[..., late[0] - 1 :].mean(axis=-1))
 
 
-def loss_at(metric: str, losses: Floats, members: int) -> Floats:
+def loss_at(metric: Metric, losses: Floats, members: int) -> Floats:
     """The measured loss of a size within the pool, and the forecast of one past it."""
     if members <= losses.shape[-1]:
         return losses[..., members - 1]
     return fit_law(metric, losses)(members)
 
 
-def possible(metric: str, losses: ArrayLike) -> Floats:
-    """Bring forecasts and the ends of intervals back into the metric's range."""
-    return np.clip(losses, 0, np.inf if metric in ("brier", "log-loss") else 1)
-
-
-def spread(metric: str, variance: Floats, largest: int) -> Floats:
+def spread(metric: Metric, variance: Floats, largest: int) -> Floats:
     """The standard deviation between ensembles, for the sizes 1 to `largest`.
 
     Past the measured sizes it falls as 1/√m (Lopes 2019). Mistakes on a finite table vary more: the
     number of rows that are still in doubt falls as 1/√m, and the deviation as the root of that.
     """
-    power = 0.5 if metric in ("error", "balanced-error") else 1.0
+    power = 0.5 if metric.of_labels else 1.0
     sizes = np.arange(1, largest + 1)
     late = slice(len(variance) // 2, len(variance))
     level = np.mean(variance[late] * sizes[late] ** power)

@@ -1,87 +1,103 @@
 """The scores that a model can be judged by, with scikit-learn's conventions.
 
-The Brier score is halved for two classes. AUC is each class against the rest, averaged over the
-classes that are present. Log loss clips probabilities at machine epsilon.
+A *loss* is a score turned so that lower is better: 1 − AUC, and an error as it is. A metric is one
+record in METRICS, and nothing else knows it by name.
 """
 
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-from bagwise.analysis.combine import decide
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bagwise.analysis import losses, ranking
+from bagwise.analysis.losses import Targets
+from bagwise.analysis.size_law import FUMERA, SHIFTED
 from bagwise.arrays import Array, Floats
 from bagwise.errors import check_choice
 
-METRICS = ("error", "balanced-error", "auc", "brier", "log-loss")
-SMALLEST_PROBABILITY = float(np.finfo(np.float64).eps)
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    loss: Callable[[Floats, Targets], Floats]  # Each row's; their weighted mean is the metric's.
+    higher_is_better: bool = False
+    largest_loss: float = 1.0
+    percent: bool = False
+    of_labels: bool = False  # It sees only the largest probability, after the decision rule.
+    balanced: bool = False  # Every class has the same total weight.
+    ranking_score: Callable[[Floats, Targets], float] | None = None  # If it compares rows.
+    law_shift: float = SHIFTED
+    law_starts_late: bool = False
+
+    def as_score(self, loss: Any) -> Any:
+        """Turn a loss into a score, or a score into a loss."""
+        return 1 - loss if self.higher_is_better else loss
+
+    def clip_to_range(self, losses: ArrayLike) -> Floats:
+        return np.clip(losses, 0, self.largest_loss)
+
+    def decision_rule(self, class_totals: Floats) -> Floats | None:
+        """The factors on true class probabilities that make the largest one the best label."""
+        is_needed = self.balanced and self.of_labels
+        return _inverse(class_totals / class_totals.sum()) if is_needed else None
+
+    def targets(
+        self, y: Array, weights: Floats | None = None, folds: Array | None = None
+    ) -> Targets:
+        weights = np.ones(len(y)) if weights is None else weights
+        if self.balanced:
+            weights = weights * _inverse(np.bincount(y, weights))[y]
+        return Targets(y, weights, np.zeros(len(y), dtype=np.intp) if folds is None else folds)
+
+    def row_losses(self, proba: Floats, rows: Targets, rule: Floats | None = None) -> Floats:
+        return self.loss(proba * rule if self.of_labels and rule is not None else proba, rows)
+
+    def score(
+        self, proba: Floats, y: Array, weights: Floats | None = None, rule: Floats | None = None
+    ) -> float:
+        """Score one model's (rows, classes) probabilities against class codes.
+
+        The result is NaN where it is undefined: without any weight, or for AUC with one class.
+        """
+        rows = self.targets(y, weights)
+        if not rows.weights.any():
+            return np.nan
+        if self.ranking_score is not None:
+            return self.ranking_score(proba, rows)
+        total = (self.row_losses(proba, rows, rule) * rows.weights).sum()
+        return self.as_score(float(total / rows.weights.sum()))
 
 
-def higher_is_better(metric: str) -> bool:
-    check_choice("metric", metric, METRICS)
-    return metric == "auc"
+ERROR = Metric("error", "error", losses.mistakes, percent=True, of_labels=True)
+BRIER = Metric("brier", "Brier score", losses.squared_errors, largest_loss=np.inf, law_shift=FUMERA)
+METRICS = {
+    metric.name: metric
+    for metric in (
+        ERROR,
+        Metric(
+            "balanced-error",
+            "balanced error",
+            losses.mistakes,
+            percent=True,
+            of_labels=True,
+            balanced=True,
+        ),
+        Metric("auc", "AUC", ranking.auc_losses, higher_is_better=True, ranking_score=ranking.auc),
+        BRIER,
+        # At first it is ruled by the rows whose class got no probability at all.
+        Metric(
+            "log-loss", "log loss", losses.log_losses, largest_loss=np.inf, law_starts_late=True
+        ),
+    )
+}
 
 
-def decision_weights(metric: str, class_totals: Floats) -> Floats | None:
-    """The factors on the class probabilities with which the largest one is best for the metric.
-
-    Balanced error counts a mistake in inverse proportion to the size of the true class.
-    """
-    return _inverse(class_totals / class_totals.sum()) if metric == "balanced-error" else None
-
-
-def score(
-    metric: str,
-    proba: Floats,
-    y: Array,
-    *,
-    weights: Floats | None = None,
-    class_weights: Floats | None = None,
-) -> float:
-    """Score (rows, classes) probabilities against class codes.
-
-    `weights` belong to the rows and `class_weights` are the decision rule. The result is NaN where
-    it is undefined: without any weight, or for AUC with one class.
-    """
-    check_choice("metric", metric, METRICS)
-    weights = np.ones(len(y)) if weights is None else weights
-    if metric == "auc":
-        return _auc(proba, y, weights)
-    counted = row_importance(metric, y, weights)
-    if not counted.any():
-        return np.nan
-    return float((row_losses(metric, proba, y, class_weights) * counted).sum() / counted.sum())
-
-
-def row_losses(metric: str, proba: Floats, y: Array, class_weights: Floats | None = None) -> Floats:
-    """Each row's loss, for any metric but AUC. `proba` may have leading axes."""
-    if metric in ("error", "balanced-error"):
-        return (decide(proba, class_weights) != y).astype(np.float64)
-    if metric == "log-loss":
-        return -np.log(np.maximum(proba[..., np.arange(len(y)), y], SMALLEST_PROBABILITY))
-    n_classes = proba.shape[-1]
-    squares = ((proba - (y[:, None] == np.arange(n_classes))) ** 2).sum(axis=-1)
-    return squares / 2 if n_classes == 2 else squares
-
-
-def row_importance(metric: str, y: Array, weights: Floats | None = None) -> Floats:
-    """The weight of each row's loss in the metric, up to a common factor."""
-    weights = np.ones(len(y)) if weights is None else weights
-    return weights * _inverse(np.bincount(y, weights))[y] if metric == "balanced-error" else weights
-
-
-def _auc(proba: Floats, y: Array, weights: Floats) -> float:
-    present = np.flatnonzero(np.bincount(y, weights))
-    if len(present) < 2:
-        return np.nan
-    judged = [1] if proba.shape[1] == 2 else present
-    return float(np.mean([_area(proba[:, each], y == each, weights) for each in judged]))
-
-
-def _area(scores: Floats, positive: Array, weights: Floats) -> float:
-    """The chance that a positive row outscores a negative one, with half for a tie."""
-    level = np.unique(scores, return_inverse=True)[1]
-    positives = np.bincount(level, weights * positive)
-    negatives = np.bincount(level, weights * ~positive)
-    beaten = np.cumsum(negatives) - negatives / 2
-    return float((positives * beaten).sum() / (positives.sum() * negatives.sum()))
+def metric_named(name: str) -> Metric:
+    check_choice("metric", name, METRICS)
+    return METRICS[name]
 
 
 def _inverse(totals: Array) -> Floats:

@@ -1,4 +1,4 @@
-"""The bootstrap over scored rows, and with it the price of having picked a winner."""
+"""The bootstrap over scored rows, and the optimism of a score that was picked as the best."""
 
 from collections.abc import Callable
 
@@ -42,7 +42,7 @@ class RowBootstrap:
 def optimism(
     bootstrap: RowBootstrap, losses: Floats, winner: int, pick: Callable[[Floats], Indices]
 ) -> float:
-    """How much the loss of the winning column flatters it, for having been picked from many.
+    """How much too low the loss of the winning column is, for having been picked from many.
 
     Each resample picks anew, and its pick is compared with the winner on the rows that it left out
     (Tsamardinos et al. 2018). A winner that every resample picks needs no correction.

@@ -2,7 +2,7 @@
 
 The Brier score of an average of m members is the mean of the m * m products of their residuals.
 Each product can be estimated on the rows that both members left out of bag, which makes it
-possible to judge a small ensemble although hardly any row is out of bag for all of it.
+possible to score a small ensemble although hardly any row is out of bag for all of it.
 """
 
 import numpy as np
@@ -10,13 +10,13 @@ import numpy as np
 from bagwise.arrays import Bools, Floats, Indices
 
 
-def residual_products(residuals: Floats, judged: Bools) -> Floats:
+def residual_products(residuals: Floats, unseen: Bools) -> Floats:
     """Estimate the (members, members) mean products from (members, rows, classes) residuals.
 
-    Residuals are zero where `judged` is false. Every pair shares other rows, so each row's own
-    level is taken out; a pair would otherwise look good for having met easy rows.
+    Residuals are zero where `unseen` is false. Every pair shares other rows, so each row's own
+    level is taken out; a pair would otherwise look good for sharing easy rows.
     """
-    masks = judged.astype(np.float64)
+    masks = unseen.astype(np.float64)
     flat = residuals.reshape(len(residuals), -1)
     squares = np.square(residuals).sum(axis=2)
     judges = masks.sum(axis=0)
@@ -34,8 +34,8 @@ def order_members(products: Floats) -> Indices:
     """Add, again and again, the member that lowers the estimated Brier score most."""
     order = np.empty(len(products), dtype=np.intp)
     increase = products.diagonal().copy()
-    for place in range(len(order)):
-        order[place] = best = increase.argmin()
+    for index in range(len(order)):
+        order[index] = best = increase.argmin()
         increase += 2 * products[best]
         increase[best] = np.inf
     return order

@@ -6,7 +6,7 @@ from bagwise.arrays import Floats
 
 
 def inverse_error_weight(wrong: Floats, row_weights: Floats | None = None) -> float:
-    """Weigh a member by the inverse of its error on the rows that judged it.
+    """Weigh a member by the inverse of its error on its out-of-bag rows.
 
     For uncorrelated members the best weights are inverse to their added errors, for which the error
     rate stands in. One more right row and one more wrong one keep the weight finite.

@@ -8,15 +8,18 @@ from typing import Any
 
 import pandas as pd
 
+from bagwise import defaults
+from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
-from bagwise.errors import InputError, check_choice, counted, warn
+from bagwise.errors import InputError, check_choice, warn
 from bagwise.files import PathLike, write_text
 from bagwise.papers.claims import Claim
 from bagwise.papers.report import claim_text, write_report
 from bagwise.report.render import text
 from bagwise.report.render.page import embedded
+from bagwise.report.study.page import failure_text
 from bagwise.study.results import Failure
-from bagwise.tasks import Progress, no_progress
+from bagwise.tasks import Progress
 
 # Each package in papers/, with the options that are its own.
 _PAPERS = {
@@ -97,9 +100,9 @@ def reproduce(
     costly_repeats: int | None = None,
     learners: str | Sequence[str] | None = None,
     scheduler: str | None = None,
-    random_state: Any = 0,
+    random_state: Any = defaults.SEED,
     n_jobs: int | None = None,
-    progress: Progress = no_progress,
+    progress: bool | Progress = False,
 ) -> Reproduction:
     """Run a paper's experiment again, and mark each of its claims by a stated rule.
 
@@ -158,11 +161,11 @@ def reproduce(
         raise InputError(f"The reproduction {paper!r} takes no {text.listed(foreign)}.")
     folder, seed = Path(out), as_seed(random_state)
     package = import_module(f"bagwise.papers.{paper}")
-    claims, page = package.reproduce(folder, quick, seed, n_jobs, progress, **given)
+    with reporting(progress) as tell:
+        claims, page = package.reproduce(folder, quick, seed, n_jobs, tell, **given)
     html = write_report(page, claims, folder)
     if page.failures:
-        cells = counted(sum(each.cells for each in page.failures), "cell")
-        warn(f"{cells} failed, the first with {page.failures[0].error}")
+        warn(failure_text(list(page.failures)))
     return Reproduction(
         page.paper,
         page.protocol,

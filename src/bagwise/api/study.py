@@ -1,24 +1,31 @@
 """Studies of many learners on many data sets, and one learner's bias and variance."""
 
+import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from bagwise import defaults
+from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
-from bagwise.errors import check_choice, counted, warn
+from bagwise.errors import InputError, check_choice, counted, warn
 from bagwise.files import PathLike, write_text
 from bagwise.learners.resolve import as_learner, named_learners
+from bagwise.records import Record
 from bagwise.report.render.page import embedded
-from bagwise.report.study.page import study_page, study_text
+from bagwise.report.render.text import listed
+from bagwise.report.study.page import failure_text, study_page, study_text, write_report
 from bagwise.study.decomposition import decompose_learner
-from bagwise.study.plan import METHODS, Settings, parse_cv
-from bagwise.study.results import Failure, read_results
+from bagwise.study.plan import METHODS, T_TESTS, Settings, parse_cv
+from bagwise.study.results import Failure, Results, read_results
 from bagwise.study.run import compute_study
 from bagwise.study.sources import named_tables
-from bagwise.study.summary import T_TESTS, Summary, Terms, as_frame, summarize
+from bagwise.study.summary import Summary, Terms, as_frame, summarize
 from bagwise.table.encode import make_table
+from bagwise.tasks import Progress
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,10 +44,14 @@ class Study(Summary):
         `single` and `bagged`: the learners compared as by `compare`.
     computed, reused : int
         The cells that this call computed, and those that it found in the folder.
+    files : tuple of paths
+        What `report_study` wrote.
     """
 
-    computed: int
-    reused: int
+    folder: Path
+    computed: int = 0
+    reused: int = 0
+    files: tuple[Path, ...] = ()
 
     @property
     def partial(self) -> bool:
@@ -51,6 +62,11 @@ class Study(Summary):
     def failures(self) -> list[Failure]:
         """Records of `learner`, `dataset`, `error` and the number of `cells`."""
         return self.results.failures
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record as plain values: what `--json` prints."""
+        run = {"computed": self.computed, "reused": self.reused}
+        return super().to_dict() | ({"files": list(map(str, self.files))} if self.files else run)
 
     def to_frame(self, by: str = "cell") -> pd.DataFrame:
         """A row for each "cell" (as in scores.csv), "learner", or "dataset" and learner."""
@@ -67,14 +83,23 @@ class Study(Summary):
         return page
 
     def __repr__(self) -> str:
-        return study_text(self)
+        return study_text(self, self._closing())
+
+    def _closing(self) -> str:
+        if self.files:
+            return f"Wrote {listed(path.name for path in self.files)} in '{self.folder}'."
+        command = f"bagwise report {shlex.quote(str(self.folder))}{' --partial' * self.partial}"
+        return (
+            f"Computed {counted(self.computed, 'cell')} and reused {self.reused:,}. "
+            f"For the full report: {command}"
+        )
 
     def _repr_html_(self) -> str:
         return embedded(self.to_html())
 
 
-@dataclass(frozen=True)
-class BiasVariance(Terms):
+@dataclass(frozen=True, repr=False)
+class BiasVariance(Terms, Record):
     """The result of `bias_variance`.
 
     `error` is `bias` plus `variance` for the single model, and `bagged_error` is `bagged_bias` plus
@@ -89,22 +114,26 @@ class BiasVariance(Terms):
         ]
         return pd.DataFrame(rows, pd.Index(METHODS, name="method"), ["error", "bias", "variance"])
 
+    def __repr__(self) -> str:
+        return self.to_frame().to_string(float_format="{:.2%}".format, index_names=False)
+
 
 def run_study(
     datasets: Any,
     learners: Any = "all",
     *,
     out: PathLike,
-    members: int = 10,
-    cv: str | int = "10x10",
-    metric: str = "error",
-    scheme: str = "bagging",
-    combine: str = "average",
-    t_test: str = "corrected",
+    members: int = defaults.STUDY_MEMBERS,
+    cv: str | int = defaults.STUDY_CV,
+    metric: str = defaults.METRIC,
+    scheme: str = defaults.SCHEME,
+    combine: str = defaults.COMBINE,
+    t_test: str = defaults.T_TEST,
     groups: Mapping[str, Any] | None = None,
     scheduler: str | None = None,
-    random_state: Any = 0,
+    random_state: Any = defaults.SEED,
     n_jobs: int | None = None,
+    progress: bool | Progress = False,
 ) -> Study:
     """Compare learners, single and bagged, on the same folds and samples of several data sets.
 
@@ -125,9 +154,8 @@ def run_study(
         The size of each bag.
     cv : str or int
         Repeats and folds of stratified cross-validation. A plain number is one repeat.
-    metric : {"error", "balanced-error", "auc", "brier", "log-loss"}
-    scheme : {"bagging", "subspace", "randomized-tree", "forest"}
-    combine : {"average", "vote", "weighted"}
+    metric, scheme, combine, progress
+        As in `advise`.
     t_test : {"corrected", "paired"}
         The test on each data set. The plain paired test finds too many differences.
     groups : mapping, optional
@@ -141,9 +169,8 @@ def run_study(
 
     Examples
     --------
-    >>> import tempfile, bagwise
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     study = bagwise.run_study(["iris", "wine"], "naive-bayes", out=folder, cv="2x5")
+    >>> import bagwise
+    >>> study = bagwise.run_study(["iris", "wine"], "naive-bayes", out="bayes", cv="2x5")
     >>> study.to_frame().shape
     (40, 6)
 
@@ -161,13 +188,56 @@ def run_study(
     named = named_learners(learners)
     tables = named_tables(datasets, groups)
     each = dict.fromkeys(tables, repeats)
-    tally = compute_study(tables, named, settings, each, out, n_jobs=n_jobs, scheduler=scheduler)
-    if tally.failed:
-        warn(f"{counted(tally.failed, 'cell')} failed, the first with {tally.first_error}")
-    summary = summarize(read_results(out), t_test)
-    for doubt in summary.warnings:
-        warn(doubt)
-    return Study(**vars(summary), computed=tally.computed, reused=tally.reused)
+    with reporting(progress) as tell:
+        tally = compute_study(
+            tables, named, settings, each, out, n_jobs=n_jobs, scheduler=scheduler, progress=tell
+        )
+    results = read_results(out)
+    if results.failures:
+        warn(failure_text(results.failures))
+    return _study(results, t_test, out, computed=tally.computed, reused=tally.reused)
+
+
+def report_study(
+    folder: PathLike, *, latex: bool = False, partial: bool = False, t_test: str = defaults.T_TEST
+) -> Study:
+    """Write a study's report.html and scores.csv into its folder.
+
+    Parameters
+    ----------
+    folder : path
+        What `run_study` got as `out`.
+    latex : bool, default=False
+        Also write booktabs tables and PDF figures.
+    partial : bool, default=False
+        Accept an unfinished study, and mark the report as such.
+    t_test : {"corrected", "paired"}
+        As in `run_study`.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> _ = bagwise.run_study("iris", "oner", out="run", cv="2x5")
+    >>> [path.name for path in bagwise.report_study("run").files]
+    ['report.html', 'scores.csv']
+    """
+    results = read_results(folder)
+    if results.partial and not partial:
+        failed = sum(each.cells for each in results.failures)
+        raise InputError(
+            f"The study is partial: {results.finished:,} of {results.plan.cells:,} cells are "
+            f"finished{f' and {failed:,} failed' if failed else ''}. Run the same `bagwise study` "
+            "command to resume, or pass --partial for a report that is marked as such."
+        )
+    study = _study(results, t_test, folder)
+    return replace(study, files=tuple(write_report(study, study.folder, for_paper=latex)))
+
+
+def _study(results: Results, t_test: str, folder: PathLike, **tally: Any) -> Study:
+    summary = summarize(results, t_test)
+    for warning in summary.warnings:
+        warn(warning)
+    return Study(**vars(summary), folder=Path(folder), **tally)
 
 
 def bias_variance(
@@ -175,14 +245,15 @@ def bias_variance(
     X: Any,
     y: Any,
     *,
-    members: int = 10,
-    cv: str = "10x10",
-    scheme: str = "bagging",
-    combine: str = "average",
+    members: int = defaults.STUDY_MEMBERS,
+    cv: str = defaults.STUDY_CV,
+    scheme: str = defaults.SCHEME,
+    combine: str = defaults.COMBINE,
     sample_weight: Any = None,
     groups: Any = None,
-    random_state: Any = 0,
+    random_state: Any = defaults.SEED,
     n_jobs: int | None = None,
+    progress: bool | Progress = False,
 ) -> BiasVariance:
     """Split a learner's error rate into bias and variance, for the single model and for its bag.
 
@@ -208,5 +279,8 @@ def bias_variance(
     seed = as_seed(random_state)
     settings = Settings(members=members, folds=folds, scheme=scheme, combine=combine, seed=seed)
     table = make_table(X, y, weights=sample_weight, groups=groups)
-    single, bagged = decompose_learner(as_learner(learner), table, settings, repeats, n_jobs)
+    with reporting(progress) as tell:
+        single, bagged = decompose_learner(
+            as_learner(learner), table, settings, repeats, n_jobs, tell
+        )
     return BiasVariance(*single, *bagged)

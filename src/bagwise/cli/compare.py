@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from bagwise.cli.data import file_options
-from bagwise.cli.options import echo_json, json_option
+from bagwise.cli.options import json_option
+from bagwise.cli.output import show
 
 
 @click.command(short_help="Test which methods differ in a table of scores.")
@@ -31,7 +32,4 @@ def command(scores: str, higher: bool, lower: bool, as_json: bool, **options: An
     from bagwise.api.compare import compare
 
     result = compare(scores, higher_is_better=higher, **options)
-    if as_json:
-        echo_json(result.to_dict())
-    else:
-        click.echo(result)
+    show(result, as_json)

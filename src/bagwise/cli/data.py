@@ -1,14 +1,11 @@
-"""The options that describe DATA, and the table that they lead to."""
+"""The options that describe DATA."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from bagwise.table.table import Table
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+from bagwise.api.options import DataFile
+from bagwise.cli.options import together
 
 _COLUMN_OPTIONS = (
     click.option("--target", metavar="COLUMN", help="The class.  [default: the last column]"),
@@ -31,24 +28,11 @@ _FILE_OPTIONS = (
     click.option("--date-format", metavar="FORMAT", help="Of dates, such as '%d/%m/%Y'."),
     click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1252."),
 )
+file_options = together(*_FILE_OPTIONS)
+data_options = together(*_COLUMN_OPTIONS, *_FILE_OPTIONS)
+DATA_OPTIONS = [str(each.name) for each in data_options(click.Command(None)).params]
 
 
-def file_options(command: _Command) -> _Command:
-    """Add the options that say how a file is written, to be received as `**data`."""
-    for option in reversed(_FILE_OPTIONS):
-        command = option(command)
-    return command
-
-
-def data_options(command: _Command) -> _Command:
-    """Add the file options and those that give columns their roles, to be received as `**data`."""
-    command = file_options(command)
-    for option in reversed(_COLUMN_OPTIONS):
-        command = option(command)
-    return command
-
-
-def load_table(source: str, **data: Any) -> "Table":
-    from bagwise.readers.read import read_table
-
-    return read_table(source, **data)
+def take_data(source: str, options: dict[str, Any]) -> DataFile:
+    """Move the options that describe DATA out of a command's options."""
+    return DataFile(source, {name: options.pop(name) for name in DATA_OPTIONS if name in options})

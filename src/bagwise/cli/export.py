@@ -1,13 +1,12 @@
-"""`bagwise export`: a saved model of trees as C or ONNX."""
+"""`bagwise export`."""
 
-from dataclasses import asdict
 from typing import Any
 
 import click
 
-from bagwise.cli.data import file_options
-from bagwise.cli.options import echo_json, json_option
-from bagwise.files import check_outputs
+from bagwise.cli.data import file_options, take_data
+from bagwise.cli.options import json_option
+from bagwise.cli.output import show
 
 
 @click.command("export")
@@ -29,18 +28,10 @@ def command(
     MODEL must be made of tree, c45, reptree, random-tree or stump. --verify runs the result through
     the C compiler or onnxruntime, and the exit status is 1 if any label changes.
     """
-    from bagwise.export.exporting import export_ensemble, plan_export, read_rows
-    from bagwise.model_file.file import read_model
-    from bagwise.report.model.text import export_text
+    from bagwise.api.export import export_model
 
-    check_outputs([output], [model_path, verify])
-    model = read_model(model_path)
-    plan_export(model, output, to, verify is not None)
-    rows = None if verify is None else read_rows(verify, model.schema, **data)
-    export = export_ensemble(model, output, to, rows)
-    if as_json:
-        echo_json(asdict(export))
-    else:
-        click.echo(export_text(export, output))
+    rows = None if verify is None else take_data(verify, data)
+    export = export_model(model_path, output, to=to, verify=rows)
+    show(export, as_json)
     if export.changed_labels:
         raise click.exceptions.Exit(1)

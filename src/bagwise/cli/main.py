@@ -1,16 +1,15 @@
 """The `bagwise` command: finds the subcommand, and turns faults into messages."""
 
 import os
-import sys
 import threading
 import warnings
-from functools import partial
 from importlib import import_module
 from typing import Any
 
 import click
 
-from bagwise import __version__
+from bagwise.api.options import __version__
+from bagwise.cli.output import WarningPrinter
 from bagwise.errors import BagwiseWarning, InputError
 
 COMMANDS = (
@@ -28,7 +27,7 @@ COMMANDS = (
 _SHOW_CURSOR = "\x1b[?25h"
 
 
-class Mistake(click.ClickException):
+class BadInput(click.ClickException):
     exit_code = 2
 
 
@@ -42,18 +41,20 @@ class Commands(click.Group):
         return import_module(f"bagwise.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("default", BagwiseWarning)
-            warnings.showwarning = partial(_show_warning, set())
+            ctx.obj = WarningPrinter(caught)
             try:
                 return super().invoke(ctx)
             except InputError as error:
-                raise Mistake(str(error)) from error
+                raise BadInput(str(error)) from error
             except BrokenPipeError:
                 raise
             except OSError as error:
-                place = f"'{error.filename}': " if error.filename else ""
-                raise Mistake(f"{place}{error.strerror or error}") from error
+                where = f"'{error.filename}': " if error.filename else ""
+                raise BadInput(f"{where}{error.strerror or error}") from error
+            finally:
+                ctx.obj.flush()
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -86,10 +87,3 @@ def main() -> None:
         os.write(2, f"{_SHOW_CURSOR if os.isatty(2) else ''}\nInterrupted.\n".encode())
         os._exit(130)
     raise outcome[0]
-
-
-def _show_warning(shown: set[str], message: Warning | str, *origin: Any, **more: Any) -> None:
-    """Print each text once: a user's estimator may raise the same warning in every fit."""
-    if str(message) not in shown:
-        shown.add(str(message))
-        print(f"Warning: {message}", file=sys.stderr)

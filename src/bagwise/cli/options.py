@@ -1,51 +1,97 @@
-"""Options that several commands share."""
+"""Options that several commands share. Each is passed on under its name in the api."""
 
-import json
-import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
 
+from bagwise.api.options import choices, defaults
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class _LazyChoice(click.Choice[str]):
+    """Looks its values up when they are needed, so that `bagwise --help` imports no library."""
+
+    case_sensitive = False
+
+    def __init__(self, option: str) -> None:
+        self._option = option
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        return choices(self._option)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return "NAME"
+
+
+class _ChoiceOption(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        flags, text = super().get_help_record(ctx) or ("", "")
+        return flags, text.format(", ".join(choices(str(self.name))))
+
+
+def _choice(name: str, default: str, text: str) -> Callable[[Command], Command]:
+    flag, kind = f"--{name.replace('_', '-')}", _LazyChoice(name)
+    return click.option(
+        flag, cls=_ChoiceOption, type=kind, default=default, show_default=True, help=text
+    )
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+metric_option = _choice("metric", defaults.METRIC, "The score: {}.")
+scheme_option = _choice("scheme", defaults.SCHEME, "What makes the members differ: {}.")
+combine_option = _choice("combine", defaults.COMBINE, "How the members are combined: {}.")
+effort_option = _choice("effort", defaults.EFFORT, "How much work a slow learner gets: {}.")
+t_test_option = _choice(
+    "t_test", defaults.T_TEST, "On each data set: {}. The second finds too many differences."
+)
+learner_option = click.option(
+    "--learner",
+    default=defaults.LEARNER,
+    show_default=True,
+    metavar="NAME",
+    help="Such as c45 or mlp, or module:Name for your own.",
+)
+within_option = click.option(
+    "--within",
+    default=defaults.WITHIN,
+    show_default=True,
+    help="The loss of score that you accept for a smaller model.",
+)
+pool_option = click.option(
+    "--pool",
+    type=int,
+    metavar="N",
+    help=f"Members to fit in each fold.  [default: up to {defaults.POOL}]",
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler in place of threads."
+)
 seed_option = click.option(
-    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Seed of all draws."
+    "--seed",
+    "random_state",
+    type=click.IntRange(min=0),
+    default=defaults.SEED,
+    show_default=True,
+    help="Seed of all draws.",
 )
 jobs_option = click.option(
-    "--jobs", type=int, default=-1, metavar="N", help="Threads to use.  [default: all cores]"
+    "--jobs",
+    "n_jobs",
+    default=defaults.ALL_CORES,
+    metavar="N",
+    help="Threads to use.  [default: all cores]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-scheme_option = click.option(
-    "--scheme",
-    type=click.Choice(["bagging", "subspace", "randomized-tree", "forest"], case_sensitive=False),
-    default="bagging",
-    show_default=True,
-    help="What makes the members differ.",
-)
-combine_option = click.option(
-    "--combine",
-    type=click.Choice(["average", "vote", "weighted"], case_sensitive=False),
-    default="average",
-    show_default=True,
-    help="How the members are combined.",
-)
-metric_option = click.option(
-    "--metric",
-    type=click.Choice(["error", "balanced-error", "auc", "brier", "log-loss"], False),
-    default="error",
-    show_default=True,
-    help="The score to judge by.",
-)
-
-
-def echo_json(result: Any) -> None:
-    """Print strict JSON, in which a number that is not finite becomes null."""
-    click.echo(json.dumps(_plain(result), indent=2, allow_nan=False))
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+run_options = together(seed_option, jobs_option, json_option)
+advice_options = together(within_option, metric_option, scheme_option, combine_option)

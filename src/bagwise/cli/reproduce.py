@@ -1,15 +1,13 @@
 """`bagwise reproduce`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from bagwise.cli.options import echo_json, jobs_option, json_option, seed_option
-from bagwise.cli.progress import showing_progress
-from bagwise.cli.study import exit_if_failed, scheduler_option
+from bagwise.cli.options import run_options, scheduler_option, together
+from bagwise.cli.output import show, showing_progress
 
-_SHARED_OPTIONS = (
+reproduce_options = together(
     click.option(
         "--out",
         required=True,
@@ -18,9 +16,7 @@ _SHARED_OPTIONS = (
         help="For the report and the finished work. The same command resumes.",
     ),
     click.option("--quick", is_flag=True, help="A small version, offline, in about a minute."),
-    seed_option,
-    jobs_option,
-    json_option,
+    run_options,
 )
 data_option = click.option(
     "--data",
@@ -28,12 +24,6 @@ data_option = click.option(
     metavar="FOLDER",
     help="Holds the data sets, as NAME.arff.  [default: fetch them from OpenML]",
 )
-
-
-def reproduce_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_SHARED_OPTIONS):
-        function = option(function)
-    return function
 
 
 @click.group(short_help="Set a paper's claims beside our measurements.")
@@ -84,13 +74,11 @@ def theory(**options: Any) -> None:
     _reproduce("theory", **options)
 
 
-def _reproduce(paper: str, seed: int, jobs: int, as_json: bool, **options: Any) -> None:
+def _reproduce(paper: str, as_json: bool, **options: Any) -> None:
     from bagwise.api.reproduce import reproduce
 
     with showing_progress() as progress:
-        result = reproduce(paper, random_state=seed, n_jobs=jobs, progress=progress, **options)
-    if as_json:
-        echo_json(result.to_dict())
-    else:
-        click.echo(result)
-    exit_if_failed(result.failures)
+        result = reproduce(paper, progress=progress, **options)
+    show(result, as_json)
+    if result.failures:
+        raise click.exceptions.Exit(1)

@@ -1,25 +1,23 @@
-"""`bagwise study`: many learners on many data sets, resumably."""
+"""`bagwise study`."""
 
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from bagwise.cli import options
-from bagwise.cli.data import data_options
-from bagwise.cli.progress import showing_progress
-from bagwise.cli.report import echo_summary, t_test_option
-from bagwise.cli.study_config import DATA_ENTRIES, load_config
-
-if TYPE_CHECKING:
-    from bagwise.study.results import Failure
-    from bagwise.study.sources import DataFile
-
-scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler in place of threads."
+from bagwise.api.options import DataFile, defaults
+from bagwise.cli.data import DATA_OPTIONS, data_options
+from bagwise.cli.options import (
+    combine_option,
+    metric_option,
+    run_options,
+    scheduler_option,
+    scheme_option,
+    t_test_option,
 )
+from bagwise.cli.output import show, showing_progress
+from bagwise.cli.study_config import DATA_ENTRIES, load_config
 
 
 @click.command()
@@ -48,85 +46,40 @@ scheduler_option = click.option(
     help="Names, package.module:Name or file.py:Name.  [default: all]",
 )
 @click.option(
-    "--members", type=click.IntRange(min=1), default=10, show_default=True, help="In each bag."
+    "--members",
+    type=click.IntRange(min=1),
+    default=defaults.STUDY_MEMBERS,
+    show_default=True,
+    help="In each bag.",
 )
-@click.option("--cv", metavar="RxF", default="10x10", show_default=True, help="Repeats x folds.")
-@options.metric_option
-@options.scheme_option
-@options.combine_option
+@click.option(
+    "--cv", metavar="RxF", default=defaults.STUDY_CV, show_default=True, help="Repeats x folds."
+)
+@metric_option
+@scheme_option
+@combine_option
 @t_test_option
 @scheduler_option
-@options.seed_option
-@options.jobs_option
-@options.json_option
+@run_options
 @data_options
-def command(
-    sources: tuple[str, ...],
-    out: Path,
-    learners: tuple[str, ...],
-    members: int,
-    cv: str,
-    metric: str,
-    scheme: str,
-    combine: str,
-    t_test: str,
-    scheduler: str | None,
-    seed: int,
-    jobs: int,
-    as_json: bool,
-    **data: Any,
-) -> None:
+def command(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Compare learners, single and bagged, on several data sets.
 
     Results are saved as they finish. The same command resumes, and one with more learners, data
     sets or repeats computes only what is new. The exit status is 1 if any cell failed.
     """
-    from bagwise.errors import counted
-    from bagwise.learners.resolve import named_learners
-    from bagwise.study.plan import Settings, parse_cv
-    from bagwise.study.results import read_results
-    from bagwise.study.run import compute_study
-    from bagwise.study.sources import named_tables
-    from bagwise.study.summary import summarize
+    from bagwise.api.study import run_study
 
-    files = _data_files(sources, data)
-    repeats, folds = parse_cv(cv)
-    settings = Settings(
-        members=members, folds=folds, metric=metric, scheme=scheme, combine=combine, seed=seed
-    )
-    named = named_learners(learners)
-    tables = named_tables(files)
-    each = dict.fromkeys(tables, repeats)
+    files = _data_files(sources, {name: options.pop(name) for name in DATA_OPTIONS})
     with showing_progress() as progress:
-        tally = compute_study(
-            tables, named, settings, each, out, n_jobs=jobs, scheduler=scheduler, progress=progress
-        )
-    results = read_results(out)
-    closing = (
-        f"Computed {counted(tally.computed, 'cell')} and reused {tally.reused:,}. For the full "
-        f"report: bagwise report {shlex.quote(str(out))}{' --partial' if results.partial else ''}"
-    )
-    summary = summarize(results, t_test)
-    echo_summary(summary, as_json, closing, computed=tally.computed, reused=tally.reused)
-    exit_if_failed(results.failures)
+        study = run_study(files, progress=progress, **options)
+    show(study, as_json)
+    if study.failures:
+        raise click.exceptions.Exit(1)
 
 
-def exit_if_failed(failures: "list[Failure]") -> None:
-    from bagwise.errors import counted
-    from bagwise.report.render.text import bullets
-    from bagwise.report.study.page import failure_lines
-
-    if failures:
-        raise click.ClickException(
-            f"{counted(sum(each.cells for each in failures), 'cell')} failed, and the same command "
-            f"will try again.\n{bullets(failure_lines(failures))}"
-        )
-
-
-def _data_files(sources: tuple[str, ...], data: dict[str, Any]) -> "list[DataFile]":
+def _data_files(sources: tuple[str, ...], data: dict[str, Any]) -> list[DataFile]:
     """A typed flag overrides a data set's own option, which overrides the file's general one."""
-    from bagwise.study.sources import DataFile
-
     context = click.get_current_context()
     for source in sources:
         if source.endswith(".toml"):

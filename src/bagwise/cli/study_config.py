@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from bagwise.api.options import is_path
+from bagwise.cli.data import DATA_OPTIONS
 from bagwise.errors import InputError, suggestion
 
 DATA_ENTRIES = "bagwise.data"  # Where the context keeps the file's list of data sets.
@@ -35,21 +37,17 @@ def load_config(context: click.Context, _: click.Parameter, path: Path | None) -
 
 def _data(context: click.Context, entry: Any, path: Path) -> Iterator[dict[str, Any]]:
     """Expand "sets/*.arff", or a table of `source`, `name` and that data set's own options."""
-    from bagwise.readers.options import Options
-
     entry = dict(entry) if isinstance(entry, dict) else {"source": entry}
     source, name = entry.pop("source", None), entry.pop("name", None)
     if not isinstance(source, str) or not isinstance(name, str | None):
         raise InputError(f"In '{path}', each data set needs a `source`; it and `name` are text.")
-    options = _options(context, entry, path, Options.__dataclass_fields__)
+    options = _options(context, entry, path, DATA_OPTIONS)
     for each in _sources(source, path.parent):
         yield {"source": each, "name": name, "options": options}
 
 
 def _sources(source: str, folder: Path) -> list[str]:
-    from bagwise.readers.builtin import BUILT_IN
-
-    if source in BUILT_IN or source.startswith("openml:"):
+    if not is_path(source):
         return [source]
     found = [] if (folder / source).exists() else glob.glob(source, root_dir=folder)  # noqa: PTH207
     return [str(folder / each) for each in sorted(found) or [source]]

@@ -15,7 +15,7 @@ class Trainer:
     """A recipe prepared on a table: it fits any of the members, by number, from any thread."""
 
     def __init__(self, recipe: Recipe, table: Table, seed: int) -> None:
-        self.recipe, self.table = recipe, table
+        self.recipe, self.table, self.seed = recipe, table, seed
         self.sampler = Sampler(table, recipe.sampling, seed)
         # Weights that set the chances of the draws must not count a second time.
         seen = table if recipe.sampling.keeps_all_rows else replace(table, weights=None)

@@ -1,24 +1,27 @@
 """Fitting a whole ensemble: of a given size, or until its out-of-bag curve says enough."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
 
+from bagwise import defaults
 from bagwise.analysis.size_law import Law
+from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.out_of_bag import OutOfBag, member_weights, predict_out_of_bag
 from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.ensemble.select import selection_order
-from bagwise.errors import InputError, check_whole, counted, warn
+from bagwise.errors import InputError, check_fraction, check_whole, counted, warn
 from bagwise.learners.members import Members
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 
 Size = int | Literal["auto"]
 
-FIRST_POOL = 24  # About nine judges a row: fewer give too noisy a slope.
+FIRST_POOL = 24  # A row is then out of bag for about nine: fewer give too noisy a slope.
 MOST_AUTO_MEMBERS = 500
 
 
@@ -28,19 +31,17 @@ def fit_ensemble(
     members: Size,
     seed: int,
     *,
-    within: float = 0.005,
+    rule: Floats | None = None,
+    within: float = defaults.WITHIN,
     select: int | None = None,
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Ensemble:
-    """Fit the model to hand over. If "auto" finds one member enough, it is the single model."""
+    """The final fit: all the members, or those selected, with the decision rule."""
     if select is not None and members != "auto" and select > members:
         raise InputError(f"Cannot select {select} of {counted(members, 'member')}.")
-    trainer = Trainer(recipe, table, seed)
-    fitted = grow(trainer, members, within=within, n_jobs=n_jobs, progress=progress)
-    if members == "auto" and len(fitted) == 1:
-        return fit_ensemble(single_recipe(recipe.learner), table, 1, seed)
-    bag = assemble(trainer, fitted, n_jobs)
+    trainer, fitted = grow(Trainer(recipe, table, seed), members, None, within, n_jobs, progress)
+    bag = assemble(trainer, fitted, rule=rule, n_jobs=n_jobs)
     if select is None or select >= len(bag):
         return bag
     return bag.take(selection_order(trainer, fitted, n_jobs=n_jobs)[:select])
@@ -49,13 +50,15 @@ def fit_ensemble(
 def grow(
     trainer: Trainer,
     size: Size,
-    *,
-    fitted: Members | None = None,
-    within: float = 0.005,
-    n_jobs: int | None = None,
-    progress: Progress = no_progress,
-) -> Members:
-    """Bring the `fitted` members, if there are any, to a size."""
+    fitted: Members | None,
+    within: float,
+    n_jobs: int | None,
+    progress: Progress,
+) -> tuple[Trainer, Members]:
+    """Bring the `fitted` members, if there are any, to a size.
+
+    If "auto" finds one member enough, the result is the single model, with its own trainer.
+    """
 
     def resize(pool: Members | None, wanted: int) -> Members:
         have = 0 if pool is None else len(pool)
@@ -68,18 +71,31 @@ def grow(
 
     if size != "auto":
         check_whole("The number of members, unless it is 'auto',", size)
-        return resize(fitted, size)
-    if not (isinstance(within, float) and 0 < within < 1):
-        raise InputError(f"within must be a fraction such as 0.005, not {within!r}.")
-    return _grow_until_enough(trainer, fitted, resize, within, n_jobs)
+        return trainer, resize(fitted, size)
+    check_fraction("within", within)
+    members = _grow_until_enough(trainer, fitted, resize, within, n_jobs)
+    if len(members) == 1:
+        with suppress(InputError):  # A user's estimator may take row weights only as draws.
+            single = Trainer(single_recipe(trainer.recipe.learner), trainer.table, trainer.seed)
+            return single, single.fit(range(1))
+    return trainer, members
 
 
-def assemble(trainer: Trainer, members: Members, n_jobs: int | None = None) -> Ensemble:
+def assemble(
+    trainer: Trainer,
+    members: Members,
+    numbers: range | None = None,
+    *,
+    rule: Floats | None = None,
+    n_jobs: int | None = None,
+) -> Ensemble:
+    """Attach the members' weights and the decision rule."""
     weighted = trainer.recipe.combine == "weighted"
-    weights = member_weights(trainer, members, n_jobs=n_jobs) if weighted else None
+    weights = member_weights(trainer, members, numbers, n_jobs) if weighted else None
     # A class that is declared but has no row is never predicted, and stays out of `classes_`.
     present = np.bincount(trainer.table.y, minlength=trainer.table.schema.n_classes) > 0
-    rule = None if present.all() else present.astype(np.float64)
+    if not present.all():
+        rule = np.where(present, 1.0 if rule is None else rule, 0.0)
     return Ensemble(trainer.table.schema, trainer.recipe, members, weights, rule)
 
 

@@ -1,4 +1,4 @@
-"""A fitted ensemble: the thing that predicts, is saved and is exported."""
+"""A fitted ensemble: members, their weights and the decision rule."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import run_tasks, thread_count
 
-_ROWS_PER_TASK = 25_000  # With a power of two, a row's cells would compete for one cache set.
+_ROWS_PER_TASK = 25_000  # With a power of two, a row's values would compete for one cache set.
 _FEWEST_ROWS_TO_SHARE = 512
 _MEMBERS_PER_STAGE = 8
 

@@ -1,8 +1,8 @@
-"""Judging each member on the training rows that it did not draw.
+"""Each member's predictions for the training rows that it did not draw.
 
-Random subspaces and randomized trees leave no row out. Each of their members is judged through a
-twin, which has its seed and columns but is fitted without one of three folds. A row is then judged
-by a third of the members, much as in a bag.
+Random subspaces and randomized trees leave no row out. Each of their members is fitted again, with
+its own seed and columns, without one of three folds. A row is then out of bag for a third of the
+members, much as in bagging.
 """
 
 from collections.abc import Iterator
@@ -22,8 +22,8 @@ from bagwise.tasks import run_tasks
 
 Numbers = range | Indices
 
-_TWIN_FOLDS = 3
-_OUTRIGHT = 0.999
+_REFIT_FOLDS = 3
+_CERTAIN = 0.999
 
 
 class OutOfBagPrediction(NamedTuple):
@@ -41,15 +41,15 @@ def predict_out_of_bag(
     """Yield the predictions in member order. `numbers` are the members', if not 0, 1, ..."""
     table, recipe = trainer.table, trainer.recipe
     numbered = range(len(members)) if numbers is None else numbers
-    twins = recipe.sampling.keeps_all_rows
-    folds = assign_folds(table, _TWIN_FOLDS, trainer.sampler.seed) if twins else None
+    refits = recipe.sampling.keeps_all_rows
+    folds = assign_folds(table, _REFIT_FOLDS, trainer.seed) if refits else None
 
-    def judge_one(place: int) -> OutOfBagPrediction:
-        draws = trainer.sampler.draws([numbered[place]])
+    def predict(index: int) -> OutOfBagPrediction:
+        draws = trainer.sampler.draws([numbered[index]])
         if folds is None:
-            member = members.take([place])
+            member = members.take([index])
         else:
-            draws.counts[0, folds == numbered[place] % _TWIN_FOLDS] = 0
+            draws.counts[0, folds == numbered[index] % _REFIT_FOLDS] = 0
             member = trainer.fit_draws(draws)
         rows = np.flatnonzero(draws.counts[0] == 0)
         unseen = table.take(rows)
@@ -60,7 +60,7 @@ def predict_out_of_bag(
         weight = inverse_error_weight(wrong, unseen.weights) if weighted else 1.0
         return OutOfBagPrediction(rows, proba, wrong, weight)
 
-    return run_tasks(judge_one, range(len(members)), n_jobs)
+    return run_tasks(predict, range(len(members)), n_jobs)
 
 
 def member_weights(
@@ -76,20 +76,20 @@ class OutOfBag:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._total = np.zeros((table.n_rows, table.schema.n_classes))
-        self._judges = np.zeros(table.n_rows, dtype=np.intp)
+        self._counts = np.zeros(table.n_rows, dtype=np.intp)
         self._mistakes = np.zeros(table.n_rows)
-        self._outright = 0
+        self._certain = 0
 
     def add(self, prediction: OutOfBagPrediction) -> None:
         self._total[prediction.rows] += prediction.weight * prediction.proba
-        self._judges[prediction.rows] += 1
+        self._counts[prediction.rows] += 1
         self._mistakes[prediction.rows] += prediction.wrong
-        self._outright += int(np.count_nonzero(prediction.proba > _OUTRIGHT))
+        self._certain += int(np.count_nonzero(prediction.proba > _CERTAIN))
 
     @property
     def coverage(self) -> float:
-        """The share of rows that at least one member has judged."""
-        return float(np.mean(self._judges > 0))
+        """The share of rows that are out of bag for at least one member."""
+        return float(np.mean(self._counts > 0))
 
     def proba(self) -> Floats:
         """(rows, classes), with NaN for a row that every member drew."""
@@ -97,19 +97,19 @@ class OutOfBag:
             return self._total / self._total.sum(axis=1, keepdims=True)
 
     def error(self) -> float:
-        """The plain out-of-bag error, on the rows that have a judge."""
+        """The plain out-of-bag error, on the rows that some member left out."""
         rows, weights = self._covered()
         wrong = self._total[rows].argmax(axis=1) != self.table.y[rows]
         return float(np.average(wrong, weights=weights)) if len(wrong) else np.nan
 
     def curve(self) -> OutOfBagCurve:
         rows, weights = self._covered()
-        judges = self._judges[rows]
+        counts = self._counts[rows]
         together = tie_shared_error(self._total[rows], self.table.y[rows])
-        hardness = self._outright / max(1, int(self._judges.sum()))
-        return fit_curve(together, self._mistakes[rows] / judges, judges, weights, hardness)
+        hardness = self._certain / max(1, int(self._counts.sum()))
+        return fit_curve(together, self._mistakes[rows] / counts, counts, weights, hardness)
 
     def _covered(self) -> tuple[Bools, Floats]:
         weights = np.ones(self.table.n_rows) if self.table.weights is None else self.table.weights
-        rows = (self._judges > 0) & (weights > 0)
+        rows = (self._counts > 0) & (weights > 0)
         return rows, weights[rows]

@@ -65,12 +65,12 @@ class Sampler:
         counts = np.empty((len(members), self._n_units), dtype=np.int32)
         columns = np.empty((len(members), self._n_drawn_columns), dtype=np.int32)
         seeds = np.empty(len(members), dtype=np.uint64)
-        for place, member in enumerate(members):
+        for index, member in enumerate(members):
             bits = np.random.PCG64(np.random.SeedSequence(self.seed, spawn_key=(int(member),)))
             rng = np.random.Generator(bits)
-            seeds[place] = bits.random_raw()
-            counts[place] = self._draw_counts(rng)
-            columns[place] = self._draw_columns(rng)
+            seeds[index] = bits.random_raw()
+            counts[index] = self._draw_counts(rng)
+            columns[index] = self._draw_columns(rng)
         if self._unit_of_row is not None:
             counts = counts.take(self._unit_of_row, axis=1)
         if self._drawable is not None:
@@ -105,9 +105,9 @@ def as_seed(random_state: Any) -> int:
     return int(random_state)
 
 
-def derived_seed(seed: int, *place: int) -> int:
-    """An independent seed for one place in a larger job, such as a repeat and a fold."""
-    return int(np.random.SeedSequence([seed, len(place), *place]).generate_state(1, np.uint64)[0])
+def derived_seed(seed: int, *part: int) -> int:
+    """An independent seed for one part of a larger job, such as a repeat and a fold."""
+    return int(np.random.SeedSequence([seed, len(part), *part]).generate_state(1, np.uint64)[0])
 
 
 def _is_all(amount: float | None) -> bool:

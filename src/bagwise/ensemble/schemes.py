@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from bagwise import defaults
 from bagwise.analysis.combine import COMBINE_RULES
 from bagwise.ensemble.sampling import SINGLE, Sampling
 from bagwise.errors import InputError, check_choice
@@ -23,8 +24,8 @@ class Recipe:
 
     learner: Learner
     sampling: Sampling = Sampling()  # noqa: RUF009  Frozen, so safe to share.
-    scheme: str = "bagging"
-    combine: str = "average"
+    scheme: str = defaults.SCHEME
+    combine: str = defaults.COMBINE
 
     def __post_init__(self) -> None:
         check_choice("scheme", self.scheme, SCHEMES)
@@ -37,7 +38,7 @@ def single_recipe(learner: Learner) -> Recipe:
 
 
 def make_recipe(
-    learner: Learner, schema: Schema, scheme: str = "bagging", combine: str = "average"
+    learner: Learner, schema: Schema, scheme: str = defaults.SCHEME, combine: str = defaults.COMBINE
 ) -> Recipe:
     check_choice("scheme", scheme, SCHEMES)
     if not applies(scheme, learner):

@@ -21,10 +21,10 @@ def selection_order(
     truth = np.eye(n_classes)[table.y[::stride]]
     scale = np.ones(len(truth)) if table.weights is None else np.sqrt(table.weights[::stride])
     residuals = np.zeros((len(members), *truth.shape))
-    judged = np.zeros(residuals.shape[:2], dtype=bool)
+    unseen = np.zeros(residuals.shape[:2], dtype=bool)
     for member, prediction in enumerate(predict_out_of_bag(trainer, members, numbers, n_jobs)):
         kept = prediction.rows % stride == 0
         rows = prediction.rows[kept] // stride
         residuals[member, rows] = (prediction.proba[kept] - truth[rows]) * scale[rows, None]
-        judged[member, rows] = True
-    return order_members(residual_products(residuals, judged))
+        unseen[member, rows] = True
+    return order_members(residual_products(residuals, unseen))

@@ -1,4 +1,4 @@
-"""The scikit-learn face of the engine."""
+"""BaggingClassifier: the engine as a scikit-learn estimator."""
 
 import copy
 import sys
@@ -10,11 +10,12 @@ import numpy as np
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 
+from bagwise import defaults
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import Size, assemble, grow
 from bagwise.ensemble.out_of_bag import OutOfBag, predict_out_of_bag
-from bagwise.ensemble.sampling import Sampler, Sampling, as_seed
+from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling, as_seed
 from bagwise.ensemble.schemes import Recipe, make_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_whole, warn
@@ -46,7 +47,7 @@ def _members_have_decision_function(bag: "BaggingClassifier") -> bool:
 class BaggingClassifier(EnsembleClassifier):
     """Many models, each fitted to a random sample of the rows, that predict together.
 
-    It replaces scikit-learn's class of this name, and also takes frames with text columns and
+    It reindices scikit-learn's class of this name, and also takes frames with text columns and
     blanks. It departs from it in five ways:
 
     - The default member is bagwise's `tree`, an unpruned tree that splits by entropy.
@@ -57,25 +58,40 @@ class BaggingClassifier(EnsembleClassifier):
 
     Parameters
     ----------
-    estimator : A bagwise learner, its name, or any scikit-learn classifier or pipeline.
-    n_estimators : The number of members, or "auto" to grow the bag until its out-of-bag curve is
-        `within` this much of its limit.
-    max_samples, max_features : The rows and columns that a member draws, as a number or a share.
-    bootstrap, bootstrap_features : Whether rows and columns are drawn with replacement.
-    oob_score : Whether to compute the `oob_` attributes.
-    warm_start : Whether `fit` keeps the members that it has, and adds to them.
-    n_jobs : Threads for fitting and predicting; -1 means all cores.
-    combine : "average" of the probabilities, majority "vote", or an average "weighted" by the
-        inverse of each member's out-of-bag error.
-    scheme : "bagging", or "subspace", "randomized-tree" or "forest", which set the sampling.
+    estimator : str or classifier, default="tree"
+        A bagwise learner, its name, or any scikit-learn classifier or pipeline.
+    n_estimators : int or "auto", default=10
+        "auto" grows the bag until its out-of-bag curve is `within` this much of its limit. If one
+        member is enough, it fits the single model on all rows.
+    max_samples, max_features : int or float
+        The rows and columns that a member draws, as a number or a share. By default all.
+    bootstrap, bootstrap_features : bool, default=True and False
+        Whether rows and columns are drawn with replacement.
+    oob_score : bool, default=False
+        Whether to compute the `oob_` attributes.
+    warm_start : bool, default=False
+        Whether `fit` keeps the members that it has, and adds to them.
+    n_jobs : int, optional
+        Threads for fitting and predicting; -1 means all cores.
+    random_state : int, RandomState or Generator, optional
+    verbose : int, default=0
+        Print the number of members fitted.
+    combine : {"average", "vote", "weighted"}, default="average"
+        The weights are the inverse of each member's out-of-bag error.
+    scheme : {"bagging", "subspace", "randomized-tree", "forest"}, default="bagging"
+    within : float
+        The tolerance of "auto", as in `advise`.
 
     Attributes
     ----------
-    n_estimators_ : The number of members.
-    estimators_, estimators_samples_, estimators_features_ : Each member, its rows and its columns.
-    oob_score_ : Accuracy on the rows that some member left out; `oob_coverage_` is their share.
-    oob_curve_ : `oob_curve_[m - 1]` estimates the error of m members. Unlike `oob_score_`, it
-        allows for the fact that only about 37% of the members judge a row.
+    n_estimators_ : int
+    estimators_, estimators_samples_, estimators_features_ : list
+        Each member, its rows and its columns.
+    oob_score_, oob_coverage_ : float
+        Accuracy on the rows that some member left out, and the share of such rows.
+    oob_curve_ : ndarray
+        `oob_curve_[m - 1]` estimates the error of m members. Unlike `oob_score_`, it allows for
+        the fact that only about 37% of the members leave a row out.
 
     Examples
     --------
@@ -106,9 +122,9 @@ class BaggingClassifier(EnsembleClassifier):
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int = 0,
-        combine: str = "average",
-        scheme: str = "bagging",
-        within: float = 0.005,
+        combine: str = defaults.COMBINE,
+        scheme: str = defaults.SCHEME,
+        within: float = defaults.WITHIN,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
@@ -144,16 +160,15 @@ class BaggingClassifier(EnsembleClassifier):
         data = fingerprint(table)
         kept = self._kept_members(recipe, data)
         seed = as_seed(self.random_state) if kept is None else self._origin().sampler.seed
-        trainer = Trainer(recipe, table, seed)
-        members = grow(
-            trainer,
+        trainer, members = grow(
+            Trainer(recipe, table, seed),
             self.n_estimators,
-            fitted=kept,
-            within=self.within,
-            n_jobs=self.n_jobs,
-            progress=self._report,
+            kept,
+            self.within,
+            self.n_jobs,
+            self._report,
         )
-        self._adopt_fit(assemble(trainer, members, self.n_jobs), y)
+        self._adopt_fit(assemble(trainer, members, n_jobs=self.n_jobs), y)
         self.origin_ = Origin(trainer.sampler, np.arange(len(members)), data, rows)
         if self.oob_score:
             self._score_out_of_bag(trainer, n_given)
@@ -173,10 +188,10 @@ class BaggingClassifier(EnsembleClassifier):
         rows, members = self._rows(X), self.ensemble_.members
         assert isinstance(members, ForeignMembers)
         total, weight_sum = 0, 0
-        for place, weight in enumerate(self.ensemble_.weights):
-            estimator = members.estimators[place]
+        for index, weight in enumerate(self.ensemble_.weights):
+            estimator = members.estimators[index]
             if len(estimator.classes_) == self.n_classes_:
-                total += weight * estimator.decision_function(members.inputs(place, rows))
+                total += weight * estimator.decision_function(members.inputs(index, rows))
                 weight_sum += weight
         if not weight_sum:
             raise InputError("No member saw every class. Use predict_proba, which aligns them.")
@@ -185,10 +200,10 @@ class BaggingClassifier(EnsembleClassifier):
     def select(
         self, X: Any, y: Any, n_estimators: int, *, sample_weight: Any = None, groups: Any = None
     ) -> Self:
-        """Give a smaller bag of the members that do best together, judged out of bag.
+        """Give a smaller bag of the members that do best together, scored out of bag.
 
         The data must be those given to `fit`. To learn what selection saves on your data, use
-        `selection_curve`: a score from the rows that made the choice would flatter it.
+        `selection_curve`: a score from the rows that made the choice would be optimistic.
         """
         ensemble, origin = self._fitted(), self._origin()
         check_whole("n_estimators", n_estimators)
@@ -213,7 +228,7 @@ class BaggingClassifier(EnsembleClassifier):
 
     @property
     def estimators_(self) -> list[Any]:
-        return [self[place] for place in range(len(self))]
+        return [self[index] for index in range(len(self))]
 
     @property
     def estimators_samples_(self) -> list[Indices]:
@@ -234,16 +249,16 @@ class BaggingClassifier(EnsembleClassifier):
 
     def __getitem__(self, index: Any) -> Any:
         """One member for an integer; a fitted bag for a slice or a list of positions."""
-        places = np.arange(len(self))[index]
-        if places.ndim:
-            return self._subset(places)
+        indices = np.arange(len(self))[index]
+        if indices.ndim:
+            return self._subset(indices)
         ensemble = self.ensemble_
         if isinstance(ensemble.members, ForeignMembers):
-            return ensemble.members.estimators[places]
+            return ensemble.members.estimators[indices]
         columns = np.arange(self.n_features_in_, dtype=np.int32)
         if hasattr(self, "origin_") and not ensemble.recipe.sampling.keeps_all_columns:
-            columns = self.origin_.sampler.draws([self.origin_.numbers[places]]).columns[0]
-        return Member.of(ensemble, int(places), columns)
+            columns = self.origin_.sampler.draws([self.origin_.numbers[indices]]).columns[0]
+        return Member.of(ensemble, int(indices), columns)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -261,7 +276,7 @@ class BaggingClassifier(EnsembleClassifier):
                 raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}.")
 
     def _learner(self, fit_params: dict[str, Any]) -> Learner:
-        learner = as_learner("tree" if self.estimator is None else self.estimator)
+        learner = as_learner(defaults.LEARNER if self.estimator is None else self.estimator)
         if isinstance(learner, ForeignLearner):
             return replace(learner, fit_params=fit_params)
         if fit_params:
@@ -290,6 +305,8 @@ class BaggingClassifier(EnsembleClassifier):
         origin, before = self._origin(), self.ensemble_.recipe
         if origin.data != data:
             raise InputError("warm_start adds members for the same data, but the data changed.")
+        if before.sampling == SINGLE != recipe.sampling and len(self) == 1:
+            return None  # "auto" gave the single model, which is no member of a bag.
         if repr(replace(before, combine=recipe.combine)) != repr(recipe):
             raise InputError("warm_start adds members of the same kind, but the settings changed.")
         if not np.array_equal(origin.numbers, np.arange(len(self))):
@@ -314,16 +331,16 @@ class BaggingClassifier(EnsembleClassifier):
         self.oob_coverage_ = out_of_bag.coverage
         self.oob_curve_ = out_of_bag.curve()(np.arange(1, len(self) + 1))
 
-    def _subset(self, places: Indices) -> Self:
+    def _subset(self, indices: Indices) -> Self:
         """The out-of-bag attributes describe the whole bag, so they are left behind."""
-        if len(places) == 0:
+        if len(indices) == 0:
             raise InputError("A bag needs at least one member.")
         subset = copy.copy(self)
         for name in [name for name in vars(subset) if name.startswith("oob_") and name[-1] == "_"]:
             delattr(subset, name)
-        subset.ensemble_, subset.n_estimators = self.ensemble_.take(places), len(places)
+        subset.ensemble_, subset.n_estimators = self.ensemble_.take(indices), len(indices)
         if hasattr(self, "origin_"):
-            subset.origin_ = self.origin_._replace(numbers=self.origin_.numbers[places])
+            subset.origin_ = self.origin_._replace(numbers=self.origin_.numbers[indices])
         return subset
 
     def _origin(self) -> Origin:

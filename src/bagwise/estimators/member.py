@@ -18,8 +18,8 @@ class Member(EnsembleClassifier):
     columns_: Ints
 
     @classmethod
-    def of(cls, bag: Ensemble, place: int, columns: Ints) -> "Member":
-        alone = replace(bag.take([place]), recipe=replace(bag.recipe, combine="average"))
+    def of(cls, bag: Ensemble, index: int, columns: Ints) -> "Member":
+        alone = replace(bag.take([index]), recipe=replace(bag.recipe, combine="average"))
         member = cls()._adopt(alone)
         member.columns_, member.n_features_in_ = columns, len(columns)
         member.classes_ = np.arange(member.n_classes_)

@@ -6,6 +6,7 @@ import importlib.util
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -52,6 +53,19 @@ def learner_name(wanted: Any, learner: Learner) -> str:
     return registered_name(learner) or type(getattr(learner, "estimator", learner)).__name__
 
 
+def stored_settings(learner: Learner) -> dict[str, Any]:
+    """The settings that go into model files and studies' keys.
+
+    One that came with a later format (`since` in its field's metadata) is left out while it has its
+    default, so that released files and keys keep their bytes.
+    """
+    return {
+        each.name: getattr(learner, each.name)
+        for each in fields(learner)
+        if "since" not in each.metadata or getattr(learner, each.name) != each.default
+    }
+
+
 def _listed(wanted: Any) -> Iterable[Any]:
     for each in wanted if isinstance(wanted, list | tuple) else [wanted]:
         if not isinstance(each, str):
@@ -63,9 +77,9 @@ def _listed(wanted: Any) -> Iterable[Any]:
 
 def _load_estimator(reference: str) -> Any:
     """Find `Name`, which may be an estimator, its class or a function that makes one."""
-    place, _, name = reference.rpartition(":")
+    where, _, name = reference.rpartition(":")
     try:
-        module = _run_file(Path(place)) if place.endswith(".py") else importlib.import_module(place)
+        module = _run_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
         found = getattr(module, name)
         return found() if isinstance(found, type) or not hasattr(found, "fit") else found
     except Exception as error:  # The user's code may raise anything.

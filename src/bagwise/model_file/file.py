@@ -15,7 +15,7 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
 from bagwise.learners.resolve import learner_name
 from bagwise.model_file.container import pack, unpack
-from bagwise.model_file.manifest import make_manifest, read_recipe, read_schema
+from bagwise.model_file.manifest import format_version, make_manifest, read_recipe, read_schema
 
 _MEMBERS = "members/"
 # What JSON of the wrong form, or arrays of the wrong shape, can raise on their way to a check.
@@ -66,7 +66,9 @@ def _packed(ensemble: Ensemble) -> Iterator[bytes]:
     arrays = {_MEMBERS + name: each for name, each in ensemble.members.to_arrays().items()}
     weights = {"member_weights": ensemble.member_weights, "class_weights": ensemble.class_weights}
     arrays |= {name: each for name, each in weights.items() if each is not None}
-    return pack(make_manifest(ensemble.schema, ensemble.recipe), arrays)
+    return pack(
+        make_manifest(ensemble.schema, ensemble.recipe), arrays, format_version(ensemble.recipe)
+    )
 
 
 def _rebuild(manifest: dict[str, Any], arrays: dict[str, Array]) -> Ensemble:

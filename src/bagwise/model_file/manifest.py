@@ -1,4 +1,4 @@
-"""A model's schema and recipe as JSON, and back from JSON that nobody has vouched for.
+"""A model's schema and recipe as JSON, and back from untrusted JSON.
 
 Every key is spelled out here, so that renaming a field elsewhere cannot change the format.
 """
@@ -11,9 +11,23 @@ from bagwise import __version__
 from bagwise.ensemble.sampling import Sampling
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.members import require
-from bagwise.learners.registry import native_learner, registered_name
+from bagwise.learners.registry import TWELVE, native_learner, registered_name
+from bagwise.learners.resolve import stored_settings
 from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES
 from bagwise.table.schema import Column, Label, Schema
+
+_FORMAT_1_LEARNERS = (*TWELVE, "tree")
+
+
+def format_version(recipe: Recipe) -> int:
+    """The oldest format that holds the model, so that older releases open what they can."""
+    learner = recipe.learner
+    since = [
+        each.metadata.get("since", 1)
+        for each in fields(learner)
+        if each.name in stored_settings(learner)
+    ]
+    return max([1 if registered_name(learner) in _FORMAT_1_LEARNERS else 2, *since])
 
 
 def make_manifest(schema: Schema, recipe: Recipe) -> dict[str, Any]:
@@ -34,9 +48,7 @@ def make_manifest(schema: Schema, recipe: Recipe) -> dict[str, Any]:
         "target": schema.target,
         "classes": schema.classes,
         "learner": registered_name(learner),
-        "settings": {
-            each.name: getattr(learner, each.name) for each in fields(learner) if each.init
-        },
+        "settings": stored_settings(learner),
         "sampling": {
             "max_samples": sampling.max_samples,
             "bootstrap": bool(sampling.bootstrap),

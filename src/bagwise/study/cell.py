@@ -5,10 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from bagwise.analysis.combine import decide
-from bagwise.analysis.metrics import decision_weights, score
+from bagwise.analysis.metrics import metric_named
 from bagwise.arrays import Array
-from bagwise.ensemble.grow import fit_ensemble
-from bagwise.ensemble.sampling import derived_seed
+from bagwise.ensemble.cross_validation import Fitted, Fold, cross_validate, make_split
 from bagwise.ensemble.schemes import Recipe
 from bagwise.study.plan import Settings
 from bagwise.study.store import Arrays
@@ -23,22 +22,25 @@ def run_cell(
     table: Table, recipe: Recipe, members: int, settings: Settings, repeat: int, fold: int
 ) -> Arrays:
     """The fold's score, and the most probable class of each of its rows, in table order."""
-    train, test = split(table, settings.folds, settings.seed, repeat, fold)
-    # The seed knows no learner, so all of them get the same bootstrap samples.
-    ensemble = fit_ensemble(recipe, train, members, derived_seed(settings.seed, repeat, fold))
-    proba = ensemble.proba(test)
-    if not np.isfinite(proba).all():
-        raise ValueError("The learner predicted a probability that is not a finite number.")
-    rule = decision_weights(settings.metric, train.class_totals())
-    rule = ensemble.class_weights if rule is None else rule
-    found = score(settings.metric, proba, test.y, weights=test.weights, class_weights=rule)
-    return {"score": np.array(found), "predicted": compact(decide(proba, ensemble.class_weights))}
+    metric = metric_named(settings.metric)
+
+    def score(fitted: Fitted) -> Arrays:
+        test, rule = fitted.fold.test, fitted.model.class_weights
+        proba = fitted.model.proba(test)
+        if not np.isfinite(proba).all():
+            raise ValueError("The learner predicted a probability that is not a finite number.")
+        return {
+            "score": np.array(metric.score(proba, test.y, test.weights, rule)),
+            "predicted": compact(decide(proba, None if rule is None else np.sign(rule))),
+        }
+
+    folds = [cached_fold(table, settings.folds, settings.seed, repeat, fold)]
+    return next(cross_validate(folds, [(recipe, range(members))], score, metric=metric))
 
 
 @lru_cache(maxsize=2)  # The cells of a fold run one after another.
-def split(table: Table, n_folds: int, seed: int, repeat: int, fold: int) -> tuple[Table, Table]:
-    tested = assign_folds(table, n_folds, seed, repeat) == fold
-    return table.take(np.flatnonzero(~tested)), table.take(np.flatnonzero(tested))
+def cached_fold(table: Table, n_folds: int, seed: int, repeat: int, fold: int) -> Fold:
+    return make_split(assign_folds(table, n_folds, seed, repeat), seed, repeat, fold).of(table)
 
 
 def compact(codes: Array) -> Array:

@@ -7,18 +7,23 @@ import numpy as np
 
 from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition, decompose
 from bagwise.ensemble.schemes import Recipe, make_recipe, single_recipe
-from bagwise.errors import InputError, check_whole
+from bagwise.errors import InputError, check_whole, counted
 from bagwise.learners.protocol import Learner
-from bagwise.study.cell import run_cell, split
+from bagwise.study.cell import cached_fold, run_cell
 from bagwise.study.plan import Settings, in_row_order
 from bagwise.table.folds import assign_folds
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
-from bagwise.tasks import run_tasks
+from bagwise.tasks import Progress, run_tasks
 
 
 def decompose_learner(
-    learner: Learner, table: Table, settings: Settings, repeats: int, n_jobs: int | None = None
+    learner: Learner,
+    table: Table,
+    settings: Settings,
+    repeats: int,
+    n_jobs: int | None,
+    progress: Progress,
 ) -> tuple[Decomposition, Decomposition]:
     """The terms of the single model and of the bag."""
     check_whole("members", settings.members)
@@ -29,18 +34,17 @@ def decompose_learner(
 
     def terms(recipe: Recipe, members: int) -> Decomposition:
         cell = partial(run_cell, table, recipe, members, settings)
-        places = product(range(repeats), range(settings.folds))
-        cells = run_tasks(lambda place: cell(*place)["predicted"], places, n_jobs)
-        predicted = [
-            in_row_order(
-                [next(cells) for _ in range(settings.folds)],
-                assign_folds(table, settings.folds, settings.seed, repeat),
-            )
-            for repeat in range(repeats)
-        ]
+        folds = product(range(repeats), range(settings.folds))
+        cells = run_tasks(lambda fold: cell(*fold)["predicted"], folds, n_jobs)
+        predicted = []
+        for repeat in range(repeats):
+            progress(f"Cross-validating {counted(members, 'member')}", repeat, repeats)
+            by_fold = [next(cells) for _ in range(settings.folds)]
+            assigned = assign_folds(table, settings.folds, settings.seed, repeat)
+            predicted.append(in_row_order(by_fold, assigned))
         return decompose(np.array(predicted), table.y, table.weights)
 
     try:
         return terms(single_recipe(learner), 1), terms(bag, settings.members)
     finally:
-        split.cache_clear()
+        cached_fold.cache_clear()

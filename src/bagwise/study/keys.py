@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
 from bagwise.learners.protocol import Learner
+from bagwise.learners.resolve import stored_settings
 from bagwise.study.describe import describe
 from bagwise.table.fingerprint import fingerprint
 from bagwise.table.table import Table
@@ -28,7 +28,7 @@ def table_key(table: Table) -> str:
 
 def learner_key(learner: Learner) -> str:
     """A key for the algorithm, its version and settings, and the code of a user's estimator."""
-    settings = {each.name: getattr(learner, each.name) for each in fields(learner)}
+    settings = stored_settings(learner)
     if "estimator" in settings:
         from sklearn.base import clone
 

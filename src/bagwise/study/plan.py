@@ -8,10 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from bagwise import defaults
 from bagwise.arrays import Array
 from bagwise.errors import InputError, check_whole
 
 METHODS = ("single", "bagged")
+T_TESTS = ("corrected", "paired")
 MOST_CELLS = 10_000_000
 
 
@@ -19,12 +21,12 @@ MOST_CELLS = 10_000_000
 class Settings:
     """The choices that hold for every data set and learner."""
 
-    members: int = 10
+    members: int = defaults.STUDY_MEMBERS
     folds: int = 10
-    metric: str = "error"
-    scheme: str = "bagging"
-    combine: str = "average"
-    seed: int = 0
+    metric: str = defaults.METRIC
+    scheme: str = defaults.SCHEME
+    combine: str = defaults.COMBINE
+    seed: int = defaults.SEED
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from bagwise.errors import InputError, check_choice, check_whole, quoted, warn
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
-from bagwise.study.cell import CELL_VERSION, compact, run_cell, split
+from bagwise.study.cell import CELL_VERSION, cached_fold, compact, run_cell
 from bagwise.study.jobs import Job
 from bagwise.study.keys import digest, learner_key, table_key
 from bagwise.study.plan import METHODS, MOST_CELLS, Dataset, Plan, Settings
@@ -75,7 +75,7 @@ def compute_study(
                 progress=progress,
             )
         finally:
-            split.cache_clear()
+            cached_fold.cache_clear()
     if (is_changed or tally.computed) and (Path(out) / "scores.csv").exists():
         warn(f"The report and scores.csv in '{out}' are now out of date. Run `bagwise report`.")
     return tally

@@ -3,24 +3,16 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
-from dataclasses import replace
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 from bagwise.errors import InputError, suggestion
+from bagwise.readers.data_file import DataFile
 from bagwise.readers.read import read_table
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
 
 _SEVERAL = (list, tuple, Set, Iterator)  # A frame or a text is iterable too.
-
-
-class DataFile(NamedTuple):
-    """DATA, with the options that describe it and perhaps a name of the user's choice."""
-
-    source: str
-    options: Mapping[str, Any] = {}
-    name: str | None = None
 
 
 def named_tables(datasets: Any, groups: Mapping[str, Any] | None = None) -> dict[str, Table]:
@@ -69,7 +61,7 @@ def _table(data: Any, groups: Any) -> Table:
     if isinstance(data, DataFile):
         if groups is not None:
             raise InputError("groups go with (X, y). Read the file with read_data first.")
-        return replace(read_table(data.source, **data.options), source=None)
+        return read_table(data.source, **data.options)
     if not isinstance(data, tuple | list) or len(data) not in (2, 3):
         raise InputError(f"Expected a file, a built-in name or (X, y), not {type(data).__name__}.")
     X, y, weights = (*data, None)[:3]

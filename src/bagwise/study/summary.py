@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.metrics import higher_is_better
+from bagwise import defaults
+from bagwise.analysis.metrics import metric_named
 from bagwise.analysis.paired_tests import corrected_t_test, holm, paired_t_test, wilcoxon
 from bagwise.arrays import Floats
 from bagwise.comparison.compare import Comparison, compare_scores
 from bagwise.comparison.rank_tests import mean_ranks
 from bagwise.errors import check_choice, quoted
+from bagwise.study.plan import T_TESTS
 from bagwise.study.results import DatasetResults, Results
 
-T_TESTS = ("corrected", "paired")
 ALPHA = 0.05
 
 
@@ -103,12 +104,12 @@ class Summary:
         }
 
 
-def summarize(results: Results, t_test: str = "corrected") -> Summary:
+def summarize(results: Results, t_test: str = defaults.T_TEST) -> Summary:
     """Compare the learners on the folds that all of them have finished."""
     check_choice("t-test", t_test, T_TESTS)
     plan = results.plan
     names = [plan.learners[learner] for learner in results.compared]
-    higher = higher_is_better(plan.settings.metric)
+    higher = metric_named(plan.settings.metric).higher_is_better
     test_to_train = 1 / (plan.settings.folds - 1) if t_test == "corrected" else 0.0
     found = {each.dataset.name: _pair(results, each, test_to_train) for each in results.datasets}
     grid = {dataset: row for dataset, row in found.items() if row}
@@ -124,7 +125,7 @@ def summarize(results: Results, t_test: str = "corrected") -> Summary:
         )
         ranks = Ranks(*(compare_scores(frame, higher_is_better=higher) for frame in frames))
     learners = _learners(pairings, names) if pairings else []
-    warnings = _doubts(results, list(grid), names)
+    warnings = _warnings(results, list(grid), names)
     warnings += ranks.bagged.warnings if ranks else []
     return Summary(results, t_test, list(grid), learners, pairings, ranks, warnings)
 
@@ -138,10 +139,10 @@ def as_frame(records: list[LearnerSummary] | list[Pairing]) -> pd.DataFrame:
     """A row a record, with the interval in two columns."""
     frame = pd.DataFrame(map(_named_first, records))
     if records:
-        place = list(frame).index("gain_interval")
+        index = list(frame).index("gain_interval")
         low, high = np.transpose(frame.pop("gain_interval").tolist())
-        frame.insert(place, "gain_high", high)
-        frame.insert(place, "gain_low", low)
+        frame.insert(index, "gain_high", high)
+        frame.insert(index, "gain_low", low)
     return frame
 
 
@@ -150,7 +151,7 @@ def _pair(results: Results, found: DatasetResults, test_to_train: float) -> list
     scores = scores[:, :, ~np.isnan(scores).any(axis=(0, 1))]
     if scores.size == 0:
         return []
-    sign = 1 if higher_is_better(results.plan.settings.metric) else -1
+    sign = 1 if metric_named(results.plan.settings.metric).higher_is_better else -1
     pairings = []
     for learner, (single, bagged) in zip(results.compared, scores, strict=True):
         test = corrected_t_test(sign * (bagged - single), test_to_train)
@@ -176,29 +177,29 @@ def _learners(pairings: list[Pairing], names: list[str]) -> list[LearnerSummary]
     decomposed = ~np.isnan(terms["bias"]).any(axis=1)
     terms = {name: values[decomposed] for name, values in terms.items()}
     means = np.mean(list(terms.values()), axis=1) if decomposed.any() else None
-    standing = {name: _normalised_ranks(terms[name]) for name in ("bias", "error", "variance")}
+    ranks = {name: _normalised_ranks(terms[name]) for name in ("bias", "error", "variance")}
     signed = [wilcoxon(column) for column in gains.T]
     adjusted = holm([test.p for test in signed])
     summaries = []
-    for place, (name, test) in enumerate(zip(names, signed, strict=True)):
+    for index, (name, test) in enumerate(zip(names, signed, strict=True)):
         # Data sets are independent, so the plain test is right across them. One has only its folds.
-        across = paired_t_test(gains[:, place])
+        across = paired_t_test(gains[:, index])
         summary = LearnerSummary(
-            **_terms(np.full(len(terms), np.nan) if means is None else means[:, place]),
+            **_terms(np.full(len(terms), np.nan) if means is None else means[:, index]),
             name=name,
-            single=float(single[:, place].mean()),
-            bagged=float(bagged[:, place].mean()),
+            single=float(single[:, index].mean()),
+            bagged=float(bagged[:, index].mean()),
             gain=across.mean,
-            gain_interval=across[1:3] if len(gains) > 1 else pairings[place].gain_interval,
+            gain_interval=across[1:3] if len(gains) > 1 else pairings[index].gain_interval,
             wins=test.wins,
             ties=test.ties,
             losses=test.losses,
             wilcoxon_p=test.p,
-            holm_p=float(adjusted[place]),
+            holm_p=float(adjusted[index]),
             bagging_leads=test.r_plus > test.r_minus,
-            robustness_by_bias=float(standing["bias"][place]),
-            robustness_by_error=float(standing["error"][place]),
-            stability=float(standing["variance"][place]),
+            robustness_by_bias=float(ranks["bias"][index]),
+            robustness_by_error=float(ranks["error"][index]),
+            stability=float(ranks["variance"][index]),
         )
         summaries.append(summary)
     return summaries
@@ -226,10 +227,10 @@ def _named_first(record: Terms) -> dict[str, Any]:
     return values | terms
 
 
-def _doubts(results: Results, datasets: list[str], learners: list[str]) -> list[str]:
-    plan, doubts = results.plan, []
+def _warnings(results: Results, datasets: list[str], learners: list[str]) -> list[str]:
+    plan, warnings = results.plan, []
     if results.partial:
-        doubts.append(
+        warnings.append(
             f"This study is partial: {results.finished:,} of {plan.cells:,} cells are finished. "
             "Only folds that every compared learner has finished count, and the rest can "
             "overturn any conclusion."
@@ -237,18 +238,18 @@ def _doubts(results: Results, datasets: list[str], learners: list[str]) -> list[
     left_out = [name for name in plan.learners if name not in learners]
     left_out += [each.name for each in plan.datasets if each.name not in datasets]
     if left_out:
-        doubts.append(f"Left out for lack of scores: {quoted(left_out)}.")
+        warnings.append(f"Left out for lack of scores: {quoted(left_out)}.")
     undefined = [
         each.dataset.name for each in results.datasets if np.isnan(each.scores[each.finished]).any()
     ]
     if undefined:
-        doubts.append(
+        warnings.append(
             f"Some folds of {quoted(undefined)} have no score, because they test only one class "
             "or only rows of weight 0. They are left out; fewer folds would avoid it."
         )
     if len(datasets) > 1 and len(datasets) < (needed := fewest_datasets(len(learners))):
-        doubts.append(
+        warnings.append(
             f"Across {len(datasets)} data sets, no gain can be significant by the signed-ranks "
             f"test with Holm's correction. That takes {needed}, so go by the tests on each one."
         )
-    return doubts
+    return warnings

@@ -15,11 +15,11 @@ def assign_folds(table: Table, n_folds: int, seed: int, repeat: int = 0) -> Ints
     """Give each row the number of the fold that tests it. No fold is empty."""
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_FOLD_STREAM, repeat)))
     if table.groups is None:
-        return _deal(table.y, np.ones(table.n_rows), n_folds, rng, "row")
+        return _assign(table.y, np.ones(table.n_rows), n_folds, rng, "row")
     _, first_row, group_of_row, sizes = np.unique(
         table.groups, return_index=True, return_inverse=True, return_counts=True
     )
-    return _deal(table.y[first_row], sizes, n_folds, rng, "group")[group_of_row]
+    return _assign(table.y[first_row], sizes, n_folds, rng, "group")[group_of_row]
 
 
 def splits(folds: Ints) -> Iterator[tuple[Indices, Indices]]:
@@ -28,11 +28,11 @@ def splits(folds: Ints) -> Iterator[tuple[Indices, Indices]]:
         yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
 
 
-def _deal(y: Ints, sizes: np.ndarray, n_folds: int, rng: np.random.Generator, unit: str) -> Ints:
-    """Deal the units round the folds like cards: class by class, large ones first."""
+def _assign(y: Ints, sizes: np.ndarray, n_folds: int, rng: np.random.Generator, unit: str) -> Ints:
+    """Assign the units to the folds in turn: class by class, large ones first."""
     if len(y) < n_folds:
         raise InputError(f"{n_folds} folds need as many {unit}s; found {counted(len(y), unit)}.")
-    # Sizes count only by their magnitude, or every repeat would deal the same hands.
+    # Sizes count only by their magnitude, or every repeat would give the same folds.
     order = np.lexsort((rng.permutation(len(y)), -np.floor(np.log2(sizes)), y))
     folds = np.empty(len(y), dtype=np.int32)
     folds[order] = np.arange(len(y)) % n_folds

@@ -23,22 +23,22 @@ from bagwise.report.render.figure import (
     new_figure,
 )
 from bagwise.report.render.labels import label_points
-from bagwise.report.render.units import SCALES, in_bytes, in_seconds
+from bagwise.report.render.units import Scale, in_bytes, in_seconds
 
 _ANSWERS = {"yes": (BLUE, "o"), "unclear": (ORANGE, "s"), "no": (GREY, "D")}
 
 
 def gains_figure(advice: AdviceRecord) -> Figure:
-    scale, learners = SCALES[advice.metric], ranked(advice)
+    scale, learners = Scale(advice.metric), ranked(advice)
     figure = new_figure(5.6, 1.3 + 0.24 * len(learners))
     unit = " (points)" if scale.is_rate else ""
     axes = new_axes(figure, x=f"Gain from bagging{unit}, with its 95% interval", grid="x")
     for answer, (colour, marker) in _ANSWERS.items():
-        places = [place for place, each in enumerate(learners) if each.helps == answer]
-        if places:
-            ends = scale.factor * np.array([learners[place].gain_interval for place in places])
-            axes.hlines(places, *ends.T, color=colour, linewidth=2)
-            axes.plot(ends.mean(axis=1), places, marker, color=colour, label=f"Helps: {answer}")
+        indices = [index for index, each in enumerate(learners) if each.helps == answer]
+        if indices:
+            ends = scale.factor * np.array([learners[index].gain_interval for index in indices])
+            axes.hlines(indices, *ends.T, color=colour, linewidth=2)
+            axes.plot(ends.mean(axis=1), indices, marker, color=colour, label=f"Helps: {answer}")
     axes.axvline(0, color=INK, linewidth=0.9)
     axes.set_yticks(range(len(learners)), [label(each.name, 24) for each in learners])
     axes.set_ylim(len(learners) - 0.4, -0.6)
@@ -47,46 +47,46 @@ def gains_figure(advice: AdviceRecord) -> Figure:
 
 
 def bytes_figure(advice: AdviceRecord) -> Figure:
-    prices = [(each.single_bytes, each.bagged_bytes) for each in advice.learners]
+    costs = [(each.single_bytes, each.bagged_bytes) for each in advice.learners]
     limit = advice.budget.max_size if advice.budget else None
-    return _trade_off(advice, np.array(prices), advice.bytes, limit, "Model size", in_bytes)
+    return _trade_off(advice, np.array(costs), advice.bytes, limit, "Model size", in_bytes)
 
 
 def latency_figure(advice: AdviceRecord) -> Figure:
-    prices = [(each.single_latency, each.bagged_latency) for each in advice.learners]
+    costs = [(each.single_latency, each.bagged_latency) for each in advice.learners]
     limit = advice.budget.max_latency if advice.budget else None
     return _trade_off(
-        advice, np.array(prices), advice.latency, limit, "Time for one row", in_seconds
+        advice, np.array(costs), advice.latency, limit, "Time for one row", in_seconds
     )
 
 
 def _trade_off(
     advice: AdviceRecord,
-    prices: Floats,
-    chosen_price: float,
+    costs: Floats,
+    chosen_cost: float,
     limit: float | None,
     title: str,
     shown: Callable[[float], str],
 ) -> Figure:
-    """`prices` is (learners, 2): of each single model, and of its bag."""
-    scale, figure = SCALES[advice.metric], new_figure(5.6, 4.2)
+    """`costs` is (learners, 2): of each single model, and of its bag."""
+    scale, figure = Scale(advice.metric), new_figure(5.6, 4.2)
     axes = new_axes(figure, x=title, y=scale.heading, grid="both")
     scores = scale.factor * np.array([(each.single, each.bagged) for each in advice.learners])
-    axes.plot(prices.T, scores.T, color=GREY, linewidth=0.7, alpha=0.45)
-    axes.plot(prices[:, 0], scores[:, 0], "o", color=GREY, mfc="white", label="Single")
-    axes.plot(prices[:, 1], scores[:, 1], "o", color=BLUE, label="Bagged")
-    chosen = (chosen_price, scale.factor * advice.cv_score)
+    axes.plot(costs.T, scores.T, color=GREY, linewidth=0.7, alpha=0.45)
+    axes.plot(costs[:, 0], scores[:, 0], "o", color=GREY, mfc="white", label="Single")
+    axes.plot(costs[:, 1], scores[:, 1], "o", color=BLUE, label="Bagged")
+    chosen = (chosen_cost, scale.factor * advice.cv_score)
     axes.plot(*chosen, "*", color=GREEN, markersize=15, mec="white", label="Recommended")
     if limit:
         axes.axvline(limit, color=RED, linestyle="--", linewidth=1.2, label="Budget")
-    _price_axis(axes, shown)
+    _cost_axis(axes, shown)
     _add_legend(figure)
     names = [label(each.name, 24) for each in advice.learners]
-    label_points(axes, np.column_stack([prices[:, 1], scores[:, 1]]), names)
+    label_points(axes, np.column_stack([costs[:, 1], scores[:, 1]]), names)
     return figure
 
 
-def _price_axis(axes: Axes, shown: Callable[[float], str]) -> None:
+def _cost_axis(axes: Axes, shown: Callable[[float], str]) -> None:
     axes.set_xscale("log")
     axes.margins(x=0.12, y=0.1)
     low, high = axes.get_xlim()

@@ -7,7 +7,7 @@ from bagwise.report.advice.size_figures import size_figure, size_panel
 from bagwise.report.advice.text import featured, headline, learner_grid, ranked, reasons
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.page import render_page
-from bagwise.report.render.units import SCALES, in_bytes, in_seconds
+from bagwise.report.render.units import Scale, in_bytes, in_seconds
 
 
 def advice_page(advice: AdviceRecord, title: str) -> str:
@@ -17,7 +17,7 @@ def advice_page(advice: AdviceRecord, title: str) -> str:
         "advice.html",
         advice=advice,
         name=title,
-        scale=SCALES[advice.metric],
+        scale=Scale(advice.metric),
         shape=shape_phrase(advice),
         method=method_sentence(advice),
         verdict=verdict[0].upper() + verdict[1:],
@@ -32,12 +32,12 @@ def advice_page(advice: AdviceRecord, title: str) -> str:
         panels=[(each, size_panel(each), law_sentence(each)) for each in others],
         by_bytes=bytes_figure(advice),
         by_latency=latency_figure(advice),
-        prices=_price_grid(advice),
+        costs=_cost_grid(advice),
     )
 
 
 def _facts(advice: AdviceRecord) -> list[tuple[str, str]]:
-    scale = SCALES[advice.metric]
+    scale = Scale(advice.metric)
     return [
         ("Learner" if advice.beats_guessing else "Best try", advice.learner),
         ("Members", f"{advice.members:,}" if advice.members > 1 else "1, no bag"),
@@ -47,7 +47,7 @@ def _facts(advice: AdviceRecord) -> list[tuple[str, str]]:
     ]
 
 
-def _price_grid(advice: AdviceRecord) -> Grid:
+def _cost_grid(advice: AdviceRecord) -> Grid:
     rows = [
         (
             each.name,

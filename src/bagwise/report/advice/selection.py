@@ -4,13 +4,13 @@ from bagwise.advice.selection import SelectionRecord
 from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import paragraph, sections, table
-from bagwise.report.render.units import SCALES
+from bagwise.report.render.units import Scale
 
 _SIZES_SHOWN = (1, 3, 5, 10, 25, 100)
 
 
 def selection_text(found: SelectionRecord) -> str:
-    scale = SCALES[found.metric]
+    scale = Scale(found.metric)
     shown = {*_SIZES_SHOWN, found.members, found.random_members, found.pool}
     rows = [
         (

@@ -4,7 +4,7 @@ from bagwise.advice.records import Gain, Setting, SizeRecord, Sizing
 from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import bullets, clip, paragraph, sections, table
-from bagwise.report.render.units import SCALES
+from bagwise.report.render.units import Scale
 
 _VARIANTS = {
     "subspace": " Members see random halves of the columns.",
@@ -15,24 +15,24 @@ _VARIANTS = {
 }
 
 
-def size_text(size: SizeRecord, title: str) -> str:
+def size_text(size: SizeRecord) -> str:
     """What `bagwise size` prints."""
-    scale = SCALES[size.metric]
+    scale = Scale(size.metric)
     return sections(
-        heading(size, title),
+        heading(size),
         paragraph(f"{scale.heading} of '{size.learner}' by ensemble size, {scale.direction}:"),
         table(curve_grid(size)),
         paragraph(
             f"The single model, trained without resampling, scores {scale.score(size.single)}. "
-            f"The limit for endless members is {scale.score(size.limit)}. {law_sentence(size)}"
+            f"The limit of ever more members is {scale.score(size.limit)}. {law_sentence(size)}"
         ),
         bullets(size.warnings + size.notes),
         paragraph(" ".join(["Recommendation:", *_recommendation(size)])),
     )
 
 
-def heading(setting: Setting, title: str) -> str:
-    lines = (f"{clip(title, 40)}: {shape_phrase(setting)}.", method_sentence(setting))
+def heading(setting: Setting) -> str:
+    lines = (f"{clip(setting.title, 40)}: {shape_phrase(setting)}.", method_sentence(setting))
     return "\n".join(map(paragraph, lines))
 
 
@@ -54,7 +54,7 @@ def method_sentence(setting: Setting) -> str:
 
 
 def curve_grid(sizing: Sizing) -> Grid:
-    scale, points = SCALES[sizing.metric], sizing.milestones(sizing.members)
+    scale, points = Scale(sizing.metric), sizing.milestones(sizing.members)
     rows = [
         (
             f"{point.members:,}",
@@ -78,7 +78,7 @@ def law_sentence(sizing: Sizing) -> str:
 
 def gain_sentence(gain: Gain, metric: str) -> str:
     """The bag against the single model, and how sure that is."""
-    scale = SCALES[metric]
+    scale = Scale(metric)
     verb = "gains" if gain.gain >= 0 else "loses"
     figures = (
         f"{verb} {scale.gap(abs(gain.gain))} against the single model "
@@ -92,7 +92,7 @@ def gain_sentence(gain: Gain, metric: str) -> str:
 
 
 def _recommendation(size: SizeRecord) -> list[str]:
-    scale = SCALES[size.metric]
+    scale = Scale(size.metric)
     low, high = size.members_interval
     enough = counted(size.members, "member")
     if size.share is None:

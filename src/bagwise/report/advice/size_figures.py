@@ -15,7 +15,7 @@ from bagwise.report.render.figure import (
     new_axes,
     new_figure,
 )
-from bagwise.report.render.units import SCALES
+from bagwise.report.render.units import Scale
 
 _TICKS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
@@ -35,7 +35,7 @@ def size_panel(sizing: Sizing) -> Figure:
 
 
 def _draw(figure: Figure, sizing: Sizing, title: str) -> None:
-    scale = SCALES[sizing.metric]
+    scale = Scale(sizing.metric)
     axes = new_axes(figure, x="Members", y=scale.heading, title=title)
     frame = sizing.to_frame()
     sizes = frame["members"].to_numpy()

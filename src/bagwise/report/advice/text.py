@@ -1,18 +1,18 @@
 """Advice in words and tables, for the terminal and the page alike."""
 
 from bagwise.advice.records import AdviceRecord, BudgetOutcome, LearnerAdvice, Model
-from bagwise.analysis.curves import as_score
+from bagwise.analysis.metrics import ERROR, metric_named
 from bagwise.report.advice.size import gain_sentence, heading
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import bullets, clip, listed, paragraph, sections, table
-from bagwise.report.render.units import SCALES, in_bytes, in_seconds
+from bagwise.report.render.units import Scale, in_bytes, in_seconds
 
 
-def advice_text(advice: AdviceRecord, title: str) -> str:
+def advice_text(advice: AdviceRecord) -> str:
     """What `bagwise advise` prints."""
-    scale, shown = SCALES[advice.metric], featured(advice)
+    scale, shown = Scale(advice.metric), featured(advice)
     return sections(
-        heading(advice, title),
+        heading(advice),
         paragraph(f"{scale.heading} of each learner, single and bagged; {scale.direction}:"),
         table(learner_grid(advice)),
         paragraph(f"{scale.heading} of bagged '{shown.name}' by size:"),
@@ -25,15 +25,15 @@ def advice_text(advice: AdviceRecord, title: str) -> str:
 
 def ranked(advice: AdviceRecord) -> list[LearnerAdvice]:
     """The learners, best first."""
-    metric = advice.metric
+    as_loss = metric_named(advice.metric).as_score
     return sorted(
         advice.learners,
-        key=lambda each: min(as_score(metric, each.single), as_score(metric, each.bagged)),
+        key=lambda each: min(as_loss(each.single), as_loss(each.bagged)),
     )
 
 
 def learner_grid(advice: AdviceRecord) -> Grid:
-    scale, learners = SCALES[advice.metric], ranked(advice)
+    scale, learners = Scale(advice.metric), ranked(advice)
     rows = [
         (
             each.name,
@@ -57,14 +57,14 @@ def model_phrase(learner: str, members: int) -> str:
 
 def headline(advice: AdviceRecord) -> str:
     """The recommendation. It starts in lower case, to follow a colon."""
-    scale, model = SCALES[advice.metric], model_phrase(advice.learner, advice.members)
+    scale, model = Scale(advice.metric), model_phrase(advice.learner, advice.members)
     expect = (
         f"Expect {scale.with_article} of about {scale.score(advice.score)} on new rows "
         f"(95% interval {scale.span(*advice.score_interval)})."
     )
     if not advice.beats_guessing:
         # The error rate hides whatever a model knows about a rare class.
-        rare = advice.metric == "error" and advice.guess < 0.8 * (1 - 1 / advice.classes)
+        rare = scale.metric == ERROR and advice.guess < 0.8 * (1 - 1 / advice.classes)
         hint = ", or judge by --metric balanced-error or auc" if rare else ""
         return (
             "nothing beats guessing on this table by more than chance explains, so rely on none "
@@ -77,9 +77,9 @@ def headline(advice: AdviceRecord) -> str:
 
 def reasons(advice: AdviceRecord) -> list[str]:
     """What the recommendation rests on, a sentence or two at a time."""
-    scale, best, budget = SCALES[advice.metric], advice.best, advice.budget
+    scale, best, budget = Scale(advice.metric), advice.best, advice.budget
     majority = f"Always guessing '{clip(advice.majority, 30)}'"
-    guessing = majority if advice.metric == "error" else "Guessing without the columns"
+    guessing = majority if scale.metric == ERROR else "Guessing without the columns"
     found = [
         f"{guessing} scores {scale.score(advice.guess)}. "
         f"The best here, {_phrase(best)}, scores {scale.score(best.score)}."
@@ -114,7 +114,7 @@ def _budget_sentences(advice: AdviceRecord, budget: BudgetOutcome) -> str:
     if not budget.fits:
         outcome = "allows no model. The nearest takes"
     elif budget.cost > 0:
-        cost = SCALES[advice.metric].gap(budget.cost)
+        cost = Scale(advice.metric).gap(budget.cost)
         outcome = f"costs {cost} against {_phrase(budget.unlimited)}. The choice takes"
     else:
         outcome = "costs nothing. The choice takes"
@@ -137,14 +137,14 @@ def _phrase(model: Model) -> str:
 
 
 def featured(advice: AdviceRecord) -> LearnerAdvice:
-    """The learner whose curve is worth the room: the chosen bag, or else the best one."""
+    """The learner whose curve is shown: the chosen bag, or else the best one."""
     if advice.members > 1:
         return advice.chosen
-    return min(advice.learners, key=lambda each: as_score(advice.metric, each.bagged))
+    return min(advice.learners, key=lambda each: metric_named(advice.metric).as_score(each.bagged))
 
 
 def _size_grid(learner: LearnerAdvice, metric: str) -> Grid:
-    scale, points = SCALES[metric], learner.sizing.milestones()
+    scale, points = Scale(metric), learner.sizing.milestones()
     header = ["Members", *(f"{point.members}" for point in points)]
     rows = [
         ["Expected", *(scale.number(point.score) for point in points)],

@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.schemes import single_recipe
 from bagwise.errors import counted
 from bagwise.export.exporting import Export
 from bagwise.report.render.text import escape_controls, paragraph
 
 
-def fit_text(result: Mapping[str, Any], target: str, path: str, *, single: bool) -> str:
+def fit_text(result: Mapping[str, Any], ensemble: Ensemble, path: str) -> str:
     model = f"a single {result['learner']} model"
-    if not single:
+    if ensemble.recipe != single_recipe(ensemble.recipe.learner):
         members = counted(result["members"], f"{result['learner']} member")
         model = f"{members} ({result['scheme']}, {result['combine']})"
     shape = f"{counted(result['rows'], 'row')} and {counted(result['columns'], 'column')}"
-    fitted = paragraph(f"Fitted {model} to predict {target!r} from {shape}.")
+    fitted = paragraph(f"Fitted {model} to predict {ensemble.schema.target!r} from {shape}.")
     return f"{fitted}\nSaved {escape_controls(path)}: {_size(result['bytes'])}."
 
 

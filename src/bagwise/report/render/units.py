@@ -1,14 +1,19 @@
 """Scores, bytes and times as people read them."""
 
-from typing import NamedTuple
+import math
+
+from bagwise.analysis.metrics import metric_named
 
 
-class Scale(NamedTuple):
+class Scale:
     """How one metric is shown. Rates are in percent, and their differences in points."""
 
-    name: str
-    is_rate: bool
-    direction: str = "lower is better"
+    def __init__(self, metric: str) -> None:
+        self.metric = metric_named(metric)
+        self.name, self.is_rate = self.metric.title, self.metric.percent
+        self.direction = f"{'higher' if self.metric.higher_is_better else 'lower'} is better"
+        self.label = self.name + (" (%)" if self.is_rate else "")
+        self.gain_unit = f"points of {self.name}" if self.is_rate else self.name
 
     @property
     def factor(self) -> int:
@@ -17,15 +22,15 @@ class Scale(NamedTuple):
     @property
     def heading(self) -> str:
         """Such as "Error (%)"."""
-        return self.name[0].upper() + self.name[1:] + (" (%)" if self.is_rate else "")
+        return self.label[0].upper() + self.label[1:]
 
     @property
     def with_article(self) -> str:
-        return ("an " if self.name[0] in "Ae" else "a ") + self.name
+        return ("an " if self.name[0] in "AEFMaeiou" else "a ") + self.name
 
     def number(self, value: float, sign: str = "") -> str:
         digits = 2 if self.is_rate else 4
-        return f"{value * self.factor:{sign}z.{digits}f}"
+        return f"{value * self.factor:{sign}z.{digits}f}" if math.isfinite(value) else "n/a"
 
     def score(self, value: float) -> str:
         return self.number(value) + ("%" if self.is_rate else "")
@@ -40,14 +45,13 @@ class Scale(NamedTuple):
     def span(self, low: float, high: float, sign: str = "") -> str:
         return f"{self.number(low, sign)} to {self.number(high, sign)}"
 
+    def gain(self, value: float) -> str:
+        """For a paper's table: with a true minus sign, and with none on zero."""
+        text = self.number(abs(value))
+        return text if text.strip("0.") in ("", "n/a") else "+−"[value < 0] + text
 
-SCALES = {
-    "error": Scale("error", True),
-    "balanced-error": Scale("balanced error", True),
-    "auc": Scale("AUC", False, "higher is better"),
-    "brier": Scale("Brier score", False),
-    "log-loss": Scale("log loss", False),
-}
+    def interval(self, ends: tuple[float, float]) -> str:
+        return " to ".join(map(self.gain, ends)) if math.isfinite(ends[0]) else "n/a"
 
 
 def in_bytes(size: float) -> str:

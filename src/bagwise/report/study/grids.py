@@ -1,45 +1,17 @@
 """The tables of a study's report."""
 
-import math
 from collections import defaultdict
 from dataclasses import fields
-from typing import NamedTuple
 
+from bagwise.analysis.metrics import ERROR
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import p_value
+from bagwise.report.render.units import Scale
 from bagwise.study.summary import ALPHA, LearnerSummary, Pairing, Summary, Terms
 
 
-class Scale(NamedTuple):
-    """How a metric is written: error rates in per cent, and the others as they are."""
-
-    factor: float
-    digits: int
-    name: str
-    gain_unit: str
-
-    def score(self, value: float) -> str:
-        return f"{value * self.factor:.{self.digits}f}" if math.isfinite(value) else "n/a"
-
-    def gain(self, value: float) -> str:
-        text = self.score(abs(value))
-        return text if text.strip("0.") in ("", "n/a") else "+−"[value < 0] + text
-
-    def interval(self, ends: tuple[float, float]) -> str:
-        return " to ".join(map(self.gain, ends)) if math.isfinite(ends[0]) else "n/a"
-
-
-SCALES = {
-    "error": Scale(100, 2, "error (%)", "points of error"),
-    "balanced-error": Scale(100, 2, "balanced error (%)", "points of balanced error"),
-    "auc": Scale(1, 4, "AUC", "AUC"),
-    "brier": Scale(1, 4, "Brier score", "Brier score"),
-    "log-loss": Scale(1, 4, "log loss", "log loss"),
-}
-
-
 def scale_of(summary: Summary) -> Scale:
-    return SCALES[summary.results.plan.settings.metric]
+    return Scale(summary.results.plan.settings.metric)
 
 
 def gain_grid(summary: Summary) -> Grid:
@@ -83,7 +55,7 @@ def wilcoxon_grid(summary: Summary) -> Grid:
 
 def terms_grid(summary: Summary) -> Grid:
     rows = [
-        [each.name, *(SCALES["error"].score(getattr(each, term.name)) for term in fields(Terms))]
+        [each.name, *(Scale(ERROR.name).number(getattr(each, term.name)) for term in fields(Terms))]
         for each in sorted(summary.learners, key=lambda each: each.bagged_error)
     ]
     return Grid(["Learner", "Single", "Bias", "Variance", "Bagged", "Bias", "Variance"], rows)
@@ -141,5 +113,5 @@ def _better(learner: LearnerSummary) -> str:
 
 
 def _gain_cells(record: LearnerSummary | Pairing, scale: Scale) -> list[str]:
-    scores = map(scale.score, (record.single, record.bagged))
+    scores = map(scale.number, (record.single, record.bagged))
     return [*scores, scale.gain(record.gain), scale.interval(record.gain_interval)]

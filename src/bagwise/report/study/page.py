@@ -18,19 +18,20 @@ from bagwise.study.summary import ALPHA, Summary, fewest_datasets
 _FAILURES_LISTED = 10
 
 
-def study_text(summary: Summary) -> str:
+def study_text(summary: Summary, closing: str) -> str:
     if not summary.learners:
-        return text.paragraph(protocol(summary))
+        return text.sections(text.paragraph(protocol(summary)), text.paragraph(closing))
     if len(summary.datasets) > 1:
         test = "W/T/L counts bagging's wins, ties and losses; p is Wilcoxon's."
     else:
         test = f"p is from the {summary.t_test} t-test."
-    legend = f"Mean {grids.scale_of(summary).name}. A positive gain favours bagging. {test}"
+    legend = f"Mean {grids.scale_of(summary).label}. A positive gain favours bagging. {test}"
     return text.sections(
         text.paragraph(protocol(summary)),
         text.table(grids.overview_grid(summary)),
         text.paragraph(legend),
         text.paragraph(verdict(summary)),
+        text.paragraph(closing),
     )
 
 
@@ -53,18 +54,20 @@ def verdict(summary: Summary) -> str:
     """The findings in a few sentences, from the test that suits the number of data sets."""
     if len(summary.datasets) >= fewest_datasets(len(summary.learners)):
         basis = "Across the data sets"
-        clear = [(e.name, e.bagging_leads) for e in summary.learners if e.holm_p < ALPHA]
+        significant = [(e.name, e.bagging_leads) for e in summary.learners if e.holm_p < ALPHA]
     else:
         basis = f"By the {summary.t_test} t-test on each data set"
-        places = defaultdict(list)
+        datasets = defaultdict(list)
         for each in summary.pairings:
             if each.holm_p < ALPHA:
-                places[each.learner, each.gain > 0].append(each.dataset)
-        clear = [(f"{name} ({', '.join(sets)})", leads) for (name, leads), sets in places.items()]
+                datasets[each.learner, each.gain > 0].append(each.dataset)
+        significant = [
+            (f"{name} ({', '.join(sets)})", leads) for (name, leads), sets in datasets.items()
+        ]
     effects = [
         f"{verb} {text.listed(names)}"
         for verb, side in [("helps", True), ("harms", False)]
-        if (names := [name for name, leads in clear if leads == side])
+        if (names := [name for name, leads in significant if leads == side])
     ]
     finding = f"bagging {'; it '.join(effects)}" if effects else "no gain or loss is significant"
     sentence = f"{basis}, with Holm's correction, {finding}."
@@ -74,6 +77,12 @@ def verdict(summary: Summary) -> str:
     best = min(ranks.values())
     leaders = text.listed(name for name, rank in ranks.items() if rank == best)
     return f"{sentence} The best mean rank among the bags, {best:.2f}, goes to {leaders}."
+
+
+def failure_text(failures: list[Failure]) -> str:
+    failed = counted(sum(each.cells for each in failures), "cell")
+    lines = [f"{line.rstrip('.')}." for line in failure_lines(failures)]
+    return f"{failed} failed, and the same command will try again. {' '.join(lines)}"
 
 
 def failure_lines(failures: list[Failure]) -> list[str]:

@@ -9,7 +9,7 @@ from bagwise.errors import counted
 from bagwise.report.compare.figures import demsar_diagram, rank_bars
 from bagwise.report.render.figure import RED
 from bagwise.report.render.grid import Grid
-from bagwise.report.study import grids as grids
+from bagwise.report.study import grids
 from bagwise.report.study.figures import gain_intervals, robustness_map, term_bars
 from bagwise.study.summary import ALPHA, Summary
 
@@ -43,7 +43,7 @@ def _add_gains(exhibits: Exhibits, summary: Summary) -> None:
     source = "a t-test across the data sets" if several else f"the {summary.t_test} t-test"
     exhibits.tables["gains"] = (
         grids.gain_grid(summary),
-        f"Mean {scale.name} on {over}. A positive gain favours bagging; its interval is from "
+        f"Mean {scale.label} on {over}. A positive gain favours bagging; its interval is from "
         f"{source}.",
     )
     exhibits.figures["gains"] = (
@@ -92,8 +92,7 @@ def _add_ranks(exhibits: Exhibits, summary: Summary) -> None:
     critical = f"Nemenyi's critical difference is {bags.critical_difference:.2f}"
     exhibits.tables["ranks"] = (
         grids.rank_grid(summary),
-        f"Mean ranks by {grids.scale_of(summary).name.removesuffix(' (%)')}; 1 is best. "
-        f"{critical}.",
+        f"Mean ranks by {grids.scale_of(summary).name}; 1 is best. {critical}.",
     )
     exhibits.figures["ranks"] = (
         rank_bars(bags),

@@ -1,5 +1,6 @@
-"""Progress on standard error: a bar on a terminal, and an occasional line in a log."""
+"""`progress=`: a bar on a terminal or in a notebook, and an occasional line in a log."""
 
+import html
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -7,22 +8,48 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from bagwise.tasks import Progress
+from rich.console import Console
+
+from bagwise.tasks import Progress, no_progress
 
 _SECONDS_BETWEEN_LINES = 15
 _COMPILING = "Compiling kernels (first use only)"
 
 
 @contextmanager
-def showing_progress() -> Iterator[Progress]:
-    with _bar() if sys.stderr.isatty() else _lines() as progress:
-        yield progress
+def reporting(progress: bool | Progress) -> Iterator[Progress]:
+    if callable(progress) or not progress:
+        yield progress if callable(progress) else no_progress
+        return
+    in_notebook = Console().is_jupyter
+    with (_notebook_bar if in_notebook else _bar if sys.stderr.isatty() else _lines)() as report:
+        yield report
+
+
+@contextmanager
+def _notebook_bar() -> Iterator[Progress]:
+    """Plain HTML, since rich's bar needs ipywidgets there."""
+    from IPython.display import display
+
+    def bar(label: str, value: str) -> dict[str, str]:
+        return {"text/html": f'<progress max="100" {value}></progress> {html.escape(label)}'}
+
+    area, shown = display(bar("Starting", ""), raw=True, display_id=True), -1
+
+    def report(label: str, done: float, total: float) -> None:
+        nonlocal shown
+        if shown != (shown := round(100 * done / total) if total else 0):
+            area.update(bar(label, f'value="{shown}"'), raw=True)
+
+    try:
+        yield report
+    finally:
+        area.update({"text/html": ""}, raw=True)
 
 
 @contextmanager
 def _bar() -> Iterator[Progress]:
     from rich import progress as rich
-    from rich.console import Console
 
     columns = (
         rich.SpinnerColumn(),

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from numba.core import event
 
-from bagwise.cli import progress
+from bagwise.api import progress
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def clock(monkeypatch):
 
 
 def test_a_log_gets_an_occasional_line_with_the_time_left(clock, capsys):
-    with progress.showing_progress() as report:
+    with progress.reporting(True) as report:
         for clock.now in range(1, 31):
             report("Fitting", clock.now, 4_000)
     assert capsys.readouterr().err.splitlines() == [
@@ -24,7 +24,7 @@ def test_a_log_gets_an_occasional_line_with_the_time_left(clock, capsys):
 
 
 def test_the_time_left_does_not_count_compiling(clock, capsys):
-    with progress.showing_progress() as report:
+    with progress.reporting(True) as report:
         with event.trigger_event("numba:compile"):
             clock.now = 60
         report("Fitting", 1, 100)
@@ -38,7 +38,7 @@ def test_the_time_left_does_not_count_compiling(clock, capsys):
 
 
 def test_the_time_left_does_not_count_an_earlier_job(clock, capsys):
-    with progress.showing_progress() as report:
+    with progress.reporting(True) as report:
         clock.now = 100
         report("Reading", 48, 48)
         report("Fitting", 0, 100)

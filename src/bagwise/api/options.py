@@ -1,0 +1,19 @@
+"""What the command line needs to offer its options. Importing it loads no large library."""
+
+from bagwise import __version__, defaults
+from bagwise.readers.data_file import DataFile
+
+__all__ = ["DataFile", "__version__", "choices", "defaults", "is_path"]
+
+
+def choices(option: str) -> tuple[str, ...]:
+    from bagwise.advice.options import CHOICES
+    from bagwise.study.plan import T_TESTS
+
+    return tuple({**CHOICES, "t_test": T_TESTS}[option])
+
+
+def is_path(source: str) -> bool:
+    from bagwise.readers.builtin import BUILT_IN
+
+    return source not in BUILT_IN and not source.startswith("openml:")

@@ -1,0 +1,62 @@
+"""`bagwise.selection_curve`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bagwise import defaults
+from bagwise.advice.options import AdviceOptions
+from bagwise.advice.selection import SelectionRecord, measure_selection
+from bagwise.advice.workflow import one_learner
+from bagwise.api.data import load
+from bagwise.api.progress import reporting
+from bagwise.report.advice.selection import selection_text
+from bagwise.tasks import Progress
+
+
+@dataclass(frozen=True, repr=False)
+class Selection(SelectionRecord):
+    """The result of `selection_curve`. Its attributes are the keys of `bagwise select --json`."""
+
+    def __repr__(self) -> str:
+        return selection_text(self)
+
+
+def selection_curve(
+    learner: Any,
+    X: Any,
+    y: Any,
+    *,
+    pool: int = defaults.POOL,
+    within: float = defaults.WITHIN,
+    metric: str = defaults.METRIC,
+    scheme: str = defaults.SCHEME,
+    combine: str = defaults.COMBINE,
+    groups: Any = None,
+    sample_weight: Any = None,
+    random_state: Any = defaults.SEED,
+    n_jobs: int | None = defaults.ALL_CORES,
+    progress: bool | Progress = False,
+) -> Selection:
+    """Find whether choosing the members gives a smaller bag than taking them as they come.
+
+    In each fold of a cross-validation, `pool` members are fitted and ordered on their out-of-bag
+    rows, as `BaggingClassifier.select` does. The test fold, which had no part in that, scores the
+    first 1, 2, ... of them. The other parameters are those of `advise`.
+
+    Returns
+    -------
+    Selection
+        With `members` and `random_members`, the sizes that come `within` the whole pool's score
+        with and without selection, and the `curve`, which `to_frame()` gives as a table.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("wine")
+    >>> list(bagwise.selection_curve("stump", X, y, pool=10).to_frame().columns)
+    ['selected', 'random', 'gain', 'gain_interval']
+    """
+    options, named = AdviceOptions.of(locals()), one_learner(learner)
+    data = load(named.values(), X, y, weights=sample_weight, groups=groups)
+    with reporting(progress) as tell:
+        return data.result(Selection, measure_selection(data.table, named, options, n_jobs, tell))

@@ -1,0 +1,97 @@
+"""`bagwise.size_curve`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from bagwise import defaults
+from bagwise.advice.options import AdviceOptions
+from bagwise.advice.records import SizeRecord
+from bagwise.advice.workflow import find_size, one_learner
+from bagwise.api.data import load
+from bagwise.api.progress import reporting
+from bagwise.errors import InputError
+from bagwise.files import PathLike
+from bagwise.report.advice.size import size_text
+from bagwise.tasks import Progress
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class SizeCurve(SizeRecord):
+    """The result of `size_curve`. Its attributes are the keys of `bagwise size --json`."""
+
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """Draw the curve, and save it to `path` (.png, .svg or .pdf) if there is one."""
+        from bagwise.report.advice.size_figures import size_figure
+        from bagwise.report.render.figure import save_figure
+
+        figure = size_figure(self)
+        if path is not None:
+            save_figure(figure, path)
+        return figure
+
+    def __repr__(self) -> str:
+        return size_text(self)
+
+
+def size_curve(
+    learner: Any,
+    X: Any,
+    y: Any,
+    *,
+    within: float | None = None,
+    share: float | None = None,
+    metric: str = defaults.METRIC,
+    scheme: str = defaults.SCHEME,
+    combine: str = defaults.COMBINE,
+    effort: str = defaults.EFFORT,
+    pool: int | None = None,
+    groups: Any = None,
+    sample_weight: Any = None,
+    plot: PathLike | None = None,
+    random_state: Any = defaults.SEED,
+    n_jobs: int | None = defaults.ALL_CORES,
+    progress: bool | Progress = False,
+) -> SizeCurve:
+    """Give one learner's expected score for every ensemble size, and the size that is enough.
+
+    The parameters that are not listed are those of `advise`.
+
+    Parameters
+    ----------
+    learner : str or classifier
+        A name such as ``"c45"``, or any scikit-learn classifier or pipeline.
+    within, share : float, optional
+        What is enough: a score `within` of the limit, or else a `share` of the reduction from one
+        member to the limit, as in Fumera, Roli and Serrau (2008).
+    plot : path, optional
+        Where to draw the curve.
+
+    Returns
+    -------
+    SizeCurve
+        With `members`, `members_interval`, `single`, `limit`, `law_holds`, `curve`, `to_frame()`,
+        `to_dict()` and `plot(path)`. In the curve, one member is one bootstrap member.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("wine")
+    >>> bagwise.size_curve("tree", X, y, metric="brier", share=0.9).members
+    10
+    """
+    if within is not None and share is not None:
+        raise InputError("Give either --within or --share, not both.")
+    options, named = AdviceOptions.of(locals()), one_learner(learner)
+    if plot is not None:
+        from bagwise.report.render.figure import check_figure_path
+
+        check_figure_path(plot)
+    data = load(named.values(), X, y, [plot], weights=sample_weight, groups=groups)
+    with reporting(progress) as tell:
+        size = data.result(SizeCurve, find_size(data.table, named, options, share, n_jobs, tell))
+    if plot is not None:
+        size.plot(plot)
+    return size

@@ -1,0 +1,15 @@
+"""The defaults that the functions and the commands share."""
+
+WITHIN = 0.005
+METRIC = "error"
+SCHEME = "bagging"
+COMBINE = "average"
+EFFORT = "normal"
+LEARNER = "tree"
+POOL = 50
+SEED = 0
+ALL_CORES = -1
+
+STUDY_MEMBERS = 10
+STUDY_CV = "10x10"
+T_TEST = "corrected"
