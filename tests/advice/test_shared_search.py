@@ -3,7 +3,7 @@ from bagwise.learners import knn, protocol
 
 
 def test_a_pool_of_knn_members_shares_one_search_however_large_the_table(monkeypatch):
-    monkeypatch.setattr(protocol, "_CELLS_PER_TASK", 1)
+    monkeypatch.setattr(protocol, "_VALUES_PER_TASK", 1)
     searched, add_votes = [], knn.add_votes
 
     def counting(stored, voters, queries, votes):

@@ -19,6 +19,9 @@ PRIVATE_NAMES = [
     "numba.core.cgutils:unpack_tuple",
     "numba.core.codegen:CodeLibrary.has_dynamic_globals",
     "numba.core.codegen:JITCPUCodegen.magic_tuple",
+    "numba.core.codegen:JITCodeLibrary.add_ir_module",
+    "numba.core.codegen:JITCodeLibrary.enable_object_caching",
+    "numba.core.compiler:Compiler.define_pipelines",
     "numba.core.compiler:CompileResult._rebuild",
     "numba.core.compiler:CompileResult._reduce",
     "numba.core.config:BOUNDSCHECK",
@@ -46,7 +49,9 @@ def test_numba_still_has(name):
 
 
 def test_a_dispatcher_still_keeps_its_cache_where_we_put_ours():
-    assert isinstance(getattr(numba.njit(lambda: 0), "_cache", None), numba.core.caching.NullCache)
+    dispatcher = numba.njit(lambda: 0)
+    assert isinstance(getattr(dispatcher, "_cache", None), numba.core.caching.NullCache), ADVICE
+    assert hasattr(dispatcher._compiler, "pipeline_class"), ADVICE
 
 
 def test_borrowing_still_turns_reference_counting_off():

@@ -53,7 +53,7 @@ def test_neither_its_lane_nor_pauses_change_a_bit_of_a_network(train, monkeypatc
     together = random_networks(19, 21, 5, 18, 3)
     alone = deepcopy(together)
     train(together, 10, 0.2)
-    monkeypatch.setattr(networks_module, "_VECTORS_PER_STRETCH", 3_000)
+    monkeypatch.setattr(networks_module, "_VECTORS_PER_CALL", 3_000)
     for member in alone.in_groups(1):
         train(member, 10, 0.2)
     assert_array_equal(alone.hidden, together.hidden)

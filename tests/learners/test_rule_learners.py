@@ -63,8 +63,8 @@ def test_neighbouring_floats_are_told_apart(name):
     assert_array_equal(fit_single(name, table).proba(table)[0].argmax(axis=1), table.y)
 
 
-def test_a_file_sorted_by_class_does_not_tilt_a_bag_of_tables():
-    """The class of a cell's first row is not smoothed, so in table order this would be 0.45."""
+def test_a_file_sorted_by_class_does_not_bias_a_bag_of_tables():
+    """The class of a group's first row is not smoothed, so in table order this would be 0.45."""
     table = make_table(np.zeros((10, 1)), np.repeat([0, 1], 5))
     assert fit_single("decision-table", table).proba(table)[0, 0, 0] == pytest.approx(5 / 11)
     assert_allclose(
@@ -75,16 +75,16 @@ def test_a_file_sorted_by_class_does_not_tilt_a_bag_of_tables():
 def test_pausing_for_interrupts_does_not_change_an_nbtree(monkeypatch):
     table = mixed_table(200)
     expected = fit_bag("nbtree", table, 3).proba(table)
-    monkeypatch.setattr(nb_tree, "_CELLS_BETWEEN_PAUSES", 1)
+    monkeypatch.setattr(nb_tree, "_VALUES_PER_CALL", 1)
     assert_array_equal(fit_bag("nbtree", table, 3).proba(table), expected)
 
 
-def test_a_rule_list_runs_over_many_pages():
+def test_a_rule_list_spans_many_kernel_calls():
     """Each category needs a rule of its own."""
-    codes = np.repeat(np.arange(2 * part._PAGE), 6)
+    codes = np.repeat(np.arange(2 * part._RULES_PER_CALL), 6)
     table = make_table(pd.DataFrame({"code": pd.Categorical(codes)}), codes % 3)
     members = fit_single("part", table)
-    assert len(members.lengths.values) > part._PAGE
+    assert len(members.lengths.values) > part._RULES_PER_CALL
     assert_array_equal(members.proba(table)[0].argmax(axis=1), table.y)
 
 

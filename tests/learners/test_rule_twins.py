@@ -7,13 +7,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling
-from bagwise.learners.common.row_order import rows_as_met
+from bagwise.learners.common.row_order import training_order
 from bagwise.learners.registry import native_learner
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from tests.naive import decision_table, naive_bayes, nb_tree, one_r, part
 
-# Rows, the arity of each column (0 is numeric), classes, and the share of blank cells.
+# Rows, the arity of each column (0 is numeric), classes, and the share of blank values.
 SHAPES = {
     "mixed": (200, [0, 3, 0, 2, 0], 3, 0.0),
     "blanks": (200, [0, 3, 0, 2, 5], 2, 0.12),
@@ -53,7 +53,7 @@ def case(request):
     draws = Sampler(table, Sampling() if is_bagged else SINGLE, seed=2).draws([0])
     wide = table.schema.arities > 2
     test.values[wide, :10] = table.schema.arities[wide, None] - 1
-    return table, draws, table.take(rows_as_met(draws, 0)), replace(test, y=test.y[:0])
+    return table, draws, table.take(training_order(draws, 0)), replace(test, y=test.y[:0])
 
 
 @pytest.mark.parametrize(

@@ -29,9 +29,9 @@ def noisy_problem(rows=300):
     return inputs, signs, rng.uniform(0.2, 3, rows)
 
 
-@pytest.mark.parametrize("cells_per_call", [1, 200_000_000])
-def test_the_plane_is_libsvms_however_often_the_search_pauses(monkeypatch, cells_per_call):
-    monkeypatch.setattr(smo, "_CELLS_PER_CALL", cells_per_call)
+@pytest.mark.parametrize("values_per_call", [1, 200_000_000])
+def test_the_plane_is_libsvms_however_often_the_search_pauses(monkeypatch, values_per_call):
+    monkeypatch.setattr(smo, "_VALUES_PER_CALL", values_per_call)
     inputs, signs, bounds = noisy_problem()
     plane = smo.fit_plane(inputs, signs * 30 * bounds)
     centred = inputs - inputs.mean(axis=0)  # LIBSVM keeps its products in single precision.
@@ -45,7 +45,7 @@ def test_equal_rows_of_opposite_classes_go_to_the_heavier():
 
 
 def test_a_search_that_cannot_finish_says_so(monkeypatch):
-    monkeypatch.setattr(smo, "_CELLS_PER_CALL", 1)
+    monkeypatch.setattr(smo, "_VALUES_PER_CALL", 1)
     monkeypatch.setattr(smo, "_MAX_VISITS_AT_LEAST", 1)
     inputs, signs, _ = noisy_problem(50)
     with pytest.warns(BagwiseWarning, match="Lower C"):

@@ -14,14 +14,14 @@ def proba(train, test, stale_limit=5):
     def keys(codes, subset):
         return list(map(tuple, codes[subset].T))
 
-    def cells(subset):
+    def groups(subset):
         table = {}
         for key, k in zip(keys(codes, subset), train.y, strict=True):
             table[key] = table.get(key, 1 - one_hot[k]) + one_hot[k]
         return table
 
     def score(subset):
-        table = cells(subset)
+        table = groups(subset)
         left = np.array([table[key] for key in keys(codes, subset)]) - one_hot[train.y]
         left = np.where(left.max(axis=1, keepdims=True) > 1, left, prior - one_hot[train.y])
         return (left.argmax(axis=1) == train.y).sum()
@@ -36,6 +36,6 @@ def proba(train, test, stale_limit=5):
             del waiting[stale_limit:]
             if entry[0] > best[0]:
                 best, stale = entry, 0
-    table = cells(best[1])
+    table = groups(best[1])
     vectors = np.array([table.get(key, prior) for key in keys(binned(test.values), best[1])])
     return vectors / vectors.sum(axis=1, keepdims=True)

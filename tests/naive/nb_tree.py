@@ -9,7 +9,7 @@ from tests.naive.discretize import binning
 def proba(train, test, seed):
     arities, one_hot = train.schema.arities, np.eye(train.schema.n_classes)[train.y]
     shuffled = np.random.default_rng([seed, 1]).permutation(train.n_rows)
-    dealt = shuffled[train.y[shuffled].argsort(kind="stable")]
+    stratified = shuffled[train.y[shuffled].argsort(kind="stable")]
     inherited = np.arange(train.n_rows)
     if not arities.all():
         inherited = shuffled[train.values[arities == 0][-1, shuffled].argsort(kind="stable")]
@@ -18,9 +18,9 @@ def proba(train, test, seed):
         rows = order[weight[order] > 0]
         by_class = one_hot[rows] * weight[rows, None]
         binned, widths = binning(train.values[:, rows], arities, by_class, price_by_rows=True)
-        codes, places, wrong = binned(train.values[:, rows]), np.arange(len(rows)), 0.0
-        for fold in np.array_split(places, 5) if in_blocks else [places[f::5] for f in range(5)]:
-            rest = np.delete(places, fold)
+        codes, indices, wrong = binned(train.values[:, rows]), np.arange(len(rows)), 0.0
+        for fold in np.array_split(indices, 5) if in_blocks else [indices[f::5] for f in range(5)]:
+            rest = np.delete(indices, fold)
             logs = log_scores(codes[:, rest], by_class[rest], widths, codes[:, fold])
             labels = (logs > logs.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1)
             wrong += weight[rows[fold]] @ (labels != train.y[rows[fold]])
@@ -39,7 +39,9 @@ def proba(train, test, seed):
             children[:, here] = split.portions() * weight[here]
             large = split.takes.sum(axis=1) + np.isnan(x[here]).sum() >= 5 + (arities[column] == 0)
             total = children[~large].sum()
-            total += sum(error(child, dealt, False) for child in children[large] if child.any())
+            total += sum(
+                error(child, stratified, False) for child in children[large] if child.any()
+            )
             if large.sum() >= 2 and total < limit:
                 best, limit = (column, split, children), total - 1e-9
         return best

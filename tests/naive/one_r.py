@@ -22,10 +22,10 @@ def column_rule(x, y, arity, min_bucket_size):
     if arity:
         return lambda value: if_missing if np.isnan(value) else majority(y[x == value])
     buckets, cuts, values = [[]], [], np.unique(x[~np.isnan(x)])
-    for place, value in enumerate(values):
+    for index, value in enumerate(values):
         group, leader = y[x == value].tolist(), majority(buckets[-1])
         if buckets[-1].count(leader) >= min_bucket_size and majority(group) != leader:
             buckets.append([])
-            cuts.append((values[place - 1] + value) / 2)
+            cuts.append((values[index - 1] + value) / 2)
         buckets[-1] += group
     return lambda v: if_missing if np.isnan(v) else majority(buckets[sum(v >= c for c in cuts)])

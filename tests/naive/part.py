@@ -13,16 +13,16 @@ def proba(train, test, confidence=0.25, min_leaf_weight=2):
     def choose(weight):
         here = weight > 0
         by_class = one_hot[here] * weight[here, None]
-        offers = {
+        splits = {
             column: candidate(x[here], arities[column], by_class, min_leaf_weight)
             for column, x in enumerate(train.values)
         }
-        offers = {column: offer for column, offer in offers.items() if offer}
-        gains = [offer.gain for c, offer in offers.items() if arities[c] < 0.3 * train.n_rows]
+        splits = {column: found for column, found in splits.items() if found}
+        gains = [found.gain for c, found in splits.items() if arities[c] < 0.3 * train.n_rows]
         best, ratio = None, 0.0
-        for column, offer in offers.items() if gains else ():
-            if offer.gain >= np.mean(gains) - 1e-3 and offer.ratio > ratio + SLACK:
-                best, ratio = (column, offer), offer.ratio
+        for column, found in splits.items() if gains else ():
+            if found.gain >= np.mean(gains) - 1e-3 and found.ratio > ratio + SLACK:
+                best, ratio = (column, found), found.ratio
         return best
 
     def expand(weight):

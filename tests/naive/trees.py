@@ -80,9 +80,9 @@ def mistakes(totals):
 
 def first_best(scores, margin):
     best = 0
-    for place, score in enumerate(scores):
+    for index, score in enumerate(scores):
         if score > scores[best] + margin:
-            best = place
+            best = index
     return best
 
 
@@ -94,7 +94,7 @@ def with_test(rows, test, make_child):
 
 
 def gain_tree(rows, min_split=2.0, min_branch=0.0):
-    totals, offers = rows.totals(), []
+    totals, splits = rows.totals(), []
     if totals.sum() < min_split - EPSILON or mistakes(totals) <= EPSILON:
         return Tree(totals)
     for column, arity in enumerate(rows.schema.arities):
@@ -107,10 +107,10 @@ def gain_tree(rows, min_split=2.0, min_branch=0.0):
         known = rows.table(column, cut)
         completed = known + np.outer(known.sum(axis=1) / known.sum(), rows.missing(column))
         gain = (information(totals) - information(completed)) / totals.sum()
-        offers.append((gain, (column, cut), completed.sum(axis=1)))
-    if not offers:
+        splits.append((gain, (column, cut), completed.sum(axis=1)))
+    if not splits:
         return Tree(totals)
-    gain, test, branches = offers[first_best([offer[0] for offer in offers], TIE)]
+    gain, test, branches = splits[first_best([split[0] for split in splits], TIE)]
     if gain <= EPSILON or (branches >= min_branch - EPSILON).sum() < 2:
         return Tree(totals)
     return with_test(rows, test, lambda _, part: gain_tree(part, min_split, min_branch))
@@ -134,7 +134,7 @@ def rep_tree(growing, held_out):
     return tree
 
 
-def c45_offer(rows, column):
+def c45_candidate(rows, column):
     """The gain, ratio and threshold of a column's split, or None."""
     weight, missing = rows.weights.sum(), rows.missing(column).sum()
 
@@ -164,15 +164,15 @@ def c45_grown(rows, whole):
     totals, arities = rows.totals(), rows.schema.arities
     if totals.sum() < 4 - EPSILON or mistakes(totals) <= EPSILON:
         return Tree(totals)
-    offers = {column: c45_offer(rows, column) for column in range(len(arities))}
-    offers = {column: offer for column, offer in offers.items() if offer}
+    splits = {column: c45_candidate(rows, column) for column in range(len(arities))}
+    splits = {column: split for column, split in splits.items() if split}
     has_many = arities >= 0.3 * len(whole.y)
-    gains = [offer[0] for column, offer in offers.items() if not has_many[column] or has_many.all()]
+    gains = [split[0] for column, split in splits.items() if not has_many[column] or has_many.all()]
     if not gains:
         return Tree(totals)
-    columns = [column for column, offer in offers.items() if offer[0] >= np.mean(gains) - 1e-3]
-    column = columns[first_best([offers[column][1] for column in columns], EPSILON)]
-    _, ratio, cut = offers[column]
+    columns = [column for column, split in splits.items() if split[0] >= np.mean(gains) - 1e-3]
+    column = columns[first_best([splits[column][1] for column in columns], EPSILON)]
+    _, ratio, cut = splits[column]
     if ratio <= EPSILON:
         return Tree(totals)
     if cut is not None:
@@ -206,7 +206,7 @@ def estimated_error(tree):
 def refilled(tree, rows):
     if not tree.children:
         return Tree(rows.totals())
-    return with_test(rows, tree.test, lambda place, part: refilled(tree.children[place], part))
+    return with_test(rows, tree.test, lambda index, part: refilled(tree.children[index], part))
 
 
 def c45_pruned(tree, rows, raisings):
@@ -214,7 +214,7 @@ def c45_pruned(tree, rows, raisings):
     if not tree.children:
         return tree
     old = tree.children
-    tree = with_test(rows, tree.test, lambda place, part: c45_pruned(old[place], part, raisings))
+    tree = with_test(rows, tree.test, lambda index, part: c45_pruned(old[index], part, raisings))
     weights = np.array([child.totals.sum() for child in tree.children])
     raised = refilled(tree.children[np.flatnonzero(weights >= weights.max() - EPSILON)[-1]], rows)
     as_leaf, kept, as_raised = map(estimated_error, (Tree(tree.totals), tree, raised))

@@ -1,4 +1,4 @@
-"""The ways of making members differ, to all of which Fumera et al. extend their law."""
+"""The ways of randomising an ensemble's members. Fumera et al.'s law covers them all."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -20,7 +20,7 @@ _TREE_SETTINGS: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Recipe:
-    """Everything but the data, the seed and the size that an ensemble is made from."""
+    """An ensemble's settings, apart from its seed and its size."""
 
     learner: Learner
     sampling: Sampling = Sampling()  # noqa: RUF009  Frozen, so safe to share.

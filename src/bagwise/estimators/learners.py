@@ -1,9 +1,6 @@
-"""The twelve learners of Liang, Zhu and Zhang (2011), with WEKA's defaults.
+"""The twelve learners of Liang, Zhu and Zhang (2011), with WEKA's defaults."""
 
-All take numeric and nominal columns and missing values as they come. `print(fitted)` shows the
-model. `random_state` matters only to a learner that draws random numbers.
-"""
-
+import inspect
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar, dataclass_transform
 
@@ -13,19 +10,44 @@ from bagwise.learners.registry import REGISTRY, native_learner, registered_name
 
 Classifier = TypeVar("Classifier", bound=type[SingleClassifier])
 
-_CLASS_BY_PLACE: dict[str, Any] = {}
+_CLASS_BY_PATH: dict[str, Any] = {}
+_SHARED_DOC = """
+random_state : int, RandomState, Generator or None, default=None
+    The seed, which matters only where the learner draws random numbers.
+
+Attributes
+----------
+classes_, n_features_in_, feature_names_in_
+    As in scikit-learn.
+
+Notes
+-----
+It takes numeric and nominal columns and missing values as they come. `print` shows the model.
+
+Examples"""
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def _estimator(cls: Classifier) -> Classifier:
-    """Write the constructor that scikit-learn asks for: it stores the parameters and no more."""
-    _CLASS_BY_PLACE[REGISTRY[cls.learner_name].place] = cls
+    """Add a constructor that only stores the parameters, and the shared part of the docstring."""
+    own = inspect.cleandoc(cls.__doc__ or "")
+    heading = "" if "Parameters" in own else "\n\nParameters\n----------"
+    cls.__doc__ = own.replace("\n\nExamples", heading + _SHARED_DOC)
+    _CLASS_BY_PATH[REGISTRY[cls.learner_name].path] = cls
     return dataclass(kw_only=True, eq=False, repr=False)(cls)  # type: ignore[return-value]
 
 
 @_estimator
 class NaiveBayes(SingleClassifier):
-    """Naive Bayes, with normal distributions for numeric columns (John and Langley 1995)."""
+    """Naive Bayes, with normal distributions for numeric columns (John and Langley 1995).
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.NaiveBayes().fit(X, y).score(X, y), 2)
+    0.96
+    """
 
     learner_name = "naive-bayes"
     random_state: Any = None
@@ -37,7 +59,15 @@ class KNearestNeighbors(SingleClassifier):
 
     Parameters
     ----------
-    n_neighbors : How many rows vote. Rows tied with the last one vote too.
+    n_neighbors : int, default=1
+        How many rows vote. Rows tied with the last one vote too.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.KNearestNeighbors(n_neighbors=5).fit(X, y).score(X, y), 2)
+    0.96
     """
 
     learner_name = "knn"
@@ -49,11 +79,19 @@ class KNearestNeighbors(SingleClassifier):
 class LinearSVM(SingleClassifier):
     """A linear support vector machine for each pair of classes: WEKA's SMO (Platt 1998).
 
-    Its probabilities are the shares of the pairs' votes.
+    Its probabilities are the shares of the pairs' votes, so with two classes they are 0 or 1.
 
     Parameters
     ----------
-    C : The cost of a row on the wrong side of the margin.
+    C : float, default=1.0
+        The cost of a row on the wrong side of the margin, with columns scaled to [0, 1].
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.LinearSVM().fit(X, y).score(X, y), 2)
+    0.97
     """
 
     learner_name = "svm"
@@ -67,9 +105,21 @@ class MultilayerPerceptron(SingleClassifier):
 
     Parameters
     ----------
-    hidden_units : None means half the number of inputs and classes.
-    epochs : Passes over the rows.
-    learning_rate, momentum : The size of a step, and the share of the last step that it repeats.
+    hidden_units : int or None, default=None
+        None means half the number of inputs and classes.
+    epochs : int, default=500
+        Passes over the rows.
+    learning_rate : float, default=0.3
+        The size of a step, in (0, 1].
+    momentum : float, default=0.2
+        The share of the last step that the next one repeats, in [0, 1).
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> bagwise.MultilayerPerceptron(random_state=0).fit(X, y).score(X, y) > 0.95
+    True
     """
 
     learner_name = "mlp"
@@ -82,7 +132,20 @@ class MultilayerPerceptron(SingleClassifier):
 
 @_estimator
 class DecisionStump(SingleClassifier):
-    """One test, with a third branch for missing values. The parameters are as in RandomTree."""
+    """A tree of one split, with a third branch for missing values.
+
+    Parameters
+    ----------
+    max_features, n_best_splits
+        As in `RandomTree`, but all columns are searched by default.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.DecisionStump().fit(X, y).score(X, y), 2)
+    0.67
+    """
 
     learner_name = "stump"
     weak = True
@@ -93,7 +156,15 @@ class DecisionStump(SingleClassifier):
 
 @_estimator
 class NBTree(SingleClassifier):
-    """A tree with naive Bayes in its leaves, split where cross-validation gains (Kohavi 1996)."""
+    """A tree with naive Bayes in its leaves, split where cross-validation gains (Kohavi 1996).
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.NBTree(random_state=0).fit(X, y).score(X, y), 2)
+    0.97
+    """
 
     learner_name = "nbtree"
     random_state: Any = None
@@ -105,7 +176,15 @@ class DecisionTable(SingleClassifier):
 
     Parameters
     ----------
-    stale_limit : The search ends after this many steps without a better table.
+    stale_limit : int, default=5
+        The search ends after this many steps without a better table.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.DecisionTable().fit(X, y).score(X, y), 2)
+    0.96
     """
 
     learner_name = "decision-table"
@@ -119,7 +198,17 @@ class OneR(SingleClassifier):
 
     Parameters
     ----------
-    min_bucket_size : Rows of its own class that a range of a numeric column must hold.
+    min_bucket_size : int, default=6
+        An interval of a numeric column must hold this many rows of its majority class.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> print(bagwise.OneR().fit(*bagwise.read_data("iris")))
+    petal_width < 0.8: setosa
+    0.8 <= petal_width < 1.75: versicolor
+    petal_width >= 1.75: virginica
+    petal_width is missing: setosa
     """
 
     learner_name = "oner"
@@ -134,16 +223,20 @@ class C45(SingleClassifier):
 
     Parameters
     ----------
-    confidence : Smaller values prune more.
-    min_leaf_weight : A split needs two branches with at least this many rows.
-    prune : Whether to prune at all.
-    max_features, n_best_splits : As in RandomTree.
+    confidence : float, default=0.25
+        Of the pessimistic error estimate, in (0, 0.5]. Smaller values prune more.
+    min_leaf_weight : float, default=2.0
+        A split needs two branches with at least this many rows.
+    prune : bool, default=True
+        If false, only the splits that do not lower the training error are undone.
+    max_features, n_best_splits
+        As in `RandomTree`, but all columns are searched by default.
 
     Examples
     --------
     >>> import bagwise
     >>> X, y = bagwise.read_data("iris")
-    >>> bagwise.C45().fit(X, y).score(X, y)
+    >>> round(bagwise.C45().fit(X, y).score(X, y), 2)
     0.98
     """
 
@@ -160,7 +253,18 @@ class C45(SingleClassifier):
 class PART(SingleClassifier):
     """A list of rules, each the best leaf of a partial C4.5 tree (Frank and Witten 1998).
 
-    The parameters are as in C45.
+    Parameters
+    ----------
+    confidence, min_leaf_weight
+        As in `C45`.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> print(bagwise.PART().fit(*bagwise.read_data("iris")))
+    petal_width <= 0.6: setosa (100%)
+    petal_width <= 1.7 and petal_length <= 4.9: versicolor (98%)
+    otherwise: virginica (94%)
     """
 
     learner_name = "part"
@@ -171,13 +275,23 @@ class PART(SingleClassifier):
 
 @_estimator
 class REPTree(SingleClassifier):
-    """A tree grown on some of the rows and pruned on the rest.
+    """A tree grown on some of the rows, with reduced-error pruning on the rest (Quinlan 1987).
 
     Parameters
     ----------
-    min_leaf_weight : A split needs two branches with at least this many rows.
-    n_folds : One of this many folds prunes the tree, and the others grow it.
-    max_depth, max_features, n_best_splits : As in RandomTree.
+    min_leaf_weight : float, default=2.0
+        A split needs two branches with at least this many rows.
+    n_folds : int, default=3
+        One of this many folds prunes the tree, and the others grow it.
+    max_depth, max_features, n_best_splits
+        As in `RandomTree`, but all columns are searched by default.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.REPTree(random_state=0).fit(X, y).score(X, y), 2)
+    0.97
     """
 
     learner_name = "reptree"
@@ -191,15 +305,25 @@ class REPTree(SingleClassifier):
 
 @_estimator
 class RandomTree(SingleClassifier):
-    """An unpruned tree that looks at a few random columns in each node. Bagged, a random forest.
+    """An unpruned tree that searches a few random columns in each node (Breiman 2001).
 
     Parameters
     ----------
-    max_features : Columns a node: "log2" (WEKA's floor(log2 m) + 1), "sqrt", a number, a share,
-        or None for all.
-    max_depth : None means no limit.
-    random_ties : Let the seed settle ties between columns, which otherwise go to the first.
-    n_best_splits : Pick at random among this many best splits (Dietterich 2000).
+    max_features : {"log2", "sqrt"}, int, float or None, default="log2"
+        Columns drawn for a node: a number, a share, or None for all. "log2" is floor(log2 m) + 1.
+    max_depth : int or None, default=None
+        The longest path from the root to a leaf. None means no limit.
+    random_ties : bool, default=False
+        Let the seed break ties between columns, which otherwise go to the first.
+    n_best_splits : int, default=1
+        Pick at random among this many best splits (Dietterich 2000).
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.RandomTree(random_state=0).fit(X, y).score(X, y), 2)
+    1.0
     """
 
     learner_name = "random-tree"
@@ -212,6 +336,13 @@ class RandomTree(SingleClassifier):
 
 def make_learner(name: str, /, *, random_state: Any = None, **settings: Any) -> SingleClassifier:
     """Make a learner's classifier from its name in bagwise or in WEKA.
+
+    Parameters
+    ----------
+    name : str
+        Such as "c45" or "J48", in any letter case.
+    random_state, **settings
+        The parameters of the learner's class.
 
     Examples
     --------
@@ -226,6 +357,6 @@ def classifier_of(learner: Learner) -> SingleClassifier:
     """The unfitted classifier that has a native learner's settings."""
     name = registered_name(learner)
     assert name is not None
-    if own_class := _CLASS_BY_PLACE.get(REGISTRY[name].place):
+    if own_class := _CLASS_BY_PATH.get(REGISTRY[name].path):
         return own_class(**asdict(learner))
     return RegisteredClassifier(name, asdict(learner))

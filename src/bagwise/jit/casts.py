@@ -13,3 +13,8 @@ intp = cast(Callable[[Any], int], np.intp)
 uintp = cast(Callable[[Any], int], np.uintp)
 uint32 = cast(Callable[[Any], int], np.uint32)
 bool_ = cast(Callable[[Any], bool], np.bool_)
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """The dtype of a C struct. A kernel reads and writes its fields as attributes."""
+    return np.dtype(list(fields.items()), align=True)

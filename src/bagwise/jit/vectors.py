@@ -59,21 +59,11 @@ def _address(context: Any, builder: Any, signature: Any, array: Any, index: Any)
     shape = unpack(builder, view.shape)
     if len(indices) < len(shape):  # A stride that the compiler knows saves registers.
         indices, shape[-1] = [*indices, shape[-1].type(0)], shape[-1].type(LANES)
-    place = view.data, shape, unpack(builder, view.strides), "C", indices
+    position = view.data, shape, unpack(builder, view.strides), "C", indices
     first = _cgutils.get_item_pointer2(
-        context, builder, *place, boundscheck=context.enable_boundscheck
+        context, builder, *position, boundscheck=context.enable_boundscheck
     )
     return builder.bitcast(first, _FLOATS.as_pointer())
-
-
-@_intrinsic
-def keep_loops_rolled(_: Any) -> Any:
-    """Stop LLVM unrolling this kernel's loops: on short ones that costs more than it saves."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.function.attributes.add("optsize")
-
-    return types.none(), emit
 
 
 @_intrinsic

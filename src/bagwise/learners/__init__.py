@@ -1,1 +1,1 @@
-"""Algorithms that turn draws into fitted members. Internal."""
+"""One file a learner, above the packages that they are built from."""

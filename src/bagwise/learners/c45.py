@@ -22,7 +22,7 @@ class C45Learner(GrowingLearner):
     """Splits by gain ratio, then prunes by a pessimistic error estimate, raising subtrees.
 
     A lower `confidence` prunes more. At least two branches of a split must weigh `min_leaf_weight`.
-    Without `prune`, only the splits that mend no training mistake are undone.
+    Without `prune`, only the splits that do not lower the training error are undone.
 
     Thresholds are training values. WEKA also sends a value up to 1e-6 above one to the left.
     """

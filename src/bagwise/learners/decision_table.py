@@ -7,9 +7,9 @@ import numpy as np
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import check_whole
 from bagwise.jit import kernel
-from bagwise.learners.common.conditions import bin_conditions, verdict
+from bagwise.learners.common.conditions import bin_conditions, prediction_text
 from bagwise.learners.common.discretize import bits_table, column_cuts
-from bagwise.learners.common.row_order import rows_as_met
+from bagwise.learners.common.row_order import training_order
 from bagwise.learners.common.value_order import cuts_below, known_rows, value_order
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
@@ -25,13 +25,13 @@ class DecisionTableMembers(Members):
     columns: Ragged
     n_cuts: Ragged  # of each column
     cuts: Ragged  # of all columns, end to end
-    keys: Ragged  # the codes of all cells, end to end in ascending order
-    distributions: Ragged  # (cells + 1, classes); the last is for rows that match no cell
+    keys: Ragged  # the codes of all groups, end to end in ascending order
+    distributions: Ragged  # (groups + 1, classes); the last is for rows that match no group
 
     def proba(self, table: Table) -> Floats:
         proba = np.empty((len(self), table.n_rows, table.schema.n_classes))
         for member, out in enumerate(proba):
-            _look_up(table.values, table.schema.arities, *self._parts(member), out)
+            _look_up(table.values, table.schema.arities, out, *self._parts(member))
         return proba
 
     def check(self, schema: Schema) -> None:
@@ -42,15 +42,17 @@ class DecisionTableMembers(Members):
         require_below("columns", self.columns.values, schema.n_columns)
         shares = self.distributions.values
         require_array("distributions", shares, np.float64, (None, schema.n_classes))
-        require((shares >= 0).all() and np.allclose(shares.sum(axis=1), 1), "a cell is invalid")
+        require(
+            (shares >= 0).all() and np.allclose(shares.sum(axis=1), 1), "a distribution is invalid"
+        )
         for columns, n_cuts, cuts, keys, distributions in map(self._parts, range(len(self))):
             fitting = len(n_cuts) == len(columns) and n_cuts.sum() == len(cuts)
             require(fitting and (n_cuts >= 0).all(), "the cuts do not fit the columns")
-            n_cells = len(distributions) - 1
-            require(n_cells > 0 and len(keys) == n_cells * len(columns), "a cell lacks its key")
+            n_groups = len(distributions) - 1
+            require(n_groups > 0 and len(keys) == n_groups * len(columns), "a group lacks its key")
             arities = schema.arities[columns]
             n_bins = np.where(arities, arities, n_cuts + 1)
-            require_below("keys", keys.reshape(n_cells, len(columns)), n_bins + 1)
+            require_below("keys", keys.reshape(n_groups, len(columns)), n_bins + 1)
 
     def describe(self, member: int, schema: Schema) -> str:
         columns, n_cuts, cuts, keys, distributions = self._parts(member)
@@ -58,19 +60,10 @@ class DecisionTableMembers(Members):
             bin_conditions(schema.columns[column], cuts[stop - size : stop].tolist())
             for column, size, stop in zip(columns, n_cuts, n_cuts.cumsum(), strict=True)
         ]
-        cells = keys.reshape(len(distributions) - 1, len(columns))
-        tests = [" and ".join(map(list.__getitem__, texts, key)) or "always" for key in cells]
+        groups = keys.reshape(len(distributions) - 1, len(columns))
+        tests = [" and ".join(map(list.__getitem__, texts, key)) or "always" for key in groups]
         lines = zip([*tests, "otherwise"] if texts else tests, distributions, strict=False)
-        return "\n".join(f"{test}: {verdict(shares, schema)}" for test, shares in lines)
-
-    def _parts(self, member: int) -> tuple[Ints, Ints, Floats, Ints, Floats]:
-        return (
-            self.columns.part(member),
-            self.n_cuts.part(member),
-            self.cuts.part(member),
-            self.keys.part(member),
-            self.distributions.part(member),
-        )
+        return "\n".join(f"{test}: {prediction_text(shares, schema)}" for test, shares in lines)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +84,7 @@ class DecisionTableLearner(Learner):
             xlogx = bits_table(table, draws)
             tables = []
             for member, weight in enumerate(draws.weights(table)):
-                drawn, rows = draws.columns[member], rows_as_met(draws, member)
+                drawn, rows = draws.columns[member], training_order(draws, member)
                 sample, cuts, cut_starts = _binned(*data, drawn, rows, weight, xlogx)
                 subset = np.array(best_columns(sample, self.stale_limit), dtype=np.intp)
                 keys, vectors = tabulate(sample, subset)
@@ -128,28 +121,28 @@ def _binned(
     xlogx: Floats,
 ) -> tuple[Sample, Floats, Ints]:
     """Discretise a member's rows. Also return the cuts, and where each column's cuts start."""
-    rows, is_met, n_rows = np.empty(len(y), np.uint32), np.zeros(len(y), np.bool_), 0
+    rows, is_seen, n_rows = np.empty(len(y), np.uint32), np.zeros(len(y), np.bool_), 0
     own_y, own_weight, prior = np.empty(len(y), np.int32), np.empty(len(y)), np.ones(n_classes)
     for row in copies:
-        if not is_met[row]:
+        if not is_seen[row]:
             rows[n_rows], own_y[n_rows], own_weight[n_rows] = row, y[row], weight[row]
             prior[y[row]] += weight[row]
-            is_met[row], n_rows = True, n_rows + 1
+            is_seen[row], n_rows = True, n_rows + 1
     codes, widths = np.empty((len(columns), n_rows), np.int32), np.empty(len(columns), np.int32)
     cuts, starts = np.empty(len(columns) * n_rows), np.zeros(len(columns) + 1, dtype=np.int32)
     known = np.empty(len(y), dtype=np.int32)
-    for place, column in enumerate(columns):
+    for index, column in enumerate(columns):
         x, own_cuts = values[column], cuts[:0]
         if arities[column] == 0:
             ascending = known[: known_rows(x, order[column], weight, known)]
             own_cuts = column_cuts(x, ascending, y, weight, known[:0], n_classes, xlogx)
         for cut, value in enumerate(own_cuts):
-            cuts[starts[place] + cut] = value
-        starts[place + 1], highest = starts[place] + len(own_cuts), 0
+            cuts[starts[index] + cut] = value
+        starts[index + 1], highest = starts[index] + len(own_cuts), 0
         for each in range(n_rows):
-            codes[place, each] = _code(x[rows[each]], arities[column], own_cuts)
-            highest = max(highest, codes[place, each])
-        widths[place] = highest + 1
+            codes[index, each] = _code(x[rows[each]], arities[column], own_cuts)
+            highest = max(highest, codes[index, each])
+        widths[index] = highest + 1
     return Sample(codes, widths, own_y[:n_rows], own_weight[:n_rows], prior), cuts, starts
 
 
@@ -164,31 +157,31 @@ def _code(value: float, arity: int, cuts: Floats) -> int:
 def _look_up(
     values: Floats,
     arities: Ints,
+    proba: Floats,
     columns: Ints,
     n_cuts: Ints,
     cuts: Floats,
     keys: Ints,
     distributions: Floats,
-    proba: Floats,
 ) -> None:
-    n_cells, width = len(distributions) - 1, len(columns)
+    n_groups, width = len(distributions) - 1, len(columns)
     key = np.empty(width, dtype=np.int32)
     for row in range(len(proba)):
         start = 0
-        for place, column in enumerate(columns):
-            own_cuts = cuts[start : start + n_cuts[place]]
-            key[place] = _code(values[column, row], arities[column], own_cuts)
-            start += n_cuts[place]
-        low, high, found = 0, n_cells, n_cells
+        for index, column in enumerate(columns):
+            own_cuts = cuts[start : start + n_cuts[index]]
+            key[index] = _code(values[column, row], arities[column], own_cuts)
+            start += n_cuts[index]
+        low, high, found = 0, n_groups, n_groups
         while low < high:
-            cell, place = (low + high) >> 1, 0
-            while place < width and keys[cell * width + place] == key[place]:
-                place += 1
-            if place == width:
-                found, low = cell, high
-            elif keys[cell * width + place] < key[place]:
-                low = cell + 1
+            group, index = (low + high) >> 1, 0
+            while index < width and keys[group * width + index] == key[index]:
+                index += 1
+            if index == width:
+                found, low = group, high
+            elif keys[group * width + index] < key[index]:
+                low = group + 1
             else:
-                high = cell
+                high = group
         for k in range(proba.shape[1]):
             proba[row, k] = distributions[found, k]

@@ -15,7 +15,13 @@ from bagwise.arrays import Floats, Ints
 from bagwise.errors import check_whole, counted
 from bagwise.learners.members import Members, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.solvers.neighbours import Stored, Voters, add_votes, find_ranges, store_rows
+from bagwise.learners.solvers.neighbours import (
+    MemberGroup,
+    Stored,
+    add_votes,
+    find_ranges,
+    store_rows,
+)
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
@@ -23,7 +29,7 @@ from bagwise.tasks import stop_if_abandoned
 # Pickles of release 0.1.0 name Stored by this path.
 sys.modules["bagwise.learners.neighbours"] = sys.modules[Stored.__module__]
 
-_CELLS_PER_CALL = 200_000_000
+_VALUES_PER_CALL = 200_000_000
 _COUNTS_PER_BATCH = 10_000_000
 _MOST_PER_ROW = 100  # Neighbours a stored row: bounds the search's memory, whatever a file claims.
 
@@ -47,16 +53,14 @@ class KnnMembers(Members):
         changes = np.flatnonzero((self.columns[1:] != self.columns[:-1]).any(axis=1)) + 1
         for first, last in pairwise([0, *changes, len(proba)]):
             alike = slice(first, last)
-            voters = Voters(
+            group = MemberGroup(
                 self.columns[first], self.counts[alike], self.ranges[alike], self.n_neighbors[alike]
             )
             votes = np.zeros((table.n_rows, last - first, table.schema.n_classes))
-            step = max(1, _CELLS_PER_CALL // (self.values.size + voters.counts.size))
+            step = max(1, _VALUES_PER_CALL // (self.values.size + group.counts.size))
             for start in range(0, table.n_rows, step):
                 stop_if_abandoned()
-                add_votes(
-                    stored, voters, queries[start : start + step], votes[start : start + step]
-                )
+                add_votes(stored, group, queries[start : start + step], votes[start : start + step])
             proba[alike] = votes.swapaxes(0, 1)
         proba += 1 / self.totals[:, None, None]
         return proba / proba.sum(axis=2, keepdims=True)

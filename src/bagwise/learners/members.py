@@ -13,7 +13,9 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
 
-_PROBA_CELLS = 2_000_000  # The most probabilities held at once, whatever the number of members.
+_MAX_PROBABILITIES = (
+    2_000_000  # The most probabilities held at once, whatever the number of members.
+)
 
 
 class Ragged(NamedTuple):
@@ -74,7 +76,7 @@ class Members(ABC):
 
     def proba_blocks(self, table: Table) -> Iterator[tuple[slice, Floats]]:
         """Yield `proba` a block of rows at a time, so that memory is flat in the members."""
-        step = max(1, _PROBA_CELLS // (len(self) * table.schema.n_classes))
+        step = max(1, _MAX_PROBABILITIES // (len(self) * table.schema.n_classes))
         for start in range(0, table.n_rows, step):
             stop_if_abandoned()
             rows = slice(start, min(start + step, table.n_rows))
@@ -143,6 +145,10 @@ class Members(ABC):
         require(len(lengths) == 1 and len(members) > 0, "the arrays disagree on the members")
         members.check(schema)
         return members
+
+    def _parts(self, member: int) -> tuple[Any, ...]:
+        """One member's part of each Ragged field."""
+        return tuple(each.part(member) for each in self._own().values() if isinstance(each, Ragged))
 
     def _fields(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

@@ -19,7 +19,7 @@ from bagwise.learners.backprop.networks import Networks
 from bagwise.learners.backprop.shape import Shape
 from bagwise.learners.common.inputs import (
     Coding,
-    check_room,
+    check_size,
     checked_input_counts,
     code_row,
     code_rows,
@@ -37,7 +37,7 @@ from bagwise.table.table import Table
 _INITIAL_WEIGHT = 0.05
 _SATURATION = 45.0
 _MAX_RATE = 1e3  # With heavier rows than this, weights could overflow; WEKA starts again instead.
-_CELLS_PER_BATCH = 110_000_000
+_NUMBERS_PER_BATCH = 110_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +124,7 @@ class MlpLearner(Learner):
 
     def batch_size(self, table: Table) -> int:
         shape = self._shape(table.schema, int(input_widths(table.schema).sum()))
-        return max(1, min(shape.group_size, _CELLS_PER_BATCH // shape.cells(table.n_rows)))
+        return max(1, min(shape.group_size, _NUMBERS_PER_BATCH // shape.n_numbers(table.n_rows)))
 
     def _shape(self, schema: Schema, n_inputs: int) -> Shape:
         n_hidden = int(self.hidden_units or (n_inputs + schema.n_classes) // 2)
@@ -133,7 +133,7 @@ class MlpLearner(Learner):
     def _fit_alike(self, table: Table, draws: Draws, n_rows: int, n_inputs: int) -> MlpMembers:
         """Fit members that have equal numbers of rows and of inputs."""
         shape = self._shape(table.schema, n_inputs)
-        check_room("mlp", table.schema, shape.cells(n_rows))
+        check_size("mlp", table.schema, shape.n_numbers(n_rows))
         n_members, n_hidden, n_classes = len(draws.seeds), shape.n_hidden, shape.n_classes
         networks = Networks(
             inputs=np.ones((n_members, n_rows, n_inputs + 1), dtype=np.float32),
@@ -153,11 +153,8 @@ class MlpLearner(Learner):
     def _set_up(self, networks: Networks, member: int, table: Table, draws: Draws) -> Floats:
         """Fill in one member's shuffled rows and first weights, and return its scaling."""
         rng = np.random.default_rng(draws.seeds[member])
-        rows, columns, widths = (
-            draws.rows(member),
-            draws.columns[member],
-            input_widths(table.schema),
-        )
+        rows, columns = draws.rows(member), draws.columns[member]
+        widths = input_widths(table.schema)
         scaling = fit_scaling(table.values, rows, columns, widths)
         coding = Coding(columns, widths, np.full(len(columns), np.nan), scaling)
         order = rng.permutation(len(rows))

@@ -161,8 +161,8 @@ def _fit(
 def _precision(x: Floats, ascending: Ints) -> float:
     """Add the gaps one by one, as WEKA does: the last bit decides how halves are rounded."""
     total, n_gaps = 0.0, 0
-    for place in range(1, len(ascending)):
-        gap = x[uint32(ascending[place])] - x[uint32(ascending[place - 1])]
+    for index in range(1, len(ascending)):
+        gap = x[uint32(ascending[index])] - x[uint32(ascending[index - 1])]
         total, n_gaps = total + gap, n_gaps + (gap > 0)
     return min(total / n_gaps, 1e308) if n_gaps else _DEFAULT_PRECISION
 
@@ -229,7 +229,7 @@ def _predict(
 def _add_normals(
     x: Floats, block: Floats, seen_steps: Floats, seen_logs: Floats, scores: Floats
 ) -> None:
-    """Add a numeric column's log likelihoods, remembering those of the steps already met."""
+    """Add a numeric column's log likelihoods, caching those of the steps already seen."""
     for slot in range(len(seen_steps)):
         seen_steps[slot] = np.nan
     for row in range(len(x)):

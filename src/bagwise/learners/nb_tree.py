@@ -3,7 +3,7 @@
 Its parts are in `bayes_tree`:
 
     node     a node's rows                folds     one cross-validation
-    errors   what each split is worth     model     a leaf's model
+    split    the error of each split      model     a leaf's model
     child    the bins of one child        members   the fitted trees
 
 Folds are random, so the trees agree with WEKA's statistically.
@@ -21,11 +21,11 @@ from bagwise.jit.casts import intp
 from bagwise.learners.bayes_tree.folds import FOLDS
 from bagwise.learners.bayes_tree.members import LEAF, NBTreeMembers
 from bagwise.learners.bayes_tree.model import fit_model
-from bagwise.learners.bayes_tree.node import MISSING, Node, Task, branches, child_node
-from bagwise.learners.bayes_tree.split import best_candidate
+from bagwise.learners.bayes_tree.node import MISSING, Context, Node, branches, child_node
+from bagwise.learners.bayes_tree.split import best_split
 from bagwise.learners.common.discretize import bits_table
-from bagwise.learners.common.inputs import check_room
-from bagwise.learners.common.row_order import rows_as_met
+from bagwise.learners.common.inputs import check_size
+from bagwise.learners.common.row_order import training_order
 from bagwise.learners.common.value_order import value_order
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
@@ -39,7 +39,7 @@ from bagwise.tasks import stop_if_abandoned
 
 _MIN_SPLIT_WEIGHT = 30.0
 _MIN_BRANCH_WEIGHT = 2.0
-_CELLS_BETWEEN_PAUSES = 30_000_000
+_VALUES_PER_CALL = 30_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,10 +50,10 @@ class NBTreeLearner(Learner):
         ranked, order = rank_table(table), value_order(table)
 
         def fit(draws: Draws) -> NBTreeMembers:
-            grower, trees = _Grower(table, ranked, draws), []
+            grower, trees = _TreeGrower(table, ranked, draws), []
             for member, weight in enumerate(draws.weights(table)):
-                root, first_met = _root(table, order, draws, member, weight)
-                trees.append(grower.grow(root, first_met, draws.columns[member]))
+                root, as_drawn = _root(table, order, draws, member, weight)
+                trees.append(grower.grow(root, as_drawn, draws.columns[member]))
             return NBTreeMembers(draws.columns, *map(Ragged.of, zip(*trees, strict=True)))
 
         return fit
@@ -81,18 +81,18 @@ def _root(
     numeric = table.schema.arities[columns] == 0
     ascending = order[columns[numeric]]
     ascending = number[ascending[drawn[ascending]]].reshape(-1, len(rows))
-    met = first_met = number[rows_as_met(draws, member)]
-    shuffled = np.random.default_rng([draws.seeds[member], 1]).permutation(met)
+    blocked = as_drawn = number[training_order(draws, member)]
+    shuffled = np.random.default_rng([draws.seeds[member], 1]).permutation(blocked)
     if numeric.any():  # WEKA's search leaves the rows sorted by the last numeric column.
-        met = shuffled[values[np.flatnonzero(numeric)[-1], shuffled].argsort(kind="stable")]
-    dealt = shuffled[y[shuffled].argsort(kind="stable")]
+        blocked = shuffled[values[np.flatnonzero(numeric)[-1], shuffled].argsort(kind="stable")]
+    stratified = shuffled[y[shuffled].argsort(kind="stable")]
     counts = draws.counts[member, rows]
     return Node(
-        rows.astype(np.uint32), values, ascending, y, counts, weight[rows], met, dealt
-    ), first_met
+        rows.astype(np.uint32), values, ascending, y, counts, weight[rows], blocked, stratified
+    ), as_drawn
 
 
-class _Grower:
+class _TreeGrower:
     """One thread's state while it grows a batch of members."""
 
     def __init__(self, table: Table, ranked: Ranked, draws: Draws) -> None:
@@ -104,9 +104,11 @@ class _Grower:
         most_values = max(len(self.xlogx), self.schema.arities.max())
         self.logs = np.log(np.arange(1.0, len(self.xlogx) + most_values + 1))
 
-    def grow(self, root: Node, first_met: Ints, columns: Ints) -> tuple[Array, ...]:
+    def grow(self, root: Node, as_drawn: Ints, columns: Ints) -> tuple[Array, ...]:
         """One member's arrays, in the order of the fields of NBTreeMembers."""
-        task = Task(self.schema.arities[columns], self.schema.n_classes, self.xlogx, self.logs)
+        context = Context(
+            self.schema.arities[columns], self.schema.n_classes, self.xlogx, self.logs
+        )
         nodes, n_numbers = [], 0
         models: list[tuple[Ints, Floats, Floats]] = []
         # A node, its share, and the parent's model, which a branch without rows uses.
@@ -117,15 +119,17 @@ class _Grower:
                 nodes.append((LEAF, 0.0, share, inherited))
                 continue
             model = len(models)
-            judged = node._replace(met=first_met) if node is root else node
-            place, threshold = self._choose(judged, task, columns)
-            nodes.append((LEAF if place == LEAF else columns[place], threshold, share, model))
-            children = [] if place == LEAF else _divide(node, place, task.arities[place], threshold)
+            validated = node._replace(blocked=as_drawn) if node is root else node
+            index, threshold = self._choose(validated, context, columns)
+            nodes.append((LEAF if index == LEAF else columns[index], threshold, share, model))
+            children = (
+                [] if index == LEAF else _divide(node, index, context.arities[index], threshold)
+            )
             waiting += [(child, part, model) for child, part in children]
-            if place == LEAF or any(child is None for child, _ in children):
-                models.append(fit_model(node, task))
+            if index == LEAF or any(child is None for child, _ in children):
+                models.append(fit_model(node, context))
                 n_numbers += models[-1][2].size  # Each leaf has a line for every category.
-                check_room("nbtree", self.schema, n_numbers)
+                check_size("nbtree", self.schema, n_numbers)
         tests, thresholds, shares, used = zip(*nodes, strict=True)
         n_cuts, cuts, lines = zip(*models, strict=True)
         return (
@@ -133,27 +137,29 @@ class _Grower:
             *(np.array(used, np.int32), np.array(n_cuts), np.concatenate(cuts), np.vstack(lines)),
         )
 
-    def _choose(self, node: Node, task: Task, columns: Ints) -> tuple[int, float]:
-        """The place among the drawn columns of the node's test, or LEAF; and its threshold."""
-        if len(node.met) < FOLDS or node.weight.sum() < _MIN_SPLIT_WEIGHT:
+    def _choose(self, node: Node, context: Context, columns: Ints) -> tuple[int, float]:
+        """The index among the drawn columns of the node's test, or LEAF; and its threshold."""
+        if len(node.blocked) < FOLDS or node.weight.sum() < _MIN_SPLIT_WEIGHT:
             return LEAF, 0.0
         candidates, thresholds = np.empty(len(columns), dtype=np.intp), np.empty(len(columns))
-        n_candidates = _offers(*self.c45, node.rows, node.weight, columns, candidates, thresholds)
+        n_candidates = _splittable(
+            *self.c45, node.rows, node.weight, columns, candidates, thresholds
+        )
         best, limit = LEAF, math.inf
-        step = max(1, _CELLS_BETWEEN_PAUSES // node.values.size)
+        step = max(1, _VALUES_PER_CALL // node.values.size)
         for start in range(0, n_candidates, step):
             stop_if_abandoned()
             some = candidates[start : min(start + step, n_candidates)]
-            found, limit = best_candidate(node, task, some, thresholds, limit)
+            found, limit = best_split(node, context, some, thresholds, limit)
             best = max(best, found)
         return best, 0.0 if best == LEAF else thresholds[best]
 
 
 def _divide(
-    node: Node, place: int, arity: int, threshold: float
+    node: Node, index: int, arity: int, threshold: float
 ) -> list[tuple[Node | None, float]]:
     """Each branch's rows, if it has any, and its share."""
-    branch = branches(node.values[place], arity, threshold)
+    branch = branches(node.values[index], arity, threshold)
     weights = np.bincount(branch - MISSING, node.weight, (arity or 2) + 1)[1:]
     return [
         (child_node(node, branch, child, share) if share > 0 else None, share)
@@ -162,7 +168,7 @@ def _divide(
 
 
 @kernel(borrow=True)
-def _offers(
+def _splittable(
     ranked: Ranked,
     work: Workspace,
     search: Search,
@@ -174,8 +180,8 @@ def _offers(
 ) -> int:
     """List and count the drawn columns on which C4.5 could split a node, if it is impure."""
     loaded, n_candidates = load_node(ranked, work, rows, weight), 0
-    for place in range(len(columns) if loaded.mistakes > SLACK else 0):
-        is_valid, key = column_split(ranked, work, search, loaded, intp(columns[place]))
-        candidates[n_candidates], thresholds[place] = place, key
+    for index in range(len(columns) if loaded.mistakes > SLACK else 0):
+        is_valid, key = column_split(ranked, work, search, loaded, intp(columns[index]))
+        candidates[n_candidates], thresholds[index] = index, key
         n_candidates += is_valid
     return n_candidates

@@ -90,13 +90,13 @@ def _fit(
     n_members, most_bins = len(weights), 1
     for arity in arities:
         most_bins = max(most_bins, arity)
-    room = max(most_bins, len(y)) + 1
-    cuts, classes = np.empty(n_members * room), np.empty(n_members * room, dtype=np.int32)
+    capacity = max(most_bins, len(y)) + 1
+    cuts, classes = np.empty(n_members * capacity), np.empty(n_members * capacity, dtype=np.int32)
     cut_starts, class_starts = np.zeros(n_members + 1, np.intp), np.zeros(n_members + 1, np.intp)
     chosen = np.empty(n_members, dtype=np.int32)
-    new_cuts, new_classes = np.empty(room), np.empty(room, dtype=np.int32)
+    new_cuts, new_classes = np.empty(capacity), np.empty(capacity, dtype=np.int32)
     present, known = np.empty(len(y), dtype=np.int32), np.empty(len(y), dtype=np.int32)
-    tally = np.zeros((most_bins + 1, n_classes))
+    totals = np.zeros((most_bins + 1, n_classes))
     for member in range(n_members):
         weight, n_present, best = weights[member], 0, -1.0
         for row in range(len(y)):
@@ -105,32 +105,34 @@ def _fit(
         for column in columns[member]:
             x, n_bins, n_cuts = values[column], intp(arities[column]), 0
             if n_bins:
-                correct = _majorities(x, y, weight, present[:n_present], tally, n_bins, new_classes)
+                correct = _majorities(
+                    x, y, weight, present[:n_present], totals, n_bins, new_classes
+                )
             else:
                 n_known = known_rows(x, order[column], weight, known)
                 correct, n_cuts = _buckets(
-                    x, y, weight, known[:n_known], min_bucket_size, tally, new_cuts, new_classes
+                    x, y, weight, known[:n_known], min_bucket_size, totals, new_cuts, new_classes
                 )
                 n_bins = n_cuts + 1
                 missing = present[: n_present if n_known < n_present else 0]
-                correct += _majorities(x, y, weight, missing, tally, intp(0), new_classes[n_bins:])
+                correct += _majorities(x, y, weight, missing, totals, intp(0), new_classes[n_bins:])
                 if n_known == 0:  # WEKA skips a blank column, and fails if there is no other.
                     correct, new_classes[0] = 0.0, new_classes[1]
             if correct > best:
                 best, chosen[member] = correct, column
                 cut_starts[member + 1] = cut_starts[member] + n_cuts
                 class_starts[member + 1] = class_starts[member] + n_bins + 1
-                for place in range(n_cuts):
-                    cuts[cut_starts[member] + place] = new_cuts[place]
-                for place in range(n_bins + 1):
-                    classes[class_starts[member] + place] = new_classes[place]
+                for index in range(n_cuts):
+                    cuts[cut_starts[member] + index] = new_cuts[index]
+                for index in range(n_bins + 1):
+                    classes[class_starts[member] + index] = new_classes[index]
     cuts, classes = cuts[: cut_starts[-1]].copy(), classes[: class_starts[-1]].copy()
     return chosen, cuts, cut_starts, classes, class_starts
 
 
 @kernel(borrow=True)
 def _majorities(
-    x: Floats, y: Ints, weight: Floats, rows: Ints, tally: Floats, arity: int, classes: Ints
+    x: Floats, y: Ints, weight: Floats, rows: Ints, totals: Floats, arity: int, classes: Ints
 ) -> float:
     """Find the class of each category and of missing values, and return the weight they get right.
 
@@ -140,14 +142,14 @@ def _majorities(
         value = x[uint32(row)]
         if arity or np.isnan(value):
             code = arity if np.isnan(value) else int(value)
-            tally[uint32(code), uint32(y[uint32(row)])] += weight[uint32(row)]
+            totals[uint32(code), uint32(y[uint32(row)])] += weight[uint32(row)]
     correct = 0.0
     for code in range(arity + 1):
         most, classes[code] = 0.0, 0
-        for k in range(tally.shape[1]):
-            if tally[code, k] > most:
-                most, classes[code] = tally[code, k], k
-            tally[code, k] = 0.0
+        for k in range(totals.shape[1]):
+            if totals[code, k] > most:
+                most, classes[code] = totals[code, k], k
+            totals[code, k] = 0.0
         correct += most
     return correct
 
@@ -159,12 +161,12 @@ def _buckets(
     weight: Floats,
     rows: Ints,
     min_bucket_size: float,
-    tally: Floats,
+    totals: Floats,
     cuts: Floats,
     classes: Ints,
 ) -> tuple[float, int]:
     """Cut sorted rows into intervals. Return the weight predicted correctly and the cuts made."""
-    bucket, group = tally[0], tally[1]
+    bucket, group = totals[0], totals[1]
     correct, n_cuts, majority, start = 0.0, intp(0), intp(0), 0
     while start < len(rows):
         stop = start + 1
@@ -226,9 +228,9 @@ def _predict(
         rule = classes[class_starts[member] : class_starts[member + 1]]
         for row, value in enumerate(values[column]):
             if np.isnan(value):
-                place = len(rule) - 1
+                index = len(rule) - 1
             elif arities[column]:
-                place = int(value)
+                index = int(value)
             else:
-                place = cuts_below(own_cuts, np.nextafter(value, np.inf))
-            proba[member, row, rule[place]] = 1.0
+                index = cuts_below(own_cuts, np.nextafter(value, np.inf))
+            proba[member, row, rule[index]] = 1.0

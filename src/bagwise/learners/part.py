@@ -5,6 +5,7 @@ leaves of a row goes on to the next, in training and in prediction. The last has
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
 from bagwise.jit.casts import intp
 from bagwise.learners.c45 import C45Learner
-from bagwise.learners.common.conditions import number_text, verdict
+from bagwise.learners.common.conditions import number_text, prediction_text
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
@@ -26,12 +27,12 @@ from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
 
-_PAGE = 256
-_CELLS_BETWEEN_PAUSES = 10_000_000
+_RULES_PER_CALL = 256
+_VALUES_PER_CALL = 10_000_000
 
 
-class _Page(NamedTuple):
-    """Room for the rules that one kernel call finds, in the form of PartMembers."""
+class _RuleBuffer(NamedTuple):
+    """The rules that one kernel call finds, in the form of PartMembers."""
 
     lengths: Ints
     columns: Ints
@@ -51,7 +52,7 @@ class PartMembers(Members):
     def proba(self, table: Table) -> Floats:
         proba = np.zeros((len(self), table.n_rows, table.schema.n_classes))
         for member, out in enumerate(proba):
-            _predict(table.values, *self._parts(member), out)
+            _predict(table.values, out, *self._parts(member))
         return proba
 
     def check(self, schema: Schema) -> None:
@@ -80,18 +81,9 @@ class PartMembers(Members):
             for column, (low, high, _) in zip(columns, conditions.tolist(), strict=True)
         ]
         default = "otherwise" if texts else "always"
-        return "\n".join(
-            f"{' and '.join(texts[stop - size : stop]) or default}: {verdict(shares, schema)}"
-            for size, stop, shares in zip(lengths, lengths.cumsum(), distributions, strict=True)
-        )
-
-    def _parts(self, member: int) -> tuple[Ints, Ints, Floats, Floats]:
-        return (
-            self.lengths.part(member),
-            self.columns.part(member),
-            self.conditions.part(member),
-            self.distributions.part(member),
-        )
+        tests = [" and ".join(texts[a:b]) or default for a, b in pairwise([0, *lengths.cumsum()])]
+        rules = zip(tests, distributions, strict=True)
+        return "\n".join(f"{test}: {prediction_text(shares, schema)}" for test, shares in rules)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,9 +106,9 @@ class PartLearner(Learner):
             rules = Rules(RATIO, float(self.min_leaf_weight), n_classes, n_columns)
             work = make_workspace(table.n_rows, n_classes)
             grower = make_grower(ranked, work, make_search(rules, n_columns), confidence)
-            page = _empty_page(table.n_rows, n_classes)
+            buffer = _make_buffer(table.n_rows, n_classes)
             lists = [
-                _rule_list(grower, page, table.values, weight, columns)
+                _rule_list(grower, buffer, table.values, weight, columns)
                 for weight, columns in zip(draws.weights(table), draws.columns, strict=True)
             ]
             return PartMembers(*map(Ragged.of, zip(*lists, strict=True)))
@@ -137,44 +129,46 @@ def _condition_text(column: Column, low: float, high: float) -> str:
     return f"{column.name} <= {number_text(high, column)}"
 
 
-def _empty_page(n_rows: int, n_classes: int) -> _Page:
-    room = _PAGE + n_rows  # A rule has fewer conditions than there are rows.
-    lengths, columns = np.empty(_PAGE, dtype=np.int32), np.empty(room, dtype=np.int32)
-    return _Page(lengths, columns, np.empty((room, 3)), np.empty((_PAGE, n_classes)))
+def _make_buffer(n_rows: int, n_classes: int) -> _RuleBuffer:
+    capacity = _RULES_PER_CALL + n_rows  # A rule has fewer conditions than there are rows.
+    lengths, columns = np.empty(_RULES_PER_CALL, dtype=np.int32), np.empty(capacity, dtype=np.int32)
+    return _RuleBuffer(
+        lengths, columns, np.empty((capacity, 3)), np.empty((_RULES_PER_CALL, n_classes))
+    )
 
 
 def _rule_list(
-    grower: Grower, page: _Page, values: Floats, weight: Floats, drawn: Ints
+    grower: Grower, buffer: _RuleBuffer, values: Floats, weight: Floats, drawn: Ints
 ) -> tuple[Array, ...]:
     """One member's arrays, in the order of the fields of PartMembers."""
     own = np.flatnonzero(weight)
-    n_rows, pages = len(own), []
+    n_rows, chunks = len(own), []
     rows, weights = np.empty(4 * n_rows, dtype=np.uint32), np.empty(4 * n_rows)
     rows[:n_rows], weights[:n_rows] = own, weight[own]
     begin_member(grower.ranked, grower.search, drawn, weight.sum(), np.uint64(0))
     mark_values(grower.ranked, rows[:n_rows], grower.present)
     while n_rows:
         stop_if_abandoned()
-        n_rows, n_rules, n_conditions = _fill_page(grower, page, values, rows, weights, n_rows)
-        conditions = page.columns[:n_conditions], page.conditions[:n_conditions]
-        filled = page.lengths[:n_rules], *conditions, page.distributions[:n_rules]
-        pages.append([array.copy() for array in filled])
-    return tuple(map(np.concatenate, zip(*pages, strict=True)))
+        n_rows, n_rules, n_conditions = _add_rules(grower, buffer, values, rows, weights, n_rows)
+        conditions = buffer.columns[:n_conditions], buffer.conditions[:n_conditions]
+        filled = buffer.lengths[:n_rules], *conditions, buffer.distributions[:n_rules]
+        chunks.append([array.copy() for array in filled])
+    return tuple(map(np.concatenate, zip(*chunks, strict=True)))
 
 
 @kernel
-def _fill_page(
-    grower: Grower, page: _Page, values: Floats, rows: Array, weights: Floats, n_rows: int
+def _add_rules(
+    grower: Grower, buffer: _RuleBuffer, values: Floats, rows: Array, weights: Floats, n_rows: int
 ) -> tuple[int, int, int]:
-    """Add rules for a while. Count the rows that are left, the rules and their conditions."""
-    n_rules = used = grower.n_cells[0] = 0
-    while n_rows and max(n_rules, used) < _PAGE and grower.n_cells[0] < _CELLS_BETWEEN_PAUSES:
-        rule = Rule(page.columns[used:], page.conditions[used:], page.distributions[n_rules])
-        length = page.lengths[n_rules] = grow_rule(grower, rows, weights, n_rows, rule)
+    """Add some rules. Count the rows that are left, the rules and their conditions."""
+    n_rules = used = grower.n_read[0] = 0
+    while n_rows and max(n_rules, used) < _RULES_PER_CALL and grower.n_read[0] < _VALUES_PER_CALL:
+        rule = Rule(buffer.columns[used:], buffer.conditions[used:], buffer.distributions[n_rules])
+        length = buffer.lengths[n_rules] = grow_rule(grower, rows, weights, n_rows, rule)
         n_left = 0
-        for place, row in enumerate(rows[:n_rows]):
+        for index, row in enumerate(rows[:n_rows]):
             left = 1 - _coverage(values, intp(row), rule.columns[:length], rule.conditions)
-            rows[n_left], weights[n_left] = row, weights[place] * left
+            rows[n_left], weights[n_left] = row, weights[index] * left
             n_left += left > SLACK
         n_rows, n_rules, used = n_left, n_rules + 1, used + length
     return n_rows, n_rules, used
@@ -183,11 +177,11 @@ def _fill_page(
 @kernel(inline=True, borrow=True)
 def _coverage(values: Floats, row: int, columns: Ints, conditions: Floats) -> float:
     coverage = 1.0
-    for place, column in enumerate(columns):
+    for index, column in enumerate(columns):
         value = values[column, row]
         if np.isnan(value):
-            coverage *= conditions[place, 2]
-        elif not conditions[place, 0] < value <= conditions[place, 1]:
+            coverage *= conditions[index, 2]
+        elif not conditions[index, 0] < value <= conditions[index, 1]:
             return 0.0
     return coverage
 
@@ -195,11 +189,11 @@ def _coverage(values: Floats, row: int, columns: Ints, conditions: Floats) -> fl
 @kernel(borrow=True)
 def _predict(
     values: Floats,
+    proba: Floats,
     lengths: Ints,
     columns: Ints,
     conditions: Floats,
     distributions: Floats,
-    proba: Floats,
 ) -> None:
     for row in range(len(proba)):
         mass, start = 1.0, 0

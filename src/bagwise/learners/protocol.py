@@ -1,4 +1,4 @@
-"""Draws in, members out: what the engine asks of every learner.
+"""The interface of a learner: it turns random draws into fitted members.
 
 The contract, which tests/learners/test_contract.py checks for each registered learner:
 
@@ -21,7 +21,7 @@ from bagwise.learners.members import Members
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
-_CELLS_PER_TASK = 1_000_000
+_VALUES_PER_TASK = 1_000_000
 
 
 class Draws(NamedTuple):
@@ -69,4 +69,4 @@ class Learner(ABC):
 
     def batch_size(self, table: Table) -> int:
         """How many members to fit in one task: enough to be efficient, few enough to interrupt."""
-        return max(1, min(64, _CELLS_PER_TASK // (table.n_rows * table.schema.n_columns)))
+        return max(1, min(64, _VALUES_PER_TASK // (table.n_rows * table.schema.n_columns)))

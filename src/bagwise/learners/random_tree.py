@@ -12,7 +12,7 @@ from bagwise.table.schema import Schema
 
 @dataclass(frozen=True, kw_only=True)
 class RandomTreeLearner(GrowingLearner):
-    """Splits by information gain until a node is pure, weighs less than 2 or offers no gain.
+    """Splits by information gain until a node is pure, weighs less than 2 or nothing gains.
 
     A tie between columns goes to the first of them, or with `random_ties` to any, by the seed.
     """

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Entry(NamedTuple):
-    place: str  # module:Class, in this package
+    path: str  # module:Class, in this package
     alias: str = ""  # WEKA's name, for the twelve learners of Liang et al.
     settings: Mapping[str, Any] = {}
 
@@ -43,7 +43,7 @@ def canonical_name(name: str) -> str:
 
 
 def learner_type(name: str) -> "type[Learner]":
-    module, _, attribute = REGISTRY[canonical_name(name)].place.partition(":")
+    module, _, attribute = REGISTRY[canonical_name(name)].path.partition(":")
     return getattr(import_module(f"bagwise.learners.{module}"), attribute)
 
 
@@ -58,11 +58,11 @@ def native_learner(name: str, /, **settings: Any) -> "Learner":
 
 def registered_name(learner: "Learner") -> str | None:
     """The name whose class and fixed settings fit a learner best; None for a foreign one."""
-    place = f"{type(learner).__module__.removeprefix('bagwise.learners.')}:{type(learner).__name__}"
+    path = f"{type(learner).__module__.removeprefix('bagwise.learners.')}:{type(learner).__name__}"
     fitting = [
         name
         for name, entry in REGISTRY.items()
-        if entry.place == place
+        if entry.path == path
         and all(getattr(learner, key) == value for key, value in entry.settings.items())
     ]
     return max(fitting, key=lambda name: len(REGISTRY[name].settings), default=None)

@@ -11,7 +11,7 @@ from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Cost, Draws, Fit
 from bagwise.learners.tree.criteria import STUMP
 from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
-from bagwise.learners.tree.nodes import ANY, HEAVIEST, NODE_TYPES, TreeMembers
+from bagwise.learners.tree.nodes import ANY, MAX_WEIGHT, NODE_TYPES, TreeMembers
 from bagwise.learners.tree.ranks import Ranked, rank_table
 from bagwise.learners.tree.search import NO_SPLIT, Search, begin_member, find_split, make_search
 from bagwise.learners.tree.settings import TreeLearner
@@ -71,26 +71,26 @@ def _fit_stumps(
             totals[member, _ROOT, each.code] = each.total
         if column == NO_SPLIT:
             continue
-        for place in range(n_rows):
-            value = values[column, rows[place]]
+        for index in range(n_rows):
+            value = values[column, rows[index]]
             goes_left = value == key if ranked.columns[column].is_nominal else value <= key
             branch = _MISSING if np.isnan(value) else _RIGHT - goes_left
-            totals[member, branch, ranked.y[rows[place]]] += kept[place]
+            totals[member, branch, ranked.y[rows[index]]] += kept[index]
 
 
 def _as_trees(columns: Indices, keys: Floats, totals: Floats) -> TreeMembers:
     """Lay out a root and three leaves for each member, or one leaf where it found no split."""
     weights, is_split = totals.sum(axis=2), columns != NO_SPLIT
     totals[weights[:, _ROOT] == 0, _ROOT] = 1
-    for empty, lender in ((_MISSING, _ROOT), (_RIGHT, _MISSING)):
-        np.copyto(totals[:, empty], totals[:, lender], where=weights[:, empty, None] == 0)
+    for empty, fallback in ((_MISSING, _ROOT), (_RIGHT, _MISSING)):
+        np.copyto(totals[:, empty], totals[:, fallback], where=weights[:, empty, None] == 0)
     nodes = {name: np.zeros(weights.shape, dtype=dtype) for name, dtype in NODE_TYPES.items()}
     nodes["widths"][is_split, _ROOT] = 3
     nodes["columns"][is_split, _ROOT] = columns[is_split]
     nodes["links"][:] = totals.shape[2] + np.array([0, 0, 1, 2])
     nodes["links"][is_split, _ROOT] = _LEFT
     nodes["keys"][:, _LEFT], nodes["keys"][:, _RIGHT:] = keys, (ANY, np.nan)
-    nodes["weights"][:] = np.minimum(weights, HEAVIEST)
+    nodes["weights"][:] = np.minimum(weights, MAX_WEIGHT)
     is_node = is_split[:, None] | (np.arange(4) == _ROOT)
     is_leaf = is_node & (nodes["widths"] == 0)
     starts, leaf_starts = (np.append(0, each.sum(axis=1).cumsum()) for each in (is_node, is_leaf))

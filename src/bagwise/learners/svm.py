@@ -17,7 +17,7 @@ from bagwise.jit import kernel
 from bagwise.learners.common.impute import fit_fills
 from bagwise.learners.common.inputs import (
     Coding,
-    check_room,
+    check_size,
     checked_input_counts,
     code_row,
     code_rows,
@@ -125,7 +125,7 @@ class SvmLearner(Learner):
         schema, widths = table.schema, input_widths(table.schema)
         y = table.y[rows]
         n_pairs = math.comb(int(np.count_nonzero(np.diff(y))) + 1, 2)
-        check_room("svm", schema, (len(rows) + n_pairs) * int(widths[columns].sum()))
+        check_size("svm", schema, (len(rows) + n_pairs) * int(widths[columns].sum()))
         fills = fit_fills(table.values, rows, weights, columns, schema.arities)
         scaling = fit_scaling(table.values, rows, columns, widths)
         inputs = code_rows(table.values, rows, Coding(columns, widths, fills, scaling))

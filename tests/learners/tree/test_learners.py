@@ -31,9 +31,9 @@ def roots(table, name, members=400, **settings):
 
 def depth_of(members, schema):
     depths = Counter()
-    for place, node in enumerate(members.nodes(0, schema)):
+    for index, node in enumerate(members.nodes(0, schema)):
         for child in node.children if isinstance(node, Split) else ():
-            depths[child] = depths[place] + 1
+            depths[child] = depths[index] + 1
     return max(depths.values(), default=0)
 
 
@@ -151,7 +151,7 @@ def test_a_trees_size_follows_its_rows_and_not_the_categories(name):
     assert len(members.widths.values) < 2 * table.n_rows
 
 
-def test_fractional_rows_may_make_more_nodes_than_there_is_room_for_at_first(monkeypatch):
+def test_fractional_rows_may_make_more_nodes_than_are_allocated_at_first(monkeypatch):
     enlarged, doubled = set(), grow._doubled
     monkeypatch.setattr(grow, "_doubled", lambda old: enlarged.add(old.ndim) or doubled(old))
     table = mixed_table(400, blank=0.4)

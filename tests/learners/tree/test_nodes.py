@@ -27,8 +27,8 @@ def hand_made(leaf=(0.2, 0.3, 0.5), **changes):
     return TreeMembers(**{name: Ragged.of([array]) for name, array in arrays.items()})
 
 
-def walk(nodes, row, place, mass, proba):
-    node = nodes[place]
+def walk(nodes, row, index, mass, proba):
+    node = nodes[index]
     if isinstance(node, Leaf):
         proba += mass * np.array(node.distribution)
     elif not np.isnan(value := row[node.column]):

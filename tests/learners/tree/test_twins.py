@@ -1,4 +1,4 @@
-"""The compiled trees against their slow twins, on tables that reach every way of tallying."""
+"""The compiled trees against their slow twins, on tables that reach every way of binning."""
 
 import numpy as np
 import pandas as pd
@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 
 from bagwise.ensemble.sampling import Sampler, Sampling
 from bagwise.learners.registry import native_learner
-from bagwise.learners.tree.builder import make_draft
+from bagwise.learners.tree.builder import make_builder
 from bagwise.learners.tree.ranks import rank_table
-from bagwise.learners.tree.root import plant
+from bagwise.learners.tree.root import start_tree
 from bagwise.learners.tree.search import make_search
 from bagwise.table.encode import make_table
 from tests.naive import trees as naive
@@ -26,8 +26,8 @@ def many_values(seed):
     return X[["length", "rooms"]], y
 
 
-def flags(seed):
-    """One-hot columns, a flag that is mostly 1, and blanks that make the weights fractional."""
+def binary_columns(seed):
+    """One-hot columns, one that is mostly 1, and blanks that make the weights fractional."""
     X, y = mixed_frame(260, seed=seed)
     codes = np.random.default_rng(seed).integers(12, size=len(y))
     one_hot = pd.get_dummies(codes, prefix="is", dtype=float)
@@ -42,7 +42,7 @@ def many_categories(seed):
     return X.assign(town=town, street=street), y
 
 
-@pytest.fixture(params=[blanks, many_values, flags, many_categories])
+@pytest.fixture(params=[blanks, many_values, binary_columns, many_categories])
 def case(request):
     """A table, one bootstrap draw from its leading rows, and those rows repeated."""
     table = make_table(*request.param(0))
@@ -87,13 +87,12 @@ def test_reptree_holds_out_a_stratified_third_and_equals_its_twin(case):
     table, draws, rows = case
     learner, ranked = native_learner("reptree"), rank_table(table)
     rules, pruning = learner.plan(table.schema, table.schema.n_columns)
-    draft = make_draft(ranked, 2 * table.n_rows, table.schema.n_classes)
+    tree = make_builder(ranked, 2 * table.n_rows, table.schema.n_classes)
     member = draws.counts[0], draws.weights(table)[0], draws.columns[0], draws.seeds[0]
-    plant(ranked, make_search(rules, table.schema.n_columns), draft, pruning, *member)
-    planted, weights = (each[: draft.nodes[0]["stop"]] for each in (draft.rows, draft.weights))
+    start_tree(ranked, make_search(rules, table.schema.n_columns), tree, pruning, *member)
+    drawn, weights = (each[: tree.nodes[0]["stop"]] for each in (tree.rows, tree.weights))
     growing, held_out = (
-        naive.Rows.of(table, planted[part], abs(weights[part]))
-        for part in (weights > 0, weights < 0)
+        naive.Rows.of(table, drawn[part], abs(weights[part])) for part in (weights > 0, weights < 0)
     )
     assert_allclose(growing.totals() + held_out.totals(), rows.totals())
     assert_allclose(held_out.totals(), rows.totals() / 3, atol=0.7)

@@ -8,17 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Singles
-from bagwise.jit import kernel
-from bagwise.jit.vectors import (
-    LANES,
-    aligned_zeros,
-    fma,
-    keep_loops_rolled,
-    load,
-    spread,
-    store,
-)
-from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
+from bagwise.jit import inlined, kernel
+from bagwise.jit.vectors import LANES, aligned_zeros, fma, load, spread, store
+from bagwise.learners.backprop.networks import Networks, sigmoid, slope, step_ranges
 
 # Added to the inputs: on an exact zero, a weight's momentum would decay into the denormal numbers.
 _NEARLY_ZERO = 1e-12
@@ -44,7 +36,7 @@ def _train_lanes(networks: Networks, epochs: int, momentum: np.float32) -> None:
     n_members, n_rows, n_inputs = networks.inputs.shape
     n_classes = networks.output.shape[1]
     # Packed by the members, not the lanes: spare lanes read on into the next numbers, and learn
-    # nonsense that is thrown away. Empty rows at the end give them room.
+    # nonsense that is thrown away. Empty rows at the end keep those reads in bounds.
     rows = np.zeros((n_rows + LANES, n_inputs + n_classes + 1, n_members), dtype=np.float32)
     rows[:n_rows, :n_inputs] = networks.inputs.transpose(1, 2, 0)
     rows[:n_rows, n_inputs:-1] = networks.labels.T[:, None] == np.arange(n_classes)[:, None]
@@ -53,7 +45,7 @@ def _train_lanes(networks: Networks, epochs: int, momentum: np.float32) -> None:
     outputs = aligned_zeros(n_classes, LANES)
     n_weights = networks.hidden[0].size + networks.output[0].size
     # One step more applies the last row's update.
-    for first, last in stretches(epochs * n_rows + 1, n_weights):
+    for first, last in step_ranges(epochs * n_rows + 1, n_weights):
         _learn_rows(rows[:n_rows], hidden, output, outputs, momentum, first, last)
     for trained, layer in ((networks.hidden, hidden), (networks.output, output)):
         trained[:] = layer.weights[:, :, 0, :n_members].transpose(2, 0, 1)
@@ -71,7 +63,7 @@ def _layer(weights: Singles) -> _Layer:
     return layer
 
 
-@kernel(borrow=True)
+@kernel(borrow=True, unroll=False)
 def _learn_rows(
     rows: Singles,
     hidden: _Layer,
@@ -82,7 +74,6 @@ def _learn_rows(
     last: int,
 ) -> None:
     """`rows` is (rows, inputs + 1 + classes + 1, members): inputs, targets and the rate."""
-    keep_loops_rolled()
     n_hidden, n_inputs, n_classes = len(hidden.weights), hidden.inputs.shape[1], len(outputs)
     row = first % len(rows)
     for step in range(first, last):
@@ -93,22 +84,21 @@ def _learn_rows(
         _update_and_activate(output, now, momentum, outputs)
         rate = load(rows, (row, n_inputs + n_classes, 0))
         for k in range(n_classes):
-            given, target = load(outputs, k), load(rows, (row, n_inputs + k, 0))
-            store(output.errors, k, rate * (target - given) * slope(given))
+            predicted, target = load(outputs, k), load(rows, (row, n_inputs + k, 0))
+            store(output.errors, k, rate * (target - predicted) * slope(predicted))
         for unit in range(n_hidden):
-            blame = spread(0.0)
+            propagated = spread(0.0)
             for k in range(n_classes):
                 weight = load(output.weights, (k, unit, 0))
-                blame = fma(load(output.errors, k), weight, blame)
-            store(hidden.errors, unit, blame * slope(load(output.inputs, (now, unit))))
+                propagated = fma(load(output.errors, k), weight, propagated)
+            store(hidden.errors, unit, propagated * slope(load(output.inputs, (now, unit))))
         row = row + 1 if row + 1 < len(rows) else 0
 
 
-@kernel(inline=True, borrow=True)
+@inlined
 def _update_and_activate(
     layer: _Layer, now: int, momentum: np.float32, activations: Singles
 ) -> None:
-    keep_loops_rolled()
     weights, inputs, errors = layer
     for unit in range(len(weights)):
         error, total = load(errors, unit), spread(0.0)

@@ -19,7 +19,7 @@ _LOG2_E = math.log2(math.e)
 _ROUNDER = 1.5 * 2**23 + 127
 # 2 ** f for |f| <= 1/2, to a relative 4e-6, from the highest power down.
 _POWER_OF_TWO = (0.00966637, 0.05592198, 0.24022349, 0.69312105, 1.0)
-_VECTORS_PER_STRETCH = 100_000_000
+_VECTORS_PER_CALL = 100_000_000
 
 
 class Networks(NamedTuple):
@@ -37,9 +37,9 @@ class Networks(NamedTuple):
         return map(Networks, *(np.array_split(each, n_groups) for each in self))
 
 
-def stretches(n_steps: int, vectors_per_step: int) -> Iterator[tuple[int, int]]:
+def step_ranges(n_steps: int, vectors_per_step: int) -> Iterator[tuple[int, int]]:
     """Cut the steps into ranges between which training can be interrupted."""
-    length = max(1, _VECTORS_PER_STRETCH // vectors_per_step)
+    length = max(1, _VECTORS_PER_CALL // vectors_per_step)
     for first in range(0, n_steps, length):
         stop_if_abandoned()
         yield first, min(first + length, n_steps)

@@ -38,7 +38,7 @@ class Shape(NamedTuple):
         """How many members train together. A larger batch would be no faster."""
         return LANES if self.is_narrow else wide_group_size(self.n_hidden)
 
-    def cells(self, n_rows: int) -> int:
+    def n_numbers(self, n_rows: int) -> int:
         """Roughly how many numbers a member holds while it trains."""
         memory = 0 if self.is_narrow else steps_to_fade(self.momentum)
         return n_rows * (self.n_inputs + self.n_classes + memory) + 4 * self.n_weights

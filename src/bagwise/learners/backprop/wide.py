@@ -15,8 +15,8 @@ out once and appended to row t's inputs, and the e_s themselves are appended to 
     sources  | settled weights  | their error terms       | their error terms           |
 
 A block takes one matrix product for the first two parts, its rows one by one for the third part
-and the output layer, and a second product to settle. Members take turns within a row, so that
-the CPU works on one while it waits for another.
+and the output layer, and a second product to settle. Members are interleaved within a row, so
+that the CPU works on one while it waits for another.
 """
 
 import math
@@ -25,18 +25,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Singles
-from bagwise.jit import kernel
-from bagwise.jit.vectors import (
-    LANES,
-    aligned_zeros,
-    fma,
-    keep_loops_rolled,
-    load,
-    spread,
-    store,
-    sum_lanes,
-)
-from bagwise.learners.backprop.networks import Networks, sigmoid, slope, stretches
+from bagwise.jit import inlined, kernel
+from bagwise.jit.vectors import LANES, aligned_zeros, fma, load, spread, store, sum_lanes
+from bagwise.learners.backprop.networks import Networks, sigmoid, slope, step_ranges
 
 _BLOCK = 8
 _FADED = 1e-6
@@ -45,7 +36,7 @@ _STRIPS_AT_ONCE = 8  # Enough to keep the CPU busy; more would only crowd its ca
 
 class _Rows(NamedTuple):
     terms: Singles  # (blocks, members, terms, block rows)
-    answers: Singles  # (rows, 2, outputs): the targets and the rates
+    targets: Singles  # (rows, 2, outputs): the targets and the rates
 
 
 class _State(NamedTuple):
@@ -87,7 +78,7 @@ def _train_together(networks: Networks, epochs: int, momentum: float) -> None:
     rows = _arrange_rows(networks, momentum, memory)
     state = _arrange_state(networks, rows)
     n_vectors = _BLOCK * (state.sources.size + state.output.size) // LANES
-    for first, last in stretches(epochs * len(rows.terms), n_vectors):
+    for first, last in step_ranges(epochs * len(rows.terms), n_vectors):
         _learn_blocks(rows, state, n_inputs, np.float32(momentum), first, last)
 
     sources = _from_strips(state.sources, n_hidden)
@@ -108,11 +99,11 @@ def _arrange_rows(networks: Networks, momentum: float, memory: int) -> _Rows:
     for member, inputs in enumerate(networks.inputs):
         _fill_terms(inputs, momentum ** np.arange(memory + _BLOCK), momentum, terms, member)
     n_outputs = n_members * n_classes
-    answers = aligned_zeros(n_rows, 2, -(-n_outputs // LANES) * LANES)
-    targets = networks.labels.T[:, :, None] == np.arange(n_classes)
-    answers[:, 0, :n_outputs] = targets.reshape(n_rows, n_outputs)
-    answers[:, 1, :n_outputs] = networks.rates.T.repeat(n_classes, axis=1)
-    return _Rows(terms, answers)
+    targets = aligned_zeros(n_rows, 2, -(-n_outputs // LANES) * LANES)
+    one_hot = networks.labels.T[:, :, None] == np.arange(n_classes)
+    targets[:, 0, :n_outputs] = one_hot.reshape(n_rows, n_outputs)
+    targets[:, 1, :n_outputs] = networks.rates.T.repeat(n_classes, axis=1)
+    return _Rows(terms, targets)
 
 
 def _arrange_state(networks: Networks, rows: _Rows) -> _State:
@@ -124,8 +115,8 @@ def _arrange_state(networks: Networks, rows: _Rows) -> _State:
         activations=aligned_zeros(n_members, n_strips, LANES),
         real_units=aligned_zeros(n_strips, LANES),
         output=aligned_zeros(n_members, n_strips, n_classes, 2, LANES),
-        biases=aligned_zeros(2, rows.answers.shape[2]),
-        signals=aligned_zeros(rows.answers.shape[2]),
+        biases=aligned_zeros(2, rows.targets.shape[2]),
+        signals=aligned_zeros(rows.targets.shape[2]),
     )
     state.sources[:, :, :n_inputs] = _to_strips(networks.hidden)
     state.real_units.flat[:n_hidden] = 1
@@ -151,45 +142,43 @@ def _fill_terms(
     n_rows, n_inputs = inputs.shape
     block_start = terms.shape[2] - _BLOCK
     for row in range(n_rows):
-        block, place = divmod(row, _BLOCK)
+        block, index = divmod(row, _BLOCK)
         for j in range(n_inputs):
-            terms[block, member, j, place] = inputs[row, j]
-        for term in range(n_inputs, block_start + place):
-            age = block_start + place - term
+            terms[block, member, j, index] = inputs[row, j]
+        for term in range(n_inputs, block_start + index):
+            age = block_start + index - term
             earlier, overlap = inputs[(row - age) % n_rows], 0.0
             for j in range(n_inputs):
                 overlap += earlier[j] * inputs[row, j]
             share = (term >= block_start) - fading[age]
             if abs(share) > _FADED:
-                terms[block, member, term, place] = overlap * share / (1 - momentum)
+                terms[block, member, term, index] = overlap * share / (1 - momentum)
 
 
-@kernel(borrow=True)
+@kernel(borrow=True, unroll=False)
 def _learn_blocks(
     rows: _Rows, state: _State, n_inputs: int, momentum: np.float32, first: int, last: int
 ) -> None:
-    keep_loops_rolled()
     n_members, n_strips = state.activations.shape[:2]
     for step in range(first, last):
         block = step % len(rows.terms)
-        terms, answers = rows.terms[block], rows.answers[block * _BLOCK : (block + 1) * _BLOCK]
+        terms, targets = rows.terms[block], rows.targets[block * _BLOCK : (block + 1) * _BLOCK]
         for member in range(n_members):
             for strip in range(n_strips):
                 _start_sums(terms[member], state.sources[member, strip], state.sums[member, strip])
-        for place in range(len(answers)):
-            _forward(terms, state, place)
-            _output_errors(answers[place], state, momentum)
-            _backward(state, place, momentum)
+        for index in range(len(targets)):
+            _forward(terms, state, index)
+            _output_errors(targets[index], state, momentum)
+            _backward(state, index, momentum)
         for member in range(n_members):
             for strip in range(n_strips):
                 sources = state.sources[member, strip]
-                _settle(terms[member], sources, n_inputs, len(answers), momentum)
+                _settle(terms[member], sources, n_inputs, len(targets), momentum)
 
 
-@kernel(inline=True, borrow=True)
+@inlined
 def _start_sums(terms: Singles, sources: Singles, sums: Singles) -> None:
     """The first matrix product, written out so that a block's sums stay in registers."""
-    keep_loops_rolled()
     s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = spread(0.0)
     for term in range(len(sources) - _BLOCK):
         source, x = load(sources, term), terms[term]
@@ -207,18 +196,17 @@ def _start_sums(terms: Singles, sources: Singles, sums: Singles) -> None:
     store(sums, 7, s7)
 
 
-@kernel(inline=True, borrow=True)
-def _forward(terms: Singles, state: _State, place: int) -> None:
-    keep_loops_rolled()
+@inlined
+def _forward(terms: Singles, state: _State, index: int) -> None:
     n_members, n_strips, n_classes = state.output.shape[:3]
     block_start = max(0, terms.shape[1] - _BLOCK)  # Provably not negative, so never wrapped.
     for strip in range(n_strips):
         real = load(state.real_units, strip)
         for member in range(n_members):
-            total = load(state.sums, (member, strip, place))
-            for term in range(block_start, block_start + place):
+            total = load(state.sums, (member, strip, index))
+            for term in range(block_start, block_start + index):
                 error = load(state.sources, (member, strip, term))
-                total = fma(terms[member, term, place], error, total)
+                total = fma(terms[member, term, index], error, total)
             store(state.activations, (member, strip), sigmoid(total) * real)
     for member in range(n_members):
         for k in range(n_classes):
@@ -229,60 +217,44 @@ def _forward(terms: Singles, state: _State, place: int) -> None:
             state.signals[member * n_classes + k] = sum_lanes(total)
 
 
-@kernel(inline=True, borrow=True)
-def _output_errors(answers: Singles, state: _State, momentum: np.float32) -> None:
-    keep_loops_rolled()
+@inlined
+def _output_errors(targets: Singles, state: _State, momentum: np.float32) -> None:
     for k in range(0, len(state.signals), LANES):
-        bias, target, rate = (
-            load(state.biases, (0, k)),
-            load(answers, (0, k)),
-            load(answers, (1, k)),
-        )
-        given = sigmoid(load(state.signals, k) + bias)
-        error = rate * (target - given) * slope(given)
+        bias = load(state.biases, (0, k))
+        target, rate = load(targets, (0, k)), load(targets, (1, k))
+        predicted = sigmoid(load(state.signals, k) + bias)
+        error = rate * (target - predicted) * slope(predicted)
         change = fma(momentum, load(state.biases, (1, k)), error)
         store(state.signals, k, error)
         store(state.biases, (0, k), bias + change)
         store(state.biases, (1, k), change)
 
 
-@kernel(inline=True, borrow=True)
-def _backward(state: _State, place: int, momentum: np.float32) -> None:
-    keep_loops_rolled()
+@inlined
+def _backward(state: _State, index: int, momentum: np.float32) -> None:
     n_members, n_strips, n_classes = state.output.shape[:3]
-    source = state.sources.shape[2] - _BLOCK + place
+    source = state.sources.shape[2] - _BLOCK + index
     for strip in range(n_strips):
         for member in range(n_members):
-            activation, blame = load(state.activations, (member, strip)), spread(0.0)
+            activation, propagated = load(state.activations, (member, strip)), spread(0.0)
             output = state.output[member, strip]
             for k in range(n_classes):
                 error, weight = state.signals[member * n_classes + k], load(output, (k, 0))
-                blame = fma(error, weight, blame)
+                propagated = fma(error, weight, propagated)
                 change = fma(momentum, load(output, (k, 1)), error * activation)
                 store(output, (k, 0), weight + change)
                 store(output, (k, 1), change)
-            store(state.sources, (member, strip, source), blame * slope(activation))
+            store(state.sources, (member, strip, source), propagated * slope(activation))
 
 
-@kernel(inline=True, borrow=True)
+@inlined
 def _settle(
     terms: Singles, sources: Singles, n_inputs: int, n_rows: int, momentum: np.float32
 ) -> None:
     """The second matrix product. The rows that a short block lacks have inputs of 0."""
-    keep_loops_rolled()
     errors, whole_move = sources[len(sources) - _BLOCK :], spread(1 / (1 - momentum))
-    e0, e1, e2, e3 = (
-        load(errors, 0),
-        load(errors, 1),
-        load(errors, 2),
-        load(errors, 3),
-    )
-    e4, e5, e6, e7 = (
-        load(errors, 4),
-        load(errors, 5),
-        load(errors, 6),
-        load(errors, 7),
-    )
+    e0, e1, e2, e3 = (load(errors, 0), load(errors, 1), load(errors, 2), load(errors, 3))
+    e4, e5, e6, e7 = (load(errors, 4), load(errors, 5), load(errors, 6), load(errors, 7))
     for j in range(n_inputs):
         x = terms[j]
         early = fma(x[3], e3, fma(x[2], e2, fma(x[1], e1, x[0] * e0)))

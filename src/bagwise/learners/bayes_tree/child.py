@@ -1,4 +1,4 @@
-"""Judging one part of an NBTree node: it is discretised afresh, but not again for each fold."""
+"""The error of one child of an NBTree node: it is discretised afresh, but not for each fold."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,12 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.bayes_tree.folds import Copies, Logs, misclassified
-from bagwise.learners.bayes_tree.node import Bins, Coded, Node, Task
+from bagwise.learners.bayes_tree.node import Bins, Coded, Context, Node
 from bagwise.learners.common.discretize import Scratch, find_cuts, make_scratch
 
 
-class Room(NamedTuple):
-    """Arrays that one child after another fills."""
+class Buffers(NamedTuple):
+    """Scratch arrays, reused for every child."""
 
     rows: Array
     copies: Copies
@@ -26,15 +26,19 @@ class Room(NamedTuple):
 
 
 @kernel
-def make_room(node: Node, coded: Coded, task: Task) -> Room:
-    (n_rows, n_numeric), n_items, size = coded.item_of.shape, coded.item_starts[-1], len(node.met)
-    return Room(
+def make_buffers(node: Node, coded: Coded, context: Context) -> Buffers:
+    (n_rows, n_numeric), n_items, size = (
+        coded.item_of.shape,
+        coded.item_starts[-1],
+        len(node.blocked),
+    )
+    return Buffers(
         np.empty(n_rows + 1, np.uint32),
         Copies(np.empty(size + 1, np.uint32), np.empty(size + 1, np.uint32), np.empty(size + 1)),
         np.empty((n_items, 2)),
         np.empty(n_rows + 1, np.uint32),
         np.empty(n_rows + 1, np.uint32),
-        make_scratch(n_rows, task.n_classes),
+        make_scratch(n_rows, context.n_classes),
         np.empty(n_numeric, np.uint32),
         np.empty(n_items, np.int32),
         Bins(
@@ -49,36 +53,36 @@ def make_room(node: Node, coded: Coded, task: Task) -> Room:
 def cross_validate(
     y: Ints,
     coded: Coded,
-    task: Task,
-    room: Room,
+    context: Context,
+    buffers: Buffers,
     amounts: Floats,
     n_rows: int,
     size: int,
     whole: bool,
     limit: float,
 ) -> float:
-    """Discretise and cross-validate the rows and copies that are in the room."""
-    n_cut = _bin_items(coded, amounts, task.xlogx[: len(task.xlogx) * whole], room)
+    """Discretise and cross-validate the rows and copies that are in the buffers."""
+    n_cut = _bin_items(coded, amounts, context.xlogx[: len(context.xlogx) * whole], buffers)
     if n_cut:
-        _bin_rows(coded.item_of, room.rows[:n_rows], room.cut_columns[:n_cut], room)
-    numeric = Bins(room.numeric.columns[:n_cut], room.numeric.starts, room.numeric.entries)
-    rows, folds, weights = room.copies
+        _bin_rows(coded.item_of, buffers.rows[:n_rows], buffers.cut_columns[:n_cut], buffers)
+    numeric = Bins(buffers.numeric.columns[:n_cut], buffers.numeric.starts, buffers.numeric.entries)
+    rows, folds, weights = buffers.copies
     copies = Copies(rows[:size], folds[:size], weights[:size])
     return misclassified(
         copies,
         y,
-        task.n_classes,
+        context.n_classes,
         coded.nominal,
         numeric,
-        Logs(task.logs, whole and len(task.xlogx) > 0),
+        Logs(context.logs, whole and len(context.xlogx) > 0),
         limit,
     )
 
 
 @kernel(borrow=True)
-def _bin_items(coded: Coded, amounts: Floats, xlogx: Floats, room: Room) -> int:
+def _bin_items(coded: Coded, amounts: Floats, xlogx: Floats, buffers: Buffers) -> int:
     """Find the bin of each item in the columns that get cut, and count those columns."""
-    live, cuts, n_cut, next_bin = room.live, room.cuts, 0, 0
+    live, cuts, n_cut, next_bin = buffers.live, buffers.cuts, 0, 0
     for column in range(len(coded.nominal.columns)):
         next_bin += coded.nominal.columns[column, 1]
     for column in range(len(coded.item_starts) - 1):
@@ -86,7 +90,7 @@ def _bin_items(coded: Coded, amounts: Floats, xlogx: Floats, room: Room) -> int:
         for item in range(coded.item_starts[column], missing):
             live[np.uint64(n_live)] = item
             n_live += amounts[np.uint64(item), 1] > 0
-        n_cuts = find_cuts(coded.items, amounts, live[:n_live], xlogx, room.scratch, cuts)
+        n_cuts = find_cuts(coded.items, amounts, live[:n_live], xlogx, buffers.scratch, cuts)
         if n_cuts == 0:
             continue
         cuts[n_cuts] = n_live
@@ -97,25 +101,25 @@ def _bin_items(coded: Coded, amounts: Floats, xlogx: Floats, room: Room) -> int:
                 size += amounts[item, 1]
             commonest, most = (interval, size) if size > most else (commonest, most)
         has_missing = amounts[missing, 1] > 0
-        room.bin_of_item[missing] = next_bin
+        buffers.bin_of_item[missing] = next_bin
         next_bin += has_missing
         for interval in range(n_cuts + 1):
             for item in live[cuts[interval - 1] if interval else 0 : cuts[interval]]:
-                room.bin_of_item[item] = -1 if interval == commonest else next_bin
+                buffers.bin_of_item[item] = -1 if interval == commonest else next_bin
             next_bin += interval != commonest
-        room.cut_columns[n_cut], described = column, room.numeric.columns[n_cut]
+        buffers.cut_columns[n_cut], described = column, buffers.numeric.columns[n_cut]
         described[0], described[1], described[2] = n_cuts + 1, n_cuts + has_missing, has_missing
         n_cut += 1
     return n_cut
 
 
 @kernel(borrow=True)
-def _bin_rows(item_of: Array, rows: Array, columns: Array, room: Room) -> None:
-    starts, entries, size = room.numeric.starts, room.numeric.entries, np.uint64(0)
+def _bin_rows(item_of: Array, rows: Array, columns: Array, buffers: Buffers) -> None:
+    starts, entries, size = buffers.numeric.starts, buffers.numeric.entries, np.uint64(0)
     for row in rows:
         starts[row] = size
         for column in columns:
-            found = room.bin_of_item[item_of[row, column]]
+            found = buffers.bin_of_item[item_of[row, column]]
             entries[size] = found
             size += np.uint64(found >= 0)
         starts[row + 1] = size

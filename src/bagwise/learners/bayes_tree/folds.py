@@ -34,13 +34,7 @@ class Logs(NamedTuple):
 
 @kernel
 def misclassified(
-    copies: Copies,
-    y: Ints,
-    n_classes: int,
-    nominal: Bins,
-    numeric: Bins,
-    logs: Logs,
-    limit: float,
+    copies: Copies, y: Ints, n_classes: int, nominal: Bins, numeric: Bins, logs: Logs, limit: float
 ) -> float:
     """The weight of the copies predicted wrongly, or a part of it that already reaches `limit`.
 
@@ -77,9 +71,9 @@ def _number_classes(rows: Array, y: Ints, slots: Array) -> int:
 def _count(
     copies: Copies, y: Ints, slots: Array, nominal: Bins, numeric: Bins, table: Floats
 ) -> None:
-    for place, row in enumerate(copies.rows):
-        lane = uint32(slots[uint32(y[row])] * FOLDS + copies.folds[place])
-        weight = copies.weights[place]
+    for index, row in enumerate(copies.rows):
+        lane = uint32(slots[uint32(y[row])] * FOLDS + copies.folds[index])
+        weight = copies.weights[index]
         table[len(table) - 1, lane] += weight
         for entry in range(nominal.starts[row], nominal.starts[row + 1]):
             table[nominal.entries[entry], lane] += weight
@@ -149,8 +143,8 @@ def _errors(
     copies: Copies, y: Ints, slots: Array, nominal: Bins, numeric: Bins, table: Floats, limit: float
 ) -> float:
     n_slots, base, error = table.shape[1] // FOLDS, table[-1], 0.0
-    for place, row in enumerate(copies.rows):
-        fold, best, winner = copies.folds[place], -np.inf, 0
+    for index, row in enumerate(copies.rows):
+        fold, best, winner = copies.folds[index], -np.inf, 0
         # Three classes at a time, so that their sums overlap in the processor.
         for slot in range(0, n_slots, 3):
             a = uint32(slot * FOLDS + fold)
@@ -162,7 +156,7 @@ def _errors(
             for offset in range(3):
                 wins = scores[offset] > best + _TIE
                 best, winner = scores[offset] if wins else best, slot + offset if wins else winner
-        error += copies.weights[place] * (winner != slots[uint32(y[row])])
+        error += copies.weights[index] * (winner != slots[uint32(y[row])])
         if error >= limit:
             break
     return error

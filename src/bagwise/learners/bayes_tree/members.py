@@ -15,7 +15,7 @@ import numpy as np
 
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.jit import kernel
-from bagwise.learners.common.conditions import bin_conditions, verdict
+from bagwise.learners.common.conditions import bin_conditions, prediction_text
 from bagwise.learners.common.value_order import cuts_below
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.naive_bayes import normalise_logs
@@ -46,7 +46,7 @@ class NBTreeMembers(Members):
     def proba(self, table: Table) -> Floats:
         proba = np.zeros((len(self), table.n_rows, table.schema.n_classes))
         for member, out in enumerate(proba):
-            tests, thresholds, shares, used = (each.part(member) for each in self._node_arrays)
+            tests, thresholds, shares, used = self._parts(member)[:4]
             models, arities = self._models(member), table.schema.arities
             _predict(table.values, arities, tests, thresholds, shares, used, models, out)
         return proba
@@ -54,8 +54,8 @@ class NBTreeMembers(Members):
     def check(self, schema: Schema) -> None:
         require_array("columns", self.columns, np.int32, (None, None))
         require_below("columns", self.columns, schema.n_columns)
-        types = np.int32, np.float64, np.float64, np.int32
-        for (values, starts), dtype in zip(self._node_arrays, types, strict=True):
+        nodes = self.tests, self.thresholds, self.shares, self.models
+        for (values, starts), dtype in zip(nodes, (np.int32, float, float, np.int32), strict=True):
             require_array("nodes", values, dtype, (None,))
             require(np.array_equal(starts, self.tests.starts), "the arrays disagree on the nodes")
         require_below("tests", self.tests.values - LEAF, schema.n_columns - LEAF)
@@ -69,12 +69,10 @@ class NBTreeMembers(Members):
             self._check_member(member, schema)
 
     def describe(self, member: int, schema: Schema) -> str:
-        tests, thresholds, _, models = (each.part(member) for each in self._node_arrays)
+        tests, thresholds, _, models = self._parts(member)[:4]
         own = self._models(member)
-        firsts, line_starts = (
-            _first_children(tests, schema.arities),
-            _starts(own, schema.arities)[1],
-        )
+        firsts = _first_children(tests, schema.arities)
+        line_starts = _starts(own, schema.arities)[1]
         lines, waiting = [], [(0, -1, "always")]
         while waiting:
             node, depth, condition = waiting.pop()
@@ -82,7 +80,7 @@ class NBTreeMembers(Members):
             if tests[node] == LEAF:
                 used = (schema.arities[own.columns] + own.n_cuts[models[node]]) > 0
                 names = ", ".join(schema.names[column] for column in own.columns[used])
-                prior = verdict(np.exp(own.lines[line_starts[models[node]]]), schema)
+                prior = prediction_text(np.exp(own.lines[line_starts[models[node]]]), schema)
                 lines.append(f"{line}: naive Bayes on {names or 'no column'}; prior {prior}")
                 continue
             lines += [line] if depth >= 0 else []
@@ -91,13 +89,8 @@ class NBTreeMembers(Members):
             waiting += [(child, depth + 1, text) for child, text in reversed(branches)]
         return "\n".join(lines)
 
-    @property
-    def _node_arrays(self) -> tuple[Ragged, ...]:
-        return self.tests, self.thresholds, self.shares, self.models
-
     def _models(self, member: int) -> _Models:
-        parts = (each.part(member) for each in (self.n_cuts, self.cuts, self.lines))
-        return _Models(self.columns[member], *parts)
+        return _Models(self.columns[member], *self._parts(member)[4:])
 
     def _check_member(self, member: int, schema: Schema) -> None:
         tests, own = self.tests.part(member), self._models(member)
@@ -130,15 +123,13 @@ def _first_children(tests: Ints, arities: Ints) -> Indices:
 @kernel
 def _starts(models: _Models, arities: Ints) -> tuple[Indices, Indices]:
     """Where each model's cuts and lines start."""
-    cuts, lines = (
-        np.zeros(len(models.n_cuts) + 1, np.intp),
-        np.zeros(len(models.n_cuts) + 1, np.intp),
-    )
+    cuts = np.zeros(len(models.n_cuts) + 1, np.intp)
+    lines = np.zeros(len(models.n_cuts) + 1, np.intp)
     for model in range(len(models.n_cuts)):
         cuts[model + 1], lines[model + 1] = cuts[model], lines[model] + 1
-        for place, column in enumerate(models.columns):
-            cuts[model + 1] += models.n_cuts[model, place]
-            lines[model + 1] += n_lines(arities[column], models.n_cuts[model, place])
+        for index, column in enumerate(models.columns):
+            cuts[model + 1] += models.n_cuts[model, index]
+            lines[model + 1] += n_lines(arities[column], models.n_cuts[model, index])
     return cuts, lines
 
 
@@ -191,8 +182,8 @@ def _apply(
     for k in range(len(scores)):
         scores[k] = models.lines[line, k]
     line += 1
-    for place, column in enumerate(models.columns):
-        value, arity, n_cuts = values[column, row], arities[column], models.n_cuts[model, place]
+    for index, column in enumerate(models.columns):
+        value, arity, n_cuts = values[column, row], arities[column], models.n_cuts[model, index]
         if (arity or n_cuts) and not np.isnan(value):
             code = int(value) if arity else cuts_below(models.cuts[cut : cut + n_cuts], value)
             for k in range(len(scores)):

@@ -17,7 +17,7 @@ from bagwise.learners.common.value_order import n_known
 MISSING = -1  # the branch of a row that takes all branches
 
 
-class Task(NamedTuple):
+class Context(NamedTuple):
     """What all the nodes of a member share."""
 
     arities: Ints  # of the drawn columns
@@ -33,8 +33,10 @@ class Node(NamedTuple):
     y: Ints
     counts: Ints  # the copies of each row
     weight: Floats  # of all of a row's copies
-    met: Ints  # the row of each copy, in the order that the node's own folds follow
-    dealt: Ints  # the same, shuffled within each class, for the folds of a candidate's children
+    blocked: Ints  # the row of each copy, in the order that the node's own folds follow
+    stratified: (
+        Ints  # the same, shuffled within each class, for the folds of a candidate's children
+    )
 
 
 class Bins(NamedTuple):
@@ -91,17 +93,17 @@ def child_node(node: Node, branch: Ints, chosen: int, share: float) -> Node:
         np.empty(n_copies, dtype=np.int32),
         np.empty(n_copies, dtype=np.int32),
     )
-    for place, row in enumerate(rows[:n_rows]):
-        child.rows[place] = node.rows[row]
-        child.y[place], child.counts[place] = node.y[row], node.counts[row]
-        child.weight[place] = node.weight[row] * (share if branch[row] == MISSING else 1.0)
+    for index, row in enumerate(rows[:n_rows]):
+        child.rows[index] = node.rows[row]
+        child.y[index], child.counts[index] = node.y[row], node.counts[row]
+        child.weight[index] = node.weight[row] * (share if branch[row] == MISSING else 1.0)
     for column in range(len(node.values)):
-        for place in range(n_rows):
-            child.values[column, place] = node.values[column, rows[place]]
+        for index in range(n_rows):
+            child.values[column, index] = node.values[column, rows[index]]
     for column in range(len(node.order)):
         _renumber(node.order[column], number, child.order[column])
-    _renumber(node.met, number, child.met)
-    _renumber(node.dealt, number, child.dealt)
+    _renumber(node.blocked, number, child.blocked)
+    _renumber(node.stratified, number, child.stratified)
     return child
 
 
@@ -120,21 +122,21 @@ def encode(node: Node, arities: Ints) -> Coded:
     n_numeric, n_rows = node.order.shape
     items, starts = empty_items(n_numeric * (n_rows + 1)), np.zeros(n_numeric + 1, dtype=np.intp)
     item_of, own = np.empty((n_rows, n_numeric), np.uint32), np.empty(n_rows, np.uint32)
-    place = 0
+    index = 0
     for column, x in enumerate(node.values):
         if arities[column]:
             continue
-        known = node.order[place, : n_known(x, node.order[place])]
-        last = add_items(x, known, node.y, node.weight, node.counts, items, starts[place], own)
+        known = node.order[index, : n_known(x, node.order[index])]
+        last = add_items(x, known, node.y, node.weight, node.counts, items, starts[index], own)
         items.amounts[last, 0], items.amounts[last, 1] = 0.0, 0.0
-        for row in node.order[place, len(known) :]:
+        for row in node.order[index, len(known) :]:
             own[row] = last
             items.amounts[last, 0] += node.weight[row]
             items.amounts[last, 1] += node.counts[row]
         for row in range(n_rows):
-            item_of[row, place] = own[row]
-        place += 1
-        starts[place] = last + 1
+            item_of[row, index] = own[row]
+        index += 1
+        starts[index] = last + 1
     return Coded(_nominal_bins(node.values, arities), items, starts, item_of)
 
 
@@ -145,7 +147,7 @@ def _nominal_bins(values: Floats, arities: Ints) -> Bins:
         n_nominal, widest = n_nominal + (arity > 0), max(widest, arity)
     columns, bin_of = np.zeros((n_nominal, 3), dtype=np.intp), np.empty(widest + 1, dtype=np.int32)
     dense = np.empty((n_rows, n_nominal), dtype=np.int32)
-    place, n_bins = 0, 0
+    index, n_bins = 0, 0
     for column, x in enumerate(values):
         if arities[column] == 0:
             continue
@@ -153,25 +155,25 @@ def _nominal_bins(values: Floats, arities: Ints) -> Bins:
         for code in range(arities[column] + 1):
             bin_of[code] = 0
         for row in range(n_rows):
-            dense[row, place] = 0 if np.isnan(x[row]) else int(x[row]) + 1
-            bin_of[dense[row, place]] += 1
+            dense[row, index] = 0 if np.isnan(x[row]) else int(x[row]) + 1
+            bin_of[dense[row, index]] += 1
         commonest, first = 1, n_bins
         for code in range(1, arities[column] + 1):
             commonest = code if bin_of[code] > bin_of[commonest] else commonest
-        columns[place, 0], columns[place, 2] = arities[column], bin_of[0] > 0
+        columns[index, 0], columns[index, 2] = arities[column], bin_of[0] > 0
         for code in range(arities[column] + 1):
             has_bin = bin_of[code] > 0 and code != commonest
             bin_of[code] = n_bins if has_bin else -1
             n_bins += has_bin
-        columns[place, 1] = n_bins - first
+        columns[index, 1] = n_bins - first
         for row in range(n_rows):
-            dense[row, place] = bin_of[dense[row, place]]
-        place += 1
+            dense[row, index] = bin_of[dense[row, index]]
+        index += 1
     starts, entries = np.zeros(n_rows + 1, np.uint64), np.empty(dense.size + 1, np.uint32)
     size = 0
     for row in range(n_rows):
-        for place in range(n_nominal):
-            entries[size] = dense[row, place]
-            size += dense[row, place] >= 0
+        for index in range(n_nominal):
+            entries[size] = dense[row, index]
+            size += dense[row, index] >= 0
         starts[row + 1] = size
     return Bins(columns, starts, entries)

@@ -5,52 +5,62 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.jit.casts import uint32, uintp
-from bagwise.learners.bayes_tree.child import Room, cross_validate, make_room
+from bagwise.learners.bayes_tree.child import Buffers, cross_validate, make_buffers
 from bagwise.learners.bayes_tree.folds import FOLDS
-from bagwise.learners.bayes_tree.node import MISSING, Coded, Node, Task, branches, encode, is_whole
+from bagwise.learners.bayes_tree.node import (
+    MISSING,
+    Coded,
+    Context,
+    Node,
+    branches,
+    encode,
+    is_whole,
+)
 
 _LEAST_REDUCTION = 0.05  # of the node's error
 _TIE = 1e-9  # Errors closer than this are equal, and the first candidate wins.
 
 
 @kernel
-def best_candidate(
-    node: Node, task: Task, columns: Indices, thresholds: Floats, limit: float
+def best_split(
+    node: Node, context: Context, columns: Indices, thresholds: Floats, limit: float
 ) -> tuple[int, float]:
     """The first of `columns` with the least error below `limit`, or -1; and the new limit.
 
     An infinite limit stands for the one that the node's own error sets.
     """
-    coded, whole, best = encode(node, task.arities), is_whole(node), -1
-    room = make_room(node, coded, task)
+    coded, whole, best = encode(node, context.arities), is_whole(node), -1
+    buffers = make_buffers(node, coded, context)
     if limit == np.inf:
-        n_rows, size = _fold_in_blocks(node, room)
+        n_rows, size = _fold_in_blocks(node, buffers)
         error = cross_validate(
-            node.y, coded, task, room, coded.items.amounts, n_rows, size, whole, limit
+            node.y, coded, context, buffers, coded.items.amounts, n_rows, size, whole, limit
         )
         limit = error * (1 - _LEAST_REDUCTION + _TIE)
     for column in columns:
         if limit <= 0:
             break
-        branch = branches(node.values[column], task.arities[column], thresholds[column])
-        error = _split_error(node, coded, task, room, branch, task.arities[column], whole, limit)
+        branch = branches(node.values[column], context.arities[column], thresholds[column])
+        error = _split_error(
+            node, coded, context, buffers, branch, context.arities[column], whole, limit
+        )
         if error < limit:
             best, limit = column, error - _TIE
     return best, limit
 
 
 @kernel(borrow=True)
-def _fold_in_blocks(node: Node, room: Room) -> tuple[int, int]:
-    """Put all rows in the room. As in WEKA, a node's own folds are blocks of consecutive copies."""
+def _fold_in_blocks(node: Node, buffers: Buffers) -> tuple[int, int]:
+    """Load all rows. As in WEKA, a node's own folds are blocks of consecutive copies."""
     for row in range(len(node.y)):
-        room.rows[row] = row
-    size, fold, stop = len(node.met), -1, 0
-    for place, row in enumerate(node.met):
-        if place == stop:
+        buffers.rows[row] = row
+    size, fold, stop = len(node.blocked), -1, 0
+    for index, row in enumerate(node.blocked):
+        if index == stop:
             fold += 1
             stop += size // FOLDS + (fold < size % FOLDS)
-        room.copies.rows[place], room.copies.folds[place] = row, fold
-        room.copies.weights[place] = node.weight[row] / node.counts[row]
+        buffers.copies.rows[index], buffers.copies.folds[index] = row, fold
+        buffers.copies.weights[index] = node.weight[row] / node.counts[row]
     return len(node.y), size
 
 
@@ -58,8 +68,8 @@ def _fold_in_blocks(node: Node, room: Room) -> tuple[int, int]:
 def _split_error(
     node: Node,
     coded: Coded,
-    task: Task,
-    room: Room,
+    context: Context,
+    buffers: Buffers,
     branch: Ints,
     arity: int,
     whole: bool,
@@ -91,13 +101,13 @@ def _split_error(
         if error >= limit or counts[child] == 0 or counts[child] + counts[MISSING] < least_copies:
             continue
         share = weights[child] / known
-        if len(room.amounts) and not (halves and turn == 1):
-            _weigh_items(node, coded, branch, child ^ halves, share, room)
+        if len(buffers.amounts) and not (halves and turn == 1):
+            _sum_items(node, coded, branch, child ^ halves, share, buffers)
         if halves:
-            _take_rest(coded.items.amounts, room.amounts)
-        n_rows, size = _deal(node, branch, child, share, room)
+            _complement(coded.items.amounts, buffers.amounts)
+        n_rows, size = _fold_stratified(node, branch, child, share, buffers)
         error += cross_validate(
-            node.y, coded, task, room, room.amounts, n_rows, size, whole, limit - error
+            node.y, coded, context, buffers, buffers.amounts, n_rows, size, whole, limit - error
         )
     return error
 
@@ -112,27 +122,29 @@ def _list_rows(branch: Ints, child: int, rows: Array) -> int:
 
 
 @kernel(borrow=True)
-def _deal(node: Node, branch: Ints, child: int, share: float, room: Room) -> tuple[int, int]:
-    """List a child's rows, deal its copies into stratified folds, and count both."""
-    (rows, folds, weights), size = room.copies, 0
-    for row in node.dealt:
+def _fold_stratified(
+    node: Node, branch: Ints, child: int, share: float, buffers: Buffers
+) -> tuple[int, int]:
+    """List a child's rows, assign its copies to stratified folds, and count both."""
+    (rows, folds, weights), size = buffers.copies, 0
+    for row in node.stratified:
         rows[uintp(size)] = row
         size += (branch[uint32(row)] == child) | (branch[uint32(row)] == MISSING)
-    for place, row in enumerate(rows[:size]):
-        folds[place] = uint32(place) % uint32(FOLDS)
-        weights[place] = node.weight[row] / node.counts[row]
-        weights[place] *= share if branch[row] == MISSING else 1.0
-    return _list_rows(branch, child, room.rows) if len(room.amounts) else 0, size
+    for index, row in enumerate(rows[:size]):
+        folds[index] = uint32(index) % uint32(FOLDS)
+        weights[index] = node.weight[row] / node.counts[row]
+        weights[index] *= share if branch[row] == MISSING else 1.0
+    return _list_rows(branch, child, buffers.rows) if len(buffers.amounts) else 0, size
 
 
 @kernel(borrow=True)
-def _weigh_items(
-    node: Node, coded: Coded, branch: Ints, child: int, share: float, room: Room
+def _sum_items(
+    node: Node, coded: Coded, branch: Ints, child: int, share: float, buffers: Buffers
 ) -> None:
-    amounts = room.amounts
+    amounts = buffers.amounts
     for item in range(len(amounts)):
         amounts[item, 0], amounts[item, 1] = 0.0, 0.0
-    for row in room.rows[: _list_rows(branch, child, room.rows)]:
+    for row in buffers.rows[: _list_rows(branch, child, buffers.rows)]:
         weight = node.weight[row] * (share if branch[row] == MISSING else 1.0)
         count = float(node.counts[row])
         for column in range(coded.item_of.shape[1]):
@@ -142,7 +154,7 @@ def _weigh_items(
 
 
 @kernel(borrow=True)
-def _take_rest(totals: Floats, amounts: Floats) -> None:
+def _complement(totals: Floats, amounts: Floats) -> None:
     for item in range(len(amounts)):
         amounts[item, 0] = totals[item, 0] - amounts[item, 0]
         amounts[item, 1] = totals[item, 1] - amounts[item, 1]

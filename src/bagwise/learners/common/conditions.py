@@ -32,6 +32,6 @@ def bin_conditions(column: Column, cuts: Sequence[float], *, ties_up: bool = Fal
     return [*known, f"{name} is missing"]
 
 
-def verdict(distribution: Floats, schema: Schema) -> str:
-    """The likeliest class, and how sure it is."""
+def prediction_text(distribution: Floats, schema: Schema) -> str:
+    """The likeliest class, and its probability."""
     return f"{schema.classes[distribution.argmax()]} ({distribution.max():.0%})"

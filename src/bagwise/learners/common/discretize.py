@@ -25,7 +25,7 @@ from bagwise.learners.protocol import Draws
 from bagwise.table.table import Table
 
 _TIE = 1e-11  # Entropies closer than this are equal, and the first cut wins.
-_NO_CUT = 1e300  # The rating of a place inside a block.
+_NO_CUT = 1e300  # The score of a cut inside a block.
 _LABEL_BITS = np.log2(np.maximum(3.0 ** np.arange(41) - 2, 1))
 
 
@@ -33,15 +33,15 @@ class Items(NamedTuple):
     classes: Array
     blocks: Array
     bounds: Floats  # (items, 2): the lowest and the highest value
-    amounts: Floats  # (items, 2): the weight, and the size, which sets the price of a cut
+    amounts: Floats  # (items, 2): the weight, and the size, which sets the MDL cost of a cut
 
 
 class Scratch(NamedTuple):
     sides: Floats  # before and after each cut, in threes: information, weight, number of classes
-    tally: Floats  # for each class, in twos: its weight, and x log x of that
+    totals: Floats  # for each class, in twos: its weight, and x log x of that
 
 
-class _Swept(NamedTuple):
+class _Interval(NamedTuple):
     """An interval. Its information is its weight times its class entropy, in bits."""
 
     least: float  # the information in both sides of the best cut
@@ -58,9 +58,9 @@ def bits_table(table: Table, draws: Draws) -> Floats:
 
 
 @kernel
-def empty_items(room: int) -> Items:
-    classes, blocks = np.empty(room, dtype=np.uint32), np.empty(room, dtype=np.uint32)
-    return Items(classes, blocks, np.empty((room, 2)), np.empty((room, 2)))
+def empty_items(capacity: int) -> Items:
+    classes, blocks = np.empty(capacity, dtype=np.uint32), np.empty(capacity, dtype=np.uint32)
+    return Items(classes, blocks, np.empty((capacity, 2)), np.empty((capacity, 2)))
 
 
 @kernel
@@ -113,15 +113,15 @@ def column_cuts(
     x: Floats, rows: Ints, y: Ints, weight: Floats, counts: Ints, n_classes: int, xlogx: Floats
 ) -> Floats:
     """The thresholds for one column's sorted rows. `counts` is as for `add_items`."""
-    items, places = empty_items(len(rows)), np.empty(len(x), dtype=np.uint32)
-    n_items = add_items(x, rows, y, weight, counts, items, intp(0), places)
+    items, starts = empty_items(len(rows)), np.empty(len(x), dtype=np.uint32)
+    n_items = add_items(x, rows, y, weight, counts, items, intp(0), starts)
     live = np.empty(n_items, dtype=np.uint32)
     for item in range(n_items):
         live[item] = item
     scratch = make_scratch(n_items, n_classes)
-    cuts = np.empty(find_cuts(items, items.amounts, live, xlogx, scratch, places))
+    cuts = np.empty(find_cuts(items, items.amounts, live, xlogx, scratch, starts))
     for cut in range(len(cuts)):
-        cuts[cut] = midpoint(items.bounds[places[cut] - 1, 1], items.bounds[places[cut], 0])
+        cuts[cut] = midpoint(items.bounds[starts[cut] - 1, 1], items.bounds[starts[cut], 0])
     return cuts
 
 
@@ -131,10 +131,10 @@ def find_cuts(
 ) -> int:
     """Cut the `live` items, of one column, and return the number of cuts.
 
-    `cuts` gets, in ascending order, the places in `live` where an interval starts; it must be as
+    `cuts` gets, in ascending order, the indices into `live` where an interval starts; it must be as
     long as `live`. `xlogx` is empty unless all weights are whole.
 
-    A sweep in each direction rates one side of every cut. The two parts of an interval each keep
+    A sweep in each direction scores one side of every cut. The two parts of an interval each keep
     one of its ends, and with it one of its sweeps, so they need only the other.
     """
     n_cuts, start, is_backward, has_both = 0, intp(0), bool_(False), False
@@ -144,8 +144,8 @@ def find_cuts(
     cuts[top] = len(live)
     while True:
         stop = intp(cuts[top])
-        swept = _sweep(items, amounts, live, start, stop, is_backward, xlogx, scratch)
-        cut = _accepted_cut(swept, start, scratch.sides) if has_both else 0
+        interval = _sweep(items, amounts, live, start, stop, is_backward, xlogx, scratch)
+        cut = _accepted_cut(interval, start, scratch.sides) if has_both else 0
         if cut > 0:
             top -= 1
             cuts[top], is_backward = cut, True
@@ -175,35 +175,35 @@ def _sweep(
     is_backward: bool,
     xlogx: Floats,
     scratch: Scratch,
-) -> _Swept:
-    sides, tally = scratch
+) -> _Interval:
+    sides, totals = scratch
     own, other = sides[int(is_backward)], sides[1 - is_backward]
-    for k in range(len(tally)):
-        tally[k] = 0.0
+    for k in range(len(totals)):
+        totals[k] = 0.0
     least, information, weight, size, class_bits, n_present = np.inf, 0.0, 0.0, 0.0, 0.0, 0
-    place, step = (stop - 1, -1) if is_backward else (start, 1)
-    block = items.blocks[live[place]]
+    index, step = (stop - 1, -1) if is_backward else (start, 1)
+    block = items.blocks[live[index]]
     for _ in range(stop - start):
-        item, cut = live[uintp(place)], uintp(3 * (place + is_backward))
-        rating = information + _NO_CUT * (items.blocks[item] == block)
-        own[cut], own[cut + uintp(1)], own[cut + uintp(2)] = rating, weight, n_present
-        least = min(least, rating + other[cut])
+        item, cut = live[uintp(index)], uintp(3 * (index + is_backward))
+        score = information + _NO_CUT * (items.blocks[item] == block)
+        own[cut], own[cut + uintp(1)], own[cut + uintp(2)] = score, weight, n_present
+        least = min(least, score + other[cut])
         k = uintp(2 * items.classes[item])
-        total = tally[k] + amounts[item, 0]
+        total = totals[k] + amounts[item, 0]
         term = _bits(total, xlogx)
-        class_bits += term - tally[k + uintp(1)]
-        n_present += tally[k] == 0
-        tally[k], tally[k + uintp(1)] = total, term
+        class_bits += term - totals[k + uintp(1)]
+        n_present += totals[k] == 0
+        totals[k], totals[k + uintp(1)] = total, term
         weight, size = weight + amounts[item, 0], size + amounts[item, 1]
         information = _bits(weight, xlogx) - class_bits
-        place, block = place + step, items.blocks[item]
-    return _Swept(least, information, weight, size, n_present)
+        index, block = index + step, items.blocks[item]
+    return _Interval(least, information, weight, size, n_present)
 
 
 @kernel(inline=True, borrow=True)
-def _accepted_cut(swept: _Swept, start: int, sides: Floats) -> int:
-    """The place of an interval's best cut if it pays for its description, and otherwise 0."""
-    least, information, weight, size, n_present = swept
+def _accepted_cut(interval: _Interval, start: int, sides: Floats) -> int:
+    """The index of an interval's best cut if it meets the MDL criterion, and otherwise 0."""
+    least, information, weight, size, n_present = interval
     if information - least <= _TIE * weight:
         return 0
     # From 40 classes on, the 2 in log2(3^k - 2) is lost in rounding.

@@ -1,4 +1,4 @@
-"""What stands in for a blank."""
+"""Imputing missing values."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ def fit_fills(
 ) -> Floats:
     """Each column's weighted mean or first mode over `rows`, or 0 if it is blank in all of them."""
     fills = np.zeros(len(columns))
-    for place, column in enumerate(columns):
+    for index, column in enumerate(columns):
         x, total = values[column], 0.0
         if arities[column]:
             by_category = np.zeros(arities[column])
@@ -21,7 +21,7 @@ def fit_fills(
                     by_category[int(x[row])] += weights[row]
             for category, weight in enumerate(by_category):
                 if weight > total:
-                    fills[place], total = category, weight
+                    fills[index], total = category, weight
         else:
             # A running mean of the halves cannot overflow, and is exact on a constant column.
             half = 0.0
@@ -29,5 +29,5 @@ def fit_fills(
                 if not np.isnan(x[row]):
                     total += weights[row]
                     half += (x[row] / 2 - half) * (weights[row] / total)
-            fills[place] = 2 * half
+            fills[index] = 2 * half
     return fills

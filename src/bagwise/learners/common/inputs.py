@@ -24,7 +24,7 @@ class Coding(NamedTuple):
 
     columns: Ints
     widths: Ints  # The number of inputs of each column of the *table*.
-    fills: Floats  # What stands in for a blank in each drawn column. NaN makes its inputs 0.
+    fills: Floats  # The imputed value of each drawn column. NaN makes its inputs 0.
     scaling: Floats  # (inputs, 2)
 
 
@@ -47,7 +47,7 @@ def weighted_sum_text(weights: np.ndarray, names: list[str]) -> str:
     return "\n".join(f"  {weight:+10.4f}  {name}" for weight, name in pairs)
 
 
-def check_room(learner: str, schema: Schema, n_numbers: int) -> None:
+def check_size(learner: str, schema: Schema, n_numbers: int) -> None:
     """Refuse a member whose coded rows or weights would not fit in memory."""
     if n_numbers > MAX_CELLS:
         widest = schema.columns[schema.arities.argmax()]
@@ -100,9 +100,9 @@ def fit_scaling(values: Floats, rows: Indices, columns: Ints, widths: Ints) -> F
 def code_row(values: Floats, row: int, coding: Coding, inputs: Floats) -> None:
     columns, widths, fills, scaling = coding
     first = 0
-    for place in range(len(columns)):
-        value, width = values[columns[place], row], widths[columns[place]]
-        value = fills[place] if np.isnan(value) else value
+    for index in range(len(columns)):
+        value, width = values[columns[index], row], widths[columns[index]]
+        value = fills[index] if np.isnan(value) else value
         for category in range(width):
             j = first + category
             plain = value if width == 1 else 1.0 * (value == category)
@@ -115,8 +115,8 @@ def code_row(values: Floats, row: int, coding: Coding, inputs: Floats) -> None:
 def code_rows(values: Floats, rows: Indices, coding: Coding) -> Floats:
     """The (rows, inputs) matrix."""
     inputs = np.empty((len(rows), len(coding.scaling)))
-    for place, row in enumerate(rows):
-        code_row(values, row, coding, inputs[place])
+    for index, row in enumerate(rows):
+        code_row(values, row, coding, inputs[index])
     return inputs
 
 

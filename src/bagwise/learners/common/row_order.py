@@ -1,4 +1,4 @@
-"""The order in which a member meets its rows, for the learners that depend on it."""
+"""The order of a member's training rows, for the learners that depend on it."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from bagwise.arrays import Indices
 from bagwise.learners.protocol import Draws
 
 
-def rows_as_met(draws: Draws, member: int) -> Indices:
+def training_order(draws: Draws, member: int) -> Indices:
     """A member's rows, each as often as it was drawn.
 
-    The single model meets them in table order and a member of a bag in random order, as in WEKA.
-    Otherwise a file sorted by class would tilt every member the same way.
+    The single model takes them in table order and a member of a bag in random order, as in WEKA.
+    Otherwise a file sorted by class would bias every member the same way.
     """
     rows = draws.rows(member)
     if draws.shuffled:

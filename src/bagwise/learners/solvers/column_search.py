@@ -1,7 +1,7 @@
 """Choosing a decision table's columns by best-first search on leave-one-out accuracy.
 
-The rows that agree on all the chosen columns form a *cell*. A cell's vector is the weight of each
-class plus 1, except that, as in WEKA, the class of the cell's first row gets no extra 1.
+The rows that agree on all the chosen columns form a *group*. A group's vector is the weight of each
+class plus 1, except that, as in WEKA, the class of the group's first row gets no extra 1.
 """
 
 from typing import NamedTuple
@@ -56,50 +56,50 @@ def best_columns(sample: Sample, stale_limit: int) -> list[int]:
 
 @kernel
 def tabulate(sample: Sample, subset: Indices) -> tuple[Ints, Floats]:
-    """The cells' codes, end to end in ascending order, and their vectors followed by the prior."""
-    rows, starts = _cells(sample, subset)
-    n_cells = len(starts) - 1
-    keys = np.empty(n_cells * len(subset), dtype=np.int32)
-    vectors = np.ones((n_cells + 1, len(sample.prior)))
-    for cell in range(n_cells):
-        first = rows[starts[cell]]
-        for place, column in enumerate(subset):
-            keys[cell * len(subset) + place] = sample.codes[column, first]
-        vectors[cell, sample.y[first]] = 0.0
-        for row in rows[starts[cell] : starts[cell + 1]]:
-            vectors[cell, sample.y[row]] += sample.weight[row]
+    """The groups' codes, end to end in ascending order, and their vectors followed by the prior."""
+    rows, starts = _groups(sample, subset)
+    n_groups = len(starts) - 1
+    keys = np.empty(n_groups * len(subset), dtype=np.int32)
+    vectors = np.ones((n_groups + 1, len(sample.prior)))
+    for group in range(n_groups):
+        first = rows[starts[group]]
+        for index, column in enumerate(subset):
+            keys[group * len(subset) + index] = sample.codes[column, first]
+        vectors[group, sample.y[first]] = 0.0
+        for row in rows[starts[group] : starts[group + 1]]:
+            vectors[group, sample.y[row]] += sample.weight[row]
     for k, weight in enumerate(sample.prior):
-        vectors[n_cells, k] = weight
+        vectors[n_groups, k] = weight
     return keys, vectors
 
 
 @kernel
-def _cells(sample: Sample, subset: Indices) -> tuple[Array, Array]:
-    """The rows sorted stably by their codes in some columns, and where each cell starts."""
+def _groups(sample: Sample, subset: Indices) -> tuple[Array, Array]:
+    """The rows sorted stably by their codes in some columns, and where each group starts."""
     n_rows = len(sample.y)
     rows, spare = np.empty(n_rows, dtype=np.uint32), np.empty(n_rows, dtype=np.uint32)
     for row in range(n_rows):
         rows[row] = row
-    for place in range(len(subset) - 1, -1, -1):
-        codes = sample.codes[subset[place]]
-        places = np.zeros(sample.widths[subset[place]] + 1, dtype=np.uint32)
+    for index in range(len(subset) - 1, -1, -1):
+        codes = sample.codes[subset[index]]
+        offsets = np.zeros(sample.widths[subset[index]] + 1, dtype=np.uint32)
         for code in codes:
-            places[code + 1] += 1
-        for code in range(1, len(places)):
-            places[code] += places[code - 1]
+            offsets[code + 1] += 1
+        for code in range(1, len(offsets)):
+            offsets[code] += offsets[code - 1]
         for each in rows:
-            spare[places[codes[each]]] = each
-            places[codes[each]] += 1
+            spare[offsets[codes[each]]] = each
+            offsets[codes[each]] += 1
         rows, spare = spare, rows
-    starts, n_cells = np.zeros(n_rows + 1, dtype=np.uint32), 1
-    for place in range(1, n_rows):
+    starts, n_groups = np.zeros(n_rows + 1, dtype=np.uint32), 1
+    for index in range(1, n_rows):
         differs = False
         for column in subset:
-            differs |= sample.codes[column, rows[place]] != sample.codes[column, rows[place - 1]]
-        starts[n_cells] = place
-        n_cells += differs
-    starts[n_cells] = n_rows
-    return rows, starts[: n_cells + 1]
+            differs |= sample.codes[column, rows[index]] != sample.codes[column, rows[index - 1]]
+        starts[n_groups] = index
+        n_groups += differs
+    starts[n_groups] = n_rows
+    return rows, starts[: n_groups + 1]
 
 
 @kernel
@@ -108,12 +108,12 @@ def _score_extensions(sample: Sample, subset: Indices) -> Floats:
 
     A column that is in the subset already scores minus infinity.
     """
-    rows, starts = _cells(sample, subset)
+    rows, starts = _groups(sample, subset)
     n_columns, widest = len(sample.widths), 1
     for width in sample.widths:
         widest = max(widest, width)
-    tally = np.zeros((widest, len(sample.prior)))
-    first_class, met = np.full(widest, -1, dtype=np.int32), np.empty(widest + 1, dtype=np.uint32)
+    totals = np.zeros((widest, len(sample.prior)))
+    first_class, seen = np.full(widest, -1, dtype=np.int32), np.empty(widest + 1, dtype=np.uint32)
     scores = np.zeros(n_columns + 1)
     for column in subset:
         scores[column] = -np.inf
@@ -126,7 +126,7 @@ def _score_extensions(sample: Sample, subset: Indices) -> Floats:
             scores[column] = scores[n_columns]
             continue
         codes = sample.codes[column] if column < n_columns else constant
-        scores[column] = _score(sample, codes, rows, starts, fallback, tally, first_class, met)
+        scores[column] = _score(sample, codes, rows, starts, fallback, totals, first_class, seen)
     return scores
 
 
@@ -149,30 +149,30 @@ def _score(
     rows: Array,
     starts: Array,
     fallback: int,
-    tally: Floats,
+    totals: Floats,
     first_class: Ints,
-    met: Array,
+    seen: Array,
 ) -> float:
-    """Divide each cell by one more column, and add up what the parts get right."""
+    """Divide each group by one more column, and add up what the parts get right."""
     correct = 0.0
-    for cell in range(len(starts) - 1):
-        n_met = 0
-        for row in rows[starts[cell] : starts[cell + 1]]:
+    for group in range(len(starts) - 1):
+        n_seen = 0
+        for row in rows[starts[group] : starts[group + 1]]:
             code, k = uint32(codes[row]), sample.y[row]
-            tally[code, uint32(k)] += sample.weight[row]
+            totals[code, uint32(k)] += sample.weight[row]
             if first_class[code] < 0:
-                first_class[code], met[n_met] = k, code
-                n_met += 1
-        for code in met[:n_met]:
-            correct += _correct_in_cell(tally[code], first_class[code], fallback)
+                first_class[code], seen[n_seen] = k, code
+                n_seen += 1
+        for code in seen[:n_seen]:
+            correct += _correct_in_group(totals[code], first_class[code], fallback)
             first_class[code] = -1
-            for k in range(tally.shape[1]):
-                tally[code, k] = 0.0
+            for k in range(totals.shape[1]):
+                totals[code, k] = 0.0
     return correct
 
 
 @kernel(inline=True, borrow=True)
-def _correct_in_cell(weights: Floats, first_class: int, fallback: int) -> float:
+def _correct_in_group(weights: Floats, first_class: int, fallback: int) -> float:
     """Leave out one copy of a row at a time. Only the leading class can survive that.
 
     Where no entry is left above 1, the prior predicts.

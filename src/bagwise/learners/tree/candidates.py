@@ -1,4 +1,4 @@
-"""Collecting the splits that a node's columns offer, and picking the best."""
+"""Collecting the candidate splits of a node's columns, and picking the best."""
 
 import sys
 
@@ -6,55 +6,46 @@ import numpy as np
 
 from bagwise.arrays import Array
 from bagwise.jit import inlined
-from bagwise.jit.casts import intp
-from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.criteria import (
     RATIO,
     ROUNDING,
     SLACK,
     STUMP,
-    Offer,
     Rules,
+    SplitCandidate,
     best_cut,
     keep_admissible,
-    rate_cut,
-    rate_multiway,
+    score_cut,
+    score_multiway,
 )
 from bagwise.learners.tree.histogram import Node, Workspace
 from bagwise.learners.tree.ranks import Ranked
-from bagwise.learners.tree.scan import known_cells, scan_categories, scan_thresholds
+from bagwise.learners.tree.scan import known_bins, scan_categories, scan_thresholds
 
-NO_OFFER = -1
-OFFER = np.dtype(
-    [
-        *((name, np.float64) for name in ("score", "gain")),
-        *((name, np.intp) for name in ("low", "high", "column", "turn")),  # A low turn wins ties.
-        ("is_sturdy", np.bool_),
-    ],
-    align=True,
-)
+NO_CANDIDATE = -1
+CANDIDATE = record(**SplitCandidate.__annotations__, column=int, tie_rank=int)  # The lowest wins.
 _AVERAGE_GAIN_SLACK = 1e-3
 
 
 @inlined
-def collect_offers(
+def add_candidates(
     ranked: Ranked,
     work: Workspace,
     rules: Rules,
-    offers: Array,
+    splits: Array,
     node: Node,
     column: int,
-    n_cells: int,
-    turn: int,
-    n_offers: int,
+    n_bins: int,
+    tie_rank: int,
+    n_splits: int,
 ) -> int:
-    """Add a tallied column's best split to the offers, or all its splits if several are kept."""
-    keep_loops_rolled()
+    """Add a binned column's best split to `splits`, or all its splits if several are kept."""
     is_nominal = ranked.columns[column].is_nominal
-    known = known_cells(ranked, work, node, column, n_cells)
+    known = known_bins(ranked, work, node, column, n_bins)
     if is_nominal and rules.criterion != STUMP:
-        offer = rate_multiway(ranked, work, rules, node, known)
-        return _add_offer(rules, offers, offer, column, turn, n_offers)
+        split = score_multiway(ranked, work, rules, node, known)
+        return _add_candidate(rules, splits, split, column, tie_rank, n_splits)
     if is_nominal:
         n_cuts = scan_categories(ranked, work, node, known)
     else:
@@ -66,55 +57,54 @@ def collect_offers(
         first = best_cut(work, rules, node, n_cuts)
         stop = first + 1
     for which in range(first, stop):
-        offer = rate_cut(ranked, work, rules, node, known, which, n_cuts)
-        n_offers = _add_offer(rules, offers, offer, column, turn, n_offers)
-    return n_offers
+        split = score_cut(ranked, work, rules, node, known, which, n_cuts)
+        n_splits = _add_candidate(rules, splits, split, column, tie_rank, n_splits)
+    return n_splits
 
 
 @inlined
-def _add_offer(
-    rules: Rules, offers: Array, offer: Offer, column: int, turn: int, n_offers: int
+def _add_candidate(
+    rules: Rules, splits: Array, split: SplitCandidate, column: int, tie_rank: int, n_splits: int
 ) -> int:
-    """Append an offer or, where several best are kept, insert it among them by its score."""
-    keep_loops_rolled()
-    place = n_offers
-    if not offer.is_sturdy and (rules.criterion == RATIO or rules.n_best > 1):
-        return n_offers
+    """Append a candidate or, where several best are kept, insert it among them by its score."""
+    index = n_splits
+    if not split.is_allowed and (rules.criterion == RATIO or rules.n_best > 1):
+        return n_splits
     if rules.n_best > 1:
-        if not offer.score > SLACK:
-            return n_offers
-        while place > 0 and offer.score > offers[place - 1].score + ROUNDING:
-            offers[place] = offers[place - 1]
-            place -= 1
-    new = offers[place]
-    new.score, new.gain, new.low, new.high, new.is_sturdy = offer
-    new.column, new.turn = column, turn
-    return n_offers + 1 if rules.n_best == 1 else min(n_offers + 1, rules.n_best)
+        if not split.score > SLACK:
+            return n_splits
+        while index > 0 and split.score > splits[index - 1].score + ROUNDING:
+            splits[index] = splits[index - 1]
+            index -= 1
+    new = splits[index]
+    new.score, new.gain, new.low, new.high, new.is_allowed = split
+    new.column, new.tie_rank = column, tie_rank
+    return n_splits + 1 if rules.n_best == 1 else min(n_splits + 1, rules.n_best)
 
 
 @inlined
-def best_offer(ranked: Ranked, criterion: int, offers: Array, many_categories: float) -> int:
-    """The place of the offer to take, or NO_OFFER."""
-    keep_loops_rolled()
+def best_candidate(ranked: Ranked, criterion: int, splits: Array, many_categories: float) -> int:
+    """The index of the split to take, or NO_CANDIDATE."""
     least_gain, margin = -np.inf, ROUNDING
     if criterion == RATIO:
         # A high ratio counts only with at least an average gain. ID-like columns set no standard.
         total, n_counted = 0.0, 0
-        for offer in offers:
-            about = ranked.columns[offer.column]
-            if not about.is_nominal or about.n_values < many_categories:
-                total, n_counted = total + offer.gain, n_counted + 1
+        for split in splits:
+            info = ranked.columns[split.column]
+            if not info.is_nominal or info.n_values < many_categories:
+                total, n_counted = total + split.gain, n_counted + 1
         least_gain = total / n_counted - _AVERAGE_GAIN_SLACK if n_counted else np.inf
         margin = SLACK
-    best, chosen, first_turn = -np.inf, NO_OFFER, sys.maxsize
-    for offer in offers:
-        if offer.gain >= least_gain:
-            best = max(best, offer.score)
-    for place in range(len(offers)):
-        offer = offers[place]
-        if offer.gain >= least_gain and offer.score >= best - margin and offer.turn < first_turn:
-            chosen, first_turn = place, offer.turn
-    if chosen == NO_OFFER or criterion == STUMP:
+    best, chosen, lowest_rank = -np.inf, NO_CANDIDATE, sys.maxsize
+    for split in splits:
+        if split.gain >= least_gain:
+            best = max(best, split.score)
+    for index in range(len(splits)):
+        split = splits[index]
+        is_best = split.gain >= least_gain and split.score >= best - margin
+        if is_best and split.tie_rank < lowest_rank:
+            chosen, lowest_rank = index, split.tie_rank
+    if chosen == NO_CANDIDATE or criterion == STUMP:
         return chosen
     # REPTree tries no second best when the best split leaves too little in its branches.
-    return chosen if best > SLACK and offers[chosen].is_sturdy else NO_OFFER
+    return chosen if best > SLACK and splits[chosen].is_allowed else NO_CANDIDATE

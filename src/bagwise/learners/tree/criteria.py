@@ -1,4 +1,4 @@
-"""How each kind of tree rates the splits of one column.
+"""How each kind of tree scores the splits of one column.
 
 GAIN    information gain once the missing rows are shared among the branches (REPTree, RandomTree)
 RATIO   gain on the known rows over the split's own information, with C4.5's limits and corrections
@@ -11,7 +11,6 @@ import numpy as np
 
 from bagwise.jit import inlined
 from bagwise.jit.casts import intp
-from bagwise.jit.vectors import keep_loops_rolled
 from bagwise.learners.tree.histogram import Node, Workspace, x_log_x
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import Known, category_end, information, take_branch
@@ -20,7 +19,7 @@ GAIN, RATIO, STUMP = range(3)
 SLACK = 1e-6  # WEKA's margin in comparing weights, and C4.5's gains.
 ROUNDING = 1e-11  # Gains that are closer than this differ only by the order of their sums.
 _SMALLEST_GAP = 1e-5  # C4.5 does not cut between values that are closer.
-_LARGEST_SIDE_DEMANDED = 25.0
+_MAX_SIDE_MINIMUM = 25.0
 
 
 class Rules(NamedTuple):
@@ -34,24 +33,25 @@ class Rules(NamedTuple):
     random_ties: bool = False
 
 
-class Offer(NamedTuple):
-    """A rated split. `low` and `high` are the ranks on both sides of its cut, if it has one."""
+class SplitCandidate(NamedTuple):
+    """A scored split. `low` and `high` are the ranks on both sides of its cut, if it has one."""
 
     score: float
     gain: float  # in bits for each unit of the node's weight
     low: int
     high: int
-    is_sturdy: bool  # at least two branches have the minimum weight
+    is_allowed: bool  # at least two branches have the minimum weight
 
 
 @inlined
-def rate_multiway(ranked: Ranked, work: Workspace, rules: Rules, node: Node, known: Known) -> Offer:
+def score_multiway(
+    ranked: Ranked, work: Workspace, rules: Rules, node: Node, known: Known
+) -> SplitCandidate:
     """The split of a nominal column into one branch a category."""
-    keep_loops_rolled()
     shared = 1 / known.weight if rules.criterion == GAIN and known.missing > 0 else 0.0
     remaining = terms = 0.0
     n_heavy = start = intp(0)
-    while start < known.n_cells:
+    while start < known.n_bins:
         stop = category_end(work, known, start)
         weight = take_branch(work, node, start, stop)
         remaining += information(ranked, work, node, (1.0, 0.0, weight * shared))
@@ -60,9 +60,11 @@ def rate_multiway(ranked: Ranked, work: Workspace, rules: Rules, node: Node, kno
         start = stop
     if rules.criterion == GAIN:
         gain = (node.information - remaining) / node.weight
-        return Offer(gain, gain, start, start, n_heavy >= 2)
+        return SplitCandidate(gain, gain, start, start, n_heavy >= 2)
     gain = (known.information - remaining) / node.weight
-    return Offer(_ratio(ranked, node, known, gain, terms), gain, start, start, n_heavy >= 2)
+    return SplitCandidate(
+        _ratio(ranked, node, known, gain, terms), gain, start, start, n_heavy >= 2
+    )
 
 
 @inlined
@@ -70,12 +72,11 @@ def keep_admissible(
     ranked: Ranked, work: Workspace, rules: Rules, known: Known, column: int, n_cuts: int
 ) -> int:
     """Drop the cuts that C4.5 does not consider, and return how many remain."""
-    keep_loops_rolled()
-    least = min(0.1 * known.weight / rules.n_classes, _LARGEST_SIDE_DEMANDED)
+    least = min(0.1 * known.weight / rules.n_classes, _MAX_SIDE_MINIMUM)
     least = max(least, rules.min_leaf_weight) - SLACK
-    values, cells, n_kept = ranked.values[ranked.columns[column].first :], work.cells, 0
+    values, bins, n_kept = ranked.values[ranked.columns[column].first :], work.bins, 0
     for cut in work.cuts[:n_cuts]:
-        below, above = cells[np.uintp(cut.place)].rank, cells[np.uintp(cut.place + 1)].rank
+        below, above = bins[np.uintp(cut.last)].rank, bins[np.uintp(cut.last + 1)].rank
         is_apart = values[below] + _SMALLEST_GAP < values[above]
         is_heavy = min(cut.left, known.weight - cut.left) >= least
         work.cuts[np.uintp(n_kept)] = cut
@@ -86,43 +87,44 @@ def keep_admissible(
 @inlined
 def best_cut(work: Workspace, rules: Rules, node: Node, n_cuts: int) -> int:
     """The first of the best cuts: in C4.5, a later one must be clearly better to displace it."""
-    keep_loops_rolled()
     cuts, best = work.cuts, 0
     if rules.criterion == RATIO:
-        for place in range(1, n_cuts):
-            if cuts[place].gain > cuts[best].gain + SLACK * node.weight:
-                best = place
+        for index in range(1, n_cuts):
+            if cuts[index].gain > cuts[best].gain + SLACK * node.weight:
+                best = index
         return best
     highest = cuts[0].gain
-    for place in range(1, n_cuts):
-        highest = cuts[place].gain if cuts[place].gain > highest else highest
+    for index in range(1, n_cuts):
+        highest = cuts[index].gain if cuts[index].gain > highest else highest
     while cuts[np.uintp(best)].gain < highest - ROUNDING * node.weight:
         best += 1
     return best
 
 
 @inlined
-def rate_cut(
+def score_cut(
     ranked: Ranked, work: Workspace, rules: Rules, node: Node, known: Known, which: int, n_cuts: int
-) -> Offer:
+) -> SplitCandidate:
     """The split at one of `work.cuts`."""
     cut = work.cuts[which]
     left, right, gain = cut.left, known.weight - cut.left, cut.gain
-    low = intp(work.cells[cut.place].rank)
-    high = intp(work.cells[cut.place + 1].rank)
+    low = intp(work.bins[cut.last].rank)
+    high = intp(work.bins[cut.last + 1].rank)
     if rules.criterion == RATIO:
-        gain = (gain - np.log2(float(n_cuts))) / node.weight  # The price of choosing the cut.
+        gain = (gain - np.log2(float(n_cuts))) / node.weight  # The MDL correction.
         terms = x_log_x(ranked.x_log_x, left) + x_log_x(ranked.x_log_x, right)
-        return Offer(_ratio(ranked, node, known, gain, terms), gain, low, high, gain > SLACK)
+        return SplitCandidate(
+            _ratio(ranked, node, known, gain, terms), gain, low, high, gain > SLACK
+        )
     if known.missing > 0 and rules.criterion == STUMP:
         gain += node.information - known.information
         gain -= information(ranked, work, node, (0.0, 0.0, 1.0))
     elif known.missing > 0 and rules.n_best == 1:
-        take_branch(work, node, intp(0), cut.place + 1)
+        take_branch(work, node, intp(0), cut.last + 1)
         gain = node.information - information(ranked, work, node, (1.0, 0.0, left / known.weight))
         gain -= information(ranked, work, node, (-1.0, 1.0, right / known.weight))
-    is_sturdy = min(left, right) * node.weight >= (rules.min_leaf_weight - SLACK) * known.weight
-    return Offer(gain / node.weight, gain / node.weight, low, high, is_sturdy)
+    is_allowed = min(left, right) * node.weight >= (rules.min_leaf_weight - SLACK) * known.weight
+    return SplitCandidate(gain / node.weight, gain / node.weight, low, high, is_allowed)
 
 
 @inlined
@@ -135,10 +137,10 @@ def _ratio(ranked: Ranked, node: Node, known: Known, gain: float, branch_terms: 
 @inlined
 def split_key(ranked: Ranked, criterion: int, column: int, low: int, high: int) -> float:
     """A cut's category, or its threshold: a value at or below that goes to the first branch."""
-    about = ranked.columns[column]
-    if about.is_nominal:
+    info = ranked.columns[column]
+    if info.is_nominal:
         return float(low)
-    below, above = ranked.values[about.first + low], ranked.values[about.first + high]
+    below, above = ranked.values[info.first + low], ranked.values[info.first + high]
     key = below / 2 + above / 2
     if criterion == GAIN:  # These trees send the midpoint itself to the second branch.
         key = np.nextafter(key, -np.inf)

@@ -30,7 +30,7 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
 ANY = np.inf
-HEAVIEST = float(np.finfo(np.float32).max)
+MAX_WEIGHT = float(np.finfo(np.float32).max)
 NODE_TYPES = {
     "widths": np.uint16,
     "columns": np.uint32,
@@ -99,7 +99,7 @@ def _check_leaves(forest: Forest, schema: Schema) -> None:
 
 
 def _check_splits(forest: Forest, schema: Schema) -> None:
-    """Require true trees: with one parent a node, no walk can loop or outgrow its stack."""
+    """Require true trees: with one parent a node, no traversal can loop or outgrow its stack."""
     starts = forest.node_starts
     splits = np.flatnonzero(forest.widths)
     member = np.searchsorted(starts, splits, side="right") - 1
@@ -109,15 +109,15 @@ def _check_splits(forest: Forest, schema: Schema) -> None:
     require(((first > splits) & (last < starts[member + 1])).all(), "a link is out of range")
     require(widths.sum() == starts[-1] - len(starts) + 1, "the nodes do not form trees")
     parent = np.repeat(np.arange(len(splits)), widths)
-    place = np.arange(len(parent)) - (np.cumsum(widths) - widths)[parent]
-    children = first[parent] + place
+    index = np.arange(len(parent)) - (np.cumsum(widths) - widths)[parent]
+    children = first[parent] + index
     require(np.bincount(children, minlength=1).max() <= 1, "a node has two parents")
 
     has_missing_branch = np.isnan(forest.keys[last])
     n_known = widths - has_missing_branch
     arities = schema.arities[forest.columns[splits]]
     require(np.where(arities > 0, n_known >= 2, n_known == 2).all(), "a test lacks its branches")
-    tested = place < n_known[parent] - 1
+    tested = index < n_known[parent] - 1
     keys, arity = forest.keys[children[tested]], arities[parent[tested]]
     require((keys < forest.keys[children[tested] + 1]).all(), "a test's keys are out of order")
     is_code = (keys >= 0) & (keys < arity) & (keys == np.floor(keys))

@@ -11,7 +11,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Bools, Floats, Ints
 from bagwise.jit import kernel
-from bagwise.jit.casts import intp
+from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.criteria import SLACK
 from bagwise.learners.tree.histogram import Workspace, load_node
 from bagwise.learners.tree.partition import make_branches, partition
@@ -20,15 +20,13 @@ from bagwise.learners.tree.ranks import Ranked, lower_threshold
 from bagwise.learners.tree.search import NO_SPLIT, Search, find_split
 
 _NONE = -1
-_NODE = np.dtype(
-    [
-        *((name, np.intp) for name in ("parent", "start", "stop", "n_constant")),
-        # A split's children are consecutive. Its rows with a missing value lead its own rows.
-        *((name, np.intp) for name in ("column", "link", "width", "missing_start", "n_missing")),
-        *((name, np.float64) for name in ("key", "share", "weight", "entropy", "mistakes")),
-        ("is_expanded", np.bool_),
-    ],
-    align=True,
+# A split's children are consecutive. Its rows with a missing value come first.
+_NODE = record(
+    **dict.fromkeys(["parent", "start", "stop", "n_constant", "column", "link", "width"], int),
+    **dict.fromkeys(["key", "share", "weight", "entropy", "mistakes"], float),
+    missing_start=int,
+    n_missing=int,
+    is_expanded=bool,
 )
 
 
@@ -48,22 +46,22 @@ class Grower(NamedTuple):
     present: Bools  # the member's values, among which thresholds are chosen
     nodes: Array
     branches: Array
-    n_cells: Array  # one counter of the work done, which tells when to pause
+    n_read: Array  # one counter of the work done, which tells when to pause
 
 
 def make_grower(ranked: Ranked, work: Workspace, search: Search, confidence: Confidence) -> Grower:
     # Every branch that leaves the path takes a row with it, so two nodes a row are enough.
     nodes = np.empty(2 * len(ranked.y) + 1, dtype=_NODE)
     present = np.empty(len(ranked.values), dtype=np.bool_)
-    n_cells = np.zeros(1, dtype=np.intp)
-    return Grower(ranked, work, search, confidence, present, nodes, make_branches(ranked), n_cells)
+    n_read = np.zeros(1, dtype=np.intp)
+    return Grower(ranked, work, search, confidence, present, nodes, make_branches(ranked), n_read)
 
 
 @kernel
 def grow_rule(grower: Grower, rows: Array, weights: Floats, n_rows: int, rule: Rule) -> int:
     """Write the next rule and count its conditions.
 
-    It is for the first `n_rows` rows, which get reordered. The others are spare room.
+    It is for the first `n_rows` rows, which get reordered. The rest of the arrays is scratch space.
     """
     nodes, root = grower.nodes, grower.nodes[0]
     root.parent, root.start, root.stop, root.n_constant, root.width = _NONE, 0, n_rows, 0, 0
@@ -94,25 +92,25 @@ def grow_rule(grower: Grower, rows: Array, weights: Floats, n_rows: int, rule: R
 
 
 @kernel
-def _enlarged(rows: Array, weights: Floats, used: int, room: int) -> tuple[Array, Floats]:
-    more_rows, more_weights = np.empty(room, dtype=np.uint32), np.empty(room)
-    for place in range(used):
-        more_rows[place], more_weights[place] = rows[place], weights[place]
+def _enlarged(rows: Array, weights: Floats, used: int, capacity: int) -> tuple[Array, Floats]:
+    more_rows, more_weights = np.empty(capacity, dtype=np.uint32), np.empty(capacity)
+    for index in range(used):
+        more_rows[index], more_weights[index] = rows[index], weights[index]
     return more_rows, more_weights
 
 
 @kernel(borrow=True)
 def _gather(nodes: Array, at: int, rows: Array, weights: Floats, free: int) -> tuple[int, int]:
-    """Where a node's rows are, with its share of those whose value its parent misses."""
+    """Where a node's rows are, with its share of those that miss the parent's column."""
     node = nodes[at]
     if at == 0 or nodes[node.parent].n_missing == 0:
         return node.start, node.stop
     parent, stop = nodes[node.parent], free
-    for place in range(parent.missing_start, parent.missing_start + parent.n_missing):
-        rows[stop], weights[stop] = rows[place], weights[place] * node.share
+    for index in range(parent.missing_start, parent.missing_start + parent.n_missing):
+        rows[stop], weights[stop] = rows[index], weights[index] * node.share
         stop += 1
-    for place in range(node.start, node.stop):
-        rows[stop], weights[stop] = rows[place], weights[place]
+    for index in range(node.start, node.stop):
+        rows[stop], weights[stop] = rows[index], weights[index]
         stop += 1
     return free, stop
 
@@ -128,23 +126,23 @@ def _split(
     link: int,
     free: int,
 ) -> bool:
-    """Give a node its test and its rated children, unless it is a leaf."""
+    """Give a node its test and its scored children, unless it is a leaf."""
     ranked, work, nodes, node = grower.ranked, grower.work, grower.nodes, grower.nodes[at]
     own_rows, own_weights = rows[start:stop], weights[start:stop]
     loaded = load_node(ranked, work, own_rows, own_weights)
     node.is_expanded, node.weight, node.mistakes = True, loaded.weight, loaded.mistakes
-    grower.n_cells[0] += (stop - start) * grower.search.rules.n_searched
+    grower.n_read[0] += (stop - start) * grower.search.rules.n_searched
     column, key, n_constant = find_split(ranked, work, grower.search, loaded, node.n_constant)
     if column == NO_SPLIT:
         return False
     node.width = partition(ranked, work, own_rows, own_weights, column, key, grower.branches)
     node.column, node.link = column, link
     node.missing_start, node.n_missing = start, grower.branches[0].start
-    for place, branch in enumerate(grower.branches[: node.width]):
-        child = nodes[link + place]
+    for index, branch in enumerate(grower.branches[: node.width]):
+        child = nodes[link + index]
         child.parent, child.start, child.stop = at, start + branch.start, start + branch.stop
         child.key, child.share, child.n_constant = branch.key, branch.share, n_constant
-        low, high = _gather(nodes, link + place, rows, weights, free)
+        low, high = _gather(nodes, link + index, rows, weights, free)
         loaded = load_node(ranked, work, rows[low:high], weights[low:high])
         child.weight, child.mistakes = loaded.weight, loaded.mistakes
         child.entropy, child.is_expanded, child.width = loaded.information / loaded.weight, False, 0
@@ -155,11 +153,11 @@ def _split(
 def _next_child(grower: Grower, at: int) -> int:
     """The waiting child of least entropy. Light children are never expanded."""
     node, chosen, least = grower.nodes[at], _NONE, np.inf
-    for place in range(node.link, node.link + node.width):
-        child = grower.nodes[place]
+    for index in range(node.link, node.link + node.width):
+        child = grower.nodes[index]
         is_heavy = child.weight > grower.search.rules.min_leaf_weight - SLACK
         if is_heavy and not child.is_expanded and child.entropy < least - SLACK:
-            chosen, least = place, child.entropy
+            chosen, least = index, child.entropy
     return chosen
 
 
@@ -177,9 +175,9 @@ def _heaviest_leaf(nodes: Array, at: int) -> int:
     best = below = at
     while at != _NONE:
         through_path, most = best, -np.inf
-        for place in range(nodes[at].link, nodes[at].link + nodes[at].width):
-            leaf = through_path if place == below else place
-            if nodes[place].is_expanded and nodes[leaf].weight > most + SLACK:
+        for index in range(nodes[at].link, nodes[at].link + nodes[at].width):
+            leaf = through_path if index == below else index
+            if nodes[index].is_expanded and nodes[leaf].weight > most + SLACK:
                 best, most = leaf, nodes[leaf].weight
         below, at = at, nodes[at].parent
     return best
@@ -199,13 +197,13 @@ def _read_rule(
     for each in grower.work.classes[: loaded.n_classes]:
         rule.distribution[each.code] = each.total / loaded.weight
     at = leaf
-    for place in range(depth - 1, -1, -1):
+    for index in range(depth - 1, -1, -1):
         node, parent = nodes[at], nodes[nodes[at].parent]
         low, high = node.key - 1, node.key
         if not ranked.columns[parent.column].is_nominal:
             cut = lower_threshold(ranked, grower.present, parent.column, nodes[parent.link].key)
             low, high = (-np.inf, cut) if at == parent.link else (cut, np.inf)
-        rule.columns[place], condition = parent.column, rule.conditions[place]
+        rule.columns[index], condition = parent.column, rule.conditions[index]
         condition[0], condition[1], condition[2] = low, high, node.share
         at = node.parent
     return depth

@@ -10,20 +10,17 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats
 from bagwise.jit import inlined, inner, kernel
-from bagwise.jit.casts import intp
-from bagwise.jit.vectors import keep_loops_rolled
-from bagwise.learners.tree.histogram import Workspace, sort_cells
+from bagwise.jit.casts import intp, record
+from bagwise.learners.tree.histogram import Workspace, sort_rows
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.ranks import Ranked, rank_of, rank_up_to
 
-BRANCH = np.dtype(
-    [("key", np.float64), ("start", np.intp), ("stop", np.intp), ("share", np.float64)], align=True
-)
+BRANCH = record(key=float, start=int, stop=int, share=float)
 """A branch's key as in nodes.py, its run of known rows, and its share of the known weight."""
 
 
 def make_branches(ranked: Ranked) -> Array:
-    """Room for the branches of any split."""
+    """An array for the branches of any split."""
     arities = ranked.columns["n_values"][ranked.columns["is_nominal"]]
     return np.empty(arities.max(initial=2), dtype=BRANCH)
 
@@ -43,7 +40,7 @@ def partition(
     The rows before the first branch's start are the missing ones. The loaded node is overwritten.
     """
     n_branches = group_rows(ranked, work, rows, weights, column, key, branches)
-    share_out(weights, branches[:n_branches])
+    set_shares(weights, branches[:n_branches])
     return n_branches
 
 
@@ -58,14 +55,11 @@ def group_rows(
     branches: Array,
 ) -> int:
     """`partition` without the shares."""
-    keep_loops_rolled()
-    about, n_missing = ranked.columns[column], 0
-    if about.has_missing:
-        n_missing = move_to_front(
-            ranked, work, rows, weights, column, about.n_values, about.n_values
-        )
+    info, n_missing = ranked.columns[column], 0
+    if info.has_missing:
+        n_missing = move_to_front(ranked, work, rows, weights, column, info.n_values, info.n_values)
     known_rows, known_weights = rows[n_missing:], weights[n_missing:]
-    if about.is_nominal:
+    if info.is_nominal:
         n_branches = _group_categories(ranked, work, known_rows, known_weights, column, branches)
     else:
         cut = rank_up_to(ranked, column, key)
@@ -81,8 +75,7 @@ def group_rows(
 
 
 @inlined
-def share_out(weights: Floats, branches: Array) -> None:
-    keep_loops_rolled()
+def set_shares(weights: Floats, branches: Array) -> None:
     total = 0.0
     for branch in branches:
         weight = 0.0
@@ -98,19 +91,18 @@ def move_to_front(
     ranked: Ranked, work: Workspace, rows: Array, weights: Floats, column: int, low: int, high: int
 ) -> int:
     """Move the rows that rank from `low` to `high` before the others, and return their number."""
-    keep_loops_rolled()
-    is_narrow, where = ranked.columns[column].is_narrow, ranked.columns[column].place
+    is_narrow, slot = ranked.columns[column].is_narrow, ranked.columns[column].slot
     n_front = 0
-    for place in range(len(rows)):
-        row, weight = rows[place], weights[place]
-        rank = rank_of(ranked, is_narrow, where, row)
+    for index in range(len(rows)):
+        row, weight = rows[index], weights[index]
+        rank = rank_of(ranked, is_narrow, slot, row)
         # Written to both sides and kept on one, since a branch here could not be predicted.
         rows[np.uintp(n_front)], weights[np.uintp(n_front)] = row, weight
-        behind = work.spare[np.uintp(place - n_front)]
+        behind = work.spare[np.uintp(index - n_front)]
         behind.label, behind.weight = row, weight
         n_front += (low <= rank) & (rank <= high)
-    for place in range(len(rows) - n_front):
-        to, behind = np.uintp(n_front + place), work.spare[place]
+    for index in range(len(rows) - n_front):
+        to, behind = np.uintp(n_front + index), work.spare[index]
         rows[to], weights[to] = behind.label, behind.weight
     return n_front
 
@@ -119,17 +111,16 @@ def move_to_front(
 def _group_categories(
     ranked: Ranked, work: Workspace, rows: Array, weights: Floats, column: int, branches: Array
 ) -> int:
-    keep_loops_rolled()
-    about = ranked.columns[column]
-    for place in range(len(rows)):
-        work.ranks[place] = rank_of(ranked, about.is_narrow, about.place, rows[place])
-        work.loaded[place].label, work.loaded[place].weight = rows[place], weights[place]
-    sort_cells(work, len(rows), intp(0), about.n_values)
+    info = ranked.columns[column]
+    for index in range(len(rows)):
+        work.ranks[index] = rank_of(ranked, info.is_narrow, info.slot, rows[index])
+        work.loaded[index].label, work.loaded[index].weight = rows[index], weights[index]
+    sort_rows(work, len(rows), intp(0), info.n_values)
     n_branches, previous = 0, -1
-    for place in range(len(rows)):
-        cell = work.cells[place]
-        rows[place], weights[place] = cell.label, cell.weight
-        n_branches += cell.rank != previous
-        branch, previous = branches[np.uintp(n_branches - 1)], cell.rank
-        branch.key, branch.stop = cell.rank, place + 1
+    for index in range(len(rows)):
+        entry = work.bins[index]
+        rows[index], weights[index] = entry.label, entry.weight
+        n_branches += entry.rank != previous
+        branch, previous = branches[np.uintp(n_branches - 1)], entry.rank
+        branch.key, branch.stop = entry.rank, index + 1
     return n_branches

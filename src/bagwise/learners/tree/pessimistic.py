@@ -33,6 +33,6 @@ def pessimistic_error(weight: float, mistakes: float, confidence: Confidence) ->
         limit = (rate + z * z / (2 * weight) + z * spread) / (1 + z * z / weight)
         surcharge = weight * limit - counted
     if mistakes < 1:  # The normal approximation fails here, but the limit for no mistakes is exact.
-        flawless = weight * (1 - confidence.level ** (1 / weight))
-        surcharge = flawless + mistakes * (surcharge - flawless)
+        no_mistakes = weight * (1 - confidence.level ** (1 / weight))
+        surcharge = no_mistakes + mistakes * (surcharge - no_mistakes)
     return mistakes + surcharge

@@ -6,10 +6,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints, Singles
 from bagwise.jit import inlined, inner, kernel
-from bagwise.jit.vectors import keep_loops_rolled
 
-_CELLS_ABREAST = 32_768  # A block of rows stays in the cache while all members visit it.
-_FEWEST_ABREAST = 256
+_VALUES_PER_BLOCK = 32_768  # A block of rows stays in the cache while all members visit it.
+_MIN_BLOCK = 256
 
 
 class Forest(NamedTuple):
@@ -25,7 +24,7 @@ class Forest(NamedTuple):
     leaf_starts: Indices
 
 
-@kernel
+@kernel(unroll=False)
 def add_trees(
     forest: Forest, values: Floats, arities: Ints, factors: Floats, vote: bool, out: Floats
 ) -> None:
@@ -33,15 +32,14 @@ def add_trees(
 
     `out` is (members, rows, classes), or (1, rows, classes) to sum over the members.
     """
-    keep_loops_rolled()
     n_rows, n_classes = out.shape[1:]
     proba = np.empty(n_classes)
     waiting, masses = np.empty(0, dtype=np.intp), np.empty(0)
-    abreast = max(_FEWEST_ABREAST, _CELLS_ABREAST // len(values))
-    reached = np.empty(min(abreast, n_rows), dtype=np.uint32)
+    block_size = max(_MIN_BLOCK, _VALUES_PER_BLOCK // len(values))
+    reached = np.empty(min(block_size, n_rows), dtype=np.uint32)
     moving = np.empty(len(reached), dtype=np.uint32)
-    for start in range(0, n_rows, abreast):
-        size = min(abreast, n_rows - start)
+    for start in range(0, n_rows, block_size):
+        size = min(block_size, n_rows - start)
         for member in range(len(factors)):
             root, first_leaf = forest.node_starts[member], forest.leaf_starts[member]
             target, factor = min(member, len(out) - 1), factors[member]
@@ -73,7 +71,6 @@ def _descend(
 
     All rows take one step before any takes the next, so their waits for memory overlap.
     """
-    keep_loops_rolled()
     widths, columns = forest.widths[root:], forest.columns[root:]
     links, keys = forest.links[root:], forest.keys[root:]
     for lane in range(size):
@@ -81,8 +78,8 @@ def _descend(
     n_moving = size if widths[0] > 0 else 0
     while n_moving > 0:
         kept = 0
-        for place in range(n_moving):
-            row = moving[place]
+        for index in range(n_moving):
+            row = moving[index]
             node = reached[row]
             value = values[columns[node], np.uint64(start + row)]
             if np.isnan(value):

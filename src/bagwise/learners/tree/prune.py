@@ -1,6 +1,6 @@
-"""Pruning, which happens as the walk leaves each node: its children are final, its rows at hand.
+"""Pruning, which happens on leaving each node: its children are final, and its rows at hand.
 
-COLLAPSE      undo the splits that mend no training mistake (C4.5 without pruning)
+COLLAPSE      undo the splits that do not lower the training error (C4.5 without pruning)
 PESSIMISTIC   also compare the subtree with a leaf and with its heaviest branch, by estimated error
 HOLD_OUT      compare the subtree with a leaf, by their mistakes on the held-out rows (REPTree)
 """
@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.jit import inlined, inner
-from bagwise.jit.vectors import keep_loops_rolled
-from bagwise.learners.tree.builder import SEARCH, Draft, add_node, follow_guide, load_rows, step
+from bagwise.learners.tree.builder import SEARCH, TreeBuilder, add_node, copy_split, load_rows, step
 from bagwise.learners.tree.criteria import SLACK
 from bagwise.learners.tree.histogram import Node, Workspace
 from bagwise.learners.tree.pessimistic import (
@@ -23,7 +22,7 @@ from bagwise.learners.tree.pessimistic import (
 from bagwise.learners.tree.ranks import Ranked
 
 UNPRUNED, COLLAPSE, PESSIMISTIC, HOLD_OUT = range(4)
-KEEP, CUT_BACK, RAISE = range(3)
+KEEP, PRUNE, RAISE = range(3)
 _COLLAPSE_MARGIN = 1e-3
 
 
@@ -36,18 +35,19 @@ class Pruning(NamedTuple):
 
 
 @inlined
-def rate_as_leaf(work: Workspace, draft: Draft, pruning: Pruning, at: int, loaded: Node) -> None:
-    """Note how a node that the walk has just reached would do without a split."""
-    keep_loops_rolled()
-    node = draft.nodes[at]
+def score_as_leaf(
+    work: Workspace, tree: TreeBuilder, pruning: Pruning, at: int, loaded: Node
+) -> None:
+    """Record the error that a node would have as a leaf."""
+    node = tree.nodes[at]
     node.mistakes = node.leaf_error = loaded.mistakes
-    if node.guide == SEARCH:
+    if node.template == SEARCH:
         node.grown_mistakes = loaded.mistakes
     if pruning.method == PESSIMISTIC:
         node.leaf_error = pessimistic_error(loaded.weight, loaded.mistakes, pruning.confidence)
     elif pruning.method == HOLD_OUT:
         classes = work.classes[: loaded.n_classes]
-        node.majority, largest = draft.nodes[node.parent].majority, SLACK
+        node.majority, largest = tree.nodes[node.parent].majority, SLACK
         for each in classes:
             if each.total > largest or (each.total == largest and each.code < node.majority):
                 node.majority, largest = each.code, each.total
@@ -58,10 +58,11 @@ def rate_as_leaf(work: Workspace, draft: Draft, pruning: Pruning, at: int, loade
 
 
 @inner
-def judge(ranked: Ranked, work: Workspace, draft: Draft, pruning: Pruning, at: int) -> int:
-    """Decide whether to KEEP a finished split, CUT_BACK to a leaf or RAISE the node's new guide."""
-    keep_loops_rolled()
-    nodes, node = draft.nodes, draft.nodes[at]
+def choose_action(
+    ranked: Ranked, work: Workspace, tree: TreeBuilder, pruning: Pruning, at: int
+) -> int:
+    """Decide whether to KEEP a finished split, PRUNE it to a leaf or RAISE its heaviest branch."""
+    nodes, node = tree.nodes, tree.nodes[at]
     heaviest = node.link
     kept = grown_mistakes = 0.0
     for child in range(node.link, node.link + node.width):
@@ -71,44 +72,43 @@ def judge(ranked: Ranked, work: Workspace, draft: Draft, pruning: Pruning, at: i
             heaviest = child
     node.error = kept
     if pruning.method == HOLD_OUT:
-        return CUT_BACK if node.leaf_error <= kept + SLACK else KEEP
-    if node.guide == SEARCH:
+        return PRUNE if node.leaf_error <= kept + SLACK else KEEP
+    if node.template == SEARCH:
         node.grown_mistakes = grown_mistakes
         if grown_mistakes >= node.mistakes - _COLLAPSE_MARGIN:
-            return CUT_BACK
+            return PRUNE
     if pruning.method == COLLAPSE:
         return KEEP
     margin = PRUNING_MARGIN + SLACK
     raised = node.leaf_error
     if nodes[heaviest].width > 0:
-        raised = _raised_error(ranked, work, draft, pruning.confidence, at, heaviest)
+        raised = _raised_error(ranked, work, tree, pruning.confidence, at, heaviest)
     if node.leaf_error <= min(kept, raised) + margin:
-        return CUT_BACK
+        return PRUNE
     if raised <= kept + margin:
-        node.guide = heaviest
+        node.template = heaviest
         return RAISE
     return KEEP
 
 
 @inner
 def _raised_error(
-    ranked: Ranked, work: Workspace, draft: Draft, confidence: Confidence, at: int, branch: int
+    ranked: Ranked, work: Workspace, tree: TreeBuilder, confidence: Confidence, at: int, branch: int
 ) -> float:
-    """The estimated error of one branch's subtree on all the node's rows, from a passing copy."""
-    keep_loops_rolled()
-    nodes, error = draft.nodes, 0.0
-    top = add_node(draft, at, nodes[at].start, nodes[at].stop, branch)
-    follow_guide(ranked, work, draft, top)
-    at, is_arriving = step(ranked, work, draft, top, nodes[top].width > 0)
+    """The estimated error of one branch's subtree on all the node's rows, from a temporary copy."""
+    nodes, error = tree.nodes, 0.0
+    top = add_node(tree, at, nodes[at].start, nodes[at].stop, branch)
+    copy_split(ranked, work, tree, top)
+    at, is_entering = step(ranked, work, tree, top, nodes[top].width > 0)
     while at != top:
         node = nodes[at]
-        if is_arriving:
-            follow_guide(ranked, work, draft, at)
+        if is_entering:
+            copy_split(ranked, work, tree, at)
         elif node.width > 0:
-            draft.progress[0].n_nodes = node.link
+            tree.state[0].n_nodes = node.link
         else:
-            leaf = load_rows(ranked, work, draft, at)
+            leaf = load_rows(ranked, work, tree, at)
             error += pessimistic_error(leaf.weight, leaf.mistakes, confidence)
-        at, is_arriving = step(ranked, work, draft, at, is_arriving)
-    draft.progress[0].n_nodes = top
+        at, is_entering = step(ranked, work, tree, at, is_entering)
+    tree.state[0].n_nodes = top
     return error

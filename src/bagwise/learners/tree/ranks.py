@@ -1,7 +1,7 @@
 """A table as ranks: sorted once, shared by all members, and small enough to stay in the cache.
 
-A cell's rank is the place of its value among its column's distinct values, or its category's code.
-A missing cell ranks last, at the column's `n_values`.
+A value's rank is its index among its column's distinct values, or its category's code.
+A missing value ranks last, at the column's `n_values`.
 """
 
 from typing import NamedTuple
@@ -10,24 +10,20 @@ import numpy as np
 
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints
 from bagwise.jit import inlined, kernel
-from bagwise.jit.casts import intp
-from bagwise.jit.vectors import keep_loops_rolled
+from bagwise.jit.casts import intp, record
 from bagwise.table.table import Table
 
-NO_FLAG = -1
-_SEARCHES_ABREAST = 512
-_COLUMN = np.dtype(
-    [
-        ("first", np.intp),  # of its distinct values
-        ("n_values", np.intp),
-        ("place", np.intp),  # in `narrow` or `wide`
-        ("flag", np.intp),  # its number among the flags (see flags.py), or NO_FLAG
-        ("rare_rank", np.intp),
-        ("is_narrow", np.bool_),
-        ("is_nominal", np.bool_),
-        ("has_missing", np.bool_),
-    ],
-    align=True,
+NOT_BINARY = -1
+_ROWS_PER_BLOCK = 512
+_COLUMN = record(
+    first=int,  # of its distinct values
+    n_values=int,
+    slot=int,  # in `narrow` or `wide`
+    binary=int,  # its number among the binary columns (see binary.py), or NOT_BINARY
+    rare_rank=int,
+    is_narrow=bool,
+    is_nominal=bool,
+    has_missing=bool,
 )
 
 
@@ -38,9 +34,9 @@ class Ranked(NamedTuple):
     values: Floats  # the distinct values of one column after another, ascending
     y: Ints
     x_log_x: Floats  # of 0, 1, 2, ...
-    n_flags: int
-    raised: Array  # the flags that one row after another raises
-    raised_starts: Indices
+    n_binary: int
+    rare_columns: Array  # for one row after another, those in which it has the rarer value
+    rare_starts: Indices
 
 
 def rank_table(table: Table) -> Ranked:
@@ -53,7 +49,7 @@ def rank_table(table: Table) -> Ranked:
     is_narrow = lengths <= np.iinfo(np.uint8).max
     columns = np.zeros(len(arities), dtype=_COLUMN)
     columns["first"], columns["n_values"] = lengths.cumsum() - lengths, lengths
-    columns["place"] = np.where(is_narrow, is_narrow.cumsum(), (~is_narrow).cumsum()) - 1
+    columns["slot"] = np.where(is_narrow, is_narrow.cumsum(), (~is_narrow).cumsum()) - 1
     columns["is_narrow"], columns["is_nominal"] = is_narrow, arities > 0
     whole = np.arange(table.n_rows + 1.0)
     ranked = Ranked(
@@ -68,33 +64,32 @@ def rank_table(table: Table) -> Ranked:
         np.zeros(table.n_rows + 1, dtype=np.intp),
     )
     _fill_ranks(ranked, table.values)
-    return _with_flags(ranked)
+    return _with_binary(ranked)
 
 
-def _with_flags(ranked: Ranked) -> Ranked:
+def _with_binary(ranked: Ranked) -> Ranked:
     columns = ranked.columns
-    is_flag = (columns["n_values"] == 2) & ~columns["has_missing"]
-    columns["flag"] = np.where(is_flag, is_flag.cumsum() - 1, NO_FLAG)
-    if not is_flag.any():
+    is_binary = (columns["n_values"] == 2) & ~columns["has_missing"]
+    columns["binary"] = np.where(is_binary, is_binary.cumsum() - 1, NOT_BINARY)
+    if not is_binary.any():
         return ranked
-    is_raised = ranked.narrow[columns["place"][is_flag]]
-    rare = 2 * is_raised.sum(axis=1, dtype=np.uint32) < len(ranked.y)
-    columns["rare_rank"][is_flag] = rare
-    is_raised[~rare] ^= 1
-    is_raised.sum(axis=0, dtype=np.uint32).cumsum(out=ranked.raised_starts[1:])
-    raised = np.empty(ranked.raised_starts[-1] + 1, dtype=np.uint32)
-    _list_raised(is_raised, raised)
-    return ranked._replace(n_flags=len(rare), raised=raised[:-1])
+    is_rare = ranked.narrow[columns["slot"][is_binary]]
+    rare = 2 * is_rare.sum(axis=1, dtype=np.uint32) < len(ranked.y)
+    columns["rare_rank"][is_binary] = rare
+    is_rare[~rare] ^= 1
+    is_rare.sum(axis=0, dtype=np.uint32).cumsum(out=ranked.rare_starts[1:])
+    rare_columns = np.empty(ranked.rare_starts[-1] + 1, dtype=np.uint32)
+    _list_rare(is_rare, rare_columns)
+    return ranked._replace(n_binary=len(rare), rare_columns=rare_columns[:-1])
 
 
-@kernel(borrow=True)
-def _list_raised(is_raised: Array, raised: Array) -> None:
-    keep_loops_rolled()
+@kernel(borrow=True, unroll=False)
+def _list_rare(is_rare: Array, rare_columns: Array) -> None:
     n_listed = 0
-    for row in range(is_raised.shape[1]):
-        for flag in range(len(is_raised)):
-            raised[n_listed] = flag
-            n_listed += is_raised[flag, row]
+    for row in range(is_rare.shape[1]):
+        for binary in range(len(is_rare)):
+            rare_columns[n_listed] = binary
+            n_listed += is_rare[binary, row]
 
 
 def _distinct(values: Floats) -> Floats:
@@ -106,24 +101,24 @@ def _distinct(values: Floats) -> Floats:
 
 @kernel
 def _fill_ranks(ranked: Ranked, values: Floats) -> None:
-    found = np.empty(_SEARCHES_ABREAST, dtype=np.uint32)
+    found = np.empty(_ROWS_PER_BLOCK, dtype=np.uint32)
     for column in range(len(values)):
-        about = ranked.columns[column]
-        distinct, place = ranked.values[about.first : about.first + about.n_values], about.place
+        info = ranked.columns[column]
+        distinct, slot = ranked.values[info.first : info.first + info.n_values], info.slot
         for start in range(0, values.shape[1], len(found)):
             block = values[column, start : start + len(found)]
-            about.has_missing |= _find_ranks(distinct, block, found)
-            if about.is_narrow:
+            info.has_missing |= _find_ranks(distinct, block, found)
+            if info.is_narrow:
                 for row in range(len(block)):
-                    ranked.narrow[place, np.uintp(start + row)] = found[row]
+                    ranked.narrow[slot, np.uintp(start + row)] = found[row]
             else:
                 for row in range(len(block)):
-                    ranked.wide[place, np.uintp(start + row)] = found[row]
+                    ranked.wide[slot, np.uintp(start + row)] = found[row]
 
 
 @inlined
 def _find_ranks(distinct: Floats, block: Floats, found: Array) -> bool:
-    """Binary searches in step with each other, so that none waits. Tells if a value is missing."""
+    """Interleaved binary searches, whose memory loads overlap. Tells if a value is missing."""
     for row in range(len(block)):
         found[row] = 0
     span = len(distinct)
@@ -140,47 +135,44 @@ def _find_ranks(distinct: Floats, block: Floats, found: Array) -> bool:
 
 
 @inlined
-def rank_of(ranked: Ranked, is_narrow: bool, place: int, row: int) -> int:
-    """A row's rank in the column with this `is_narrow` and `place`."""
+def rank_of(ranked: Ranked, is_narrow: bool, slot: int, row: int) -> int:
+    """A row's rank in the column with this `is_narrow` and `slot`."""
     if is_narrow:
-        return intp(ranked.narrow[np.uintp(place), row])
-    return intp(ranked.wide[np.uintp(place), row])
+        return intp(ranked.narrow[np.uintp(slot), row])
+    return intp(ranked.wide[np.uintp(slot), row])
 
 
 @inlined
 def rank_up_to(ranked: Ranked, column: int, limit: float) -> int:
     """The rank of the largest value that does not exceed `limit`. There must be one."""
-    keep_loops_rolled()
-    about = ranked.columns[column]
-    place, span = about.first, about.n_values
+    info = ranked.columns[column]
+    index, span = info.first, info.n_values
     while span > 1:
         half = span >> 1
-        place += half * (ranked.values[np.uintp(place + half)] <= limit)
+        index += half * (ranked.values[np.uintp(index + half)] <= limit)
         span -= half
-    return place - about.first
+    return index - info.first
 
 
-@kernel(borrow=True)
+@kernel(borrow=True, unroll=False)
 def mark_values(ranked: Ranked, rows: Array, present: Bools) -> None:
     """Set `present`, which parallels `ranked.values`, for the numeric values of these rows."""
-    keep_loops_rolled()
-    for place in range(len(present)):
-        present[place] = False
-    for about in ranked.columns:
-        if not about.is_nominal:
-            first, n_values = about.first, about.n_values
-            is_narrow, place = about.is_narrow, about.place
+    for index in range(len(present)):
+        present[index] = False
+    for info in ranked.columns:
+        if not info.is_nominal:
+            first, n_values = info.first, info.n_values
+            is_narrow, slot = info.is_narrow, info.slot
             for row in rows:
-                rank = rank_of(ranked, is_narrow, place, row)
+                rank = rank_of(ranked, is_narrow, slot, row)
                 if rank < n_values:
                     present[np.uintp(first + rank)] = True
 
 
-@kernel(borrow=True)
+@kernel(borrow=True, unroll=False)
 def lower_threshold(ranked: Ranked, present: Bools, column: int, threshold: float) -> float:
     """C4.5's threshold: the largest marked value that does not exceed the given one."""
-    keep_loops_rolled()
-    place = ranked.columns[column].first + rank_up_to(ranked, column, threshold)
-    while not present[place]:
-        place -= 1
-    return ranked.values[place]
+    index = ranked.columns[column].first + rank_up_to(ranked, column, threshold)
+    while not present[index]:
+        index -= 1
+    return ranked.values[index]

@@ -21,13 +21,13 @@ class TreeLearner(Learner):
 
     `max_features` is the number of columns drawn afresh at each node: None for all, "log2" for
     floor(log2 m) + 1 of the m columns, "sqrt", a number, or a share given as a float. More are
-    drawn while none of them offers a gain.
+    drawn while none of them has a gain.
 
     With `n_best_splits` above 1, each split is picked uniformly among that many of the best
     (Dietterich 2000). Every threshold of a numeric column is a candidate, and so is a nominal
     column's split (for the stump, each of its categories), provided that it has a gain and meets
     the learner's minimum weights. Candidates are ranked by the learner's own score, except that
-    C4.5 does not demand an average gain, and the other trees rate a threshold on the known rows.
+    C4.5 does not demand an average gain, and the other trees score a threshold on the known rows.
     """
 
     members_type = TreeMembers

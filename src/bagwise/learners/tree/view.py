@@ -18,7 +18,7 @@ class Leaf(NamedTuple):
 
 
 class Split(NamedTuple):
-    """A test. Known values go to `children`, which are places in the member's list of nodes.
+    """A test. Known values go to `children`, which are indices into the member's list of nodes.
 
     With a `threshold`, a value at or below it takes the first child and any other the second.
     Otherwise the code `categories[i]` takes `children[i]`, and any other code the last child.
@@ -58,16 +58,16 @@ def tree_nodes(forest: Forest, member: int, schema: Schema) -> list[Leaf | Split
 
 
 def tree_text(nodes: list[Leaf | Split], schema: Schema) -> str:
-    """One line a branch, indented by its depth. A leaf shows its class and how sure it is."""
+    """One line a branch, indented by its depth. A leaf shows its class and probability."""
     lines = []
     waiting = [(0, -1, "always")]
     while waiting:
-        place, depth, condition = waiting.pop()
-        node = nodes[place]
+        index, depth, condition = waiting.pop()
+        node = nodes[index]
         indent = "|   " * min(depth, _DEEPEST_INDENT)
         line = indent + (f"[{depth}] " if depth > _DEEPEST_INDENT else "") + condition
         if isinstance(node, Leaf):
-            lines.append(f"{line}: {_verdict(node, schema)}")
+            lines.append(f"{line}: {_leaf_text(node, schema)}")
             continue
         if depth >= 0:
             lines.append(line)
@@ -79,7 +79,7 @@ def tree_text(nodes: list[Leaf | Split], schema: Schema) -> str:
     return "\n".join(lines)
 
 
-def _verdict(leaf: Leaf, schema: Schema) -> str:
+def _leaf_text(leaf: Leaf, schema: Schema) -> str:
     share = max(leaf.distribution)
     label = schema.classes[leaf.distribution.index(share)]
     return f"{label} ({share:.0%}, weight {round(leaf.weight, 2):,.10g})"
