@@ -31,6 +31,7 @@ def thread_count(n_jobs: int | None) -> int:
         raise InputError(f"n_jobs must be a number of threads or -1 for all cores, not {n_jobs!r}.")
     if n_jobs > 0:
         return n_jobs
+    # joblib.cpu_count would add a tenth of a second of imports to every command.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, (cores or 1) + 1 + n_jobs)
 

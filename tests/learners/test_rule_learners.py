@@ -103,6 +103,6 @@ def test_a_wild_number_anywhere_in_a_model_is_refused(name, wild):
 
 
 def test_an_nbtree_that_outgrows_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr("bagwise.learners.common.inputs.MAX_CELLS", 10)
+    monkeypatch.setattr("bagwise.learners.common.inputs.MAX_VALUES", 10)
     with pytest.raises(InputError, match="One nbtree would hold"):
         fit_single("nbtree", mixed_table())

@@ -15,7 +15,7 @@ def path(tmp_path):
 
 
 def test_types_and_declared_order_survive_row_groups(path, read, monkeypatch):
-    monkeypatch.setattr("bagwise.readers.parquet.BLOCK_CELLS", 100)
+    monkeypatch.setattr("bagwise.readers.parquet.BLOCK_VALUES", 100)
     X, y = mixed_frame()
     y = y.cat.as_unordered()
     X.assign(kind=y).to_parquet(path, row_group_size=50)
@@ -50,7 +50,7 @@ def test_damage_size_and_missing_pyarrow_are_reported(path, write, read, monkeyp
     mixed_frame()[0].to_parquet(path)
     with pytest.raises(InputError, match="as Parquet"):
         read(write(path.read_bytes()[:-50], "cut.parquet"))
-    monkeypatch.setattr("bagwise.table.limits.MAX_CELLS", 100)
+    monkeypatch.setattr("bagwise.table.limits.MAX_VALUES", 100)
     with pytest.raises(InputError, match="at least 120 rows"):
         read(path)
     monkeypatch.setitem(sys.modules, "pyarrow", None)

@@ -20,7 +20,7 @@ ROWS = ["age,Income,class", *(f"{20 + row},{row % 4},{'ab'[row % 2]}" for row in
         ("digits", datasets.load_digits),
     ],
 )
-def test_shipped_sets_are_scikit_learns(name, load, read):
+def test_uci_sets_have_scikit_learns_values(name, load, read):
     X, y, notes = read(name)
     np.testing.assert_array_equal(X, load().data)
     assert y.tolist() == load().target_names[load().target].astype(str).tolist()
@@ -124,7 +124,7 @@ def test_continuous_target_is_refused(fraction, write):
     ids=["csv", "sparse arff"],
 )
 def test_file_that_unpacks_to_too_many_cells_is_refused_unparsed(content, write, monkeypatch):
-    monkeypatch.setattr("bagwise.table.limits.MAX_CELLS", 1000)
+    monkeypatch.setattr("bagwise.table.limits.MAX_VALUES", 1000)
     with pytest.raises(InputError, match="past the limit of 1,000 cells"):
         read_data(write(gzip.compress(content.encode())))
 

@@ -15,7 +15,7 @@ from bagwise.export.exportable import check_exportable
 from bagwise.export.targets import TARGETS
 from bagwise.files import PathLike, check_writable, replacing
 from bagwise.readers.aligned import read_blocks
-from bagwise.table.limits import check_cells
+from bagwise.table.limits import check_size
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -61,7 +61,7 @@ def read_rows(data: PathLike, schema: Schema, **file_options: Any) -> Table:
     for rows in read_blocks(data, schema, **file_options):
         blocks.append(rows.table.values)
         n_rows += rows.table.n_rows
-        check_cells(n_rows, schema.n_columns)
+        check_size(n_rows, schema.n_columns)
     return Table(schema, np.concatenate(blocks, axis=1))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.compose import ColumnTransformer
 
 from bagwise.arrays import Floats, Ints
-from bagwise.table.limits import check_cells
+from bagwise.table.limits import check_size
 from bagwise.table.table import Table
 
 
@@ -47,7 +47,7 @@ def numeric_means(table: Table, columns: Ints) -> Floats:
 def _one_hot(table: Table, columns: Ints, means: Floats) -> Floats:
     """A blank number becomes the member's mean, and a blank category sets no indicator."""
     arities = table.schema.arities[columns]
-    check_cells(table.n_rows, int(np.maximum(arities, 1).sum()))
+    check_size(table.n_rows, int(np.maximum(arities, 1).sum()))
     parts = [
         values[:, None] == np.arange(arity) if arity else np.where(np.isnan(values), mean, values)
         for values, arity, mean in zip(table.values[columns], arities, means, strict=True)

@@ -7,17 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import take
 
 from bagwise.errors import InputError, counted, warn
 from bagwise.files import PathLike
-from bagwise.readers.columns import Converter, Distinct
+from bagwise.readers.convert import Converter
 from bagwise.readers.opening import open_source
 from bagwise.readers.options import Options, find_all
-from bagwise.readers.source import BLOCK_CELLS, Block, Cells, Source
-from bagwise.readers.spelling import tidy
+from bagwise.readers.raw_column import RawColumn
+from bagwise.readers.source import BLOCK_VALUES, Block, Source
 from bagwise.readers.whole import no_rows
-from bagwise.table.align import Mismatches, align_rows, find_columns
+from bagwise.table.align import Mismatches, encode_columns, find_columns
+from bagwise.table.convert import Values
 from bagwise.table.schema import Column, Schema
+from bagwise.table.spelling import NO_NUMBER, as_text, tidy
 from bagwise.table.table import Table
 
 
@@ -39,33 +42,40 @@ def read_blocks(
     columns = dict(zip(_locate(schema, source, kept), schema.columns, strict=True))
     textual = [name for name, each in columns.items() if each.categories or each.is_date]
     convert, mismatches = Converter(source, options), Mismatches()
-    step = max(1, BLOCK_CELLS // schema.n_classes)  # The probabilities must fit, too.
+    step = max(1, BLOCK_VALUES // schema.n_classes)  # The probabilities must fit, too.
     blocks = source.blocks({*kept, *textual})
-    for rows in (block.frame for block in blocks) if kept else _with_blank_rows(blocks):
-        for start in range(0, len(rows), step):
-            frame = rows.iloc[start : start + step]
-            typed = {
-                each.name: _typed(frame[name], each, convert) for name, each in columns.items()
-            }
-            table = align_rows(schema, pd.DataFrame(typed, copy=False), mismatches)
-            texts = pd.DataFrame({name: _as_typed(frame[name]) for name in kept}, frame.index)
-            yield Rows(replace(table, source=None), texts.reset_index(drop=True))
+    for block in blocks if kept else _with_blank_rows(blocks):
+        for start in range(0, len(block.index), step):
+            rows = block.take(slice(start, start + step))
+            raw = {name: RawColumn(name, rows.columns[name], rows.index) for name in source.names}
+            typed = [_typed(raw[name], column, convert) for name, column in columns.items()]
+            values = encode_columns(schema, typed, mismatches, NO_NUMBER | convert.missing)
+            mismatches.count(values)
+            texts = {name: _as_typed(raw[name]) for name in kept}
+            yield Rows(
+                Table(schema, values), pd.DataFrame(texts, range(len(rows.index)), dtype=object)
+            )
     if mismatches.rows == 0:
         raise no_rows(data)
     mismatches.report(schema)
 
 
-def _with_blank_rows(blocks: Iterator[Block]) -> Iterator[pd.DataFrame]:
+def _with_blank_rows(blocks: Iterator[Block]) -> Iterator[Block]:
     """Put back the blank rows between others, since only its position ties a result to its row."""
     waiting: list[int] = []
     count, first = 0, ""
-    for frame, _, blank_rows in blocks:
-        waiting += blank_rows
-        cut = bisect(waiting, frame.index[-1])
-        between, waiting = pd.Index(waiting[:cut], name=frame.index.name), waiting[cut:]
+    for block in blocks:
+        waiting += block.blank_rows
+        cut = bisect(waiting, block.index[-1])
+        between, waiting = pd.Index(waiting[:cut], name=block.index.name), waiting[cut:]
         if cut:
             count, first = count + cut, first or f"{between.name} {between[0]}"
-        yield frame.reindex(frame.index.union(between)) if cut else frame
+            index = block.index.union(between)
+            rows = block.index.get_indexer(index)
+            block = Block(
+                index, {n: take(v, rows, allow_fill=True) for n, v in block.columns.items()}
+            )
+        yield block
     if count:
         warn(
             f"Predicted {counted(count, 'wholly blank row')} too, the first in {first}, so that "
@@ -96,17 +106,13 @@ def _locate(schema: Schema, source: Source, kept: list[str]) -> list[str]:
     )
 
 
-def _typed(cells: Cells, column: Column, convert: Converter) -> Cells:
-    if column.always_blank:
-        return cells
-    if column.categories is not None:
-        return convert.known_categories(cells, column.categories)
-    return convert.dates(cells) if column.is_date else convert.numbers(cells)
+def _typed(raw: RawColumn, column: Column, convert: Converter) -> Values:
+    if column.always_blank or column.categories is not None:
+        return raw.values
+    return convert.dates(raw) if column.is_date else convert.numbers(raw)
 
 
-def _as_typed(cells: Cells) -> Cells:
-    distinct = Distinct(cells, verbatim=True)
-    texts = distinct.texts
-    if cells.dtype.kind == "M":
-        texts = [text.removesuffix(" 00:00:00") for text in texts]
-    return distinct.spread(np.array(texts, dtype=object), "")
+def _as_typed(raw: RawColumn) -> Values:
+    midnight = " 00:00:00" if raw.values.dtype.kind == "M" else ""
+    texts = [as_text(value).removesuffix(midnight) for value in raw.distinct]
+    return raw.expand(np.array(texts, dtype=object), "")

@@ -7,21 +7,24 @@ which is also where every fault gets its message.
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bagwise.arrays import Array
 from bagwise.errors import InputError, counted, suggestion
-from bagwise.readers.arff_header import QUOTED, Attribute, read_header, unquote
-from bagwise.readers.source import BLOCK_CELLS, EXACT_FLOATS, Block, Cells, Source, bad_cell
+from bagwise.readers.arff_header import QUOTED, WORD, Attribute, read_header, unquote
+from bagwise.readers.raw_column import RawColumn
+from bagwise.readers.source import BLOCK_VALUES, EXACT_FLOATS, Block, Source
 from bagwise.readers.text import TextFile
+from bagwise.table.convert import Values, column_arrays
 from bagwise.table.labels import MISSING, UNSEEN
 
 _BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%])*+")
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}$")
-_CELL = re.compile(rf"(?:^|,)\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*)")
-_WORD = re.compile(rf"{QUOTED}|[^\s,]+")
+_FIELD = re.compile(rf"(?:^|,)\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*)")
 _ENTRY = re.compile(rf"[\s,]*+(?:([0-9]+)\s+({QUOTED}|[^,]+)|(.+))")
 
 _Row = list[str | None]
@@ -47,7 +50,7 @@ def open_arff(file: TextFile) -> Source:
 
 
 def _blocks(file: TextFile, attributes: list[Attribute], data_line: int) -> Iterator[Block]:
-    seen, step = 0, max(1, BLOCK_CELLS // len(attributes))  # A sparse row hides many cells.
+    seen, step = 0, max(1, BLOCK_VALUES // len(attributes))  # A sparse row hides many values.
     for batch in file.batches():
         lines = list(map(str.strip, batch))
         first = max(0, data_line - seen)
@@ -65,12 +68,12 @@ def _read_plain(lines: list[str], index: pd.Index, attributes: list[Attribute]) 
     if any(mark in text for mark in "{%\\") or ("'" in text and '"' in text):
         return None
     if any(attribute.kind == "string" for attribute in attributes):
-        return None  # Nothing would show that a padded or missing cell was misread.
+        return None  # Nothing would show that a padded or missing value was misread.
     quote = '"' if '"' in text else "'"
     if quote in text and f"{quote}?{quote}" in text:
         return None  # The parser does not tell a quoted ? from a missing value.
     try:
-        cells = pd.read_csv(
+        frame = pd.read_csv(
             io.BytesIO(text.encode()),
             header=None,
             dtype={at: object for at, each in enumerate(attributes) if _is_text(each)},
@@ -81,14 +84,13 @@ def _read_plain(lines: list[str], index: pd.Index, attributes: list[Attribute]) 
             low_memory=False,
             **EXACT_FLOATS,
         )
-        if cells.shape != (len(lines), len(attributes)):
-            return None
-        if any(
-            dtype.kind not in "if" and not _is_text(attribute)
-            for attribute, dtype in zip(attributes, cells.dtypes, strict=True)
+        columns = column_arrays(frame)
+        if frame.shape != (len(lines), len(attributes)) or any(
+            values.dtype.kind not in "if" and not _is_text(attribute)
+            for attribute, values in zip(attributes, columns, strict=True)
         ):
             return None
-        return Block(_typed(cells.set_axis(index), attributes))
+        return Block(index, _typed(columns, index, attributes))
     except ValueError:
         return None
 
@@ -110,7 +112,7 @@ def _read_tokens(lines: list[str], index: pd.Index, attributes: list[Attribute])
             rows.append(_sparse_row(line, number, omitted))
         else:
             rows.append(_dense_row(line, number, len(attributes)))
-    return Block(_typed(pd.DataFrame(rows, index=index, dtype=object), attributes), weights)
+    return Block(index, _typed(np.array(rows, dtype=object).T, index, attributes), weights)
 
 
 def _omitted(attribute: Attribute) -> str | None:
@@ -128,9 +130,9 @@ def _weight(text: str, number: int) -> float:
 
 
 def _dense_row(line: str, number: int, width: int) -> _Row:
-    tokens = _CELL.findall(line) if "'" in line or '"' in line else line.split(",")
+    tokens = _FIELD.findall(line) if "'" in line or '"' in line else line.split(",")
     if len(tokens) != width:
-        words = _WORD.findall(line)  # Spaces and tabs separate values too.
+        words = WORD.findall(line)  # Spaces and tabs separate values too.
         if len(words) != width:
             raise InputError(
                 f"Line {number} has {counted(len(tokens), 'value')}, "
@@ -160,39 +162,34 @@ def _value(token: str) -> str | None:
     return None if token in ("?", "") else unquote(token)
 
 
-def _typed(cells: pd.DataFrame, attributes: list[Attribute]) -> pd.DataFrame:
-    named = cells.set_axis([attribute.name for attribute in attributes], axis=1)
-    columns = {each.name: _column(named[each.name], each) for each in attributes}
-    return pd.DataFrame(columns, index=cells.index, copy=False)
+def _typed(
+    columns: Iterable[Any], index: pd.Index, attributes: list[Attribute]
+) -> dict[str, Values]:
+    pairs = zip(attributes, columns, strict=True)
+    return {each.name: _column(values, index, each) for each, values in pairs}
 
 
-def _column(cells: Cells, attribute: Attribute) -> Cells | pd.Categorical:
+def _column(values: Array, index: pd.Index, attribute: Attribute) -> Values:
     if attribute.kind == "string":
-        return cells
+        return values.copy()  # A view would keep every token of the block alive.
     if attribute.kind == "nominal":
-        found, distinct = pd.factorize(cells.to_numpy())
+        found, distinct = pd.factorize(values)
         codes = np.array([*(attribute.code_of.get(value, UNSEEN) for value in distinct), MISSING])
         if UNSEEN not in codes:
             small = codes.astype(np.min_scalar_type(-len(attribute.values) - 2))
             return pd.Categorical.from_codes(small[found], dtype=attribute.dtype, validate=False)
-        lost = codes[found] == UNSEEN
+        row = int((codes[found] == UNSEEN).argmax())
+        complaint = f"is not among the declared values. {suggestion(values[row], attribute.values)}"
     elif attribute.kind == "date":
-        dates = pd.to_datetime(cells, format=attribute.date_format, errors="coerce", utc=True)
-        lost = dates.isna() & cells.notna()
-        if not lost.any():
-            return dates.dt.tz_localize(None).dt.as_unit("us")
+        dates = pd.to_datetime(values, format=attribute.date_format, errors="coerce", utc=True)
+        if not (lost := dates.isna() & pd.notna(values)).any():
+            return dates.tz_localize(None).to_numpy("datetime64[us]")
+        row = int(lost.argmax())
+        complaint = f"is not a date in the declared format ({attribute.date_format})."
     else:
         try:
-            return cells.astype(np.float64)
+            return values.astype(np.float64)
         except ValueError:
-            lost = pd.to_numeric(cells, errors="coerce").isna() & cells.notna()
-    row = int(lost.argmax())
-    raise bad_cell(cells, row, _complaint(cells.iloc[row], attribute))
-
-
-def _complaint(value: str, attribute: Attribute) -> str:
-    if attribute.kind == "nominal":
-        return f"is not among the declared values. {suggestion(value, attribute.values)}"
-    if attribute.kind == "date":
-        return f"is not a date in the declared format ({attribute.date_format})."
-    return "is not a number. ARFF writes a missing value as ? with no quotes."
+            row = int((pd.isna(pd.to_numeric(values, errors="coerce")) & pd.notna(values)).argmax())
+            complaint = "is not a number. ARFF writes a missing value as ? with no quotes."
+    raise RawColumn(attribute.name, values, index).error(row, complaint)

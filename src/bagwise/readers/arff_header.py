@@ -12,7 +12,7 @@ from bagwise.errors import InputError, quoted
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _DECLARATION = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _VALUES = re.compile(rf"\{{((?:{QUOTED}|[^}}])*+)\}}")
-_WORD = re.compile(rf"{QUOTED}|[^\s,]+")
+WORD = re.compile(rf"{QUOTED}|[^\s,]+")
 _FIELD = re.compile(rf"\s*+(?:{QUOTED})\s*(?=,|$)|[^,]+")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,8}")
@@ -92,7 +92,7 @@ def _unescape(escape: re.Match[str]) -> str:
 
 def _attribute(name: str, declared: str, number: int) -> Attribute:
     if listed := _VALUES.match(declared):
-        tokens = (_FIELD if "," in re.sub(QUOTED, "", listed[1]) else _WORD).findall(listed[1])
+        tokens = (_FIELD if "," in re.sub(QUOTED, "", listed[1]) else WORD).findall(listed[1])
         values = [unquote(token.strip()) for token in tokens if token.strip()]
         return Attribute(name, "nominal", tuple(dict.fromkeys(values)))
     kind, rest = re.findall(r"([A-Za-z]*)\s*(.*)", declared)[0]

@@ -1,15 +1,10 @@
-"""CSV and its relatives.
-
-Each record is checked for its number of cells and rewritten without quotes, between control
-characters. pandas' C parser then converts a block of them, and has no dialect to misjudge.
-"""
+"""CSV and its relatives."""
 
 import csv
 import io
 import itertools
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 
 import pandas as pd
 
@@ -17,15 +12,16 @@ from bagwise.errors import InputError, warn
 from bagwise.readers.layout import SAMPLE_ROWS, Row, find_layout, take_sample, without_total
 from bagwise.readers.numbers import guess_decimal
 from bagwise.readers.options import Options
-from bagwise.readers.records import CELL, blank_rows, read_records, table_rows
+from bagwise.readers.records import FIELD, blank_rows, read_records, table_rows
 from bagwise.readers.source import EXACT_FLOATS, Block, Source
 from bagwise.readers.text import TextFile
+from bagwise.table.convert import Values, column_arrays
 
 _SEPARATORS = ["\t", ";", "|", ","]  # Where several fit, the later ones are more likely text.
-_NOT_A_SEPARATOR = re.compile(r'"[^"]*"|[^\t;|,\n"]+|"')
+_QUOTED = re.compile(r'"[^"]*"')
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
 _RECORD = "\x1e"
-_BLANKS = ["", "?", "NA", "N/A", "NaN", "nan", "NULL", "null"]  # Rarer ones take the slow road.
+_BLANKS = ["", "?", "NA", "N/A", "NaN", "nan", "NULL", "null"]  # Rarer ones are read as text.
 
 
 def open_delimited(file: TextFile, options: Options) -> Source:
@@ -34,7 +30,7 @@ def open_delimited(file: TextFile, options: Options) -> Source:
     hint = _EXCEL_HINT.fullmatch(head[0].strip(" ")) if head else None
     separator = options.separator or (hint[1] if hint else _guess_separator(file, head))
     rows = (
-        Row(number, text.split(CELL))
+        Row(number, text.split(FIELD))
         for records in read_records(file, separator)
         for number, text in zip(*records, strict=True)
         if not (hint and number == 1)
@@ -43,7 +39,7 @@ def open_delimited(file: TextFile, options: Options) -> Source:
     if not sample:
         raise InputError(f"'{file.path}' is empty" + (" from --header on." if head else "."))
     layout = find_layout(sample, options.header, "line")
-    body = (cell for row in sample if row.number >= layout.start for cell in row.cells)
+    body = (text for row in sample if row.number >= layout.start for text in row.fields)
     decimal = options.decimal or guess_decimal(body, separator)
 
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
@@ -53,8 +49,8 @@ def open_delimited(file: TextFile, options: Options) -> Source:
             if len(texts) < len(records.texts):
                 blank += blank_rows(records, layout.start)
             if texts:
-                frame = _parse(texts, layout.names, textual, decimal)
-                yield Block(frame.set_axis(pd.Index(numbers, name="line")), blank_rows=blank)
+                columns = _parse(texts, layout.names, textual, decimal)
+                yield Block(pd.Index(numbers, name="line"), columns, blank_rows=blank)
                 blank = []
 
     if decimal == "," and not options.decimal:
@@ -70,26 +66,26 @@ def open_delimited(file: TextFile, options: Options) -> Source:
 
 
 def _guess_separator(file: TextFile, head: list[str]) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = _SEPARATORS
-    skeleton = list(filter(None, _NOT_A_SEPARATOR.sub("", "\n".join(head)).split("\n")))
-    # A title or a ragged line can leave a short file with no regular pattern; one line has one.
-    for lines in (skeleton, skeleton[len(skeleton) // 2 :][:1]):
-        with suppress(csv.Error):
-            separator = sniffer.sniff("\n".join(lines), "".join(_SEPARATORS)).delimiter
-            if separator not in ",\t":
-                warn(f"Took {separator!r} as the separator in '{file.path}'.")
-            return separator
-    return ","
+    """The one that most lines hold equally often. csv.Sniffer fails on a title or a short line."""
+    lines = _QUOTED.sub("_", "\n".join(head)).split("\n")
+
+    def regularity(separator: str) -> int:
+        runs = itertools.groupby(line.count(separator) for line in lines if line.strip())
+        return max((len(list(run)) for count, run in runs if count), default=0)
+
+    separator = max(_SEPARATORS, key=regularity) if any(map(regularity, _SEPARATORS)) else ","
+    if separator not in ",\t":
+        warn(f"Took {separator!r} as the separator in '{file.path}'.")
+    return separator
 
 
 def _parse(
     records: list[str], names: list[str], textual: set[str], decimal: str | None
-) -> pd.DataFrame:
-    """Give each column as plain numbers or else as typed. `textual` learns of the latter."""
+) -> dict[str, Values]:
+    """Give each column as plain numbers or else as typed. The latter join `textual`."""
     frame = pd.read_csv(
         io.BytesIO(_RECORD.join(records).encode()),
-        sep=CELL,
+        sep=FIELD,
         lineterminator=_RECORD,
         quoting=csv.QUOTE_NONE,
         header=None,
@@ -102,8 +98,9 @@ def _parse(
         low_memory=False,
         **EXACT_FLOATS,
     )
-    others = {str(name) for name, dtype in frame.dtypes.items() if dtype.kind not in "if"}
+    columns = dict(zip(names, column_arrays(frame), strict=True))
+    others = {name for name, values in columns.items() if values.dtype.kind not in "if"}
     if others <= textual:
-        return frame
+        return columns
     textual |= others
     return _parse(records, names, textual, decimal)

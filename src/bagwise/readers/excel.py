@@ -24,8 +24,9 @@ from bagwise.readers import text
 from bagwise.readers.layout import SAMPLE_ROWS, Row, find_layout, take_sample, without_total
 from bagwise.readers.numbers import guess_decimal
 from bagwise.readers.options import Options
-from bagwise.readers.source import BLOCK_CELLS, Block, Source
-from bagwise.readers.spelling import as_text, tidy
+from bagwise.readers.source import BLOCK_VALUES, Block, Source
+from bagwise.table.convert import Values
+from bagwise.table.spelling import as_text, tidy
 
 MAX_SHEET_CELLS = 100_000_000  # A sheet is loaded whole, at 32 bytes a cell, empty or not.
 _FILLED_CELL = re.compile(rb'c [^<>]{0,80}?\br="([A-Z]+)([0-9]+)"[^<>]{0,200}(?<!/)>')
@@ -33,7 +34,7 @@ _FILLED_CELL = re.compile(rb'c [^<>]{0,80}?\br="([A-Z]+)([0-9]+)"[^<>]{0,200}(?<
 
 def open_workbook(path: Path, options: Options) -> Source:
     try:
-        _check_size(path)
+        _check_unpacked(path)
         with path.open("rb") as file:
             sheet = _choose_sheet(CalamineWorkbook.from_filelike(file), options.sheet)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
@@ -52,9 +53,14 @@ def open_workbook(path: Path, options: Options) -> Source:
 
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
         body, start = _rows(sheet, layout.start), layout.start
-        while batch := dict(itertools.islice(body, max(1, BLOCK_CELLS // sheet.width))):
+        while batch := dict(itertools.islice(body, max(1, BLOCK_VALUES // sheet.width))):
             blank = [number for number in range(start, max(batch)) if number not in batch]
-            yield Block(_frame(batch, layout.names, as_typed), blank_rows=blank)
+            yield Block(
+                pd.Index(list(batch), name="row"),
+                _columns(batch, layout.names, as_typed),
+                None,
+                blank,
+            )
             start = max(batch) + 1
 
     return Source(
@@ -65,7 +71,7 @@ def open_workbook(path: Path, options: Options) -> Source:
     )
 
 
-def _check_size(path: Path) -> None:
+def _check_unpacked(path: Path) -> None:
     """Refuse a workbook that would exhaust the memory, before any of it is loaded."""
     if not zipfile.is_zipfile(path):
         return  # The older format has room for 17 million cells a sheet.
@@ -82,10 +88,10 @@ def _check_size(path: Path) -> None:
 def _check_extent(path: Path, chunks: Iterator[bytes]) -> None:
     rows, columns, tail = 0, 0, b""
     for chunk in chunks:
-        places = _FILLED_CELL.findall(tail + chunk)
+        addresses = _FILLED_CELL.findall(tail + chunk)
         tail = chunk[-300:]
-        rows = max([rows, *map(int, {row[:12] for _, row in places})])
-        columns = max([columns, *map(_column_number, {letters for letters, _ in places})])
+        rows = max([rows, *map(int, {row[:12] for _, row in addresses})])
+        columns = max([columns, *map(_column_number, {letters for letters, _ in addresses})])
         if rows * columns > MAX_SHEET_CELLS:
             raise InputError(
                 f"A sheet of '{path}' reaches row {rows:,} and column {columns:,}, past the limit "
@@ -94,7 +100,7 @@ def _check_extent(path: Path, chunks: Iterator[bytes]) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[:-9:-1]))
+    return sum((letter - ord("@")) * 26**power for power, letter in enumerate(letters[:-9:-1]))
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> CalamineSheet:
@@ -122,22 +128,21 @@ def _rows(sheet: CalamineSheet, start: int = 1) -> Iterator[tuple[int, list[Any]
             yield number, cells
 
 
-def _frame(rows: dict[int, list[Any]], names: list[str], as_typed: Collection[str]) -> pd.DataFrame:
-    index = pd.Index(list(rows), name="row")
-    columns = list(zip(*rows.values(), strict=True))
-    for cells in columns[len(names) :]:
-        for number, cell in zip(index, cells, strict=True):
-            if str(cell).strip():
-                raise InputError(f"Row {number} has {cell!r} to the right of the table's columns.")
-    frame = {}
-    for name, cells in zip(names, columns, strict=False):
-        if name not in as_typed and all(type(cell) in (float, int) or cell == "" for cell in cells):
-            frame[name] = pd.Series(
-                [np.nan if cell == "" else cell for cell in cells], index, float
-            )
+def _columns(
+    rows: dict[int, list[Any]], names: list[str], as_typed: Collection[str]
+) -> dict[str, Values]:
+    for number, cells in rows.items():
+        if stray := [cell for cell in cells[len(names) :] if str(cell).strip()]:
+            raise InputError(f"Row {number} has {stray[0]!r} to the right of the table's columns.")
+    columns: dict[str, Values] = {}
+    for name, column in zip(names, zip(*rows.values(), strict=True), strict=False):
+        if name not in as_typed and all(
+            type(cell) in (float, int) or cell == "" for cell in column
+        ):
+            columns[name] = np.array([np.nan if cell == "" else cell for cell in column], float)
         else:
-            frame[name] = pd.Series(list(map(_plain, cells)), index, object)
-    return pd.DataFrame(frame, copy=False)
+            columns[name] = np.array(list(map(_plain, column)), object)
+    return columns
 
 
 def _plain(cell: object) -> object:

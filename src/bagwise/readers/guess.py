@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from bagwise.arrays import Bools
+from bagwise.arrays import Array, Bools, Floats
 from bagwise.errors import counted, quoted, warn
-from bagwise.readers.columns import Converter, Distinct
-from bagwise.readers.source import Cells
-from bagwise.readers.spelling import HARDLY_A_CATEGORY, NEVER_A_VALUE, NO_NUMBER, loosely
+from bagwise.readers.convert import Converter, stray_word
+from bagwise.readers.raw_column import RawColumn
 from bagwise.table.schema import Label
+from bagwise.table.spelling import HARDLY_A_CATEGORY, NEVER_A_VALUE, NO_NUMBER, as_text, loosely
 
 _MANY_VALUES = 10
 _FEW_WORDS = 5
@@ -22,123 +22,125 @@ _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0*)?")
 _SHORT_CODE = re.compile(r"[A-Z]{2,5}")
 
 
-def guess_values(cells: Cells, convert: Converter) -> Cells | None:
+def guess_values(column: RawColumn, convert: Converter) -> Array | None:
     """The column as numbers or dates, or None if it holds neither."""
-    if cells.dtype.kind in "iuf":
-        return (
-            convert.dates(cells) if _are_compact_dates(cells, convert) else convert.numbers(cells)
-        )
-    if cells.dtype.kind == "M":
-        return cells
-    if cells.dtype != object or convert.source.declared:
+    if column.values.dtype.kind in "iuf":
+        is_date = _are_compact_dates(column, convert)
+        return convert.dates(column) if is_date else convert.numbers(column)
+    if column.values.dtype.kind == "M":
+        return convert.dates(column)
+    if column.values.dtype != object or convert.source.declared:
         return None
-    distinct = Distinct(cells)
-    filled = ~convert.blank(distinct)
-    numbers = convert.try_numbers(distinct)
-    if _hold(distinct, filled, ~np.isnan(numbers.values), "number", convert):
-        return convert.accept_numbers(distinct, numbers)
-    dates = convert.try_dates(distinct)
-    if _hold(distinct, filled, ~np.isnat(dates.values), "date", convert):
-        return convert.accept_dates(distinct, dates)
-    if convert.blank(distinct, NEVER_A_VALUE | HARDLY_A_CATEGORY).all():
-        return pd.Series(np.nan, cells.index, name=cells.name)
+    filled = ~convert.blank(column)
+    numbers = convert.try_numbers(column)
+    if _all_fit(column, filled, ~np.isnan(numbers.values), "number"):
+        return convert.accept_numbers(column, numbers)
+    dates = convert.try_dates(column)
+    if _all_fit(column, filled, ~np.isnat(dates.values), "date"):
+        return convert.accept_dates(column, dates)
+    if convert.blank(column, NEVER_A_VALUE | HARDLY_A_CATEGORY).all():
+        return np.full(len(column.index), np.nan)
     return None
 
 
-def force_numbers(cells: Cells, convert: Converter) -> Cells:
+def force_numbers(column: RawColumn, convert: Converter) -> Floats:
     """The column as numbers, in which any word counts as missing."""
-    if cells.dtype.kind in "iuf":
-        return convert.numbers(cells)
-    distinct = Distinct(cells)
-    numbers = convert.try_numbers(distinct)
-    words = np.isnan(numbers.values) & ~convert.blank(distinct)
+    if column.values.dtype.kind in "iuf":
+        return convert.numbers(column)
+    numbers = convert.try_numbers(column)
+    words = np.isnan(numbers.values) & ~convert.blank(column)
     if words.any():
         warn(
-            f"Column {cells.name!r} has {counted(distinct.counts[words].sum(), 'cell')} without a "
-            f"number, such as {distinct.texts[words.argmax()][:60]!r}. They count as missing."
+            f"Column {column.name!r} has {counted(column.counts[words].sum(), 'cell')} without a "
+            f"number, such as {column.texts[words.argmax()][:60]!r}. They count as missing."
         )
-    return convert.accept_numbers(distinct, numbers)
+    return convert.accept_numbers(column, numbers)
 
 
-def as_categories(cells: Cells, convert: Converter, *, as_typed: bool = False) -> Cells:
+def as_categories(
+    column: RawColumn, convert: Converter, *, as_typed: bool = False
+) -> pd.Categorical:
     """The column as a categorical: in declared order, or else sorted.
 
     Unless `as_typed`, spellings that differ in little but letter case become one category.
     """
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        unwanted = [each for each in cells.cat.categories if str(each) in convert.options.missing]
-        return cells.cat.remove_categories(unwanted) if unwanted else cells
+    if isinstance(values := column.values, pd.Categorical):
+        unwanted = [each for each in values.categories if str(each) in convert.options.missing]
+        return values.remove_categories(unwanted) if unwanted else values
     declared = convert.source.declared
-    distinct = Distinct(cells, verbatim=declared)
-    blank = convert.blank(distinct, () if declared else _blank_spellings(distinct, as_typed))
-    texts = [text for text, is_blank in zip(distinct.texts, blank, strict=True) if not is_blank]
+    blank = convert.blank(column, () if declared else _blank_spellings(column, as_typed))
+    written = list(map(as_text, column.distinct)) if declared else column.texts
+    texts = [text for text, is_blank in zip(written, blank, strict=True) if not is_blank]
     spelling: dict[str, Label]
     if all(map(_WHOLE.fullmatch, texts)):
         spelling = {text: int(text.partition(".")[0]) for text in texts}
     elif as_typed or declared:
         spelling = {text: text for text in texts}
     else:
-        spelling = _merged_spellings(distinct, blank)
-    categories: pd.Index[Any] = pd.Index(sorted(set(spelling.values())))
-    code_of = {label: code for code, label in enumerate(categories)}
-    codes = [code_of[spelling[text]] if text in spelling else -1 for text in distinct.texts]
-    coded = distinct.spread(np.array(codes, dtype=np.intp), -1).to_numpy()
-    return pd.Series(pd.Categorical.from_codes(coded, categories), cells.index, name=cells.name)
+        spelling = _merged_spellings(column, blank)
+    labels = tuple(sorted(set(spelling.values())))
+    code_of = {label: code for code, label in enumerate(labels)}
+    codes = np.array([code_of[spelling[t]] if t in spelling else -1 for t in written], np.intp)
+    return pd.Categorical.from_codes(column.expand(codes, -1), dtype=_dtype(labels), validate=False)
 
 
-def is_unlearnable(cells: Cells, convert: Converter) -> bool:
+@lru_cache(maxsize=32)  # A dtype is slow to make, and the columns of a wide table share a few.
+def _dtype(labels: tuple[Label, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(labels))
+
+
+def is_unlearnable(column: RawColumn, convert: Converter) -> bool:
     """Whether a column of text is an ID, a key or prose. If so, the user is told what to do."""
-    distinct = Distinct(cells)
-    filled = ~convert.blank(distinct)
-    texts = {text for text, is_filled in zip(distinct.texts, filled, strict=True) if is_filled}
-    n_cells, n_texts = distinct.counts[filled].sum(), len(texts)
-    unique = n_texts >= _MANY_VALUES and n_texts > 0.95 * n_cells
+    filled = ~convert.blank(column)
+    texts = {text for text, is_filled in zip(column.texts, filled, strict=True) if is_filled}
+    n_values, n_texts = column.counts[filled].sum(), len(texts)
+    unique = n_texts >= _MANY_VALUES and n_texts > 0.95 * n_values
     prose = n_texts > 50 and sum(text.count(" ") for text in texts) >= 5 * n_texts
-    if not (unique or prose or n_texts > min(_MOST_CATEGORIES, max(20, n_cells / 2))):
+    if not (unique or prose or n_texts > min(_MOST_CATEGORIES, max(20, n_values / 2))):
         return False
-    advice = f"To use it as categories, pass --nominal {distinct.option}."
-    if n_texts < n_cells and not prose and convert.options.group is None:
+    advice = f"To use it as categories, pass --nominal {column.option}."
+    if n_texts < n_values and not prose and convert.options.group is None:
         advice = (
             "If its repeats are the same customer, patient or item, the scores will be too good "
-            f"without --group {distinct.option}. {advice}"
+            f"without --group {column.option}. {advice}"
         )
     warn(
-        f"Left out column {cells.name!r}, which looks like an ID or free text: it has "
-        f"{n_texts:,} different values in {counted(n_cells, 'row')}. {advice}"
+        f"Left out column {column.name!r}, which looks like an ID or free text: it has "
+        f"{n_texts:,} different values in {counted(n_values, 'row')}. {advice}"
     )
     return True
 
 
-def _are_compact_dates(numbers: Cells, convert: Converter) -> bool:
+def _are_compact_dates(column: RawColumn, convert: Converter) -> bool:
     """Whether they are dates such as 20240131, which only `date_format` can tell from numbers."""
-    if convert.options.date_format != "%Y%m%d" or not numbers.min() >= 10_000_101:
+    if convert.options.date_format != "%Y%m%d" or min(column.distinct, default=0) < 10_000_101:
         return False
-    return not np.isnat(convert.try_dates(Distinct(numbers)).values).any()
+    return not np.isnat(convert.try_dates(column).values).any()
 
 
-def _hold(distinct: Distinct, filled: Bools, fit: Bools, kind: str, convert: Converter) -> bool:
-    """Whether all the filled cells fit a type. If nearly all do, the others are mistakes."""
+def _all_fit(column: RawColumn, filled: Bools, fit: Bools, kind: str) -> bool:
+    """Whether all the filled values fit a type. If nearly all do, the others are mistakes."""
     words = filled & ~fit
     if not fit.any() or not words.any():
         return bool(fit.any())
-    n_fit, n_words = distinct.counts[fit].sum(), distinct.counts[words].sum()
+    n_fit, n_words = column.counts[fit].sum(), column.counts[words].sum()
     rare = n_words < n_fit and n_words <= max(1, _STRAY_SHARE * (n_fit + n_words))
     varied = fit.sum() >= _MANY_VALUES
     if rare or (varied and words.sum() <= _FEW_WORDS):
-        remedy = f", `--nominal {distinct.option}` or `--ignore {distinct.option}`"
-        raise convert.stray_word(distinct, words, kind, remedy)
+        remedy = f", `--nominal {column.option}` or `--ignore {column.option}`"
+        raise stray_word(column, words, kind, remedy)
     if varied and n_fit > n_words:
-        place = f"{distinct.cells.index.name} {distinct.cells.index[distinct.first(words)]}"
+        where = f"{column.index.name} {column.index[column.first(words)]}"
         warn(
-            f"Column {distinct.cells.name!r} mixes {kind}s with other text, such as "
-            f"{distinct.texts[words.argmax()][:60]!r} in {place}, so it is not read as {kind}s."
+            f"Column {column.name!r} mixes {kind}s with other text, such as "
+            f"{column.texts[words.argmax()][:60]!r} in {where}, so it is not read as {kind}s."
         )
     return False
 
 
-def _blank_spellings(distinct: Distinct, as_typed: bool) -> frozenset[str]:
+def _blank_spellings(column: RawColumn, as_typed: bool) -> frozenset[str]:
     """What means missing among these categories. NA does not if it stands beside EU or NZ."""
-    others = [text for text in distinct.texts if text.lower() not in NO_NUMBER]
+    others = [text for text in column.texts if text.lower() not in NO_NUMBER]
     if others and all(map(_WHOLE.fullmatch, others)):
         return NEVER_A_VALUE | HARDLY_A_CATEGORY
     if as_typed:
@@ -147,23 +149,23 @@ def _blank_spellings(distinct: Distinct, as_typed: bool) -> frozenset[str]:
     is_answer = {"YES", "NO", "TRUE", "FALSE"}.intersection(others)
     if others and all(map(_SHORT_CODE.fullmatch, others)) and not is_answer:
         spellings -= {"na"}
-    found = sorted({text for text in distinct.texts if text.lower() in spellings})
+    found = sorted({text for text in column.texts if text.lower() in spellings})
     if found:
         warn(
-            f"In column {distinct.cells.name!r}, took {quoted(found)} as missing. "
-            f"If it is a category, use --nominal {distinct.option}."
+            f"In column {column.name!r}, took {quoted(found)} as missing. "
+            f"If it is a category, use --nominal {column.option}."
         )
     return NEVER_A_VALUE | spellings
 
 
-def _merged_spellings(distinct: Distinct, blank: Bools) -> dict[str, Label]:
+def _merged_spellings(column: RawColumn, blank: Bools) -> dict[str, Label]:
     """Map each text to the commonest spelling of the same thing."""
     alike: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for at in np.flatnonzero(~blank):
-        alike[loosely(distinct.texts[at])][distinct.texts[at]] += distinct.counts[at]
+        alike[loosely(column.texts[at])][column.texts[at]] += column.counts[at]
     clashes = [counts for counts in alike.values() if len(counts) > 1]
     if meant := _deliberate_case(clashes):
-        warn(f"Column {distinct.cells.name!r} has both {quoted(meant)}, which are kept apart.")
+        warn(f"Column {column.name!r} has both {quoted(meant)}, which are kept apart.")
         return {text: text for counts in alike.values() for text in counts}
     spelling: dict[str, Label] = {}
     for counts in alike.values():
@@ -172,8 +174,8 @@ def _merged_spellings(distinct: Distinct, blank: Bools) -> dict[str, Label]:
     if changed:
         more = f", and likewise {counted(len(changed) - 1, 'other spelling')}" * (len(changed) > 1)
         warn(
-            f"In column {distinct.cells.name!r}, took {changed[0]!r} as {spelling[changed[0]]!r}"
-            f"{more}. To keep them apart, use --nominal {distinct.option}."
+            f"In column {column.name!r}, took {changed[0]!r} as {spelling[changed[0]]!r}"
+            f"{more}. To keep them apart, use --nominal {column.option}."
         )
     return spelling
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Bools, Floats
-from bagwise.readers.spelling import plain
+from bagwise.table.spelling import plain
 
 _LONGEST = 400
-_MOST_WITNESSES = 10_000
+_MOST_SAMPLED = 10_000
 _CURRENCY = "[$€£¥₹₩₽]"
-_DRESSED = re.compile(
+_NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,]|[ '][0-9])*+(?:[eE][-+]?[0-9]+)?)(?P<end_sign>-)?"
     rf"(?P<after> ?(?:%|{_CURRENCY}|°[CF]?)| [^\W\d_][^\s()]{{0,7}})?(?(open)\))"
@@ -30,28 +30,28 @@ _NOT_A_NUMBER = (np.nan, np.nan, "")
 
 
 class Numbers(NamedTuple):
-    """`values` is NaN where a cell is no number, and `unclear` marks cells such as 1.234 whose
+    """`values` is NaN where an item is no number, and `ambiguous` marks items such as 1.234 whose
     meaning nothing settles. `decimal` and `unit` are those that the values were read with."""
 
     values: Floats
-    unclear: Bools
+    ambiguous: Bools
     decimal: str | None
     unit: str
 
 
-def parse_numbers(cells: Sequence[object], decimal: str | None, *, certain: bool) -> Numbers:
-    """Read a column's cells. Unless `decimal` is certain, the cells themselves can overrule it."""
-    readings = [_readings(cell) for cell in cells]
+def parse_numbers(items: Sequence[object], decimal: str | None, *, certain: bool) -> Numbers:
+    """Read a column's items. Unless `decimal` is certain, the items themselves can overrule it."""
+    readings = [_readings(item) for item in items]
     with_point, with_comma = np.array([each[:2] for each in readings]).reshape(-1, 2).T
     lead = np.isnan(with_comma).sum() - np.isnan(with_point).sum()
     if lead and not certain:
         decimal = "." if lead > 0 else ","
     values = with_comma if decimal == "," else with_point
-    unclear = ~np.isnan(values) & (with_point != with_comma) & (decimal is None)
+    ambiguous = ~np.isnan(values) & (with_point != with_comma) & (decimal is None)
     units = np.array([each[2] for each in readings], dtype=object)
     unit = _column_unit(units[~np.isnan(values)])
     values[(units != unit) & ((units != "") | (unit == "%"))] = np.nan
-    return Numbers(values, unclear, decimal, unit)
+    return Numbers(values, ambiguous, decimal, unit)
 
 
 def is_number(text: str) -> bool:
@@ -62,10 +62,10 @@ def is_number(text: str) -> bool:
 
 
 def guess_decimal(texts: Iterable[str], separator: str | None = None) -> str | None:
-    """The decimal mark of a file with these cells, or None if they leave it in doubt."""
+    """The decimal mark of a file with these fields, or None if they leave it in doubt."""
     points = commas = 0
     doubtful = separator == ";"  # Semicolons are the custom where commas are decimal.
-    for text in islice(texts, _MOST_WITNESSES):
+    for text in islice(texts, _MOST_SAMPLED):
         if "." in text or "," in text:
             with_point, with_comma, _ = _readings(text)
             fits_point, fits_comma = with_point == with_point, with_comma == with_comma
@@ -77,12 +77,12 @@ def guess_decimal(texts: Iterable[str], separator: str | None = None) -> str | N
     return None if doubtful and not points else "."
 
 
-def _readings(cell: object) -> tuple[float, float, str]:
-    """The cell's value if the decimal mark is a point, its value if a comma, and its unit."""
-    if isinstance(cell, int | float):
-        return float(cell), float(cell), ""
-    text = plain(str(cell))
-    parts = _DRESSED.fullmatch(text) if len(text) <= _LONGEST else None
+def _readings(item: object) -> tuple[float, float, str]:
+    """The item's value if the decimal mark is a point, its value if a comma, and its unit."""
+    if isinstance(item, int | float):
+        return float(item), float(item), ""
+    text = plain(str(item))
+    parts = _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
     if parts is None:
         return (np.inf, np.inf, "") if _INFINITE.fullmatch(text) else _NOT_A_NUMBER
     signs = [sign for sign in parts.group("open", "sign", "inner_sign", "end_sign") if sign]
@@ -104,7 +104,7 @@ def _value(digits: str, decimal: str, percent: bool) -> float:
 
 
 def _column_unit(units: Iterable[str]) -> str:
-    """The unit of most cells. A sign of currency counts even if only some cells have it."""
+    """The unit of most values. A sign of currency counts even if only some have it."""
     counts = Counter(units)
     bare = counts.pop("", 0)
     unit, count = counts.most_common(1)[0] if counts else ("", 0)

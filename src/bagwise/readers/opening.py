@@ -11,7 +11,7 @@ from bagwise.readers.builtin import BUILT_IN
 from bagwise.readers.delimited import open_delimited
 from bagwise.readers.options import Options
 from bagwise.readers.parquet import open_parquet
-from bagwise.readers.source import Source, frame_source
+from bagwise.readers.source import Source
 from bagwise.readers.text import TextFile
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -27,7 +27,7 @@ def open_source(data: PathLike, options: Options) -> Source:
     if path.is_file():
         return _open_file(path, options)
     if name.lower() in BUILT_IN:
-        return frame_source(BUILT_IN[name.lower()]())
+        return open_arff(TextFile.open(BUILT_IN[name.lower()], None))
     if name.lower().startswith("openml:"):
         from bagwise.readers.openml import open_openml
 

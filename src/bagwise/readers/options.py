@@ -1,6 +1,7 @@
 """What the user says about a table, in place of a guess."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -12,7 +13,7 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 @dataclass(frozen=True)
 class Options:
-    """The arguments of `read_data`, which documents them. None leaves a matter to be guessed."""
+    """The arguments of `read_data`, which documents them. What is None is guessed."""
 
     target: str | None = None
     group: str | None = None
@@ -33,18 +34,15 @@ class Options:
         for field in fields(cls):
             if field.default == ():
                 given[field.name] = _as_tuple(given.get(field.name))
-        given["separator"] = _SEPARATOR_NAMES.get(
-            given.get("separator", ""), given.get("separator")
-        )
+        if given.get("separator") in _SEPARATOR_NAMES:
+            given["separator"] = _SEPARATOR_NAMES[given["separator"]]
         options = cls(**given)
         options._check()
         return options
 
     def _check(self) -> None:
         separator = self.separator
-        if separator is not None and (
-            len(separator) != 1 or not separator.isascii() or separator in '"\r\n'
-        ):
+        if separator is not None and not re.fullmatch(r'(?!["\r\n])[\0-\x7f]', separator):
             raise InputError(f"--separator must be one character, or 'tab', not {separator!r}.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal must be '.' or ',', not {self.decimal!r}.")

@@ -9,7 +9,8 @@ import pandas as pd
 
 from bagwise.errors import InputError, quoted, warn
 from bagwise.readers.layout import unique_names
-from bagwise.readers.source import BLOCK_CELLS, Block, Cells, Source
+from bagwise.readers.source import BLOCK_VALUES, Block, Source
+from bagwise.table.convert import array_of
 
 
 def open_parquet(path: Path) -> Source:
@@ -45,33 +46,33 @@ def open_parquet(path: Path) -> Source:
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
         first = 1
         with _reporting_damage(path), parquet.ParquetFile(path, read_dictionary=textual) as file:
-            for batch in file.iter_batches(max(1, BLOCK_CELLS // len(schema))):
+            for batch in file.iter_batches(max(1, BLOCK_VALUES // len(schema))):
                 columns = {
-                    name: _column(batch.column(at), name in nominal, name in as_typed)
+                    name: array_of(_column(batch.column(at), name in nominal, name in as_typed))
                     for name, at in zip(names, positions, strict=True)
                 }
                 index = pd.RangeIndex(first, first + len(batch), name="row")
-                yield Block(pd.DataFrame(columns, copy=False).set_axis(index))
+                yield Block(index, columns)
                 first += len(batch)
 
     size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
     return Source(names, blocks, rows=metadata.num_rows, size=size)
 
 
-def _column(array: Any, nominal: bool, as_typed: bool) -> Cells:
-    cells: Cells = array.to_pandas(date_as_object=False, integer_object_nulls=as_typed)
+def _column(array: Any, nominal: bool, as_typed: bool) -> "pd.Series[Any]":
+    values: pd.Series[Any] = array.to_pandas(date_as_object=False, integer_object_nulls=as_typed)
     kind = str(array.type)
     if nominal:
-        return cells.astype("category")
+        return values.astype("category")
     if kind == "bool":
-        return cells.map({True: "True", False: "False"}).astype(object)
+        return values.map({True: "True", False: "False"}).astype(object)
     if kind.startswith("decimal"):
-        return cells.astype(float)
-    if isinstance(cells.dtype, pd.DatetimeTZDtype):
-        return cells.dt.tz_convert(None)
-    if cells.dtype.kind == "m":
-        return pd.to_timedelta(cells) / pd.Timedelta(days=1)
-    return cells if cells.dtype.kind in "iufM" else cells.astype(object)
+        return values.astype(float)
+    if isinstance(values.dtype, pd.DatetimeTZDtype):
+        return values.dt.tz_convert(None)
+    if values.dtype.kind == "m":
+        return pd.to_timedelta(values) / pd.Timedelta(days=1)
+    return values if values.dtype.kind in "iufM" else values.astype(object)
 
 
 @contextmanager

@@ -3,32 +3,27 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bagwise.arrays import Floats
 from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.files import PathLike
-from bagwise.readers.columns import Converter, Distinct
+from bagwise.readers.convert import Converter
 from bagwise.readers.guess import as_categories, force_numbers, guess_values, is_unlearnable
 from bagwise.readers.opening import open_source
 from bagwise.readers.options import Options, find_all, find_column
-from bagwise.readers.source import Cells, Source
+from bagwise.readers.raw_column import RawColumn
+from bagwise.readers.source import Source
 from bagwise.readers.whole import read_whole
+from bagwise.table.convert import Values
 from bagwise.table.encode import make_table
+from bagwise.table.spelling import as_text
 from bagwise.table.table import Table
 
 _CLASSES_TO_DOUBT = 20
-_COLUMNS_THAT_PANDAS_CALLS_FRAGMENTED = 90  # Unless they are copied into one block.
-
-
-class _Data(NamedTuple):
-    X: pd.DataFrame
-    y: Cells
-    weights: Floats | None
-    groups: Cells | None
+_MOST_UNCOPIED_COLUMNS = 90  # pandas warns of a fragmented frame when it has many separate arrays.
 
 
 def read_data(
@@ -50,45 +45,54 @@ def read_data(
     """Read a classification table, as tidy or untidy as it was saved.
 
     Whatever had to be guessed or left out is reported as a `BagwiseWarning`. A file that is faulty
-    or ambiguous raises `InputError`, with the place and the remedy. Messages spell the arguments
+    or ambiguous raises `InputError`, with the line and the remedy. Messages spell the arguments
     as the command line does: ``--date-format`` is ``date_format``.
 
     Parameters
     ----------
-    source
+    source : str or path-like
         A CSV, TSV or ARFF file (each also gzipped), an xlsx or Parquet file, ``"openml:ID"``, or
         one of ``"iris"``, ``"wine"``, ``"wdbc"``, ``"digits"``, ``"waveform"``, ``"led"`` and
         ``"monks"``.
-    target
+    target : str, optional
         The column that holds the class. By default the last one, or OpenML's choice.
-    return_weights
+    return_weights : bool, default=False
         Also return the row weights, which are 1 unless an ARFF file gives others.
-    ignore
+    ignore : str or sequence of str, default=()
         Columns to leave out.
-    nominal
+    nominal : str or sequence of str, default=()
         Columns to read as categories, spelled as they are, even if they look like numbers or IDs.
-    numeric
+    numeric : str or sequence of str, default=()
         Columns to read as numbers, in which any word counts as missing.
-    missing
+    missing : str or sequence of str, default=()
         Further ways in which the file writes a missing value, such as ``"-999"``.
-    sheet
+    sheet : str or int, optional
         A workbook's sheet, by name or by number from 1. By default the largest.
-    header
+    header : int, optional
         The line or row that holds the column names, counted from 1, or 0 if there is none.
-    separator, decimal, encoding
-        The character between cells, the decimal mark and the text encoding.
-    date_format
+    separator : str, optional
+        The character between fields, or ``"tab"`` or ``"space"``.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    date_format : str, optional
         How dates are written, such as ``"%d/%m/%Y"``.
+    encoding : str, optional
+        A text file's encoding. UTF-8, UTF-16, UTF-32 and cp1252 are found without it.
 
     Returns
     -------
-    X : DataFrame
+    X : DataFrame of shape (n_rows, n_predictors)
         Numbers are float64, dates are datetimes, and nominal columns are categoricals in declared
         order, or in sorted order where the format declares none.
-    y : Series
+    y : Series of shape (n_rows,)
         Categorical, unless the column holds numbers. Rows with no class are dropped.
-    weights : ndarray
+    weights : ndarray of shape (n_rows,)
         Only with `return_weights`.
+
+    Raises
+    ------
+    InputError
+        If the file is faulty, ambiguous or past a limit, or an option does not fit it.
 
     Examples
     --------
@@ -97,23 +101,9 @@ def read_data(
     >>> X.shape, list(y.cat.categories)
     ((150, 4), ['setosa', 'versicolor', 'virginica'])
     """
-    options = Options.of(
-        target=target,
-        ignore=ignore,
-        nominal=nominal,
-        numeric=numeric,
-        missing=missing,
-        sheet=sheet,
-        header=header,
-        separator=separator,
-        decimal=decimal,
-        date_format=date_format,
-        encoding=encoding,
-    )
-    X, y, weights, _ = _read(source, options)
-    if return_weights:
-        return X, y, np.ones(len(y)) if weights is None else weights
-    return X, y
+    options = {name: value for name, value in locals().items() if hasattr(Options, name)}
+    X, y, weights, _ = _read(source, Options.of(**options))
+    return (X, y, weights) if return_weights else (X, y)
 
 
 def read_table(data: PathLike, **options: Any) -> Table:
@@ -136,7 +126,7 @@ def read_table(data: PathLike, **options: Any) -> Table:
 def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any) -> pd.DataFrame:
     """Read every column, with no target: numbers, dates, and any other text as tidied strings.
 
-    Blanks are NaN, and `ignore` leaves columns out. The index holds each row's place in the file,
+    Blanks are NaN, and `ignore` leaves columns out. The index holds each row's number in the file,
     and is named "line" or "row". With `names_first`, the first column is text whatever it holds.
     """
     options = Options.of(**file_options)
@@ -145,24 +135,30 @@ def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any
     columns = {}
     ignored = find_all(options.ignore, source.names)
     names = source.names[:1] if names_first else []
-    for name, cells in read_whole(data, source, names).frame.drop(columns=ignored).items():
-        column = None if name in names else guess_values(cells, convert)
-        if column is None:
-            distinct = Distinct(cells, verbatim=source.declared)
-            texts = np.array([text or None for text in distinct.texts], dtype=object)
-            column = distinct.spread(texts, None)
-        if name not in source.unnamed or column.notna().any():
-            columns[name] = column
+    block = read_whole(data, source, names)
+    for name in (name for name in source.names if name not in ignored):
+        column = RawColumn(name, block.columns[name], block.index)
+        values = None if name in names else guess_values(column, convert)
+        if values is None:
+            texts = map(as_text, column.distinct) if source.declared else column.texts
+            values = column.expand(np.array([text or None for text in texts], object), None)
+        if name not in source.unnamed or pd.notna(values).any():
+            columns[name] = pd.Series(values, block.index, values.dtype)
     return pd.DataFrame(columns, copy=False)
 
 
-def _read(data: PathLike, options: Options) -> _Data:
+def _read(data: PathLike, options: Options) -> tuple[pd.DataFrame, "pd.Series[Any]", Any, Any]:
+    """The predictors, the classes, the row weights and the groups."""
     source = open_source(data, options)
     options = _resolved(options, source)
     target, group = str(options.target), options.group
-    frame, weights, _ = read_whole(data, source, {target, *options.nominal, *filter(None, [group])})
+    block = read_whole(data, source, {target, *options.nominal, *filter(None, [group])})
     convert = Converter(source, options)
-    y = _classes(frame[target], convert)
+
+    def column(name: str) -> RawColumn:
+        return RawColumn(name, block.columns.pop(name), block.index)
+
+    y = pd.Series(_classes(column(target), convert), name=target)
     labelled = y.notna().to_numpy()
     if not labelled.any():
         raise InputError(
@@ -170,21 +166,18 @@ def _read(data: PathLike, options: Options) -> _Data:
         )
     if not labelled.all():
         warn(f"Dropped {counted((~labelled).sum(), 'row')} with no class in {target!r}.")
-        frame, y = frame[labelled], y[labelled]
-        weights = None if weights is None else weights[labelled]
+        block, y = block.take(labelled), y[labelled].reset_index(drop=True)
     if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
         y = y.astype(np.int64)
     unused = {target, group, *options.ignore}
-    columns = {
-        name: _predictor(frame[name], convert) for name in source.names if name not in unused
-    }
-    usable = {name: column for name, column in columns.items() if column is not None}
-    X = pd.DataFrame(usable, copy=len(usable) >= _COLUMNS_THAT_PANDAS_CALLS_FRAGMENTED)
+    typed = {name: _predictor(column(name), convert) for name in source.names if name not in unused}
+    usable = {name: values for name, values in typed.items() if values is not None}
+    X = pd.DataFrame(usable, copy=len(usable) >= _MOST_UNCOPIED_COLUMNS)
     if X.columns.empty:
         raise InputError(f"'{data}' has no usable column besides the target {target!r}.")
     as_typed = group in options.nominal
-    groups = None if group is None else as_categories(frame[group], convert, as_typed=as_typed)
-    return _Data(X.reset_index(drop=True), y.reset_index(drop=True), weights, groups)
+    groups = None if group is None else as_categories(column(group), convert, as_typed=as_typed)
+    return X, y, block.weights, groups
 
 
 def _resolved(options: Options, source: Source) -> Options:
@@ -213,38 +206,37 @@ def _resolved(options: Options, source: Source) -> Options:
     return replace(options, target=target, group=group, **roles)
 
 
-def _classes(cells: Cells, convert: Converter) -> Cells:
-    """Categories, or else numbers, so that a continuous target can be seen for what it is."""
-    if cells.name in convert.options.nominal:
-        return as_categories(cells, convert, as_typed=True)
-    if cells.name in convert.options.numeric or cells.dtype.kind in "iuf":
-        return force_numbers(cells, convert)
-    if cells.dtype == object and not convert.source.declared:
-        distinct = Distinct(cells)
-        numbers = convert.try_numbers(distinct)
-        is_code = any(text[:1] == "0" and text[1:2].isdigit() for text in distinct.texts)
-        words = np.isnan(numbers.values) & ~convert.blank(distinct)
+def _classes(column: RawColumn, convert: Converter) -> Values:
+    """Categories, or else numbers, so that a continuous target can be recognised."""
+    if column.name in convert.options.nominal:
+        return as_categories(column, convert, as_typed=True)
+    if column.name in convert.options.numeric or column.values.dtype.kind in "iuf":
+        return force_numbers(column, convert)
+    if column.values.dtype == object and not convert.source.declared:
+        numbers = convert.try_numbers(column)
+        is_code = any(text[:1] == "0" and text[1:2].isdigit() for text in column.texts)
+        words = np.isnan(numbers.values) & ~convert.blank(column)
         if not (is_code or numbers.unit or words.any() or np.isnan(numbers.values).all()):
-            return convert.accept_numbers(distinct, numbers)
-    return as_categories(cells, convert)
+            return convert.accept_numbers(column, numbers)
+    return as_categories(column, convert)
 
 
-def _predictor(cells: Cells, convert: Converter) -> Cells | None:
+def _predictor(column: RawColumn, convert: Converter) -> Values | None:
     """The typed column, or None if it is left out."""
-    source, name = convert.source, cells.name
+    source, name = convert.source, column.name
     if name in convert.options.nominal:
-        return as_categories(cells, convert, as_typed=True)
+        return as_categories(column, convert, as_typed=True)
     if name in convert.options.numeric:
-        return force_numbers(cells, convert)
-    values = guess_values(cells, convert)
+        return force_numbers(column, convert)
+    values = guess_values(column, convert)
     if values is None:
-        unlearnable = cells.dtype == object and is_unlearnable(cells, convert)
-        return None if unlearnable else as_categories(cells, convert)
+        unlearnable = column.values.dtype == object and is_unlearnable(column, convert)
+        return None if unlearnable else as_categories(column, convert)
     if name in source.unnamed:
-        if values.isna().all():
+        if pd.isna(values).all():
             return None
         has_header = len(source.unnamed) < len(source.names)
-        if has_header and name == source.names[0] and values.is_unique:
+        if has_header and name == source.names[0] and pd.Index(values).is_unique:
             warn(f"Left out the unnamed first column, as row numbers. See --numeric {name}.")
             return None
     return values

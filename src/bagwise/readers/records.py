@@ -1,15 +1,18 @@
-"""From the lines of a CSV file to records, whose cells are joined by CELL and need no quotes."""
+"""From the lines of a CSV file to records, whose fields are joined by FIELD and need no quotes.
+
+pandas pads a short line in silence and does not tell a row's line, so the records are found and
+checked here, and pandas only converts them.
+"""
 
 import csv
-from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bagwise.errors import InputError, counted
 from bagwise.readers.text import TextFile
 
-CELL = "\x1f"
+FIELD = "\x1f"  # Python counts it as a space, so a record of empty fields strips to nothing.
 
 
 class Records(NamedTuple):
@@ -20,31 +23,25 @@ class Records(NamedTuple):
 
 
 def read_records(file: TextFile, separator: str) -> Iterator[Records]:
-    lines = _Lines(file)
-    while lines.refill():
-        first, last = lines.taken + 1, lines.taken + len(lines.waiting)
-        text = "\n".join(lines.waiting)
+    batches, first = file.batches(), 1
+    for lines in batches:
+        text = "\n".join(lines)
         if '"' in text or separator == " ":
-            numbers, texts = [], []
-            while lines.taken < last:
-                numbers.append(lines.taken + 1)
-                texts.append(CELL.join(_split_quoted(lines, separator)))
-            yield Records(numbers, texts)
+            yield _unquoted(lines, first, batches, separator)
         else:
-            lines.waiting.clear()
-            lines.taken = last
-            yield Records(range(first, last + 1), text.replace(separator, CELL).split("\n"))
+            numbers = range(first, first + len(lines))
+            yield Records(numbers, text.replace(separator, FIELD).split("\n"))
+        first += len(lines)
 
 
 def table_rows(records: Records, start: int, width: int, separator: str) -> Records:
     """The records from line `start` on, without the empty ones, and all of the same width."""
-    gaps = set(map(str.count, records.texts, repeat(CELL)))
-    # Python counts CELL as a space.
+    gaps = set(map(str.count, records.texts, repeat(FIELD)))
     has_empty = "" in records.texts or any(map(str.isspace, records.texts))
     if records.numbers[0] >= start and gaps == {width - 1} and not has_empty:
         return records
     rows = {
-        number: text if text.count(CELL) == width - 1 else _trimmed(text, number, width, separator)
+        number: text if text.count(FIELD) == width - 1 else _trimmed(text, number, width, separator)
         for number, text in zip(*records, strict=True)
         if number >= start and text.strip() not in ("", "```")
     }
@@ -54,59 +51,45 @@ def table_rows(records: Records, start: int, width: int, separator: str) -> Reco
 def blank_rows(records: Records, start: int) -> list[int]:
     """The lines from `start` on that hold separators and nothing else."""
     pairs = zip(*records, strict=True)
-    return [number for number, text in pairs if text.isspace() and CELL in text and number >= start]
+    return [line for line, text in pairs if text.isspace() and FIELD in text and line >= start]
 
 
-class _Lines:
-    """A file's lines, taken a batch at a time or, since a quoted cell can span batches, singly."""
+def _unquoted(lines: list[str], first: int, more: Iterator[list[str]], separator: str) -> Records:
+    """Split the lines. If they end inside a quoted field, extend them with the next batch."""
 
-    def __init__(self, file: TextFile) -> None:
-        self._batches = file.batches()
-        self.waiting = deque[str]()
-        self.taken = 0
+    def ended(start: int) -> Iterator[str]:
+        while start < len(lines):
+            yield (lines[start].strip() if separator == " " else lines[start]) + "\n"
+            start += 1
+            if start == len(lines):
+                lines.extend(next(more, ()))
 
-    def refill(self) -> bool:
-        if not self.waiting:
-            self.waiting.extend(next(self._batches, ()))
-        return bool(self.waiting)
-
-    def take(self) -> str:
-        self.taken += 1
-        return self.waiting.popleft()
-
-
-def _split_quoted(lines: _Lines, separator: str) -> list[str]:
-    line = lines.take().strip() if separator == " " else lines.take()
-    number, record = lines.taken, [line + "\n"]
-
-    def continued() -> Iterator[str]:
-        yield record[0]
-        while lines.refill():
-            record.append(lines.take() + "\n")
-            yield record[-1]
-
-    try:
-        cells = next(csv.reader(continued(), delimiter=separator, skipinitialspace=True))
-        if len(record) > 1 or (cells and cells[-1].endswith("\n")):
-            # A stray quote would swallow rows in silence, so a cell of several lines must be exact.
-            next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise InputError(
-            f"Line {number} opens a quote that is not properly closed, or has too long a cell "
-            f'({error}). Inside quotes, write a quote as "".'
-        ) from None
-    return cells
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    reader, numbers, texts = csv.reader(ended(0), **dialect), [], []
+    while (start := reader.line_num) < len(lines):
+        try:
+            text = FIELD.join(next(reader))
+            if "\n" in text:  # A stray quote would swallow rows in silence, so this must be exact.
+                next(csv.reader(ended(start), strict=True, **dialect))
+        except csv.Error as error:
+            raise InputError(
+                f"Line {first + start} opens a quote that is not properly closed, or has too long "
+                f'a cell ({error}). Inside quotes, write a quote as "".'
+            ) from None
+        numbers.append(first + start)
+        texts.append(text)
+    return Records(numbers, texts)
 
 
 def _trimmed(text: str, number: int, width: int, separator: str) -> str:
-    """Drop empty cells at the end of a long record, and refuse any other ragged one."""
-    cells = text.split(CELL)
-    if len(cells) > width and not "".join(cells[width:]).strip():
-        return CELL.join(cells[:width])
+    """Drop empty fields at the end of a long record, and refuse any other ragged one."""
+    fields = text.split(FIELD)
+    if len(fields) > width and not "".join(fields[width:]).strip():
+        return FIELD.join(fields[:width])
     remedy = "Is it cut short?"
-    if len(cells) > width:
+    if len(fields) > width:
         remedy = f"A cell that holds {separator!r} must be in double quotes."
     raise InputError(
-        f"Line {number} has {counted(len(cells), 'cell')}, but the table has "
-        f"{counted(width, 'column')}. It begins {separator.join(cells)[:40]!r}. {remedy}"
+        f"Line {number} has {counted(len(fields), 'cell')}, but the table has "
+        f"{counted(width, 'column')}. It begins {separator.join(fields)[:40]!r}. {remedy}"
     )

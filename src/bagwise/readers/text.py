@@ -15,7 +15,7 @@ import numpy as np
 from bagwise.errors import InputError, warn
 from bagwise.table import limits
 
-MAX_BYTES = 2_000_000_000  # Unpacked: eight for each cell of the largest table.
+MAX_BYTES = 2_000_000_000  # Unpacked: eight for each value of the largest table.
 MAX_LINE = 20_000_000
 BATCH_CHARACTERS = 2_000_000
 _CHUNK_BYTES = 1 << 20
@@ -27,7 +27,7 @@ _REMEDY = "Name its encoding, as in `--encoding cp1252`, or save it as UTF-8."
 class TextFile:
     """A plain or gzipped file, which can be read from the start any number of times.
 
-    `size` and `n_lines` are exact below the limits. Past them, counting stops.
+    `size` and `n_lines` let too large a file be refused unparsed. Counting stops at the limits.
     """
 
     path: Path
@@ -38,8 +38,15 @@ class TextFile:
 
     @classmethod
     def open(cls, path: Path, encoding: str | None) -> Self:
-        size, n_lines, telling = _survey(path)
-        return cls(path, encoding or _guess_encoding(path, telling), not encoding, size, n_lines)
+        size, n_lines, sample = 0, 0, b""
+        with _unpacked(path) as raw:
+            while size <= MAX_BYTES and n_lines <= limits.MAX_VALUES / 2:
+                if not (chunk := raw.read(_CHUNK_BYTES) + raw.readline(_CHUNK_BYTES)):
+                    break
+                size += len(chunk)
+                n_lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+                sample = sample or (b"" if chunk.isascii() else chunk)
+        return cls(path, encoding or _encoding(path, sample), not encoding, size, n_lines)
 
     def note_encoding(self) -> None:
         if self.guessed and self.encoding == "cp1252":
@@ -99,33 +106,16 @@ def _unpacked(path: Path) -> Iterator[io.BufferedReader]:
             raise InputError(f"'{path}' is a damaged gzip file: {error}.") from None
 
 
-def _survey(path: Path) -> tuple[int, int, bytes]:
-    """Count the bytes and lines, and find the first stretch that is more than ASCII."""
-    size, n_lines, telling = 0, 0, b""
-    with _unpacked(path) as raw:
-        while size <= min(MAX_BYTES, 4 * MAX_LINE * (n_lines + 1)):
-            chunk = raw.read(_CHUNK_BYTES)
-            if not chunk or n_lines > limits.MAX_CELLS / 2:
-                break
-            if not telling and not chunk.isascii():
-                chunk += raw.readline(_CHUNK_BYTES)
-                # UTF-16 and UTF-32 finish a line feed with zero bytes.
-                while len(chunk) % 4 and raw.peek(1)[:1] == b"\0":
-                    chunk += raw.read(1)
-                telling = chunk
-            size += len(chunk)
-            n_lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
-    return size, n_lines, telling
-
-
-def _guess_encoding(path: Path, sample: bytes) -> str:
+def _encoding(path: Path, sample: bytes) -> str:
+    """`sample` is the first run of whole lines that is more than ASCII."""
     if not sample:
         return "utf_8"
     from charset_normalizer import from_bytes
 
+    sample += bytes(-len(sample) % 4)  # UTF-16 and UTF-32 finish a line feed with zero bytes.
     # A table is not prose, so an encoding is never turned down for making odd-looking text.
     fits = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    possible = {name for fit in fits for name in fit.could_be_from_charset}
+    possible = [name for fit in fits for name in fit.could_be_from_charset]
     if not possible:
         raise InputError(f"'{path}' is not text in UTF-8, UTF-16 or cp1252. {_REMEDY}")
     return min(possible, key=_ENCODINGS.index)

@@ -1,17 +1,25 @@
 """From new rows to a table in the schema of a fitted model."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bagwise.arrays import Floats
 from bagwise.errors import InputError, counted, quoted, suggestion, warn
-from bagwise.table.convert import as_rows, check_finite, column_numbers, matrix_numbers
+from bagwise.table.convert import (
+    Values,
+    as_rows,
+    check_finite,
+    column_arrays,
+    column_numbers,
+    matrix_numbers,
+)
 from bagwise.table.labels import UNSEEN, match
-from bagwise.table.limits import check_cells
+from bagwise.table.limits import check_size
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -25,7 +33,11 @@ class Mismatches:
     rows: int = 0
     unseen: Counter[str] = field(default_factory=Counter)
     unseen_example: dict[str, object] = field(default_factory=dict)
-    filled: set[str] = field(default_factory=set)
+    blank: Any = True  # Whether each column has been blank so far.
+
+    def count(self, values: Floats) -> None:
+        self.rows += values.shape[1]
+        self.blank &= np.isnan(values).all(axis=1)
 
     def report(self, schema: Schema) -> None:
         for name, count in self.unseen.items():
@@ -34,12 +46,8 @@ class Mismatches:
                 f"such as {self.unseen_example[name]!r}. They count as missing."
             )
         if self.rows >= _ROWS_TO_DOUBT_A_BLANK_COLUMN:
-            blank = [
-                column.name
-                for column in schema.columns
-                if column.name not in self.filled and not column.always_blank
-            ]
-            if blank:
+            columns = [schema.columns[at] for at in np.flatnonzero(self.blank)]
+            if blank := [column.name for column in columns if not column.always_blank]:
                 warn(f"Blank in every row, unlike in the training data: {quoted(blank)}.")
 
 
@@ -49,7 +57,7 @@ def align_rows(
     """Encode rows to be predicted. Frames are matched by column name, and arrays by position.
 
     Mismatches are warned about, unless the caller gathers them to report once for many blocks.
-    Without `encode` the cells are left unread, for a foreign member that takes `X` as it is.
+    Without `encode` the values are left unread, for a foreign member that takes `X` as it is.
     """
     X = as_rows(X)
     n_rows = X.shape[0]
@@ -66,18 +74,16 @@ def align_rows(
         )
     if not encode:
         return Table(schema, np.empty((0, n_rows)), source=X)
-    check_cells(n_rows, schema.n_columns)
+    check_size(n_rows, schema.n_columns)
     found = Mismatches() if mismatches is None else mismatches
     if is_frame or not schema.all_numeric:
         frame = X if is_frame else pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X)
-        values = _frame_values(schema, frame, found)
+        values = encode_columns(schema, column_arrays(frame), found)
     else:
         values = matrix_numbers(X)
-    check_finite(values, schema.names)
-    found.rows += n_rows
+        check_finite(values, schema.names)
     if mismatches is not None or n_rows >= _ROWS_TO_DOUBT_A_BLANK_COLUMN:
-        filled = ~np.isnan(values).all(axis=1)
-        found.filled.update(name for name, each in zip(schema.names, filled, strict=True) if each)
+        found.count(values)
     if mismatches is None:
         found.report(schema)
     return Table(schema, values, source=X)
@@ -91,16 +97,16 @@ def find_columns(wanted: Sequence[str], offered: Sequence[object]) -> list[int]:
         exact[name].append(position)
         if name not in taken:
             loose[name.strip().casefold()].append(position)
-    places = [exact[name] or loose[name.strip().casefold()] for name in wanted]
-    absent = [name for name, place in zip(wanted, places, strict=True) if not place]
+    indices = [exact[name] or loose[name.strip().casefold()] for name in wanted]
+    absent = [name for name, found in zip(wanted, indices, strict=True) if not found]
     if absent:
         spare = [name for name in offered if name not in taken]
         hint = f" {suggestion(absent[0], spare)}" if len(absent) == 1 and spare else ""
         raise InputError(f"The data has no column {quoted(absent)}.{hint}")
-    for name, place in zip(wanted, places, strict=True):
-        if len(place) > 1:
+    for name, found in zip(wanted, indices, strict=True):
+        if len(found) > 1:
             raise InputError(f"More than one column could be {name!r}. Rename or drop the others.")
-    return [place[0] for place in places]
+    return [found[0] for found in indices]
 
 
 def _goes_by_name(schema: Schema, frame: pd.DataFrame) -> bool:
@@ -109,18 +115,22 @@ def _goes_by_name(schema: Schema, frame: pd.DataFrame) -> bool:
     return has_text or set(schema.names) <= set(map(str, frame.columns))
 
 
-def _frame_values(schema: Schema, frame: pd.DataFrame, found: Mismatches) -> np.ndarray:
-    values = np.empty(frame.shape[::-1])
-    for column, (_, cells), out in zip(schema.columns, frame.items(), values, strict=True):
+def encode_columns(
+    schema: Schema, arrays: Sequence[Values], found: Mismatches, missing: Collection[str] = ("",)
+) -> Floats:
+    """Encode an array for each of the schema's columns. `missing` is as in `match`."""
+    encoded = np.empty((len(arrays), len(arrays[0])))
+    for column, values, out in zip(schema.columns, arrays, encoded, strict=True):
         if column.always_blank:
             out[:] = np.nan  # Training could not even tell the column's type.
         elif column.categories is None:
-            out[:] = column_numbers(cells, column)
+            out[:] = column_numbers(values, column)
         else:
-            codes = match(cells, column.categories)
+            codes = match(values, column.name, column.categories, missing)
             out[:] = np.where(codes < 0, np.nan, codes)
             unseen = np.flatnonzero(codes == UNSEEN)
             if len(unseen):
                 found.unseen[column.name] += len(unseen)
-                found.unseen_example.setdefault(column.name, str(cells.iloc[unseen[0]]))
-    return values
+                found.unseen_example.setdefault(column.name, str(values[int(unseen[0])]))
+    check_finite(encoded, schema.names)
+    return encoded

@@ -1,14 +1,18 @@
-"""Reading the caller's containers as rows, and their cells as numbers."""
+"""Reading the caller's containers as rows, and their columns as numbers."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
-from bagwise.arrays import Floats
+from bagwise.arrays import Array, Floats
 from bagwise.errors import InputError
 from bagwise.table.schema import Column
+
+Values: TypeAlias = Array | ExtensionArray
+"""One column, without the cost of a Series."""
 
 _TILE_ROWS = 1024  # Transposing a tile at a time keeps both sides in the cache.
 
@@ -22,7 +26,7 @@ def as_rows(X: Any) -> Any:
     if hasattr(X, "to_pandas"):
         return X.to_pandas()
     if isinstance(X, np.ma.MaskedArray) and X.ndim == 2:
-        return pd.DataFrame(X)  # Masked cells become blanks.
+        return pd.DataFrame(X)  # Masked values become blanks.
     rows = np.asarray(X)
     if rows.ndim != 2:
         raise InputError(
@@ -33,20 +37,28 @@ def as_rows(X: Any) -> Any:
         return rows
     if rows.dtype.kind == "c":
         raise InputError("Complex data not supported.")
-    # NumPy turns the numbers in a list into text when any cell is text.
-    cells = np.asarray(X, dtype=object)
-    if any(isinstance(cell, str) or cell is pd.NA for cell in cells.flat):
-        return pd.DataFrame(cells).infer_objects()
-    return cells.astype(np.float64)
+    # NumPy turns the numbers in a list into text when any value is text.
+    rows = np.asarray(X, dtype=object)
+    if any(isinstance(value, str) or value is pd.NA for value in rows.flat):
+        return pd.DataFrame(rows).infer_objects()
+    return rows.astype(np.float64)
 
 
-def matrix_numbers(cells: Any) -> Floats:
+def array_of(series: "pd.Series[Any]") -> Values:
+    return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
+
+
+def column_arrays(frame: pd.DataFrame) -> list[Values]:
+    return [array_of(series) for _, series in frame.items()]
+
+
+def matrix_numbers(matrix: Any) -> Floats:
     """Give a numeric array or a sparse matrix as (columns, rows)."""
-    if hasattr(cells, "toarray"):
-        return np.ascontiguousarray(cells.T.astype(np.float64).toarray(order="C"))
-    values = np.empty(cells.shape[::-1])
-    for start in range(0, len(cells), _TILE_ROWS):
-        values[:, start : start + _TILE_ROWS] = cells[start : start + _TILE_ROWS].T
+    if hasattr(matrix, "toarray"):
+        return np.ascontiguousarray(matrix.T.astype(np.float64).toarray(order="C"))
+    values = np.empty(matrix.shape[::-1])
+    for start in range(0, len(matrix), _TILE_ROWS):
+        values[:, start : start + _TILE_ROWS] = matrix[start : start + _TILE_ROWS].T
     return values
 
 
@@ -60,25 +72,25 @@ def check_finite(values: Floats, names: Sequence[str]) -> None:
         )
 
 
-def column_numbers(cells: "pd.Series[Any]", column: Column) -> Floats:
-    kind = cells.dtype.kind
+def column_numbers(values: Values, column: Column) -> Array:
+    """Give a numeric column as numbers, and dates and durations as days."""
+    kind = values.dtype.kind
     if kind == "c":
         raise InputError(f"Column {column.name!r}: Complex data not supported.")
     if kind in "biuf":
-        if isinstance(cells.dtype, np.dtype):
-            return cells.to_numpy()
-        return cells.to_numpy(np.float64, na_value=np.nan)
+        return values if isinstance(values, np.ndarray) else values.to_numpy(float, na_value=np.nan)
+    series = pd.Series(values)
     if kind == "m":
-        return cells.to_numpy() / np.timedelta64(1, "D")
+        return series.to_numpy() / np.timedelta64(1, "D")
     if column.is_date:
-        dates = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
+        dates = pd.to_datetime(series, errors="coerce", format="ISO8601", utc=True)
         numbers = (dates - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
     else:
-        numbers = pd.to_numeric(cells.astype(object), errors="coerce")
-    for row in np.flatnonzero(numbers.isna().to_numpy() & cells.notna().to_numpy()):
-        if str(cells.iloc[row]).strip():
+        numbers = pd.to_numeric(series.astype(object), errors="coerce")
+    for row in np.flatnonzero(numbers.isna().to_numpy() & series.notna().to_numpy()):
+        if str(series.iloc[row]).strip():
             expected = "a date such as 2024-12-31" if column.is_date else "a number"
             raise InputError(
-                f"Column {column.name!r}, row {row + 1}: {cells.iloc[row]!r} is not {expected}."
+                f"Column {column.name!r}, row {row + 1}: {series.iloc[row]!r} is not {expected}."
             )
     return np.asarray(numbers, dtype=np.float64)

@@ -8,9 +8,17 @@ import pandas as pd
 
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import InputError, counted, quoted, warn
-from bagwise.table.convert import as_rows, check_finite, column_numbers, matrix_numbers
+from bagwise.table.convert import (
+    Values,
+    array_of,
+    as_rows,
+    check_finite,
+    column_arrays,
+    column_numbers,
+    matrix_numbers,
+)
 from bagwise.table.labels import MISSING, declare
-from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_cells
+from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_size
 from bagwise.table.schema import Column, Label, Schema
 from bagwise.table.table import Table
 from bagwise.table.text_columns import check_nominal
@@ -24,7 +32,7 @@ def make_table(
 ) -> Table:
     """Encode training data and declare its schema. Rows with no class are dropped and counted.
 
-    Without `encode` the cells are left unread, for a foreign member that takes `X` as it is.
+    Without `encode` the values are left unread, for a foreign member that takes `X` as it is.
     """
     X = as_rows(X)
     n_rows, n_columns = X.shape
@@ -57,9 +65,8 @@ def make_table(
 
 
 def labelled_rows(y: Any) -> Indices:
-    """The places of the rows that `make_table` keeps."""
-    cells = pd.Series(np.asarray(y, dtype=object).ravel())
-    return np.flatnonzero(declare(cells)[0] != MISSING)
+    """The indices of the rows that `make_table` keeps."""
+    return np.flatnonzero(declare(np.asarray(y, dtype=object).ravel(), "y")[0] != MISSING)
 
 
 def _has_names(frame: pd.DataFrame) -> bool:
@@ -98,7 +105,7 @@ def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
 
 
 def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[Label, ...]]:
-    codes, classes = declare(target)
+    codes, classes = declare(array_of(target), name)
     fractions = [each for each in classes if isinstance(each, float) and not each.is_integer()]
     if fractions and not isinstance(target.dtype, pd.CategoricalDtype):
         raise InputError(
@@ -121,16 +128,13 @@ def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[L
 
 
 def _declare_columns(X: Any, names: list[str]) -> tuple[tuple[Column, ...], Floats]:
-    check_cells(*X.shape)
+    check_size(*X.shape)
     if len(set(names)) < len(names):
         repeated = sorted({name for name in names if names.count(name) > 1})
         raise InputError(f"More than one column is named {quoted(repeated)}. Rename them.")
     if isinstance(X, pd.DataFrame):
         values = np.empty(X.shape[::-1])
-        columns = tuple(
-            _declare_column(name, cells, out)
-            for name, (_, cells), out in zip(names, X.items(), values, strict=True)
-        )
+        columns = tuple(map(_declare_column, names, column_arrays(X), values))
     else:
         columns, values = tuple(map(Column, names)), matrix_numbers(X)
     check_finite(values, names)
@@ -141,22 +145,22 @@ def _declare_columns(X: Any, names: list[str]) -> tuple[tuple[Column, ...], Floa
     ), values
 
 
-def _declare_column(name: str, cells: "pd.Series[Any]", out: Floats) -> Column:
-    """Decide a column's type and write its encoded cells to `out`."""
-    kind = cells.dtype.kind
-    content = pd.api.types.infer_dtype(cells) if cells.dtype == object else ""
+def _declare_column(name: str, values: Values, out: Floats) -> Column:
+    """Decide a column's type and write its encoded values to `out`."""
+    kind = values.dtype.kind
+    content = pd.api.types.infer_dtype(values) if values.dtype == object else ""
     is_date = kind == "M" or content in _DATE_OBJECTS
     if is_date or kind in "iufcm" or content in _NUMERIC_OBJECTS:
         column = Column(name, is_date=is_date)
-        out[:] = column_numbers(cells, column)
+        out[:] = column_numbers(values, column)
         return column
-    codes, categories = declare(cells)
+    codes, categories = declare(values, name)
     if len(categories) > MAX_CATEGORIES:
         raise InputError(
             f"Column {name!r} has {len(categories):,} categories, past the limit of "
             f"{MAX_CATEGORIES:,}. If it is an ID or free text, leave it out."
         )
-    if not isinstance(cells.dtype, pd.CategoricalDtype):
+    if not isinstance(values.dtype, pd.CategoricalDtype):
         check_nominal(name, categories, codes)
     out[:] = np.where(codes == MISSING, np.nan, codes)
     return Column(name, categories or None)
@@ -177,7 +181,7 @@ def _checked_weights(weights: "pd.Series[Any]") -> Floats | None:
 
 def _group_codes(groups: "pd.Series[Any]") -> Ints:
     """Number the groups. A row with a blank group forms one of its own."""
-    codes, labels = declare(groups)
+    codes, labels = declare(array_of(groups), "groups")
     alone = codes == MISSING
     codes[alone] = len(labels) + np.arange(alone.sum())
     return codes.astype(np.int32)

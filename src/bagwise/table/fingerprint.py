@@ -10,13 +10,13 @@ from bagwise.table.table import Table
 
 def fingerprint(table: Table) -> str:
     digest = xxh3_128(repr(table.schema).encode())  # SHA-256 would be a twentieth of a fit.
-    cells = [table.values] if len(table.values) else _unread_cells(table)
-    for array in (*cells, table.y, table.weights, table.groups):
+    arrays = [table.values] if len(table.values) else _source_arrays(table)
+    for array in (*arrays, table.y, table.weights, table.groups):
         digest.update(b"absent" if array is None else np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
 
-def _unread_cells(table: Table) -> list[Array]:
+def _source_arrays(table: Table) -> list[Array]:
     source = table.source
     if isinstance(source, pd.DataFrame):
         return [pd.util.hash_pandas_object(source, index=False).to_numpy()]

@@ -1,6 +1,6 @@
 """From the values of a nominal column or a target to codes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,58 +8,59 @@ import pandas as pd
 
 from bagwise.arrays import Indices
 from bagwise.errors import InputError
+from bagwise.table.convert import Values
 from bagwise.table.schema import Label, label_order
+from bagwise.table.spelling import as_text, loosely, tidy
 
 MISSING = -1
 UNSEEN = -2
 
 
-def declare(values: "pd.Series[Any]") -> tuple[Indices, tuple[Label, ...]]:
+def declare(values: Values, name: str) -> tuple[Indices, tuple[Label, ...]]:
     """Code the values: in a categorical's own order, and otherwise in sorted order."""
-    codes, distinct = _factorize(values)
-    if isinstance(values.dtype, pd.CategoricalDtype):
+    codes, distinct = factorize(values, name)
+    if isinstance(values, pd.Categorical):
         return codes, tuple(distinct)
-    known = {label for label in distinct if not _is_blank(label)}
+    known = {label for label in distinct if not isinstance(label, str) or label.strip()}
     labels = sorted(known, key=label_order)
     code_of = {label: code for code, label in enumerate(labels)}
     return _recode(codes, [code_of.get(label, MISSING) for label in distinct]), tuple(labels)
 
 
-def match(values: "pd.Series[Any]", labels: Sequence[Label]) -> Indices:
-    """Code the values by declared labels, forgiving another spelling where it is unambiguous."""
-    codes, distinct = _factorize(values)
-    exact = {label: code for code, label in enumerate(labels)}
-    found = [exact.get(label, UNSEEN) for label in distinct]
-    if UNSEEN in found:
-        for spell in (str, _trimmed, _folded, _as_number):
-            spelled: dict[object, int] = {}
-            for code, label in enumerate(labels):
-                spelled[spell(label)] = UNSEEN if spell(label) in spelled else code
-            found = [
-                spelled.get(spell(label), UNSEEN) if code == UNSEEN else code
-                for code, label in zip(found, distinct, strict=True)
-            ]
-        found = [
-            MISSING if code == UNSEEN and _is_blank(label) else code
-            for code, label in zip(found, distinct, strict=True)
-        ]
-    return _recode(codes, found)
+def match(values: Values, name: str, labels: Sequence[Label], missing: Collection[str]) -> Indices:
+    """Code the values by declared labels, forgiving another spelling where it is unambiguous.
 
-
-def _factorize(values: "pd.Series[Any]") -> tuple[Indices, list[Label]]:
-    array = values.array
-    if isinstance(array, pd.Categorical):
-        codes, distinct = array.codes.astype(np.intp), array.categories.tolist()
+    Text that is no label is MISSING if it is among `missing`, in lower case, and otherwise UNSEEN.
+    """
+    codes, distinct = factorize(values, name)
+    found = dict.fromkeys(distinct, UNSEEN)
+    for key in _KEYS:
+        code_of: dict[object, int] = {}
+        for code, spelling in enumerate(map(key, labels)):
+            code_of[spelling] = UNSEEN if spelling in code_of else code
+        found |= {v: code_of.get(key(v), UNSEEN) for v, code in found.items() if code == UNSEEN}
+        if UNSEEN not in found.values():
+            break
     else:
+        found |= {v: MISSING for v, code in found.items() if code < 0 and _folded(v) in missing}
+    return _recode(codes, [found[value] for value in distinct])
+
+
+def factorize(values: Values, name: str) -> tuple[Indices, list[Label]]:
+    """Each row's index among the distinct values, or MISSING; and those values as Python's own."""
+    distinct: Any
+    if isinstance(values, pd.Categorical):
+        codes, distinct = values.codes.astype(np.intp), values.categories
+    else:
+        hashable: Any = pd.Index(values) if values.dtype.kind in "mM" else values
         try:
-            codes, uniques = array.factorize()
+            codes, distinct = pd.factorize(hashable)
         except (TypeError, NotImplementedError) as error:
             raise InputError(
-                f"Column {values.name!r} holds lists or other nested values ({error}). "
+                f"Column {name!r} holds lists or other nested values ({error}). "
                 "Leave it out, or spread it over several columns."
             ) from error
-        distinct = uniques.tolist()
-    return codes, [label if type(label) is str else _plain(label) for label in distinct]
+    return codes, [label if type(label) is str else _plain(label) for label in distinct.tolist()]
 
 
 def _recode(codes: Indices, new_codes: list[int]) -> Indices:
@@ -72,16 +73,8 @@ def _plain(label: Any) -> Label:
     return label if isinstance(label, str | int | float) else str(label)
 
 
-def _is_blank(label: Label) -> bool:
-    return isinstance(label, str) and not label.strip()
-
-
-def _trimmed(label: Label) -> str:
-    return " ".join(str(label).split())
-
-
 def _folded(label: Label) -> str:
-    return _trimmed(label).casefold()
+    return tidy(str(label)).casefold()
 
 
 def _as_number(label: Label) -> object:
@@ -89,3 +82,13 @@ def _as_number(label: Label) -> object:
         return float(label)
     except ValueError:
         return label
+
+
+_KEYS: list[Any] = [  # From the strictest comparison to the most forgiving.
+    lambda label: label,
+    as_text,
+    lambda label: tidy(str(label)),
+    _folded,
+    lambda label: loosely(str(label)),
+    _as_number,
+]

@@ -5,17 +5,17 @@ import numpy as np
 from bagwise.errors import InputError, counted
 from bagwise.table.table import Table
 
-MAX_CELLS = 250_000_000  # Eight times CoverType: 2 GB once encoded.
+MAX_VALUES = 250_000_000  # Eight times CoverType: 2 GB once encoded.
 MAX_CLASSES = 1_000
 MAX_CATEGORIES = 10_000
 MIN_ROWS = 10  # One for each fold of a cross-validation.
 
 
-def check_cells(rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
+def check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_VALUES:
         raise InputError(
             f"The table has at least {rows:,} rows and {columns:,} columns, past the limit of "
-            f"{MAX_CELLS:,} cells. Use a sample of the rows or fewer columns."
+            f"{MAX_VALUES:,} cells. Use a sample of the rows or fewer columns."
         )
 
 

@@ -13,7 +13,7 @@ from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import InputError
 from bagwise.jit import kernel
 from bagwise.learners.members import Ragged, require, require_array, require_below
-from bagwise.table.limits import MAX_CELLS
+from bagwise.table.limits import MAX_VALUES
 from bagwise.table.schema import Schema
 
 _FARTHEST = 1e100  # New rows may lie outside the range, but their weighted sums must stay finite.
@@ -49,12 +49,13 @@ def weighted_sum_text(weights: np.ndarray, names: list[str]) -> str:
 
 def check_size(learner: str, schema: Schema, n_numbers: int) -> None:
     """Refuse a member whose coded rows or weights would not fit in memory."""
-    if n_numbers > MAX_CELLS:
+    if n_numbers > MAX_VALUES:
         widest = schema.columns[schema.arities.argmax()]
         hint = f", such as {widest.name!r}" if schema.arities.max() > 100 else ""
         raise InputError(
-            f"One {learner} would hold {n_numbers:,} numbers, past the limit of {MAX_CELLS:,}. Use "
-            f"a sample of the rows, fewer classes, or leave out columns of many categories{hint}."
+            f"One {learner} would hold {n_numbers:,} numbers, past the limit of {MAX_VALUES:,}. "
+            "Use a sample of the rows, fewer classes, or leave out columns of many "
+            f"categories{hint}."
         )
 
 

@@ -1,11 +1,11 @@
-"""A table of finished text, which the terminal, a page, LaTeX and Markdown each set their way."""
+"""A table of formatted text, to be rendered for a terminal, a page, LaTeX or Markdown."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 
 class Grid(NamedTuple):
-    """Cells are formatted but not escaped: they may hold users' text as it is.
+    """Values are formatted but not escaped: they may hold users' text as it is.
 
     `align` has an "l" or an "r" for each column; by default only the first is on the left.
     `strong` holds the numbers of the rows to emphasise, where the medium can.

@@ -1,7 +1,8 @@
 """CSV that is safe to open in a spreadsheet.
 
 Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers, and the lone
-signs that some data sets use as classes, stay as they are.
+signs that some data sets use as classes, stay as they are. The csv module and pandas would leave
+semicolons and tabs unquoted, at which many spreadsheets start a new cell, and so a new formula.
 """
 
 import re
@@ -13,7 +14,7 @@ import pandas as pd
 from bagwise.files import PathLike, write_text
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_INERT = re.compile(r"\s*[+-]((\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?%?)?\s*")
+_NUMBER_OR_SIGN = re.compile(r"\s*[+-]((\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?%?)?\s*")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -22,8 +23,8 @@ def csv_text(frame: pd.DataFrame, *, header: bool = True, digits: int | None = N
 
     To write a large table in blocks, pass `header=False` for all but the first.
     """
-    columns = [_column(cells, digits) for _, cells in frame.items()]
-    lines = [",".join(map(_cell, frame.columns))] if header else []
+    columns = [_column(series, digits) for _, series in frame.items()]
+    lines = [",".join(map(_field, frame.columns))] if header else []
     lines += map(",".join, zip(*columns, strict=True))
     if len(columns) == 1:  # Readers skip an empty line.
         lines = [line or '""' for line in lines]
@@ -34,23 +35,21 @@ def write_csv(path: PathLike, frame: pd.DataFrame, *, digits: int | None = None)
     write_text(path, csv_text(frame, digits=digits))
 
 
-def defused(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not _INERT.fullmatch(text) else text
-
-
-def _column(cells: "pd.Series[Any]", digits: int | None) -> list[str]:
-    if cells.dtype == np.float64:
-        values = cells.to_numpy()
+def _column(series: "pd.Series[Any]", digits: int | None) -> list[str]:
+    if series.dtype == np.float64:
+        values = series.to_numpy()
         texts = list(map(repr if digits is None else f"{{:.{digits}g}}".format, values.tolist()))
         for row in np.flatnonzero(np.isnan(values)):
             texts[row] = ""
         return texts
-    if cells.dtype == object:  # Otherwise 1, 1.0 and True would be taken for one value.
-        cells = cells.astype("string")
-    codes, distinct = pd.factorize(cells)  # A blank has the code -1.
-    return np.array([*map(_cell, distinct.to_numpy(object)), ""], dtype=object)[codes].tolist()
+    if series.dtype == object:  # Otherwise 1, 1.0 and True would be taken for one value.
+        series = series.astype("string")
+    codes, distinct = pd.factorize(series)  # A blank has the code -1.
+    return np.array([*map(_field, distinct.to_numpy(object)), ""], dtype=object)[codes].tolist()
 
 
-def _cell(value: object) -> str:
-    text = defused(str(value))
+def _field(value: object) -> str:
+    text = str(value)
+    if _FORMULA.match(text) and not _NUMBER_OR_SIGN.fullmatch(text):
+        text = f"'{text}"
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

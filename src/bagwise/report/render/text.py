@@ -4,7 +4,9 @@ import math
 import unicodedata
 from collections.abc import Iterable
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
 
 from bagwise.report.render.grid import Grid
 
@@ -20,7 +22,7 @@ _NOT_IN_XML = "\ufffe\uffff"
 def escape_controls(text: object) -> str:
     """One line, in which every character that could steer a terminal is spelt out."""
     line = str(text)
-    return line if line.isprintable() else "".join(map(_shown, line))
+    return line if line.isprintable() else "".join(map(_escaped, line))
 
 
 def clip(text: object, width: int) -> str:
@@ -36,12 +38,8 @@ def clip(text: object, width: int) -> str:
 def paragraph(text: str, *, first: str = "", indent: str = "", width: int = WIDTH) -> str:
     """Wrap at spaces. The first line starts with `first` and the others with `indent`."""
     room = width - max(cell_len(first), cell_len(indent))
-    lines: list[str] = []
-    for word in filter(None, escape_controls(text).split(" ")):
-        if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= room:
-            lines[-1] += f" {word}"
-        else:
-            lines += chop_cells(word, room)
+    words = " ".join(filter(None, escape_controls(text).split(" ")))
+    lines = (line.plain.rstrip() for line in Text(words).wrap(Console(), room, overflow="fold"))
     return (first or indent) + f"\n{indent}".join(lines)
 
 
@@ -50,17 +48,20 @@ def bullets(items: Iterable[str]) -> str:
 
 
 def table(grid: Grid, *, width: int = WIDTH) -> str:
-    """Align the columns. To fit, left-aligned ones are clipped, widest first; numbers never are."""
-    cells = [[escape_controls(cell) for cell in row] for row in (grid.header, *grid.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    """Align the columns. To fit, left-aligned ones are clipped, widest first; numbers never are.
+
+    rich's tables cut off the ends of names, by which long ones differ.
+    """
+    rows = [[escape_controls(text) for text in row] for row in (grid.header, *grid.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     names = [column for column, side in enumerate(grid.sides) if side == "l"]
     for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - width if names else 0):
         widest = max(names, key=widths.__getitem__)
         if widths[widest] <= _NARROWEST_NAME:
             break
         widths[widest] -= 1
-    cells.insert(1, ["-" * each for each in widths])
-    return "\n".join(_GAP.join(map(_padded, row, widths, grid.sides)).rstrip() for row in cells)
+    rows.insert(1, ["-" * each for each in widths])
+    return "\n".join(_GAP.join(map(_padded, row, widths, grid.sides)).rstrip() for row in rows)
 
 
 def sections(*parts: str) -> str:
@@ -85,14 +86,14 @@ def listed(names: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _shown(character: str) -> str:
+def _escaped(character: str) -> str:
     if character in "\t\n":
         return " "
     hidden = unicodedata.category(character) in _UNPRINTABLE or character in _NOT_IN_XML
     return ascii(character)[1:-1] if hidden and character not in _JOINERS else character
 
 
-def _padded(cell: str, width: int, side: str) -> str:
-    shown = clip(cell, width)
+def _padded(text: str, width: int, side: str) -> str:
+    shown = clip(text, width)
     padding = " " * (width - cell_len(shown))
     return shown + padding if side == "l" else padding + shown

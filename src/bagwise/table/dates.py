@@ -1,4 +1,8 @@
-"""Dates as people write them, with or without a time of day."""
+"""Dates as people write them, with or without a time of day.
+
+pandas' own guess swaps day and month from row to row, takes "1.2.10" for a date, and reads a year
+of two digits by today's date. So a pattern finds the parts, and pandas converts them as ISO 8601.
+"""
 
 import re
 from collections.abc import Sequence
@@ -26,19 +30,21 @@ _LAST_YEAR_OF_THIS_CENTURY = 68  # As in POSIX.
 
 
 class Dates(NamedTuple):
-    """`values` is NaT where a cell is no date, and `unclear` marks cells such as 01/02/2024 whose
+    """`values` is NaT where a text is no date, and `ambiguous` marks texts such as 01/02/2024 whose
     order nothing settles. `day_first` is None unless the order was known or had to be found."""
 
     values: Array
-    unclear: Bools
+    ambiguous: Bools
     day_first: bool | None
 
 
 def parse_dates(texts: Sequence[str], date_format: str | None, day_first: bool | None) -> Dates:
-    """Read one column's cells in UTC: by `date_format` where it fits, and else by their shape."""
+    """Read one column in UTC: by `date_format` where it fits, and else by their shape."""
     if date_format and "%d" in date_format and "%m" in date_format:
         day_first = date_format.index("%d") < date_format.index("%m")
     shapes = [_DATE.fullmatch(text.lower()) for text in texts]
+    if not (date_format or any(shapes)):
+        return Dates(np.full(len(texts), "NaT", "M8[us]"), np.zeros(len(texts), bool), day_first)
     european, american = (
         _convert([shape and _in_iso(shape, order) for shape in shapes], "ISO8601")
         for order in (True, False)
@@ -47,12 +53,12 @@ def parse_dates(texts: Sequence[str], date_format: str | None, day_first: bool |
     if day_first is None and lead:
         day_first = bool(lead > 0)
     values = american if day_first is False else european
-    unclear = ~np.isnat(values) & (european != american) & (day_first is None)
+    ambiguous = ~np.isnat(values) & (european != american) & (day_first is None)
     if date_format:
         formatted = _convert(texts, date_format)
         values = np.where(np.isnat(formatted), values, formatted)
-        unclear &= np.isnat(formatted)
-    return Dates(values, unclear, day_first)
+        ambiguous &= np.isnat(formatted)
+    return Dates(values, ambiguous, day_first)
 
 
 def is_date(text: str) -> bool:
@@ -61,12 +67,13 @@ def is_date(text: str) -> bool:
 
 
 def _convert(texts: Sequence[str | None], date_format: str) -> Array:
-    cells = pd.Series(np.array(texts, dtype=object), dtype=object)
     try:
-        dates = pd.to_datetime(cells, format=date_format, errors="coerce", utc=True)
+        dates = pd.to_datetime(
+            np.array(texts, object), format=date_format, errors="coerce", utc=True
+        )
     except (ValueError, re.error) as error:
         raise InputError(f"Cannot use the date format {date_format!r}: {error}") from None
-    return dates.dt.tz_localize(None).to_numpy("datetime64[us]")
+    return dates.tz_localize(None).to_numpy("datetime64[us]")
 
 
 def _in_iso(shape: re.Match[str], day_first: bool) -> str | None:

@@ -15,13 +15,13 @@ _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---", "\u200b
 
 
 def tidy(text: str) -> str:
-    """Remove the differences that nobody can see."""
+    """Normalise white space, zero-width characters and composed accents."""
     text = " ".join(text.split())
     return text if text.isascii() else unicodedata.normalize("NFC", text.strip("\u200b\ufeff"))
 
 
 def plain(text: str) -> str:
-    """Undo the work of word processors and East Asian keyboards."""
+    """Replace curly quotes, dashes and full-width characters with ASCII."""
     if text.isascii():
         return text
     return unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION)
@@ -32,8 +32,8 @@ def loosely(text: str) -> str:
     return plain(tidy(text)).casefold().removesuffix(".")
 
 
-def as_text(cell: object) -> str:
-    """Write a cell that has a type as it would be typed."""
-    if isinstance(cell, float):
-        return "" if cell != cell else repr(float(cell)).removesuffix(".0")
-    return "" if cell is None else str(cell)
+def as_text(value: object) -> str:
+    """Write a value as it would be typed."""
+    if isinstance(value, float):
+        return "" if value != value else repr(float(value)).removesuffix(".0")
+    return "" if value is None else str(value)
