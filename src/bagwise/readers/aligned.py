@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,16 +10,18 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import take
 
+from bagwise.arrays import Floats
 from bagwise.errors import InputError, counted, warn
 from bagwise.files import PathLike
 from bagwise.readers.convert import Converter
 from bagwise.readers.opening import open_source
-from bagwise.readers.options import Options, find_all
+from bagwise.readers.options import Options, find_all, find_column
 from bagwise.readers.raw_column import RawColumn
 from bagwise.readers.source import BLOCK_VALUES, Block, Source
 from bagwise.readers.whole import no_rows
-from bagwise.table.align import Mismatches, encode_columns, find_columns
+from bagwise.table.align import Mismatches, class_codes, encode_columns, find_columns, with_classes
 from bagwise.table.convert import Values
+from bagwise.table.limits import check_size
 from bagwise.table.schema import Column, Schema
 from bagwise.table.spelling import NO_NUMBER, as_text, tidy
 from bagwise.table.table import Table
@@ -35,26 +38,61 @@ def read_blocks(
     data: PathLike, schema: Schema, *, keep: Iterable[str] = (), **file_options: Any
 ) -> Iterator[Rows]:
     """Yield every row of DATA in order, with flat memory. Mismatches are reported at the end."""
+    convert = _open(data, schema, file_options)
+    kept = find_all(keep, convert.source.names)
+    names = _locate(schema, convert.source, kept)
+    for block, values in _encoded(data, schema, convert, names, kept):
+        texts = {n: _as_typed(RawColumn(n, block.columns[n], block.index)) for n in kept}
+        yield Rows(Table(schema, values), pd.DataFrame(texts, range(values.shape[1]), dtype=object))
+
+
+def read_labelled(data: PathLike, schema: Schema, **file_options: Any) -> Table:
+    """Read all of DATA to be scored, with its true classes and row weights.
+
+    The option `target` names the class column, if it is not called what it was in training.
+    """
+    convert = _open(data, schema, file_options)
+    source, missing = convert.source, NO_NUMBER | convert.missing
+    check_size(source.rows, schema.n_columns)
+    target = _locate_target(schema, source, convert.options.target)
+    names = _locate(schema, replace(source, names=[n for n in source.names if n != target]), [])
+    parts, n_rows = [], 0
+    for block, values in _encoded(data, schema, convert, names, [target]):
+        n_rows += len(block.index)
+        check_size(n_rows, schema.n_columns)
+        codes = class_codes(schema, block.columns[target], block.index, missing)
+        parts.append(
+            (values, codes, np.ones(len(codes)) if block.weights is None else block.weights)
+        )
+    values, codes, weights = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+    return with_classes(Table(schema, values), codes, weights)
+
+
+def _open(data: PathLike, schema: Schema, file_options: dict[str, Any]) -> Converter:
     options = Options.of(**file_options)
     options = replace(options, missing=(*schema.missing, *options.missing))
-    source = open_source(data, options)
-    kept = find_all(keep, source.names)
-    columns = dict(zip(_locate(schema, source, kept), schema.columns, strict=True))
+    return Converter(open_source(data, options), options)
+
+
+def _encoded(
+    data: PathLike, schema: Schema, convert: Converter, names: list[str], kept: list[str]
+) -> Iterator[tuple[Block, Floats]]:
+    """Yield each block, in which the `kept` columns are as typed, and its `names` encoded."""
+    columns = dict(zip(names, schema.columns, strict=True))
     textual = [name for name, each in columns.items() if each.categories or each.is_date]
-    convert, mismatches = Converter(source, options), Mismatches()
+    mismatches = Mismatches()
     step = max(1, BLOCK_VALUES // schema.n_classes)  # The probabilities must fit, too.
-    blocks = source.blocks({*kept, *textual})
+    blocks = convert.source.blocks({*kept, *textual})
     for block in blocks if kept else _with_blank_rows(blocks):
         for start in range(0, len(block.index), step):
             rows = block.take(slice(start, start + step))
-            raw = {name: RawColumn(name, rows.columns[name], rows.index) for name in source.names}
-            typed = [_typed(raw[name], column, convert) for name, column in columns.items()]
+            typed = [
+                _typed(RawColumn(name, rows.columns[name], rows.index), column, convert)
+                for name, column in columns.items()
+            ]
             values = encode_columns(schema, typed, mismatches, NO_NUMBER | convert.missing)
             mismatches.count(values)
-            texts = {name: _as_typed(raw[name]) for name in kept}
-            yield Rows(
-                Table(schema, values), pd.DataFrame(texts, range(len(rows.index)), dtype=object)
-            )
+            yield rows, values
     if mismatches.rows == 0:
         raise no_rows(data)
     mismatches.report(schema)
@@ -86,7 +124,8 @@ def _with_blank_rows(blocks: Iterator[Block]) -> Iterator[Block]:
 def _locate(schema: Schema, source: Source, kept: list[str]) -> list[str]:
     """The source's name for each of the model's columns."""
     if schema.named or set(schema.names) <= set(source.names):
-        wanted = [name if name in source.names else tidy(name) for name in schema.names]
+        offered = set(source.names)
+        wanted = [name if name in offered else tidy(name) for name in schema.names]
         try:
             return [source.names[at] for at in find_columns(wanted, source.names)]
         except InputError:
@@ -97,12 +136,26 @@ def _locate(schema: Schema, source: Source, kept: list[str]) -> list[str]:
                 "Add a first line of names."
             ) from None
     for spare in ((), [schema.target], [schema.target, *kept]):
-        names = [name for name in source.names if name not in spare]
+        names = [name for name in source.names if name not in (*spare, *source.ignored)]
         if len(names) == schema.n_columns:
             return names
     raise InputError(
         f"The model was fitted on {counted(schema.n_columns, 'column')} without names, so it takes "
         f"them in order, but the data has {len(source.names):,}. Remove the others, or --keep them."
+    )
+
+
+def _locate_target(schema: Schema, source: Source, target: str | None) -> str:
+    if target is not None:
+        return find_column(target, source.names)
+    with suppress(InputError):
+        return find_column(schema.target, source.names)
+    names = [name for name in source.names if name not in source.ignored]
+    if not schema.named and len(names) == schema.n_columns + 1:
+        return source.target or names[-1]
+    raise InputError(
+        f"The data has no column {schema.target!r}, and scoring needs each row's true class. "
+        "Add that column or, if it has another name, give that with --target."
     )
 
 

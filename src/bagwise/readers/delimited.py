@@ -18,7 +18,7 @@ from bagwise.readers.text import TextFile
 from bagwise.table.convert import Values, column_arrays
 
 _SEPARATORS = ["\t", ";", "|", ","]  # Where several fit, the later ones are more likely text.
-_QUOTED = re.compile(r'"[^"]*"')
+_QUOTED = re.compile(r"""["][^"]*"|(?<![^\s;|,])'[^'\n]*'(?![^\s;|,])""")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
 _RECORD = "\x1e"
 _BLANKS = ["", "?", "NA", "N/A", "NaN", "nan", "NULL", "null"]  # Rarer ones are read as text.
@@ -44,7 +44,7 @@ def open_delimited(file: TextFile, options: Options) -> Source:
 
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
         textual, blank = set(as_typed), list[int]()
-        for records in read_records(file, separator):
+        for records in read_records(file, separator, len(layout.names)):
             numbers, texts = table_rows(records, layout.start, len(layout.names), separator)
             if len(texts) < len(records.texts):
                 blank += blank_rows(records, layout.start)
@@ -62,18 +62,21 @@ def open_delimited(file: TextFile, options: Options) -> Source:
         size=file.size,
         decimal=decimal,
         unnamed=layout.unnamed,
+        ignored=layout.ignored,
     )
 
 
 def _guess_separator(file: TextFile, head: list[str]) -> str:
     """The one that most lines hold equally often. csv.Sniffer fails on a title or a short line."""
-    lines = _QUOTED.sub("_", "\n".join(head)).split("\n")
+    lines = _QUOTED.sub("\0", "\n".join(head)).split("\n")
 
     def regularity(separator: str) -> int:
         runs = itertools.groupby(line.count(separator) for line in lines if line.strip())
         return max((len(list(run)) for count, run in runs if count), default=0)
 
-    separator = max(_SEPARATORS, key=regularity) if any(map(regularity, _SEPARATORS)) else ","
+    separator = max(_SEPARATORS, key=regularity)
+    if not regularity(separator):  # By default R writes quoted names with spaces between them.
+        separator = " " if any(line.startswith("\0 \0") for line in lines) else ","
     if separator not in ",\t":
         warn(f"Took {separator!r} as the separator in '{file.path}'.")
     return separator

@@ -26,6 +26,7 @@ _MOST_ROWS_SEARCHED = 100_000
 _SAMPLE_FIELDS = 20_000
 _FEWEST_SAMPLE_ROWS = 12
 _MOST_ROWS_ABOVE_DATA = 30
+_FRACTION = re.compile(r"-?[0-9]*[.,][0-9]+")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean)( rank)?:?", re.IGNORECASE)
 
 
@@ -36,11 +37,15 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """`start` is the number of the first line or row that can hold data."""
+    """`start` is the number of the first line or row that can hold data.
+
+    `ignored` are the columns that are no predictors.
+    """
 
     names: list[str]
     unnamed: frozenset[str]
     start: int
+    ignored: tuple[str, ...] = ()
 
 
 def take_sample(rows: Iterator[Row], header: int | None) -> list[Row]:
@@ -71,11 +76,13 @@ def find_layout(sample: list[Row], header: int | None, unit: str) -> Layout:
     body = [row.fields for row in sample if row.number >= start]
     if names is None:
         names = [""] * Counter(map(len, body)).most_common(1)[0][0]
+    has_row_names = _has_row_names(names, body)
+    names = [""] * has_row_names + names
     rows = [names, *(fields[: len(names)] for fields in body)]
     width = max(at + 1 for fields in rows for at, field in enumerate(fields) if field)
     unnamed = {at: f"column_{at + 1}" for at in range(width) if not names[at]}
     named = unique_names([name or unnamed[at] for at, name in enumerate(names[:width])])
-    return Layout(named, frozenset(named[at] for at in unnamed), start)
+    return Layout(named, frozenset(named[at] for at in unnamed), start, (named[0],) * has_row_names)
 
 
 def unique_names(names: list[str]) -> list[str]:
@@ -109,6 +116,23 @@ def without_total(blocks: Iterator[Block]) -> Iterator[Block]:
         last = last.take(slice(-1))
     if len(last.index):
         yield last
+
+
+def _has_row_names(names: list[str], body: list[list[str]]) -> bool:
+    """Whether each row starts with a name of its own that has no header, as R writes them."""
+    firsts = {fields[0] for fields in body if fields[0] and not _FRACTION.fullmatch(fields[0])}
+    n_names = max((at + 1 for at, name in enumerate(names) if name), default=0)
+    longer = [len(fields) for fields in body if any(fields[n_names : n_names + 1])]
+    if not (n_names and names[0]) or len(firsts) < len(body) or 2 * len(longer) <= len(body):
+        return False
+    if min(longer) == len(names) + 1:
+        warn("The header is one cell short, so took the first cell of each row as the row's name.")
+    elif min(longer) == len(names):  # A spreadsheet pads the header, and so hides the difference.
+        warn(
+            f"Column {n_names + 1} has no name. If the names are shifted because each row starts "
+            "with its own name, as R writes them, put an empty cell at the start of the header."
+        )
+    return min(longer) == len(names) + 1
 
 
 def _guess(sample: list[Row], unit: str) -> tuple[list[str] | None, int]:

@@ -17,6 +17,7 @@ class Options:
 
     target: str | None = None
     group: str | None = None
+    time: str | None = None
     ignore: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()

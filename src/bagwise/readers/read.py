@@ -8,16 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.errors import InputError, counted, warn
 from bagwise.files import PathLike
 from bagwise.readers.convert import Converter
-from bagwise.readers.guess import as_categories, force_numbers, guess_values, is_unlearnable
+from bagwise.readers.guess import guess_values
 from bagwise.readers.opening import open_source
-from bagwise.readers.options import Options, find_all, find_column
+from bagwise.readers.options import Options, find_all
 from bagwise.readers.raw_column import RawColumn
-from bagwise.readers.source import Source
+from bagwise.readers.roles import read_columns
 from bagwise.readers.whole import read_whole
-from bagwise.table.convert import Values
 from bagwise.table.encode import make_table
 from bagwise.table.spelling import as_text
 from bagwise.table.table import Table
@@ -102,14 +101,15 @@ def read_data(
     ((150, 4), ['setosa', 'versicolor', 'virginica'])
     """
     options = {name: value for name, value in locals().items() if hasattr(Options, name)}
-    X, y, weights, _ = _read(source, Options.of(**options))
+    predictors, y, weights, *_ = read_columns(source, Options.of(**options))
+    X = pd.DataFrame(predictors, copy=len(predictors) >= _MOST_UNCOPIED_COLUMNS)
     return (X, y, weights) if return_weights else (X, y)
 
 
 def read_table(data: PathLike, **options: Any) -> Table:
-    """Read and encode a table to learn from, with its row weights and groups."""
+    """Read and encode a table to learn from, with its row weights, groups and times."""
     chosen = Options.of(**options)
-    X, y, weights, groups = _read(data, chosen)
+    predictors, y, weights, groups, times = read_columns(data, chosen)
     seldom_repeats = y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5)
     spread = f"{y.nunique():,} different values in {counted(len(y), 'row')}"
     if seldom_repeats and y.dtype.kind == "i":
@@ -117,10 +117,11 @@ def read_table(data: PathLike, **options: Any) -> Table:
             f"The target {y.name!r} seems continuous: it has {spread}. Choose the class with "
             f"--target, or if these are classes, use --nominal {shlex.quote(str(y.name))}."
         )
-    table = make_table(X, y, weights=weights, groups=groups)
+    table = make_table(pd.DataFrame(predictors, copy=False), y, weights=weights, groups=groups)
     if seldom_repeats and chosen.target is None and y.name not in chosen.nominal:
         warn(f"Took {y.name!r} as the class, although it has {spread}. Name another with --target.")
-    return replace(table, schema=replace(table.schema, missing=chosen.missing), source=None)
+    schema = replace(table.schema, missing=chosen.missing)
+    return replace(table, schema=schema, source=None, times=times)
 
 
 def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any) -> pd.DataFrame:
@@ -145,98 +146,3 @@ def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any
         if name not in source.unnamed or pd.notna(values).any():
             columns[name] = pd.Series(values, block.index, values.dtype)
     return pd.DataFrame(columns, copy=False)
-
-
-def _read(data: PathLike, options: Options) -> tuple[pd.DataFrame, "pd.Series[Any]", Any, Any]:
-    """The predictors, the classes, the row weights and the groups."""
-    source = open_source(data, options)
-    options = _resolved(options, source)
-    target, group = str(options.target), options.group
-    block = read_whole(data, source, {target, *options.nominal, *filter(None, [group])})
-    convert = Converter(source, options)
-
-    def column(name: str) -> RawColumn:
-        return RawColumn(name, block.columns.pop(name), block.index)
-
-    y = pd.Series(_classes(column(target), convert), name=target)
-    labelled = y.notna().to_numpy()
-    if not labelled.any():
-        raise InputError(
-            f"The target {target!r} is blank in every row. Name another with --target."
-        )
-    if not labelled.all():
-        warn(f"Dropped {counted((~labelled).sum(), 'row')} with no class in {target!r}.")
-        block, y = block.take(labelled), y[labelled].reset_index(drop=True)
-    if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
-        y = y.astype(np.int64)
-    unused = {target, group, *options.ignore}
-    typed = {name: _predictor(column(name), convert) for name in source.names if name not in unused}
-    usable = {name: values for name, values in typed.items() if values is not None}
-    X = pd.DataFrame(usable, copy=len(usable) >= _MOST_UNCOPIED_COLUMNS)
-    if X.columns.empty:
-        raise InputError(f"'{data}' has no usable column besides the target {target!r}.")
-    as_typed = group in options.nominal
-    groups = None if group is None else as_categories(column(group), convert, as_typed=as_typed)
-    return X, y, block.weights, groups
-
-
-def _resolved(options: Options, source: Source) -> Options:
-    """The options with every column under its exact name, and the target chosen."""
-    names = source.names
-    if len(names) == 1:
-        raise InputError(
-            f"Found only one column, {names[0][:60]!r}. If the file has more, say what stands "
-            "between them, as in `--separator space`."
-        )
-    ignore, nominal, numeric = (
-        find_all(each, names) for each in (options.ignore, options.nominal, options.numeric)
-    )
-    group = None if options.group is None else find_column(options.group, names)
-    if options.target is None:
-        free = [name for name in names if name not in (group, *ignore, *source.ignored)]
-        target = source.target or (free or names)[-1]
-    else:
-        target = find_column(options.target, names)
-    if target in (group, *ignore):
-        raise InputError(f"The target {target!r} cannot also be ignored or be the group.")
-    if both := [name for name in nominal if name in numeric]:
-        raise InputError(f"{quoted(both)} cannot be both nominal and numeric.")
-    ignore += [name for name in source.ignored if name not in (*nominal, *numeric)]
-    roles: dict[str, Any] = {"ignore": ignore, "nominal": nominal, "numeric": numeric}
-    return replace(options, target=target, group=group, **roles)
-
-
-def _classes(column: RawColumn, convert: Converter) -> Values:
-    """Categories, or else numbers, so that a continuous target can be recognised."""
-    if column.name in convert.options.nominal:
-        return as_categories(column, convert, as_typed=True)
-    if column.name in convert.options.numeric or column.values.dtype.kind in "iuf":
-        return force_numbers(column, convert)
-    if column.values.dtype == object and not convert.source.declared:
-        numbers = convert.try_numbers(column)
-        is_code = any(text[:1] == "0" and text[1:2].isdigit() for text in column.texts)
-        words = np.isnan(numbers.values) & ~convert.blank(column)
-        if not (is_code or numbers.unit or words.any() or np.isnan(numbers.values).all()):
-            return convert.accept_numbers(column, numbers)
-    return as_categories(column, convert)
-
-
-def _predictor(column: RawColumn, convert: Converter) -> Values | None:
-    """The typed column, or None if it is left out."""
-    source, name = convert.source, column.name
-    if name in convert.options.nominal:
-        return as_categories(column, convert, as_typed=True)
-    if name in convert.options.numeric:
-        return force_numbers(column, convert)
-    values = guess_values(column, convert)
-    if values is None:
-        unlearnable = column.values.dtype == object and is_unlearnable(column, convert)
-        return None if unlearnable else as_categories(column, convert)
-    if name in source.unnamed:
-        if pd.isna(values).all():
-            return None
-        has_header = len(source.unnamed) < len(source.names)
-        if has_header and name == source.names[0] and pd.Index(values).is_unique:
-            warn(f"Left out the unnamed first column, as row numbers. See --numeric {name}.")
-            return None
-    return values

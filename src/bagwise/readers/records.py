@@ -5,6 +5,7 @@ checked here, and pandas only converts them.
 """
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -14,6 +15,11 @@ from bagwise.readers.text import TextFile
 
 FIELD = "\x1f"  # Python counts it as a space, so a record of empty fields strips to nothing.
 
+# After an opening single quote come escaped quotes, apostrophes within a field, and other text.
+_OPENED = r"(?<![^\x1f]) *+'((?:[\\']'|'(?! *(?:\x1f|$))|[^'%s])*+)(' *)?"
+_SINGLE_QUOTED = re.compile(_OPENED % FIELD)
+_SINGLE_QUOTED_FIELDS = re.compile(_OPENED % "")
+
 
 class Records(NamedTuple):
     """A batch of records, with the number of each one's first line."""
@@ -22,15 +28,19 @@ class Records(NamedTuple):
     texts: list[str]
 
 
-def read_records(file: TextFile, separator: str) -> Iterator[Records]:
+def read_records(file: TextFile, separator: str, width: int = 0) -> Iterator[Records]:
+    """`width` is the table's number of columns, if that is known yet."""
     batches, first = file.batches(), 1
     for lines in batches:
         text = "\n".join(lines)
         if '"' in text or separator == " ":
-            yield _unquoted(lines, first, batches, separator)
+            numbers, texts = _unquoted(lines, first, batches, separator)
         else:
             numbers = range(first, first + len(lines))
-            yield Records(numbers, text.replace(separator, FIELD).split("\n"))
+            texts = text.replace(separator, FIELD).split("\n")
+        if "'" in text or len(texts) < len(lines):
+            texts = [_without_single_quotes(each, separator, width) for each in texts]
+        yield Records(numbers, texts)
         first += len(lines)
 
 
@@ -64,7 +74,9 @@ def _unquoted(lines: list[str], first: int, more: Iterator[list[str]], separator
             if start == len(lines):
                 lines.extend(next(more, ()))
 
-    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    # Spaces are skipped only if need be, since those inside single quotes belong to the value.
+    padded = separator == " " or any(' "' in line for line in lines)
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": padded}
     reader, numbers, texts = csv.reader(ended(0), **dialect), [], []
     while (start := reader.line_num) < len(lines):
         try:
@@ -79,6 +91,19 @@ def _unquoted(lines: list[str], first: int, more: Iterator[list[str]], separator
         numbers.append(first + start)
         texts.append(text)
     return Records(numbers, texts)
+
+
+def _without_single_quotes(text: str, separator: str, width: int) -> str:
+    """They hide separators only in a record that is too long, since `'t Hart,Jones'` is valid."""
+    if "'" not in text:
+        return text
+
+    def unquote(found: re.Match[str]) -> str:
+        inside = found[1].replace("\\'", "'").replace("''", "'")
+        return inside.replace(FIELD, separator) if found[2] else found[0]
+
+    too_long = text.count(FIELD) >= width
+    return (_SINGLE_QUOTED_FIELDS if too_long else _SINGLE_QUOTED).sub(unquote, text)
 
 
 def _trimmed(text: str, number: int, width: int, separator: str) -> str:

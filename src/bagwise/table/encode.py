@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import InputError, counted, quoted, warn
@@ -22,13 +23,20 @@ from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_size
 from bagwise.table.schema import Column, Label, Schema
 from bagwise.table.table import Table
 from bagwise.table.text_columns import check_nominal
+from bagwise.table.times import time_ranks
 
 _NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
 _DATE_OBJECTS = {"datetime", "datetime64", "date"}
 
 
 def make_table(
-    X: Any, y: Any, *, weights: Any = None, groups: Any = None, encode: bool = True
+    X: Any,
+    y: Any,
+    *,
+    weights: Any = None,
+    groups: Any = None,
+    times: Any = None,
+    encode: bool = True,
 ) -> Table:
     """Encode training data and declare its schema. Rows with no class are dropped and counted.
 
@@ -38,7 +46,7 @@ def make_table(
     n_rows, n_columns = X.shape
     if n_rows == 0 or n_columns == 0:
         raise InputError(f"The table has no {'rows' if n_rows == 0 else 'predictors'}.")
-    target = _per_row("y", y, X)
+    target = per_row("y", y, X)
     name = "class" if target.name is None else str(target.name)
     codes, classes = _declare_classes(target, name)
     named = isinstance(X, pd.DataFrame) and _has_names(X)
@@ -51,17 +59,28 @@ def make_table(
         Schema(columns, classes, name, named),
         values,
         codes,
-        None if weights is None else _checked_weights(_per_row("sample_weight", weights, X)),
-        None if groups is None else _group_codes(_per_row("groups", groups, X)),
+        None if weights is None else checked_weights(per_row("sample_weight", weights, X)),
+        None if groups is None else _group_codes(per_row("groups", groups, X)),
         X,
     )
-    labelled = np.flatnonzero(codes != MISSING)
+    table = without_unlabelled(table)
+    if times is None:
+        return table
+    when, rows = per_row("time", times, X), np.flatnonzero(codes != MISSING)
+    name = "time" if when.name is None else str(when.name)
+    ranks = time_ranks(array_of(when)[rows], name, pd.Index(rows + 1, name="row"))
+    return replace(table, times=ranks)
+
+
+def without_unlabelled(table: Table) -> Table:
+    """Drop and count the rows with no class."""
+    labelled, name = np.flatnonzero(table.y != MISSING), table.schema.target
     if len(labelled) == 0:
         raise InputError(f"The target {name!r} is blank in every row.")
-    if len(labelled) < n_rows:
-        warn(f"Dropped {counted(n_rows - len(labelled), 'row')} with no class in {name!r}.")
-        return table.take(labelled)
-    return table
+    if len(labelled) == table.n_rows:
+        return table
+    warn(f"Dropped {counted(table.n_rows - len(labelled), 'row')} with no class in {name!r}.")
+    return table.take(labelled)
 
 
 def labelled_rows(y: Any) -> Indices:
@@ -77,11 +96,11 @@ def _has_names(frame: pd.DataFrame) -> bool:
     return frame.columns.is_unique and labels != list(range(len(labels)))
 
 
-def _per_row(what: str, values: Any, X: Any) -> "pd.Series[Any]":
+def per_row(what: str, values: Any, X: Any) -> "pd.Series[Any]":
     n_rows = X.shape[0]
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
-    if not isinstance(values, pd.Series | pd.Categorical | list | tuple):
+    if not isinstance(values, pd.Series | pd.Index | ExtensionArray | list | tuple):
         values = np.asarray(values)
     if np.ndim(values) != 1 or len(values) != n_rows:
         raise InputError(
@@ -166,7 +185,7 @@ def _declare_column(name: str, values: Values, out: Floats) -> Column:
     return Column(name, categories or None)
 
 
-def _checked_weights(weights: "pd.Series[Any]") -> Floats | None:
+def checked_weights(weights: Any) -> Floats | None:
     checked = np.array(weights, dtype=np.float64)
     bad = np.flatnonzero(~np.isfinite(checked) | (checked < 0))
     if len(bad):

@@ -13,6 +13,8 @@ def fingerprint(table: Table) -> str:
     arrays = [table.values] if len(table.values) else _source_arrays(table)
     for array in (*arrays, table.y, table.weights, table.groups):
         digest.update(b"absent" if array is None else np.ascontiguousarray(array).data)
+    if table.times is not None:  # Released digests have no entry for them.
+        digest.update(np.ascontiguousarray(table.times).data)
     return digest.hexdigest()
 
 

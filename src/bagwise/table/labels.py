@@ -90,5 +90,6 @@ _KEYS: list[Any] = [  # From the strictest comparison to the most forgiving.
     lambda label: tidy(str(label)),
     _folded,
     lambda label: loosely(str(label)),
+    lambda label: loosely(str(label)).strip("'"),  # Older models kept a file's single quotes.
     _as_number,
 ]

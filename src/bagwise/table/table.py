@@ -17,6 +17,7 @@ class Table:
     categories. `y` holds class codes, and is empty in a table that is only to be predicted.
     `weights` are relative row weights and `groups` are codes of rows that belong together.
     `source` is the caller's own frame or array, which a foreign member gets in place of `values`.
+    `times` order the rows in time, with ties; their scale means nothing.
     """
 
     schema: Schema
@@ -25,6 +26,7 @@ class Table:
     weights: Floats | None = None
     groups: Ints | None = None
     source: Any = None
+    times: Floats | None = None
 
     @property
     def n_rows(self) -> int:
@@ -48,6 +50,7 @@ class Table:
             y=cut(self.y) if len(self.y) else self.y,
             weights=None if self.weights is None else cut(self.weights),
             groups=None if self.groups is None else cut(self.groups),
+            times=None if self.times is None else cut(self.times),
             source=None if self.source is None else take_source(self.source, rows),
         )
 

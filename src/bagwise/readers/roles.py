@@ -1,0 +1,140 @@
+"""Giving a file's columns their roles: class, predictor, group or time."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bagwise.arrays import Floats
+from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.files import PathLike
+from bagwise.readers.convert import Converter
+from bagwise.readers.guess import as_categories, force_numbers, guess_values, is_unlearnable
+from bagwise.readers.opening import open_source
+from bagwise.readers.options import Options, find_all, find_column
+from bagwise.readers.raw_column import RawColumn
+from bagwise.readers.source import Source
+from bagwise.readers.whole import read_whole
+from bagwise.table.convert import Values
+from bagwise.table.times import time_ranks
+
+
+class Columns(NamedTuple):
+    """The typed columns of the rows that have a class."""
+
+    predictors: dict[str, Values]
+    y: "pd.Series[Any]"
+    weights: Floats | None
+    groups: Values | None
+    times: Floats | None
+
+
+def read_columns(data: PathLike, options: Options) -> Columns:
+    source = open_source(data, options)
+    options = _resolved(options, source)
+    target, group, time = str(options.target), options.group, options.time
+    as_typed = filter(None, [target, *options.nominal, group, options.date_format and time])
+    block = read_whole(data, source, set(as_typed))
+    convert = Converter(source, options)
+
+    def column(name: str) -> RawColumn:
+        return RawColumn(name, block.columns[name], block.index)
+
+    y = pd.Series(_classes(column(target), convert), name=target)
+    labelled = y.notna().to_numpy()
+    if not labelled.any():
+        raise InputError(
+            f"The target {target!r} is blank in every row. Name another with --target."
+        )
+    if not labelled.all():
+        warn(f"Dropped {counted((~labelled).sum(), 'row')} with no class in {target!r}.")
+        block, y = block.take(labelled), y[labelled].reset_index(drop=True)
+    if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
+        y = y.astype(np.int64)
+    unused = {target, group, time, *options.ignore}
+    typed = {name: _predictor(column(name), convert) for name in source.names if name not in unused}
+    usable = {name: values for name, values in typed.items() if values is not None}
+    if not usable:
+        raise InputError(f"'{data}' has no usable column besides the target {target!r}.")
+    verbatim = group in options.nominal
+    groups = None if group is None else as_categories(column(group), convert, as_typed=verbatim)
+    times = None if time is None else _times(column(time), convert)
+    return Columns(usable, y, block.weights, groups, times)
+
+
+def _resolved(options: Options, source: Source) -> Options:
+    """The options with every column under its exact name, and the target chosen."""
+    names = source.names
+    if len(names) == 1:
+        raise InputError(
+            f"Found only one column, {names[0][:60]!r}. If the file has more, say what stands "
+            "between them, as in `--separator space`."
+        )
+    ignore, nominal, numeric = (
+        find_all(each, names) for each in (options.ignore, options.nominal, options.numeric)
+    )
+    group, time = (
+        None if name is None else find_column(name, names) for name in (options.group, options.time)
+    )
+    if options.target is None:
+        taken = {group, time, *ignore, *source.ignored}
+        free = [name for name in names if name not in taken]
+        target = source.target or (free or names)[-1]
+    else:
+        target = find_column(options.target, names)
+    if target in (group, time, *ignore):
+        raise InputError(
+            f"The target {target!r} cannot also be ignored or be the group or the time."
+        )
+    if both := [name for name in nominal if name in numeric]:
+        raise InputError(f"{quoted(both)} cannot be both nominal and numeric.")
+    ignore += [name for name in source.ignored if name not in (*nominal, *numeric)]
+    roles: dict[str, Any] = {"ignore": ignore, "nominal": nominal, "numeric": numeric}
+    return replace(options, target=target, group=group, time=time, **roles)
+
+
+def _classes(column: RawColumn, convert: Converter) -> Values:
+    """Categories, or else numbers, so that a continuous target can be recognised."""
+    if column.name in convert.options.nominal:
+        return as_categories(column, convert, as_typed=True)
+    if column.name in convert.options.numeric or column.values.dtype.kind in "iuf":
+        return force_numbers(column, convert)
+    if column.values.dtype == object and not convert.source.declared:
+        numbers = convert.try_numbers(column)
+        is_code = any(text[:1] == "0" and text[1:2].isdigit() for text in column.texts)
+        words = np.isnan(numbers.values) & ~convert.blank(column)
+        if not (is_code or numbers.unit or words.any() or np.isnan(numbers.values).all()):
+            return convert.accept_numbers(column, numbers)
+    return as_categories(column, convert)
+
+
+def _times(column: RawColumn, convert: Converter) -> Floats:
+    values, date_format = column.values, convert.options.date_format
+    is_number = values.dtype.kind in "iuf"
+    if values.dtype == object and np.isnat(convert.try_dates(column).values).all():
+        is_number = all(~np.isnan(convert.try_numbers(column).values) | convert.blank(column))
+    if is_number:
+        values = convert.numbers(column)
+    return time_ranks(values, column.name, column.index, date_format)
+
+
+def _predictor(column: RawColumn, convert: Converter) -> Values | None:
+    """The typed column, or None if it is left out."""
+    source, name = convert.source, column.name
+    if name in convert.options.nominal:
+        return as_categories(column, convert, as_typed=True)
+    if name in convert.options.numeric:
+        return force_numbers(column, convert)
+    values = guess_values(column, convert)
+    if values is None:
+        unlearnable = column.values.dtype == object and is_unlearnable(column, convert)
+        return None if unlearnable else as_categories(column, convert)
+    if name in source.unnamed:
+        if pd.isna(values).all():
+            return None
+        has_header = len(source.unnamed) < len(source.names)
+        if has_header and name == source.names[0] and pd.Index(values).is_unique:
+            warn(f"Left out the unnamed first column, as row numbers. See --numeric {name}.")
+            return None
+    return values

@@ -1,0 +1,101 @@
+"""The time column, in a file and in memory."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bagwise import InputError
+from bagwise.readers.read import read_table
+from bagwise.table.encode import make_table
+from bagwise.table.fingerprint import fingerprint
+
+DAYS = pd.to_datetime(["2024-10-13", "2023-12-31", "2024-02-01", "2024-02-01"])
+RANKS = [2, 0, 1, 1]
+TEXTS = [
+    *(list(DAYS.strftime(each)) for each in ["%F", "%d/%m/%Y", "%m/%d/%y", "%b %d, %Y", "%Y-%m"]),
+    ["2024-01-01T23:00-05:00", "2024-01-02T01:00+09:00", "2024-01-02T00:00Z", "2024-01-02"],
+    ["100", "9", "10", "10.0"],
+]
+
+
+def in_memory(times):
+    return make_table(np.eye(4), [0, 1, 0, 1], times=times)
+
+
+@pytest.fixture
+def in_file(write):
+    def read(times, **options):
+        rows = [f"{row}\t{'ab'[row % 2]}\t{time}" for row, time in enumerate(times)]
+        return read_table(write(["x\tclass\tDate", *rows]), time="date", **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        *TEXTS,
+        DAYS,
+        DAYS.to_numpy(),
+        DAYS.tz_localize("Asia/Tokyo"),
+        DAYS.date,
+        DAYS.to_period("M"),
+        list(DAYS.to_period("Q")),
+        DAYS - DAYS[0],
+        [
+            day.replace(tzinfo=datetime.timezone(datetime.timedelta(hours=hours)))
+            for day, hours in zip(DAYS.to_pydatetime(), [1, 2, 3, 3], strict=True)
+        ],
+        pd.Categorical(DAYS.strftime("%d.%m.%Y")),
+        pd.array(RANKS, dtype="Int64"),
+        2**62 + np.array(RANKS),
+    ],
+)
+def test_times_in_any_form_give_the_same_order(times):
+    table = in_memory(times)
+    assert (table.times.tolist(), table.times.dtype) == (RANKS, np.float64)
+    assert table.take(np.array([3, 0])).times.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("times", [*TEXTS, ["10,5", "9,25", "9,5", "9,50"]])
+@pytest.mark.filterwarnings("ignore:.*decimal comma")
+def test_time_column_is_no_predictor_or_class_and_rows_stay_in_order(times, in_file):
+    table = in_file(times)
+    assert (table.schema.names, table.schema.target) == (("x",), "class")
+    assert (table.times.tolist(), table.values.tolist()) == (RANKS, [[0, 1, 2, 3]])
+
+
+@pytest.mark.parametrize("form", ["%d%m%Y", "%m.%Y", "week %W of %Y, %a"])
+def test_date_format_orders_other_spellings(form, in_file):
+    assert in_file(DAYS.strftime(form), date_format=form).times.tolist() == RANKS
+
+
+@pytest.mark.parametrize(
+    ("times", "row", "message"),
+    [
+        ([1, 2, np.nan, 4], 3, ": the time is blank"),
+        (["2024-01-01", "", "2024-01-03", "2024-01-04"], 2, ": the time is blank"),
+        (["2024-01-01", "2024-01-02", "soon", "2024-01-04"], 3, ": 'soon' is not a date"),
+        (["1", "2", "3", "later"], 4, ": 'later' is not a date or a number"),
+        (["Mon", "Tue", "Wed", "Thu"], 1, ": 'Mon' is not a date"),
+        (["01/01/2024", "01/02/2024"] * 2, 2, ": '01/02/2024' could have the day or the month"),
+        (["2024-01-01"] * 4, 1, " on, so it cannot order them"),
+    ],
+)
+def test_column_that_gives_no_order_is_named_with_its_line(times, row, message, in_file):
+    with pytest.raises(InputError, match=f"time column 'Date'.* line {row + 1}{message}"):
+        in_file(times)
+    with pytest.raises(InputError, match=f"time column 'when'.* row {row}{message}"):
+        in_memory(pd.Series(times, name="when"))
+
+
+def test_row_with_no_class_needs_no_time():
+    with pytest.warns(match="Dropped 1 row"):
+        table = make_table(np.eye(3), ["a", None, "b"], times=[5, None, 3])
+    assert table.times.tolist() == [1, 0]
+
+
+def test_times_change_the_fingerprint():
+    assert len({fingerprint(in_memory(times)) for times in (None, RANKS, RANKS[::-1])}) == 3
