@@ -26,7 +26,7 @@ AS_IN_THE_PAPER = {
 def results_of(scores, learners, terms=None, **settings):
     """`scores` is (data sets, learners, methods, repeats, folds), with NaN for unfinished cells."""
     scores = np.asarray(scores, dtype=float)
-    terms = np.full((*scores.shape[:3], 3), np.nan) if terms is None else terms
+    terms = np.full((*scores.shape[:3], 5), np.nan) if terms is None else terms
     splits = [""] * scores.shape[3]
     datasets = [Dataset(f"set{place}", 100, 5, 2, "", splits, {}) for place in range(len(scores))]
     plan = Plan(Settings(folds=scores.shape[4], **settings), list(learners), datasets, "0.1.0")
@@ -41,8 +41,8 @@ def made_up_results(profiles=AS_IN_THE_PAPER, *, sets=48, noise=0.002, seed=0):
         each + noise * rng.normal(size=(sets, len(profiles))) * (each != 0)
         for each in (bias, variance, gain)
     )
-    single = [bias + variance, bias, variance]
-    bagged = [bias + variance - gain, bias, variance - gain]
+    single = [bias + variance, *[bias, variance] * 2]
+    bagged = [bias + variance - gain, *[bias, variance - gain] * 2]
     terms = np.transpose([single, bagged], (2, 3, 0, 1))
     folds = rng.normal(0, 0.02, (sets, len(profiles), 1, 2, 5))
     folds = folds + rng.normal(0, 0.002, (sets, len(profiles), 2, 2, 5))  # Gains vary by fold too.

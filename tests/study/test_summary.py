@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from bagwise.analysis.bias_variance import decompose
 from bagwise.study.summary import summarize
 from tests.study.studies import made_up_results, results_of
 
@@ -62,6 +63,16 @@ def test_robustness_is_reported_by_bias_and_by_error():
     assert [each.robustness_by_bias for each in learners] == [0, 0.5, 1]
     assert [each.robustness_by_error for each in learners] == [1, 0, 0.5]
     assert [each.stability for each in learners] == [1, 0.5, 0]
+
+
+def test_an_unstable_learner_does_not_rank_as_biased_for_lack_of_repeats():
+    rng, y = np.random.default_rng(0), np.zeros(5000, dtype=int)
+    unstable = rng.random((2, 5000)) < 0.3  # Its bias is 0.3², and 0.195 before the correction.
+    steady = np.tile(np.arange(5000) < 750, (2, 1))
+    terms = np.array([[[decompose(each, y)] * 2 for each in (unstable, steady)]])
+    first, second = summarize(results_of(noise(1, 2, 2, 2, 5), "ab", terms)).learners
+    assert first.bias > second.bias > first.corrected_bias
+    assert (first.robustness_by_bias, second.robustness_by_bias) == (0, 1)
 
 
 def test_unfinished_folds_cannot_flip_the_sign_of_a_gain():

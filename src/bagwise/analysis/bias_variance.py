@@ -6,8 +6,11 @@ With P(c) the share of the repeats in which a row is predicted as class c, and y
     variance = (1 − Σ P(c)²) / 2
 
 which add up to the row's error, 1 − P(y). "Bias" is their squared bias, and includes the noise,
-which one label a row cannot set apart. There is no correction for the number of repeats R, so the
-variance is (R − 1)/R of what endless repeats would give and the bias holds the rest.
+which one label a row cannot set apart.
+
+From r repeats, that variance is on average (r − 1)/r of what endless repeats would give, and the
+bias holds the rest. The corrected terms multiply the variance by r/(r − 1), which makes both
+unbiased. They add up to the error too.
 """
 
 from typing import NamedTuple
@@ -23,6 +26,8 @@ class Decomposition(NamedTuple):
     error: float
     bias: float
     variance: float
+    corrected_bias: float
+    corrected_variance: float
 
 
 def decompose(predicted: Array, y: Array, weights: Floats | None = None) -> Decomposition:
@@ -31,5 +36,6 @@ def decompose(predicted: Array, y: Array, weights: Floats | None = None) -> Deco
     # Σ P(c)² is the chance that two repeats agree, which needs no axis of classes.
     agreement = sum((predicted == repeat).mean(axis=0) for repeat in predicted) / len(predicted)
     variance = (1 - agreement) / 2
-    terms = np.average([wrong, wrong - variance, variance], axis=1, weights=weights)
-    return Decomposition(*map(float, terms))
+    corrected = variance * len(predicted) / (len(predicted) - 1)
+    by_row = [wrong, wrong - variance, variance, np.maximum(wrong - corrected, 0), corrected]
+    return Decomposition(*map(float, np.average(by_row, axis=1, weights=weights)))

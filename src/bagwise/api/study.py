@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from bagwise import defaults
+from bagwise.analysis.bias_variance import Decomposition
 from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, check_choice, counted, warn
@@ -23,7 +24,7 @@ from bagwise.study.plan import METHODS, T_TESTS, Settings, parse_cv
 from bagwise.study.results import Failure, Results, read_results
 from bagwise.study.run import compute_study
 from bagwise.study.sources import named_tables
-from bagwise.study.summary import Summary, Terms, as_frame, summarize
+from bagwise.study.summary import Summary, Terms, as_frame, named_terms, summarize
 from bagwise.table.encode import make_table
 from bagwise.tasks import Progress
 
@@ -103,16 +104,16 @@ class BiasVariance(Terms, Record):
     """The result of `bias_variance`.
 
     `error` is `bias` plus `variance` for the single model, and `bagged_error` is `bagged_bias` plus
-    `bagged_variance` for the bag. All are fractions.
+    `bagged_variance` for the bag. All are fractions. From r repeats the variance is only (r − 1)/r
+    of its limit, so compare learners by `corrected_bias`, `corrected_variance`,
+    `bagged_corrected_bias` and `bagged_corrected_variance`, which allow for that.
     """
 
     def to_frame(self) -> pd.DataFrame:
         """A row for the single model and one for the bag."""
-        rows = [
-            (self.error, self.bias, self.variance),
-            (self.bagged_error, self.bagged_bias, self.bagged_variance),
-        ]
-        return pd.DataFrame(rows, pd.Index(METHODS, name="method"), ["error", "bias", "variance"])
+        names = list(Decomposition._fields)
+        rows = [[getattr(self, prefix + name) for name in names] for prefix in ("", "bagged_")]
+        return pd.DataFrame(rows, pd.Index(METHODS, name="method"), names)
 
     def __repr__(self) -> str:
         return self.to_frame().to_string(float_format="{:.2%}".format, index_names=False)
@@ -283,4 +284,4 @@ def bias_variance(
         single, bagged = decompose_learner(
             as_learner(learner), table, settings, repeats, n_jobs, tell
         )
-    return BiasVariance(*single, *bagged)
+    return BiasVariance(**named_terms(single, bagged))

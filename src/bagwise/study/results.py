@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.bias_variance import FEWEST_REPEATS, decompose
+from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition, decompose
 from bagwise.arrays import Array, Bools, Floats
 from bagwise.errors import InputError
 from bagwise.files import PathLike
@@ -36,7 +36,7 @@ class DatasetResults:
     dataset: Dataset
     finished: Bools  # (learners, methods, repeats, folds)
     scores: Floats  # likewise
-    terms: Floats  # (learners, methods, 3): error, bias and variance, or NaN without two repeats
+    terms: Floats  # (learners, methods, a Decomposition), or NaN without two repeats
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +118,7 @@ def _read(
         cell = _stored(store, key)
         scores[place], predicted[place] = cell["score"], cell["predicted"]
 
-    terms = np.full((*finished.shape[:2], 3), np.nan)
+    terms = np.full((*finished.shape[:2], len(Decomposition._fields)), np.nan)
     repeats = np.flatnonzero(finished[compared].all(axis=(0, 1, 3))).tolist()
     if len(repeats) >= FEWEST_REPEATS:
         labels = _stored(store, dataset.labels)

@@ -1,6 +1,7 @@
 """What a study's scores say: bagged against single, bias and variance, and the learners' ranks."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise import defaults
+from bagwise.analysis.bias_variance import Decomposition
 from bagwise.analysis.metrics import metric_named
 from bagwise.analysis.paired_tests import corrected_t_test, holm, paired_t_test, wilcoxon
 from bagwise.arrays import Floats
@@ -22,7 +24,10 @@ ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Terms:
-    """The error rate and its two parts, of the single model and of the bag."""
+    """The error rate and its two parts, of the single model and of the bag.
+
+    The corrected parts allow for the number of repeats.
+    """
 
     error: float
     bias: float
@@ -30,6 +35,10 @@ class Terms:
     bagged_error: float
     bagged_bias: float
     bagged_variance: float
+    corrected_bias: float
+    corrected_variance: float
+    bagged_corrected_bias: float
+    bagged_corrected_variance: float
 
 
 @dataclass(frozen=True)
@@ -51,8 +60,8 @@ class Pairing(Terms):
 class LearnerSummary(Terms):
     """One learner, over the data sets. `holm_p` allows for all the learners.
 
-    Robustness and stability are the single model's mean ranks by bias, error and variance, scaled
-    so that 0 is first on every data set and 1 is last on every one.
+    Robustness and stability are the single model's mean ranks by corrected bias, error and
+    corrected variance, scaled so that 0 is first on every data set and 1 is last on every one.
     """
 
     name: str
@@ -130,6 +139,12 @@ def summarize(results: Results, t_test: str = defaults.T_TEST) -> Summary:
     return Summary(results, t_test, list(grid), learners, pairings, ranks, warnings)
 
 
+def named_terms(single: Iterable[float], bagged: Iterable[float]) -> dict[str, float]:
+    """The fields of `Terms`, from the decompositions of the single model and of the bag."""
+    names = [prefix + name for prefix in ("", "bagged_") for name in Decomposition._fields]
+    return dict(zip(names, [*single, *bagged], strict=True))
+
+
 def fewest_datasets(n_learners: int) -> int:
     """How many the signed-ranks test needs to pass Holm's correction: N wins give p = 2 / 2^N."""
     return math.floor(math.log2(2 * n_learners / ALPHA)) + 1
@@ -156,7 +171,7 @@ def _pair(results: Results, found: DatasetResults, test_to_train: float) -> list
     for learner, (single, bagged) in zip(results.compared, scores, strict=True):
         test = corrected_t_test(sign * (bagged - single), test_to_train)
         pairing = Pairing(
-            **_terms(found.terms[learner].ravel()),
+            **named_terms(*found.terms[learner].tolist()),
             dataset=found.dataset.name,
             learner=results.plan.learners[learner],
             folds=len(single),
@@ -177,7 +192,8 @@ def _learners(pairings: list[Pairing], names: list[str]) -> list[LearnerSummary]
     decomposed = ~np.isnan(terms["bias"]).any(axis=1)
     terms = {name: values[decomposed] for name, values in terms.items()}
     means = np.mean(list(terms.values()), axis=1) if decomposed.any() else None
-    ranks = {name: _normalised_ranks(terms[name]) for name in ("bias", "error", "variance")}
+    ranked = ("corrected_bias", "error", "corrected_variance")
+    by_bias, by_error, by_variance = (_normalised_ranks(terms[name]) for name in ranked)
     signed = [wilcoxon(column) for column in gains.T]
     adjusted = holm([test.p for test in signed])
     summaries = []
@@ -197,9 +213,9 @@ def _learners(pairings: list[Pairing], names: list[str]) -> list[LearnerSummary]
             wilcoxon_p=test.p,
             holm_p=float(adjusted[index]),
             bagging_leads=test.r_plus > test.r_minus,
-            robustness_by_bias=float(ranks["bias"][index]),
-            robustness_by_error=float(ranks["error"][index]),
-            stability=float(ranks["variance"][index]),
+            robustness_by_bias=float(by_bias[index]),
+            robustness_by_error=float(by_error[index]),
+            stability=float(by_variance[index]),
         )
         summaries.append(summary)
     return summaries

@@ -59,14 +59,14 @@ def gain_intervals(learners: Sequence[LearnerSummary], factor: float, unit: str)
 
 
 def term_bars(learners: Sequence[LearnerSummary]) -> Figure:
-    """Bias and variance stacked up to the error, with the bag below the single model."""
+    """Corrected bias and variance stacked up to the error, with the bag below the single model."""
     ordered = sorted(learners, key=lambda each: each.bagged_error)
     figure = new_figure(6.4, 1.2 + 1.4 * _ROW_HEIGHT * len(ordered))
     axes = new_axes(figure, x="Error rate (%)", grid="x")
     for prefix, method, shift in [("", "single", -0.2), ("bagged_", "bagged", 0.2)]:
         bias, variance = (
             100 * np.array([getattr(each, prefix + term) for each in ordered])
-            for term in ("bias", "variance")
+            for term in ("corrected_bias", "corrected_variance")
         )
         rows = np.arange(len(ordered)) + shift
         axes.barh(rows, bias, 0.36, color=BLUE)

@@ -1,13 +1,12 @@
 """The tables of a study's report."""
 
 from collections import defaultdict
-from dataclasses import fields
 
 from bagwise.analysis.metrics import ERROR
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import p_value
 from bagwise.report.render.units import Scale
-from bagwise.study.summary import ALPHA, LearnerSummary, Pairing, Summary, Terms
+from bagwise.study.summary import ALPHA, LearnerSummary, Pairing, Summary
 
 
 def scale_of(summary: Summary) -> Scale:
@@ -54,8 +53,10 @@ def wilcoxon_grid(summary: Summary) -> Grid:
 
 
 def terms_grid(summary: Summary) -> Grid:
+    terms = ("error", "corrected_bias", "corrected_variance")
+    names = [prefix + term for prefix in ("", "bagged_") for term in terms]
     rows = [
-        [each.name, *(Scale(ERROR.name).number(getattr(each, term.name)) for term in fields(Terms))]
+        [each.name, *(Scale(ERROR.name).number(getattr(each, name)) for name in names)]
         for each in sorted(summary.learners, key=lambda each: each.bagged_error)
     ]
     return Grid(["Learner", "Single", "Bias", "Variance", "Bagged", "Bias", "Variance"], rows)

@@ -65,7 +65,8 @@ def _add_terms(exhibits: Exhibits, summary: Summary) -> None:
     exhibits.tables["bias-variance"] = (
         grids.terms_grid(summary),
         "The error (%) of the single model and of the bag, each followed by the Kohavi-Wolpert "
-        "terms that add up to it. Rows are pooled over the folds, and data sets are averaged.",
+        "terms that add up to it, corrected for the number of repeats. Rows are pooled over the "
+        "folds, and data sets are averaged.",
     )
     exhibits.figures["bias-variance"] = (
         term_bars(summary.learners),
