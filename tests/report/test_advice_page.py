@@ -19,7 +19,8 @@ for (const width of [1100, 375]) {
   frame.style.width = width + "px";
   frame.onload = () => {
     const page = frame.contentDocument, root = page.documentElement;
-    const drawn = [...page.querySelectorAll("svg")].filter(each => each.clientHeight > 100);
+    const drawn = [...page.querySelectorAll("svg")].filter(each => each.clientHeight > 50
+      && each.getBoundingClientRect().right <= root.clientWidth);  // Whole, with no scrolling.
     document.body.append(`[${width} overflow=${root.scrollWidth - root.clientWidth}`,
                          ` figures=${drawn.length} images=${page.images.length}]`);
   };

@@ -52,11 +52,28 @@ def new_figure(width: float = 7.0, height: float = 4.0) -> Figure:
     return figure
 
 
-def new_axes(
-    figure: Figure, *position: Any, x: str = "", y: str = "", title: str = "", grid: str = "y"
-) -> Axes:
-    """Add styled axes, placed as by `add_subplot`. `grid` is "x", "y", "both" or ""."""
-    axes = figure.add_subplot(*position)
+def new_axes(figure: Figure, *position: Any, **style: str) -> Axes:
+    """Add axes, placed as by `add_subplot` and styled by `style_axes`."""
+    return style_axes(figure.add_subplot(*position), **style)
+
+
+def axes_or_new(ax: Axes | None, width: float, height: float, **style: str) -> Axes:
+    """The caller's axes, styled, or else the only axes of a new figure of this size."""
+    if ax is not None and not isinstance(ax, Axes):
+        raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")
+    return style_axes(new_figure(width, height).add_subplot() if ax is None else ax, **style)
+
+
+def figure_of(axes: Axes) -> Figure:
+    """The whole figure, even of axes in a subfigure."""
+    figure = axes.figure
+    while not isinstance(figure, Figure):
+        figure = figure.figure
+    return figure
+
+
+def style_axes(axes: Axes, *, x: str = "", y: str = "", title: str = "", grid: str = "y") -> Axes:
+    """`x` and `y` label the axes. `grid` is "x", "y", "both" or ""."""
     axes.set_prop_cycle(color=PALETTE)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(GREY)

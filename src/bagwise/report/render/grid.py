@@ -1,20 +1,40 @@
 """A table of formatted text, to be rendered for a terminal, a page, LaTeX or Markdown."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+
+class Entry(str):
+    """A value that may be bold, and have a deviation and a mark: "•68.4 ± 7.1" as plain text.
+
+    The mark comes first, so that the digits of a column stay aligned.
+    """
+
+    value: str
+    deviation: str
+    bold: bool
+
+    def __new__(
+        cls, value: str, *, deviation: str = "", bold: bool = False, mark: str = ""
+    ) -> Self:
+        entry = super().__new__(cls, mark + value + (f" ± {deviation}" if deviation else ""))
+        entry.value, entry.deviation, entry.bold = mark + value, deviation, bold
+        return entry
 
 
 class Grid(NamedTuple):
-    """Values are formatted but not escaped: they may hold users' text as it is.
+    """Values are formatted but not escaped: they may hold users' text. Any may be an `Entry`.
 
     `align` has an "l" or an "r" for each column; by default only the first is on the left.
-    `strong` holds the numbers of the rows to emphasise, where the medium can.
+    `strong` holds the numbers of the rows to emphasise, where the medium can. The last
+    `summary_rows` rows, such as mean ranks, are set off by a rule.
     """
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     align: str = ""
     strong: Sequence[int] = ()
+    summary_rows: int = 0
 
     @property
     def sides(self) -> str:

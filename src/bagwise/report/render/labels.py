@@ -5,27 +5,28 @@ Crowded points go first. A box is (left, bottom, right, top), in 72nds of an inc
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.transforms import ScaledTranslation
 
 from bagwise.arrays import Floats
-from bagwise.report.render.figure import FONT_SIZE, GREY, INK, text_width
+from bagwise.report.render.figure import FONT_SIZE, GREY, INK, figure_of, text_width
 
 _MARK = 4.0
 _HEIGHT = FONT_SIZE + 3.0
 _NEAREST, _RING_STEP, _RINGS = 5.0, 9.0, 16
 # Level with the point first, where a name is easiest to attribute.
 _ANGLES = np.radians([0, 180, 90, 270, 45, 315, 135, 225, 20, 340, 160, 200, 70, 290, 110, 250])
+_TEXT: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": FONT_SIZE, "color": INK}
 
 
 def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
-    """Call this last: it fixes the figure's layout. A name far from its point gets a line to it."""
-    figure = axes.figure
-    assert isinstance(figure, Figure)
+    """Call this once the limits are set. A name far from its point gets a line to it."""
+    figure = figure_of(axes)
     figure.draw_without_rendering()
-    figure.set_layout_engine("none")
     frame = axes.get_window_extent()
     anchors = (axes.transData.transform(points) - frame.p0) * 72 / figure.dpi
     extent = np.array(frame.size) * 72 / figure.dpi
@@ -36,22 +37,15 @@ def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
         others = np.delete(anchors, point, axis=0)
         box, tip = _best_position(anchors[point], size, extent, taken, others)
         taken = np.vstack([taken, box])
-        x, y = (box[:2] + box[2:]) / 2 / extent
-        axes.text(
-            x,
-            y,
-            names[point],
-            transform=axes.transAxes,
-            ha="center",
-            va="center",
-            fontsize=FONT_SIZE,
-            color=INK,
-        )
+        # Offsets in points keep a name by its point if the figure is laid out again.
+        offset = (box[:2] + box[2:]) / 2 - anchors[point]
+        axes.annotate(names[point], points[point], offset, textcoords="offset points", **_TEXT)
         if np.linalg.norm(tip - anchors[point]) > _NEAREST + 1:
             line = np.linspace(anchors[point], tip, 12)
-            axes.plot(
-                *(line[[0, -1]] / extent).T, transform=axes.transAxes, color=GREY, linewidth=0.6
-            )
+            point_at = ScaledTranslation(*points[point], axes.transData)  # type: ignore[call-arg]
+            shift = figure.dpi_scale_trans + point_at  # In inches from the point.
+            ends = (line[[0, -1]] - anchors[point]) / 72
+            axes.add_artist(Line2D(*ends.T, transform=shift, color=GREY, linewidth=0.6))
             taken = np.vstack([taken, np.hstack([line - 0.5, line + 0.5])])
 
 

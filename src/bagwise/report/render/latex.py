@@ -1,73 +1,157 @@
-"""LaTeX tables for a paper. They need only the booktabs package."""
+"""LaTeX tables that fit a two-column page. They need only the booktabs package.
 
-import unicodedata
-from collections.abc import Sequence
+A table takes the first of `_LAYOUTS` in which its estimated width fits. What is still too wide or
+too long continues in further floats. On a narrower page, graphicx scales it down if it is loaded.
+"""
 
-from bagwise.report.render.grid import Grid
-from bagwise.report.render.text import escape_controls
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
 
-_COMMANDS = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"${character}$" for character in "<>|"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "`": r"\textasciigrave{}",
-    # At the start of a row these would be read as arguments of the rule or line break before it.
-    "[": "{[}",
-    "*": "{*}",
-    "−": "$-$",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "≤": r"$\leq$",
-    "≥": r"$\geq$",
-    "∞": r"$\infty$",
-    "α": r"$\alpha$",
-    "χ": r"$\chi$",
-    "²": "$^2$",
-    "–": "--",
-    "—": "---",
-    "…": r"\dots{}",
-    "’": "'",
+from bagwise.report.render.grid import Entry, Grid
+from bagwise.report.render.latex_text import escape, printable
+from bagwise.report.render.wrapping import ems, wrap
+
+# In points, those of article.cls with two columns. The usual conference styles are larger.
+_COLUMN, _PAGE, _HEIGHT = 229, 469, 540
+# By size: the command, the em (small type has wider shapes) and the line height.
+_FONTS = {
+    9: (r"\small", 9.25, 11),
+    8: (r"\footnotesize", 8.5, 9.5),
+    7: (r"\scriptsize", 8.0, 8),
+    6: (r"\fontsize{6}{7}\selectfont", 7.34, 7),
 }
-_PLAIN_LETTERS = "ßæÆøØœŒłŁ"
-_PLAIN_ACCENTS = set("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327")
+_BOLD = 1.16
 
 
-def escape(text: object) -> str:
-    """Text that pdflatex sets as it is. A character that it has no glyph for becomes [U+4E2D]."""
-    return "".join(map(_escaped, unicodedata.normalize("NFC", escape_controls(text))))
+class _Layout(NamedTuple):
+    width: int
+    font: int
+    gap: float  # Points on each side of a column.
+    heading_ems: float  # Headings wrap at this width, and other text at `text_ems`.
+    text_ems: float = 14
+    stacked: bool = False  # Whether a deviation goes below its value.
+
+
+_LAYOUTS = (
+    _Layout(_COLUMN, 9, 4, 8),
+    _Layout(_COLUMN, 8, 3, 5.5),
+    _Layout(_PAGE, 9, 5, 10, 20),
+    _Layout(_PAGE, 8, 3, 5.5),
+    _Layout(_PAGE, 7, 2, 4.6, 12),
+    _Layout(_PAGE, 7, 2, 4.6, 12, stacked=True),
+    _Layout(_PAGE, 7, 2, 3.8, 10, stacked=True),
+    _Layout(_PAGE, 6, 1.5, 4.4, 10),
+    _Layout(_PAGE, 6, 2, 4, 8, stacked=True),
+)
+_IN_PARTS = _Layout(_PAGE, 7, 3, 4.6, 12, stacked=True)
+
+
+class _Line(NamedTuple):
+    text: str
+    bold: bool = False
+
+
+Row = list[list[_Line]]  # The lines of each column.
 
 
 def table(grid: Grid, *, caption: str, label: str) -> str:
-    """A floating booktabs table. `label` is ours and is not escaped."""
-    rows = [_row(row, number in grid.strong) for number, row in enumerate(grid.rows)]
+    """One or more floating tables under one number. `label` is ours and is not escaped."""
+    for layout in (*_LAYOUTS, _IN_PARTS):
+        header, *rows = wrapped = _wrapped(grid, layout)
+        widths = [_width(column, layout) for column in zip(*wrapped, strict=True)]
+        if sum(widths) <= layout.width:
+            break
+    caption_height = 12 * (2 + 10 * ems(caption) / layout.width)
+    most_lines = (_HEIGHT - caption_height - 30) / _FONTS[layout.font][2] - max(map(len, header))
+    first_summary = len(rows) - grid.summary_rows
+    floats: list[str] = []
+    for others in _split(widths[1:], layout.width - widths[0]):
+        columns = [0, *(number + 1 for number in others)]
+        for numbers in _split([max(map(len, row)) for row in rows], most_lines):
+            body = [r"\toprule", *_set(header, columns, upwards=True), r"\midrule"]
+            for number in numbers:
+                if number == first_summary > numbers[0]:
+                    body.append(r"\midrule")
+                body += _set(rows[number], columns)
+            if floats:
+                heading = r"\addtocounter{table}{-1}\caption[]{Continued.}"
+            else:
+                heading = f"\\caption{{{escape(caption)}}}\n\\label{{{label}}}"
+            floats.append(_float(heading, "".join(grid.sides[n] for n in columns), body, layout))
+    return "\n".join(floats)
+
+
+def _wrapped(grid: Grid, layout: _Layout) -> list[Row]:
+    def lines(value: str, side: str, bold: bool) -> list[_Line]:
+        if isinstance(value, Entry):
+            bold |= value.bold
+            if layout.stacked and value.deviation:
+                return [
+                    _Line(printable(value.value), bold),
+                    _Line(f"±{printable(value.deviation)}"),
+                ]
+        text = printable(value)
+        return [_Line(each, bold) for each in wrap(text, layout.text_ems if side == "l" else 30)]
+
+    rows = [
+        [
+            lines(value, side, number in grid.strong)
+            for value, side in zip(row, grid.sides, strict=True)
+        ]
+        for number, row in enumerate(grid.rows)
+    ]
+    header = []
+    for number, name in enumerate(grid.header):
+        below = max((ems(line.text) for row in rows for line in row[number]), default=0)
+        header.append(
+            [_Line(each) for each in wrap(printable(name), max(layout.heading_ems, below))]
+        )
+    return [header, *rows]
+
+
+def _width(column: Sequence[list[_Line]], layout: _Layout) -> float:
+    widest = max(ems(line.text) * (_BOLD if line.bold else 1) for each in column for line in each)
+    return widest * _FONTS[layout.font][1] + 2 * layout.gap
+
+
+def _split(sizes: Sequence[float], most: float) -> list[list[int]]:
+    """The fewest runs of consecutive items that each total at most `most`, about equally full."""
+
+    def runs(limit: float) -> list[list[int]]:
+        found: list[list[int]] = [[]]
+        for number, size in enumerate(sizes):
+            if found[-1] and sum(sizes[each] for each in found[-1]) + size > limit:
+                found.append([])
+            found[-1].append(number)
+        return found
+
+    fewest = len(runs(most))
+    return runs(min(most, sum(sizes) / fewest + max(sizes, default=0)))
+
+
+def _set(row: Row, columns: list[int], *, upwards: bool = False) -> Iterator[str]:
+    """A row's lines of LaTeX. Headings are aligned at the bottom."""
+    step = -1 if upwards else 1
+    lines = list(zip_longest(*(row[number][::step] for number in columns), fillvalue=_Line("")))
+    for line in lines[::step]:
+        texts = (rf"\textbf{{{escape(text)}}}" if bold else escape(text) for text, bold in line)
+        yield " & ".join(texts) + r" \\"
+
+
+def _float(heading: str, sides: str, body: list[str], layout: _Layout) -> str:
+    kind = "table" if layout.width == _COLUMN else "table*"
     lines = [
-        r"\begin{table}",
+        rf"\begin{{{kind}}}",
         r"\centering",
-        rf"\caption{{{escape(caption)}}}",
-        rf"\label{{{label}}}",
-        r"\smallskip",
-        rf"\begin{{tabular}}{{{grid.sides}}}",
-        r"\toprule",
-        _row(grid.header, False),
-        r"\midrule",
-        *rows,
+        heading,
+        rf"\smallskip{_FONTS[layout.font][0]}\setlength{{\tabcolsep}}{{{layout.gap}pt}}",
+        r"\providecommand{\resizebox}[3]{#3}% With graphicx, it shrinks to a narrower page.",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{sides}}}",
+        *body,
         r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table}",
+        r"\end{tabular}}",
+        rf"\end{{{kind}}}",
     ]
     return "\n".join(lines) + "\n"
-
-
-def _row(cells: Sequence[str], strong: bool) -> str:
-    escaped = [rf"\textbf{{{escape(cell)}}}" if strong else escape(cell) for cell in cells]
-    return " & ".join(escaped) + r" \\"
-
-
-def _escaped(character: str) -> str:
-    if character in _COMMANDS:
-        return _COMMANDS[character]
-    base, *accents = list(unicodedata.normalize("NFD", character))
-    latin = character < "\u0180" and base.isascii() and set(accents) <= _PLAIN_ACCENTS
-    return character if latin or character in _PLAIN_LETTERS else f"{{[}}U+{ord(character):04X}]"

@@ -36,7 +36,7 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.PackageLoader("bagwise.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=lambda value: escape_controls(value) if type(value) is str else value,
+        finalize=lambda value: escape_controls(value) if _is_text(value) else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -47,6 +47,10 @@ def _environment() -> jinja2.Environment:
         **{name: version(name) for name in _LIBRARIES},
     }
     return environment
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and not isinstance(value, Markup)
 
 
 def _inline_svg(figure: Any) -> Markup:
