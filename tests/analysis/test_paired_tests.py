@@ -98,3 +98,5 @@ def test_tied_ranks_are_scipys_on_exact_values():
 def test_a_few_differences_that_happen_to_agree_prove_nothing():
     assert paired_t_test([0.75 - 0.70, 0.85 - 0.80])[1:] == (-np.inf, np.inf, 0.5)
     assert corrected_t_test([0.25] * 10, 1 / 9) == (0.25, 0.25, 0.25, 2 / 2**10)
+    assert corrected_t_test([0.25] * 10, 1 / 9).interval == (-np.inf, np.inf)
+    assert paired_t_test([0.25] * 10) == (0.25, -np.inf, np.inf, 2 / 2**10)

@@ -3,9 +3,11 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from bagwise import BagwiseWarning, InputError, compare
-from bagwise.comparison.rank_tests import pairwise_wilcoxon
+from bagwise.comparison.compare import pairwise_wilcoxon
+from bagwise.report.render.figure import GREY
 
 
 def errors(methods=5, sets=30, step=0.3, names=None):
@@ -82,8 +84,12 @@ def test_many_methods_on_few_sets_draw_a_warning():
 
 
 def test_equal_methods_are_seldom_told_apart_although_36_pairs_are_tested():
-    runs = [pairwise_wilcoxon(each) for each in np.random.default_rng(1).normal(size=(40, 60, 9))]
-    assert np.mean([any(pair.test.p < 0.05 for pair in run) for run in runs]) > 0.4
+    tables, pairs = (
+        np.random.default_rng(1).normal(size=(40, 60, 9)),
+        list(itertools.combinations(range(9), 2)),
+    )
+    runs = [pairwise_wilcoxon(dict(enumerate(each.T)), pairs) for each in tables]
+    assert np.mean([any(pair.wilcoxon_p < 0.05 for pair in run) for run in runs]) > 0.4
     assert np.mean([any(pair.holm_p < 0.05 for pair in run) for run in runs]) <= 0.1
 
 
@@ -184,6 +190,30 @@ def test_no_label_overlaps_another_or_leaves_the_figure(kind, methods, step):
     assert sum("WWW" in each.get_text() for each in texts) == methods
     assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+@pytest.mark.parametrize("post_hoc", ["nemenyi", "holm"])
+def test_a_bar_has_a_dot_for_each_of_its_methods_and_they_have_its_letter(post_hoc):
+    result = compare(errors(8), higher_is_better=False, post_hoc=post_hoc)
+    [axes] = result.plot().axes
+    stems = [line.get_xdata()[0] for line in axes.lines if line.get_color() == GREY]
+    x = dict(zip(result.mean_ranks, stems, strict=True))
+    bars = [list(line.get_xdata()) for line in axes.lines if line.get_marker() == "o"]
+    assert bars == [[x[name] for name in group] for group in result.groups]
+    texts = [each.get_text() for each in axes.texts]
+    first = [("a" in texts[texts.index(name) + 2]) for name in result.mean_ranks]
+    assert first == [name in result.groups[0] for name in result.mean_ranks]
+
+
+@pytest.mark.parametrize("kind", ["diagram", "bars"])
+def test_a_figure_is_drawn_on_the_callers_axes(kind):
+    figure = Figure(figsize=(11, 3), layout="constrained")
+    other, mine = (part.add_subplot() for part in figure.subfigures(1, 2))
+    assert compare(errors(), higher_is_better=False).plot(kind=kind, ax=mine) is figure
+    figure.draw_without_rendering()
+    assert mine.lines and not other.lines and len(figure.axes) == 2
+    assert figure.get_constrained_layout()
+    assert all(mine.bbox.contains(*each.get_window_extent().p0) for each in mine.texts)
 
 
 def test_the_page_stands_alone_and_keeps_names_as_text():

@@ -40,8 +40,9 @@ def test_a_spreadsheets_file_gives_what_a_clean_one_does(run_cli, scores, tmp_pa
 
 
 def test_scores_in_the_first_column_are_not_taken_for_names(run_cli, scores):
-    result = run_cli("compare", scores, "--lower-is-better", "--ignore", "data", status=2)
-    assert "'bag', holds scores" in result.stderr
+    result = run_cli("compare", scores, "--lower-is-better", "--ignore", "data", "--json")
+    assert list(json.loads(result.stdout)["mean_ranks"]) == ["bag", "tree", "stümp"]
+    assert "Found no names" in result.stderr
 
 
 def test_whole_numbers_are_not_taken_for_names_in_silence(run_cli, scores):
@@ -68,3 +69,27 @@ def test_no_output_overwrites_the_scores(run_cli, scores):
     before = scores.read_bytes()
     run_cli("compare", scores, "--lower-is-better", "--report", scores, status=2)
     assert scores.read_bytes() == before
+    scores = scores.rename(scores.with_suffix(".tex"))
+    run_cli("compare", scores, "--lower-is-better", "--latex", scores.parent, status=2)
+    assert scores.read_bytes() == before
+
+
+def test_it_takes_a_control_and_a_rope_and_writes_latex(run_cli, scores, tmp_path):
+    options = [
+        "--post-hoc",
+        "holm",
+        "--control",
+        "tree",
+        "--rope",
+        0.01,
+        "--latex",
+        tmp_path / "a/b",
+    ]
+    result = json.loads(run_cli("compare", scores, "--lower-is-better", *options, "--json").stdout)
+    assert [(each["b"], each["wins"]) for each in result["against_control"]] == [
+        ("bag", 0),
+        ("stümp", 16),
+    ]
+    assert [(each["better"], each["worse"]) for each in result["bayesian"]] == [(0, 1), (1, 0)]
+    assert r"set 0 & \textbf{0.100} & 0.200 & 0.505" in (tmp_path / "a/b/scores.tex").read_text()
+    assert (tmp_path / "a/b/critical-difference.pdf").exists()

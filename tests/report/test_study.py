@@ -7,9 +7,9 @@ import pytest
 
 from bagwise.report.render.figure import new_axes, new_figure
 from bagwise.report.render.labels import label_points
-from bagwise.report.study.page import study_text, verdict, write_report
+from bagwise.report.study.page import study_page, study_text, verdict, write_report
 from bagwise.study.summary import summarize
-from tests.study.studies import AS_IN_THE_PAPER, made_up_results
+from tests.study.studies import AS_IN_THE_PAPER, made_up_results, results_of
 
 AWKWARD = {
     "my_model": (0.1, 0.1, 0.05),
@@ -75,3 +75,11 @@ def test_twelve_labels_cover_neither_each_other_nor_a_point(centre, spread):
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert not any(box.count_contains(axes.transData.transform(points)) for box in boxes)
     assert all(axes.bbox.count_contains(box.corners()) == 4 for box in boxes)
+
+
+def test_equal_gains_are_said_to_have_no_interval():
+    scores = np.random.default_rng(0).uniform(0.2, 0.3, (9, 1, 1, 2, 5)) - [[[0]], [[0.01]]]
+    summary = summarize(results_of(scores, ["c45"]))
+    assert "No interval can be given" in " ".join(study_text(summary, "").split())
+    page = study_page(summary)
+    assert page.count(">none<") == 1 + 9 and "+1.00 to +1.00" not in page

@@ -54,7 +54,7 @@ def test_gains_and_ranks_follow_the_metrics_direction(metric, sign, first):
 
 def test_bags_that_change_nothing_tie_everywhere():
     found = summarize(made_up_results()).learners[0]
-    assert (found.ties, found.wilcoxon_p, found.gain_interval) == (48, 1, (0, 0))
+    assert (found.ties, found.wilcoxon_p, found.gain_interval) == (48, 1, (-np.inf, np.inf))
 
 
 def test_robustness_is_reported_by_bias_and_by_error():

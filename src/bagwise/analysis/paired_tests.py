@@ -12,7 +12,7 @@ from scipy import special
 
 from bagwise.arrays import Floats
 
-_ROUND_OFF = 1e-10
+ROUND_OFF = 1e-10
 # The sizes up to which SciPy's signed-ranks test is exact, kept so that the two agree.
 _EXACT_WITH_TIES, _EXACT_WITHOUT_TIES = 13, 50
 
@@ -24,6 +24,11 @@ class MeanTest(NamedTuple):
     low: float
     high: float
     p: float
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Equal differences say nothing about their spread, so their interval is infinite."""
+        return (self.low, self.high) if self.low < self.high else (-np.inf, np.inf)
 
 
 class SignedRanks(NamedTuple):
@@ -50,7 +55,7 @@ def corrected_t_test(
     n, mean = len(values), float(values.mean())
     if n < 2:
         return MeanTest(mean, -np.inf, np.inf, 1.0)
-    if np.ptp(values) <= _ROUND_OFF:
+    if np.ptp(values) <= ROUND_OFF:
         # Error rates are discrete, so a few agree by chance. With no spread, use the sign test.
         p = 2.0 ** (1 - n) if mean else 1.0
         margin = np.inf if mean and p >= 1 - confidence else 0.0
@@ -63,7 +68,8 @@ def corrected_t_test(
 
 def paired_t_test(differences: ArrayLike, *, confidence: float = 0.95) -> MeanTest:
     """The plain t-test: right across data sets, and too liberal across overlapping folds."""
-    return corrected_t_test(differences, 0.0, confidence=confidence)
+    test = corrected_t_test(differences, 0.0, confidence=confidence)
+    return MeanTest(test.mean, *test.interval, test.p)
 
 
 def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 1.0) -> SignedRanks:
@@ -96,7 +102,7 @@ def holm(p_values: ArrayLike) -> Floats:
 def tied_ranks(values: Floats, scale: ArrayLike = 1.0) -> Floats:
     """Rank from 1, smallest first. Values equal but for round-off share their mean rank."""
     order = np.argsort(values)
-    tolerance = _ROUND_OFF * np.broadcast_to(scale, values.shape)[order]
+    tolerance = ROUND_OFF * np.broadcast_to(scale, values.shape)[order]
     apart = np.diff(values[order]) > np.maximum(tolerance[1:], tolerance[:-1])
     edges = np.flatnonzero(np.r_[True, apart, True])
     ranks = np.empty(len(values))
@@ -106,7 +112,7 @@ def tied_ranks(values: Floats, scale: ArrayLike = 1.0) -> Floats:
 
 def _without_round_off(differences: ArrayLike, scale: ArrayLike) -> Floats:
     values = np.ravel(np.asarray(differences, dtype=np.float64))
-    return np.where(np.abs(values) <= _ROUND_OFF * np.asarray(scale), 0.0, values)
+    return np.where(np.abs(values) <= ROUND_OFF * np.asarray(scale), 0.0, values)
 
 
 def _signed_ranks_p(ranks: Floats, signs: Floats) -> float:

@@ -4,13 +4,12 @@
 """
 
 import math
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from bagwise.analysis.paired_tests import SignedRanks, holm, tied_ranks, wilcoxon
+from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.arrays import Floats
 
 
@@ -20,15 +19,6 @@ class Friedman(NamedTuple):
     chi2: float
     f: float
     p: float
-
-
-class PairTest(NamedTuple):
-    """Two methods by their columns. A win is a data set on which the first is better."""
-
-    first: int
-    second: int
-    test: SignedRanks
-    holm_p: float
 
 
 def mean_ranks(losses: Floats) -> Floats:
@@ -56,24 +46,3 @@ def nemenyi_q(n_methods: int, alpha: float) -> float:
 def critical_difference(n_methods: int, n_sets: int, alpha: float) -> float:
     """The least gap between two mean ranks that Nemenyi's test calls significant."""
     return nemenyi_q(n_methods, alpha) * math.sqrt(n_methods * (n_methods + 1) / (6 * n_sets))
-
-
-def rank_groups(ascending: Floats, difference: float) -> list[range]:
-    """The longest runs of two or more mean ranks that span less than `difference`."""
-    ends = np.searchsorted(ascending, ascending + difference)
-    return [
-        range(start, end)
-        for start, end in enumerate(ends)
-        if end - start > 1 and (start == 0 or end > ends[start - 1])
-    ]
-
-
-def pairwise_wilcoxon(losses: Floats) -> list[PairTest]:
-    """Test every pair of methods, with Holm's correction over all the pairs."""
-    pairs = list(combinations(range(losses.shape[1]), 2))
-    tests = [
-        wilcoxon(losses[:, b] - losses[:, a], scale=np.abs(losses[:, [a, b]]).max(axis=1))
-        for a, b in pairs
-    ]
-    adjusted = holm([test.p for test in tests]).tolist()
-    return [PairTest(a, b, test, p) for (a, b), test, p in zip(pairs, tests, adjusted, strict=True)]

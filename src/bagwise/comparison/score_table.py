@@ -1,75 +1,117 @@
 """From the tables in which people keep scores to one number for each data set and method."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bagwise.comparison.long_table import Runs, is_long, pivoted, run_columns, run_labels, with_role
+from bagwise.comparison.score_values import as_names, as_numbers, holds_ids, holds_names
 from bagwise.errors import InputError, counted, quoted, warn
 
-_STUDY_COLUMNS = ["dataset", "learner", "method", "repeat", "fold", "score"]
 _SUMMARY = re.compile(
     r"((average|avg\.?|mean|median|overall|total)([ _](rank|score|accuracy|error)s?)?|ranks?):?",
     re.IGNORECASE,
 )
 _PERHAPS_SUMMARY = re.compile(
-    r"(average|avg|mean|median|overall|total|ranks?|wins?|std|stdev|sd|p.value)([\W_].*)?",
+    r"(average|avg|mean|median|overall|total|ranks?|wins?|std|stdev|sd|p.value)([\W_].*)?"
+    r"|.*[\W_](std|stdev|sd|se|rank)\W?",
     re.IGNORECASE,
 )
-_SCORE = r"[-+]?(\d*[.,]\d+([eE][-+]?\d+)? ?%?|\d+ ?%)"  # Whole numbers may be the sets' IDs.
 _LAYOUT = "Give one row a data set, with its name first, and one column a method."
 
 
-def score_table(frame: pd.DataFrame) -> pd.DataFrame:
-    """Take a study's scores, or a wide table that is named by its index or its first column."""
-    if _is_study(frame):
-        return _fold_means(frame)
-    while frame.size and _starts_with_names(frame):  # Names may follow a saved index.
-        frame = named_by_first_column(frame)
-    frame = frame.set_axis([str(name) for name in frame.index])
-    frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
-    frame = _without_summaries(frame)
-    for what, names in (("data set", frame.index), ("method", frame.columns)):
-        if names.has_duplicates:
-            repeated = quoted(names[names.duplicated()].unique())
-            raise InputError(f"More than one {what} is named {repeated}. {_LAYOUT}")
-    return _numbers(frame)
-
-
-def named_by_first_column(frame: pd.DataFrame) -> pd.DataFrame:
-    """Make the first column the index, unless the frame is a study's."""
-    if _is_study(frame) or frame.empty:
+def score_table(
+    frame: pd.DataFrame,
+    *,
+    score: str | None = None,
+    decimal: str | None = None,
+    from_file: bool = False,
+    learners: Collection[str] = (),
+) -> pd.DataFrame:
+    """Take a long or a wide table. A file's index holds its line numbers, and never names."""
+    frame = frame.set_axis(as_names(frame.columns), axis=1)
+    _check_unique("method", frame.columns)
+    if frame.empty:
         return frame
-    names = frame.iloc[:, 0]
+    levels = set(frame.index.names)
+    if (len(levels) > 1 or frame.index.has_duplicates) and levels.isdisjoint([None, *frame]):
+        frame = frame.reset_index()  # The index holds the keys of a long table, or of runs.
+    if is_long(frame):
+        return _without_summaries(_averaged(pivoted(frame, score, learners), decimal))
+    if score is not None:
+        raise InputError(
+            "--score is for a table with a row for each data set and method, but this one seems "
+            f"to have a column a method: {quoted(frame.columns)}."
+        )
+    runs = run_columns(frame)
+    first = frame[next((name for name in frame.columns if name not in runs), frame.columns[0])]
+    if runs and first.duplicated().any() and _holds_datasets(first):
+        keys = pd.MultiIndex.from_arrays([as_names(_filled(first)), run_labels(frame[runs])])
+        table = frame.drop(columns=[first.name, *runs]).set_axis(keys)
+        _check_unique("data set", keys.map("".join))
+        return _without_summaries(_averaged(Runs(table), decimal))
+    if runs:
+        warn(f"{quoted(runs)} may number runs, but each row is taken for a separate data set.")
+    table = _without_summaries(_named(frame, from_file))
+    _check_unique("data set", table.index)
+    keys = pd.MultiIndex.from_arrays([table.index, [""] * len(table)])
+    return _averaged(Runs(table.set_axis(keys)), decimal)
+
+
+def _holds_datasets(values: "pd.Series[Any]") -> bool:
+    return holds_names(values) or (bool(with_role("dataset", [values.name])) and holds_ids(values))
+
+
+def _filled(names: "pd.Series[Any]") -> "pd.Series[Any]":
     if names.isna().any():
-        place = f"{frame.index.name or 'row'} {frame.index[names.isna()][0]}"
-        raise InputError(f"The data set in {place} has no name. {_LAYOUT}")
-    if names.astype(str).str.fullmatch(_SCORE).mean() > 0.5:
-        raise InputError(f"The first column, {names.name!r}, holds scores, not names. {_LAYOUT}")
-    if not _holds_names(names):
-        warn(f"Taking the numbers in the first column, {names.name!r}, for the data sets' names.")
-    return frame.iloc[:, 1:].set_axis(pd.Index(names))
+        where = f"{names.index.name or 'row'} {names.index[names.isna()][0]}"
+        raise InputError(f"The data set in {where} has no name. {_LAYOUT}")
+    return names
 
 
-def _is_study(frame: pd.DataFrame) -> bool:
-    return set(_STUDY_COLUMNS) <= set(frame.columns)
+def _named(frame: pd.DataFrame, from_file: bool) -> pd.DataFrame:
+    """Make the data sets' names the index. They may follow IDs, or an index that was saved."""
+    has_index = not from_file
+    while frame.size and _starts_with_names(frame, has_index):
+        names = _filled(frame.iloc[:, 0])
+        if with_role("method", [names.name]):
+            warn(
+                f"Taking the rows for data sets, although their column is called {names.name!r}. "
+                "If they are methods, transpose the table."
+            )
+        elif not holds_names(names):
+            warn(
+                f"Taking the numbers in the first column, {names.name!r}, for the data sets' names."
+            )
+        frame, has_index = frame.iloc[:, 1:].set_axis(pd.Index(names)), True
+    if not has_index:
+        warn("Found no names, so each row is taken for a data set and each column for a method.")
+        return frame.set_axis([f"{frame.index.name} {number}" for number in frame.index])
+    return frame.set_axis(as_names(frame.index))
 
 
-def _starts_with_names(frame: pd.DataFrame) -> bool:
-    """Whole numbers before columns of fractions are IDs, or an index that was saved."""
+def _starts_with_names(frame: pd.DataFrame, has_index: bool) -> bool:
+    column = frame.iloc[:, 0]
+    if has_index and holds_names(frame.index.to_series()):
+        return False
+    if _holds_datasets(column):
+        return True
+    if not has_index:  # A file's whole numbers may be IDs.
+        return holds_ids(column)
+    # In a frame, whole numbers are IDs only before columns of fractions.
     first, *others = frame.dtypes
     is_numbered = first.kind in "iu" and {each.kind for each in others} in ({"f"}, {"f", "O"})
-    is_numbered &= frame.index.name is None and frame.iloc[:, 0].is_unique
-    has_names = is_numbered or _holds_names(frame.iloc[:, 0])
-    return has_names and not _holds_names(frame.index.to_series())
+    return is_numbered and frame.index.name is None and column.is_unique
 
 
-def _holds_names(cells: "pd.Series[Any]") -> bool:
-    """Text with a few numbers in it is names; numbers with a stray word in them are scores."""
-    return bool(
-        (cells.notna() & pd.to_numeric(cells.astype(object), errors="coerce").isna()).mean() > 0.5
-    )
+def _check_unique(what: str, names: "pd.Index[str]") -> None:
+    if names.has_duplicates:
+        repeated = quoted(names[names.duplicated()].unique())
+        runs = " Runs are averaged if a column is called 'run' or 'fold'." * (what == "data set")
+        raise InputError(f"More than one {what} is named {repeated}. {_LAYOUT}{runs}")
 
 
 def _without_summaries(frame: pd.DataFrame) -> pd.DataFrame:
@@ -86,44 +128,33 @@ def _without_summaries(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.iloc[:kept]
 
 
-def _numbers(frame: pd.DataFrame) -> pd.DataFrame:
-    numbers = frame.astype(object).apply(pd.to_numeric, errors="coerce").astype(np.float64)
-    faults = np.argwhere(~np.isfinite(numbers.to_numpy()))
-    if len(faults) == 0:
-        return numbers
-    row, column = faults[0]
-    cell = frame.iat[row, column]
-    fault = "is empty" if pd.isna(cell) else f"is {str(cell)!r}, which is not a finite number"
-    more = f" ({counted(len(faults), 'cell')} in all)" if len(faults) > 1 else ""
-    raise InputError(
-        f"The score of {frame.columns[column]!r} on {frame.index[row]!r} {fault}{more}. "
-        "Every method needs a score on every data set: fill it in, or remove its row or column."
-    )
-
-
-def _fold_means(study: pd.DataFrame) -> pd.DataFrame:
-    keys = study[_STUDY_COLUMNS[:-1]]
-    for fault, rows in (
-        ("is blank in part", keys.isna().any(axis=1)),
-        ("is repeated", keys.duplicated()),
-    ):
-        if rows.any():
-            raise InputError(
-                f"The cell {quoted(keys[rows].iloc[0])} {fault}. Write scores.csv anew."
-            )
-    named = study.assign(
-        dataset=study["dataset"].astype(str),
-        name=study["learner"].astype(str) + " (" + study["method"].astype(str) + ")",
-    )
-    folds = named.pivot(index=["dataset", "repeat", "fold"], columns="name", values="score")
-    places = [f"{name}, repeat {repeat}, fold {fold}" for name, repeat, fold in folds.index]
-    try:
-        numbers = _numbers(folds.set_axis(places))
-    except InputError as error:
-        raise InputError(f"{error} If the study is unfinished, run it again to resume.") from None
-    by_set = numbers.groupby(folds.index.get_level_values("dataset").to_numpy())
-    counts = by_set.size()
-    if counts.min() < counts.max():
-        fewer = quoted(counts.index[counts < counts.max()])
+def _averaged(runs: Runs, decimal: str | None) -> pd.DataFrame:
+    """Each data set's mean over its runs. In a study, every method must have every fold."""
+    given = runs.scores
+    numbers = as_numbers(given, decimal)
+    by_set = numbers.groupby(level=0, sort=False)
+    counts = by_set.count()
+    bad = ~np.isfinite(numbers)
+    if not runs.is_study:  # Elsewhere methods may have had different numbers of runs.
+        bad &= given.notna() | (by_set.transform("count") == 0)
+    if len(faults := np.argwhere(bad)):
+        row, column = faults[0]
+        value = given.iat[row, column]
+        fault = "is empty" if pd.isna(value) else f"is {str(value)!r}, which is not a finite number"
+        more = f" ({counted(len(faults), 'cell')} in all)" if len(faults) > 1 else ""
+        resume = " If the study is unfinished, run it again to resume." * runs.is_study
+        raise InputError(
+            f"The score of {given.columns[column]!r} on {''.join(given.index[row])!r} {fault}"
+            f"{more}. Every method needs a score on every data set: fill it in, or remove its row "
+            f"or column.{resume}"
+        )
+    least, most = int(counts.to_numpy().min()), int(counts.to_numpy().max())
+    fewer = quoted(counts.index[counts.min(axis=1) < most])
+    if runs.is_study and fewer:
         warn(f"There are fewer folds for {fewer} than for other data sets. Is the study finished?")
-    return by_set.mean()
+    elif not runs.is_study and len(numbers) > len(counts):
+        number, some = (
+            (f"{least} to {most}", f" Some have fewer on {fewer}.") if fewer else (most, "")
+        )
+        warn(f"Averaged the {number} runs of each method on each data set.{some}")
+    return by_set.mean().rename_axis(index=None, columns=None)

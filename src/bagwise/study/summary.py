@@ -178,7 +178,7 @@ def _pair(results: Results, found: DatasetResults, test_to_train: float) -> list
             single=float(single.mean()),
             bagged=float(bagged.mean()),
             gain=test.mean,
-            gain_interval=(test.low, test.high),
+            gain_interval=test.interval,
             p=test.p,
             holm_p=test.p,
         )

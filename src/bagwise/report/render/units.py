@@ -51,7 +51,7 @@ class Scale:
         return text if text.strip("0.") in ("", "n/a") else "+−"[value < 0] + text
 
     def interval(self, ends: tuple[float, float]) -> str:
-        return " to ".join(map(self.gain, ends)) if math.isfinite(ends[0]) else "n/a"
+        return " to ".join(map(self.gain, ends)) if math.isfinite(ends[0]) else "none"
 
 
 def in_bytes(size: float) -> str:

@@ -1,11 +1,13 @@
 """A study's report: for the terminal, as a page, and as files for a paper."""
 
+import math
 from collections import defaultdict
 from pathlib import Path
 
 from bagwise.errors import counted
 from bagwise.files import write_text
-from bagwise.report.compare.text import pair_grid, rank_summary
+from bagwise.report.compare.grids import pair_grid
+from bagwise.report.compare.text import comparison_notes, rank_summary
 from bagwise.report.render import latex, text
 from bagwise.report.render.figure import save_figure
 from bagwise.report.render.page import render_page
@@ -26,6 +28,8 @@ def study_text(summary: Summary, closing: str) -> str:
     else:
         test = f"p is from the {summary.t_test} t-test."
     legend = f"Mean {grids.scale_of(summary).label}. A positive gain favours bagging. {test}"
+    if not all(math.isfinite(each.gain_interval[0]) for each in summary.learners):
+        legend += " No interval can be given where the gains are all equal."
     return text.sections(
         text.paragraph(protocol(summary)),
         text.table(grids.overview_grid(summary)),
@@ -102,7 +106,7 @@ def study_page(summary: Summary, exhibits: Exhibits | None = None) -> str:
         protocol=protocol(summary),
         verdict=summary.learners and verdict(summary),
         failures=failure_lines(summary.results.failures),
-        friedman=ranks and rank_summary(ranks.bagged),
+        friedman=ranks and " ".join([rank_summary(ranks.bagged), *comparison_notes(ranks.bagged)]),
         pairs=ranks and pair_grid(ranks.bagged),
         by_dataset=grids.dataset_grids(summary),
         plan=grids.plan_grid(summary),

@@ -44,7 +44,7 @@ def _add_gains(exhibits: Exhibits, summary: Summary) -> None:
     exhibits.tables["gains"] = (
         grids.gain_grid(summary),
         f"Mean {scale.label} on {over}. A positive gain favours bagging; its interval is from "
-        f"{source}.",
+        f"{source}. None can be given where the gains are all equal.",
     )
     exhibits.figures["gains"] = (
         gain_intervals(summary.learners, scale.factor, scale.gain_unit),
@@ -102,5 +102,5 @@ def _add_ranks(exhibits: Exhibits, summary: Summary) -> None:
     )
     exhibits.figures["critical-difference"] = (
         demsar_diagram(bags),
-        "Demšar's diagram of the bags. A thick line joins those that the test cannot tell apart.",
+        "Demšar's diagram of the bags. A bar joins those that the test cannot tell apart.",
     )

@@ -8,7 +8,6 @@ from bagwise.comparison.rank_tests import (
     friedman,
     mean_ranks,
     nemenyi_q,
-    rank_groups,
 )
 
 
@@ -40,8 +39,3 @@ def test_nemenyis_q_is_demsars(reference):
 def test_twelve_learners_on_48_sets():
     assert nemenyi_q(12, 0.05) == pytest.approx(3.268, abs=5e-4)
     assert critical_difference(12, 48, 0.05) == pytest.approx(2.405, abs=5e-4)
-
-
-def test_groups_are_the_longest_runs_and_may_overlap():
-    ranks = np.array([1, 1.5, 1.9, 2.6, 5, 6])
-    assert rank_groups(ranks, 1) == [range(3), range(2, 4)]
