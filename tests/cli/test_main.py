@@ -28,6 +28,22 @@ def test_help_fits_eighty_columns(run_cli, command):
     assert max(map(len, run_cli(command, "--help").output.splitlines())) <= 80
 
 
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("advise iris --metric auc --metric error", "--metric takes one value, and is given 2"),
+        ("advise iris --learners c45 --learners knn", "For several, write --learners A,B."),
+        ("fit iris -o a --output=b", "--output takes one value"),
+        ("study iris --cv 2 --out a --cv 3", "--cv takes one value"),
+        ("reproduce theory --seed 1 --out a --seed 2", "--seed takes one value"),
+        ("report --latex --latex -- --t-test", "There is no study in '--t-test'"),
+        ("predict absent iris --keep a --keep b", "absent"),
+    ],
+)
+def test_only_an_option_with_one_value_is_refused_when_given_twice(run_cli, command, message):
+    assert message in run_cli(*command.split(), status=2).stderr
+
+
 def test_compiling_is_announced_and_ctrl_c_stops_it_without_a_traceback(tmp_path):
     with subprocess.Popen(
         [sys.executable, "-m", "bagwise", "advise", "iris", "--learners", "c45"],

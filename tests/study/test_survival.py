@@ -18,7 +18,7 @@ from bagwise.study import cluster
 from bagwise.study.results import read_results
 from bagwise.study.store import DATABASE
 
-STUDY = ["study", "iris", "wine", "--learners", "naive-bayes,tree", "--cv", "3x5", "--members", "3"]
+STUDY = ["study", "iris", "wine", "--learners", "naive-bayes,tree", "--members", "3", "--cv", "3x5"]
 CELLS = 120
 SLOWED = """
 import time
@@ -103,7 +103,7 @@ def test_three_kills_and_a_second_process_lose_nothing(tmp_path, scores, start, 
 def test_a_full_disk_stops_the_run_and_keeps_what_was_saved(tmp_path, scores, run_cli):
     resource = pytest.importorskip("resource")
     expected, out = scores(tmp_path / "whole"), tmp_path / "full"
-    scores(out, "--cv", "1x5")
+    run_cli(*STUDY[:-1], "1x5", "--out", out)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, ((out / DATABASE).stat().st_size + 8192, limits[1]))
     try:

@@ -3,6 +3,7 @@
 import os
 import threading
 import warnings
+from collections import Counter
 from importlib import import_module
 from typing import Any
 
@@ -40,6 +41,10 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"bagwise.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _refuse_repeats(self, ctx, args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("default", BagwiseWarning)
@@ -55,6 +60,26 @@ class Commands(click.Group):
                 raise BadInput(f"{where}{error.strerror or error}") from error
             finally:
                 ctx.obj.flush()
+
+
+def _refuse_repeats(command: click.Command, ctx: click.Context, args: list[str]) -> None:
+    """click would keep an option's last value, and drop the others in silence."""
+    _, rest, given = command.make_parser(ctx).parse_args(list(args))
+    for option, times in Counter(given).items():
+        if (
+            times > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            flag = max(option.opts, key=len)
+            hint = f" For several, write {flag} A,B." if option.metavar == "A,B" else ""
+            raise click.UsageError(
+                f"{flag} takes one value, and is given {times} times.{hint}", ctx
+            )
+    if isinstance(command, click.Group) and rest and (inner := command.get_command(ctx, rest[0])):
+        # Any other mistake is left to the real parsing.
+        below = click.Context(inner, ctx, rest[0], resilient_parsing=True)
+        _refuse_repeats(inner, below, rest[1:])
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
