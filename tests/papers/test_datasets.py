@@ -3,11 +3,10 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import pandas as pd
 import pytest
 
 from bagwise import BagwiseWarning, InputError, read_data
-from bagwise.papers.datasets import DATA_SETS, LIANG_SETS, load_sets
+from bagwise.papers.datasets import LIANG_SETS, load_sets
 
 
 def arff(name):
@@ -81,5 +80,3 @@ def test_a_folder_without_any_set_is_refused(run_cli, tmp_path):
 def test_the_48_public_sets_have_their_expected_shapes(reference):
     tables, left_out = load_sets(LIANG_SETS, reference / "data")
     assert (len(tables), left_out) == (48, [])
-    manifest = pd.read_csv(reference / "data/manifest.csv", index_col="name").loc[list(DATA_SETS)]
-    assert manifest["train_rows"].fillna(0).tolist() == [s.train_rows for s in DATA_SETS.values()]

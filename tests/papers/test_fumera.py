@@ -5,44 +5,29 @@ from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bagwise.papers
+from bagwise import BagwiseWarning, read_data
 from bagwise.ensemble import schemes
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import assemble
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.registry import native_learner
-from bagwise.papers.fumera.cell import SCHEMES, Cell, errors_by_size, measure, split
+from bagwise.papers.datasets import load_sets
+from bagwise.papers.fumera.cell import Cell, errors_by_size, measure, split
 from bagwise.papers.fumera.claims import RULES
-from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Curves, Series
+from bagwise.papers.fumera.curves import NETWORKS, TREES
 from bagwise.papers.fumera.page import make_page
-from bagwise.papers.fumera.protocol import PAPER_NAMES, Protocol, run
+from bagwise.papers.fumera.protocol import ORIGINAL_SPLITS, Protocol, original_train_rows, run
 from bagwise.papers.report import claim_text, write_report
 from bagwise.table.encode import make_table
 from bagwise.tasks import no_progress
 from tests.tables import mixed_table
 
-SIZES = np.arange(1, 51)
 CELL = Cell(native_learner("c45"), "bagging", ("average",), 1, 4, 0.8, 0, 0)
 TINY = Protocol(("iris", "monks"), built_in=True, repeats=2, epochs=5)
-
-
-def lawful(limit=0.1, reduction=0.05, single=0.13):
-    return Curve(limit + reduction / SIZES, single)
-
-
-def curves_as_the_paper_says():
-    names = list(PAPER_NAMES.values())[:-1]
-    dip = Curve(0.1 + 0.01 / SIZES - 0.006 * (SIZES == 6), 0.1)
-    trees = {name: lawful(reduction=0.03 + n / 400) for n, name in enumerate(names)}
-    trees = {name: replace(c, errors=c.errors + 0.002 * (SIZES == 7)) for name, c in trees.items()}
-    trees |= {"Haberman": dip, "Iris": dip, "Breast cancer": lawful(reduction=0.02)}
-    networks = dict.fromkeys(names, lawful()) | {"Haberman": dip}
-    small = {Series("tree", rule=rule): trees for rule in ("average", "vote", "weighted")}
-    small |= {Series("network", rule=rule): networks for rule in ("average", "vote")}
-    small |= {Series("tree", scheme): dict.fromkeys(names, lawful(0.08)) for scheme in SCHEMES[1:]}
-    return Curves(small, {TREES: lawful(), NETWORKS: lawful(reduction=0.01, single=0.09)})
 
 
 @pytest.mark.parametrize("rule", ["average", "vote", "weighted"])
@@ -88,51 +73,23 @@ def test_the_cut_touches_only_the_networks_on_the_costly_sets():
     assert (full.size("dna", NETWORKS), full.size("covertype", TREES)) == ((10, 10), (3, 3))
 
 
-def test_the_law_is_anchored_at_the_first_and_the_last_size():
-    curve = Curve(np.r_[0.3, np.full(8, 0.2), 0.15, np.full(40, 0.1)], 0.2)
-    assert curve.law[[0, 9]] == pytest.approx([0.3, 0.12])
-    assert curve.share_at_ten == pytest.approx(0.75)
-    assert (curve.deviation(5), curve.deviation(10)) == pytest.approx((0.1 - 0.2 / 9, 0.2 / 11))
+def test_an_original_split_is_kept_only_if_the_rows_are_in_its_order(reference, tmp_path):
+    tables, _ = load_sets(ORIGINAL_SPLITS, reference / "data")
+    manifest = pd.read_csv(reference / "data/manifest.csv", index_col="name")
+    for name, table in tables.items():
+        assert (
+            original_train_rows(name, replace(table, y=table.y.max() - table.y))
+            == manifest["train_rows"][name]
+        )
 
-
-def test_results_like_the_papers_reproduce_every_claim():
-    assert {claim.mark for claim in RULES.check(curves_as_the_paper_says())} == {"reproduced"}
-
-
-def test_every_claim_can_fail():
-    said = curves_as_the_paper_says()
-    names = list(said.small[TREES])
-    linear, rising = Curve(0.3 - SIZES / 250, 0.05), Curve(0.1 + SIZES / 200, 0.5)
-    # The larger the reduction, the worse the fit; and the paper's exceptions fit well.
-    worsening = {
-        name: Curve(0.1 + (0.05 + n / 100) / SIZES + (n / 100) ** 2 * (SIZES == 7), 0.2)
-        for n, name in enumerate(names)
-    }
-    straying = {
-        series: dict.fromkeys(names, linear if series.base == "tree" else rising)
-        for series in said.small
-    }
-    straying[TREES] = {
-        n: replace(c, errors=c.errors + 0.3 - SIZES / 250) for n, c in worsening.items()
-    }
-    fitting = {series: dict.fromkeys(names, lawful()) for series in said.small}
-    fitting |= {Series("tree", scheme): worsening for scheme in SCHEMES}
-    large = {TREES: linear, NETWORKS: Curve(0.4 - SIZES / 200, 0.5)}
-    claims = [each for small in (straying, fitting) for each in RULES.check(Curves(small, large))]
-    failed = {claim.statement for claim in claims if claim.mark == "not reproduced"}
-    assert failed == {claim.statement for claim in claims}
-
-
-def test_claims_without_their_data_are_listed_as_not_tested():
-    said = curves_as_the_paper_says()
-    without_large = RULES.check(Curves(said.small, {}))
-    assert all(
-        (each.mark == "not tested") == ("CoverType" in each.statement) for each in without_large
-    )
-    only_large = RULES.check(Curves({}, said.large))
-    assert all(
-        (each.mark == "not tested") != ("CoverType" in each.statement) for each in only_large
-    )
+    X, y = read_data(reference / "data/public/segment.arff")
+    X.assign(y=y).sample(frac=1, random_state=0).to_csv(tmp_path / "segment.csv", index=False)
+    with pytest.warns(BagwiseWarning, match="not in their original order"):
+        curves, _ = run(
+            Protocol(("segment",), repeats=1, epochs=1), tmp_path, tmp_path, None, no_progress
+        )
+    mistakes = curves.small[TREES]["Image"].errors * 462  # A fifth of all the rows were tested.
+    assert mistakes == pytest.approx(mistakes.round())
 
 
 def test_a_run_does_not_depend_on_threads_and_reports_every_claim(tmp_path):

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,15 +13,53 @@ from bagwise.study.summary import summarize
 from tests.study.studies import AS_IN_THE_PAPER, made_up_results
 
 
-def marks(profiles):
-    claims = check_claims(summarize(made_up_results(profiles, sets=20)))
-    return {claim.statement: claim.mark for claim in claims}
+def results(profiles, spreads=None):
+    """A learner's error rate varies over the folds as its predictions do, or by `spreads`."""
+    made = made_up_results(profiles, sets=20)
+    spread = [(spreads or {}).get(name, variance) for name, (_, variance, _) in profiles.items()]
+    for each in made.datasets:
+        each.scores[...] += 10 * np.reshape(spread, (-1, 1, 1, 1)) * [[1], [-1]]
+    return summarize(made)
+
+
+def marks(profiles, spreads=None):
+    return {claim.statement: claim.mark for claim in check_claims(results(profiles, spreads))}
+
+
+def mark(words, changed, spreads=None):
+    given = marks(AS_IN_THE_PAPER | changed, spreads)
+    [found] = [each for statement, each in given.items() if words in statement]
+    return found
 
 
 def test_results_like_the_papers_reproduce_it():
     # The paper gives both SVM, and NBTree with PART, as the most robust after MLP.
-    for statement, mark in marks(AS_IN_THE_PAPER).items():
-        assert mark == ("partly" if "most robust" in statement else "reproduced"), statement
+    for statement, given in marks(AS_IN_THE_PAPER).items():
+        assert given == ("partly" if "most robust" in statement else "reproduced"), statement
+
+
+@pytest.mark.parametrize(
+    ("words", "changed"),
+    [
+        ("It does not for", {"naive-bayes": (0.17, 0.01, -0.05), "knn": (0.16, 0.036, -0.05)}),
+        ("almost nothing", {"naive-bayes": (0.17, 0.01, -0.05), "knn": (0.16, 0.036, -0.05)}),
+        ("gains most", {name: (*each[:2], 0) for name, each in AS_IN_THE_PAPER.items()}),
+        ("gain more than", {name: (b, v, g - 0.05) for name, (b, v, g) in AS_IN_THE_PAPER.items()}),
+        ("most stable (Figure", {name: (b, 0, g) for name, (b, _, g) in AS_IN_THE_PAPER.items()}),
+        # The least stable learners make the best bags, since bagging removes their variance.
+        ("needs both", dict.fromkeys(("mlp", "nbtree", "part"), (0.1, 0.2, 0.19))),
+    ],
+)
+def test_losses_and_ties_do_not_pass_for_the_claim(words, changed):
+    assert mark(words, changed) == "not reproduced"
+
+
+def test_definition_2_is_about_the_error_rate_and_not_the_predictions():
+    spreads = {"naive-bayes": 0.2, "svm": 0.3}
+    assert mark("most stable (Figure", {}, spreads) == "reproduced"
+    assert mark("Definition 2", {}, spreads) == "not reproduced"
+    literal = protocol.literal_stability(results(AS_IN_THE_PAPER, spreads))
+    assert (literal["naive-bayes"], literal["svm"]) == pytest.approx((10 / 11, 1))
 
 
 def test_results_contrary_to_the_papers_reproduce_nothing():
@@ -51,6 +90,7 @@ def test_the_report_holds_their_figures_and_their_table():
     report = make_page(summary, False, [])
     sections = {each.title.partition(":")[0]: each for each in report.sections}
     assert all(sections[f"Their Figure {number}"].figure for number in (2, 3, 4))
+    assert len(sections["Their Definition 2, taken literally"].grid.rows) == 12
     assert [row[-1] for row in sections["Their Table 1"].grid.rows[:3]] == [
         "0.555",
         "0.110",
@@ -62,7 +102,7 @@ def test_the_report_holds_their_figures_and_their_table():
 def test_cells_computed_ahead_are_reused_and_no_claim_is_marked_on_them(tmp_path, run_cli):
     quick = ["reproduce", "liang", "--quick", "--out", tmp_path, "--json"]
     report = json.loads(run_cli(*quick, "--learners", "naive-bayes", "--repeats", 1).stdout)
-    assert [claim["mark"] for claim in report["claims"]] == ["not tested"] * 18
+    assert [claim["mark"] for claim in report["claims"]] == ["not tested"] * 19
     assert len(pd.read_csv(tmp_path / "datasets.csv")) == 7
     labels = set()
     run = reproduce(

@@ -10,6 +10,7 @@ from bagwise.papers.theory.claims import RULES
 from bagwise.tasks import no_progress
 
 X = problem.GRID.values[0]
+M = np.array(protocol.SIZES, dtype=float)
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +43,8 @@ def test_the_training_sets_come_from_the_stated_problem():
 
 def test_bagged_naive_bayes_keeps_its_bias_and_divides_its_variance(learners):
     errors = learners["naive-bayes"]
-    assert errors.exponent("variance") == pytest.approx(-1, abs=0.1)
-    assert errors.exponent("bias") == pytest.approx(0, abs=0.05)
+    assert errors.exponents["variance"].low < 1 < errors.exponents["variance"].high < 1.2
+    assert errors.by_size["bias"].tolist() == pytest.approx([errors.by_size["bias"][1]] * 6, 0.1)
     assert errors.by_size["equation_8"].tolist() == pytest.approx(
         errors.by_size["exact"].tolist(), 0.1
     )
@@ -66,6 +67,22 @@ def test_marks_follow_the_results(learners):
     assert marks() == {"reproduced"}
     assert marks(tree=wrong) == {"partly"}
     assert marks(mlp=wrong) == {"not reproduced"}
+
+
+@pytest.mark.parametrize("shape", [[1] * 6, M**-0.5, M**-2, [1, 1, 1, 0.07, 0.07, 0.07]])
+def test_a_variance_that_is_not_inverse_to_the_size_fails(learners, shape):
+    arrays = {
+        f"shift {m}": np.sqrt(v) * np.array([[1, -1]] * 3)
+        for m, v in zip(protocol.SIZES, shape, strict=True)
+    }
+    smooth = learners["naive-bayes"]
+    wrong = replace(
+        smooth,
+        by_size=smooth.by_size.assign(variance=shape, estimate_variance=shape),
+        exponents=dict.fromkeys(smooth.exponents, protocol._exponent(arrays, "shift")),
+    )
+    claims = RULES.check(dict.fromkeys(learners, wrong))
+    assert [each.mark for each in claims if "m^p" in each.rule] == ["not reproduced"] * 2
 
 
 def test_the_command_resumes_and_writes_its_report(run_cli, folder, learners, monkeypatch):

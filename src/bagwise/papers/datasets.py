@@ -19,7 +19,6 @@ class DataSet(NamedTuple):
     openml_name: str
     version: int
     shape: tuple[int, int, int]  # rows, predictors, classes that occur
-    train_rows: int = 0  # The leading rows that were the original training part.
 
 
 DATA_SETS = {
@@ -37,7 +36,7 @@ DATA_SETS = {
     "credit-g": DataSet("credit-g", 1, (1_000, 20, 2)),
     "dermatology": DataSet("dermatology", 1, (366, 34, 6)),
     "diabetes": DataSet("diabetes", 1, (768, 8, 2)),
-    "dna": DataSet("dna", 1, (3_186, 180, 3), train_rows=2_000),
+    "dna": DataSet("dna", 1, (3_186, 180, 3)),
     "ecoli": DataSet("ecoli", 1, (336, 7, 8)),
     "glass": DataSet("glass", 1, (214, 9, 6)),
     "haberman": DataSet("haberman", 1, (306, 3, 2)),
@@ -52,21 +51,21 @@ DATA_SETS = {
     "labor": DataSet("labor", 1, (57, 16, 2)),
     "liver-disorders": DataSet("liver-disorders", 1, (345, 6, 2)),
     "lymph": DataSet("lymph", 1, (148, 18, 4)),
-    "optdigits": DataSet("optdigits", 1, (5_620, 64, 10), train_rows=3_823),
+    "optdigits": DataSet("optdigits", 1, (5_620, 64, 10)),
     "page-blocks": DataSet("page-blocks", 1, (5_473, 10, 5)),
     "postoperative": DataSet("postoperative-patient-data", 1, (90, 8, 3)),
     "primary-tumor": DataSet("primary-tumor", 1, (339, 17, 21)),
-    "segment": DataSet("segment", 1, (2_310, 19, 7), train_rows=210),
+    "segment": DataSet("segment", 1, (2_310, 19, 7)),
     "sick": DataSet("sick", 1, (3_772, 29, 2)),
     "sonar": DataSet("sonar", 1, (208, 60, 2)),
     "soybean": DataSet("soybean", 1, (683, 35, 19)),
     "spambase": DataSet("spambase", 1, (4_601, 57, 2)),
-    "spect": DataSet("SPECT", 1, (267, 22, 2), train_rows=80),
+    "spect": DataSet("SPECT", 1, (267, 22, 2)),
     "tae": DataSet("tae", 1, (151, 5, 3)),
     "tic-tac-toe": DataSet("tic-tac-toe", 1, (958, 9, 2)),
     "vehicle": DataSet("vehicle", 1, (846, 18, 4)),
     "vote": DataSet("vote", 1, (435, 16, 2)),
-    "vowel": DataSet("vowel", 2, (990, 12, 11), train_rows=528),
+    "vowel": DataSet("vowel", 2, (990, 12, 11)),
     "waveform": DataSet("waveform-5000", 1, (5_000, 21, 3)),
     "wine": DataSet("wine", 1, (178, 13, 3)),
     "yeast": DataSet("yeast", 1, (1_484, 8, 10)),

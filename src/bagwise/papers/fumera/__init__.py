@@ -25,5 +25,5 @@ def reproduce(
     if quick and data is not None:
         raise InputError("--quick runs on the built-in sets, so it takes no --data.")
     protocol = replace(QUICK if quick else Protocol(cut=cut), seed=seed)
-    curves, left_out = run(protocol, out, data, n_jobs, progress)
-    return RULES.check(curves), make_page(protocol, curves, left_out)
+    curves, warnings = run(protocol, out, data, n_jobs, progress)
+    return RULES.check(curves), make_page(protocol, curves, warnings)

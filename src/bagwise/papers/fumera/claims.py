@@ -16,7 +16,7 @@ RULES = Rules[Curves]()
 _EVERY, _MOST = (1, 0.75), (0.7, 0.5)
 _ON_MOST = "On 70% of the sets; partly on half."
 _ON_MOST_FOR_BOTH = "On 70% of the sets for both learners; partly on half."
-_EXCEPTIONS = ("Haberman", "Iris")
+_EXCEPTIONS = {"Haberman": 6, "Iris": 7}  # With the size at which the error is lowest.
 _LACKING = "The run lacks the data sets that it names."
 
 
@@ -53,36 +53,52 @@ def _ten_networks(curves: Curves) -> Finding:
 
 @RULES.add(
     "With trees, Haberman and Iris break the law, with their lowest errors at m = 6 and 7.",
-    "Both fail to follow the law or have their lowest error by m = 10; partly if one does.",
+    "Neither is near the law, and each has its lowest error within one member of that size; partly "
+    "if neither is near it.",
 )
 def _tree_exceptions(curves: Curves) -> Finding:
-    return _break_law(curves, TREES, *_EXCEPTIONS)
+    sets = _small(curves, TREES, *_EXCEPTIONS)
+    broken = not any(sets[name].is_near_law for name in _EXCEPTIONS)
+    as_said = all(abs(sets[name].best_size - size) <= 1 for name, size in _EXCEPTIONS.items())
+    words = [
+        f"{name} {_deviation(sets[name])}, and its error is lowest at m = {sets[name].best_size}."
+        for name in _EXCEPTIONS
+    ]
+    return " ".join(words), mark(broken and as_said, broken)
 
 
 @RULES.add(
     "With networks, Haberman breaks it to a lesser extent.",
-    "It fails to follow the law, or has its lowest error by m = 10.",
+    "It is not near the law, but nearer than with trees; partly if it is not near it.",
 )
 def _network_exception(curves: Curves) -> Finding:
-    return _break_law(curves, NETWORKS, "Haberman")
+    trees, networks = (_small(curves, each, "Haberman")["Haberman"] for each in (TREES, NETWORKS))
+    broken, lesser = (
+        not networks.is_near_law,
+        networks.relative_deviation < trees.relative_deviation,
+    )
+    words = f"With networks it {_deviation(networks)}; with trees it {_deviation(trees)}."
+    return words, mark(broken and lesser, broken)
 
 
 @RULES.add(
     "With trees, E1 − E∞ is smallest on Haberman (0.015), Breast cancer (0.020) and Iris (0.025).",
-    "These are the three smallest; partly if two of them are.",
+    "These are the three smallest, each within 0.005 of that figure; partly if two are among them.",
 )
 def _smallest_reductions(curves: Curves) -> Finding:
-    theirs = ("Haberman", "Breast cancer", "Iris")
+    theirs = {"Haberman": 0.015, "Breast cancer": 0.020, "Iris": 0.025}
     reductions = {name: each.reduction for name, each in _small(curves, TREES, *theirs).items()}
     named = ", ".join(f"{name} {reductions[name]:.3f}" for name in theirs)
     smallest = sorted(reductions, key=reductions.__getitem__)[:3]
     shared = len(set(smallest) & set(theirs))
-    return f"{named}. The smallest are on {', '.join(smallest)}.", mark(shared == 3, shared == 2)
+    as_said = all(abs(reductions[name] - each) <= 0.005 for name, each in theirs.items())
+    words = f"{named}. The smallest are on {', '.join(smallest)}."
+    return words, mark(shared == 3 and as_said, shared >= 2)
 
 
 @RULES.add("The error follows the law on most small sets.", _ON_MOST_FOR_BOTH)
 def _follows(curves: Curves) -> Finding:
-    return _on_both(curves, lambda curve: curve.follows_law, _MOST)
+    return _on_both(curves, _follow)
 
 
 @RULES.add(
@@ -104,42 +120,54 @@ def _networks_fit_better(curves: Curves) -> Finding:
 @RULES.add(
     "The law fits worse where E1 − E∞ is small.",
     "With trees, the relative deviation falls as the reduction grows, with p < 0.05; "
-    "partly with any p.",
+    "partly if Spearman's ρ is at most −0.3.",
 )
 def _worse_when_small(curves: Curves) -> Finding:
     pairs = [(each.reduction, each.relative_deviation) for each in _small(curves, TREES).values()]
     if len(pairs) < 3:
         raise NotTested(_LACKING)
     rho, p = spearmanr(*zip(*pairs, strict=True))
-    return f"Spearman's ρ = {rho:.2f}, p = {p:.2g}.", mark(rho < 0 and p < 0.05, rho < 0)
+    return f"Spearman's ρ = {rho:.2f}, p = {p:.2g}.", mark(rho < 0 and p < 0.05, rho <= -0.3)
 
 
 @RULES.add("The majority vote follows the law too.", _ON_MOST_FOR_BOTH)
 def _vote_follows(curves: Curves) -> Finding:
-    return _on_both(curves, lambda curve: curve.follows_law, _MOST, rule="vote")
+    return _on_both(curves, _follow, rule="vote")
 
 
 @RULES.add(
     "A bag is no worse than one bootstrap member.",
-    "E(50) ≤ E(1) on every set for both learners; partly on three quarters.",
+    "E(50) ≤ E(1), and no size is over 0.005 above E(1), on every set for both learners; partly on "
+    "three quarters.",
 )
 def _no_worse(curves: Curves) -> Finding:
-    return _on_both(curves, lambda curve: curve.reduction >= 0, _EVERY)
+    def holds(curve: Curve) -> bool:
+        return curve.reduction >= 0 and curve.errors.max() <= curve.errors[0] + 0.005
+
+    return _on_both(curves, lambda sets: _count(sets, holds, _EVERY))
 
 
 @RULES.add(
     "Fifty members are close to the limit.",
-    "E(25) is within 0.005 of E(50) on every set for both learners; partly on three quarters.",
+    "From m = 25 the error stays within 0.005 of E(50), and falls by at most a fifth of the "
+    "reduction, on every set for both learners; partly on three quarters.",
 )
 def _fifty_suffice(curves: Curves) -> Finding:
-    return _on_both(curves, lambda curve: abs(curve.errors[24] - curve.limit) < 0.005, _EVERY)
+    def holds(curve: Curve) -> bool:
+        above = curve.errors[24:] - curve.limit
+        return np.abs(above).max() < 0.005 and above[0] <= max(0, curve.reduction / 5)
+
+    return _on_both(curves, lambda sets: _count(sets, holds, _EVERY))
 
 
 @RULES.add("On CoverType, both learners follow the law.", "Both do; partly if one does.")
 def _large_follows(curves: Curves) -> Finding:
     trees, networks = _large(curves, TREES), _large(curves, NETWORKS)
     follow = [trees.follows_law, networks.follows_law]
-    words = f"The trees' curve {_deviation(trees)}; the networks' {_deviation(networks)}."
+    words = " ".join(
+        f"The {name}' curve {_deviation(curve)}, and its exponent is {curve.exponent}."
+        for name, curve in [("trees", trees), ("networks", networks)]
+    )
     return words, mark(all(follow), any(follow))
 
 
@@ -160,15 +188,16 @@ def _large_networks_gain(curves: Curves) -> Finding:
 
 @RULES.add(
     "On CoverType, bagging reduces the error of networks less than that of trees.",
-    "E(1) − E(50) is smaller for networks.",
+    "E(1) − E(50) is smaller for networks, and above 0 for both.",
 )
 def _large_reductions(curves: Curves) -> Finding:
     trees, networks = _large(curves, TREES).reduction, _large(curves, NETWORKS).reduction
-    return f"E(1) − E(50): networks {networks:.4f}, trees {trees:.4f}.", mark(networks < trees)
+    words = f"E(1) − E(50): networks {networks:.4f}, trees {trees:.4f}."
+    return words, mark(0 < networks < trees)
 
 
 def _scheme_follows(scheme: str, curves: Curves) -> Finding:
-    return _count(_small(curves, Series("tree", scheme)), lambda curve: curve.follows_law, _MOST)
+    return _follow(_small(curves, Series("tree", scheme)))
 
 
 RULES.add("The law holds for random subspaces.", _ON_MOST)(partial(_scheme_follows, "subspace"))
@@ -178,36 +207,39 @@ RULES.add("It holds for random forests.", _ON_MOST)(partial(_scheme_follows, "fo
 
 @RULES.add(
     "These schemes and bagging differ mainly in their limit.",
-    "On the median set, their E(50) span more than 0.005, and the shares that ten members "
-    "give span at most 10 points; partly at most 20.",
+    "On the median set, their E(50) span more than 0.005 and more than their reductions do, and "
+    "the shares that ten members give span at most 10 points; partly if the E(50) span more than "
+    "0.005 and the shares at most 20.",
 )
 def _differ_in_limit(curves: Curves) -> Finding:
     traits = [
-        [(c.share_at_ten, c.limit, c.errors[0]) for c in _small(curves, Series("tree", s)).values()]
+        [(c.share_at_ten, c.limit, c.reduction) for c in _small(curves, Series("tree", s)).values()]
         for s in SCHEMES
     ]
-    share, limit, start = np.median(np.nan_to_num(np.ptp(traits, axis=0), nan=np.inf), axis=0)
+    share, limit, reduction = np.median(np.nan_to_num(np.ptp(traits, axis=0), nan=np.inf), axis=0)
     words = (
         f"Median range over the four schemes: {100 * share:.0f} points in the share that ten "
-        f"members give, {limit:.4f} in E(50), and {start:.4f} in E(1)."
+        f"members give, {limit:.4f} in E(50), and {reduction:.4f} in the reduction."
     )
-    return words, mark(share <= 0.1 and limit > 0.005, share <= 0.2 and limit > 0.005)
+    partly = share <= 0.2 and limit > 0.005
+    return words, mark(partly and share <= 0.1 and limit > reduction, partly)
 
 
 @RULES.add(
     "Weighted averaging is no better than simple averaging.",
-    "With trees, over m = 2 to 50, weights are not significantly better at 0.05; partly if "
-    "they are, but by less than 0.001.",
+    "With trees, over m = 2 to 50, weights gain less than 0.001 on average and are not "
+    "significantly better at 0.05; partly if they are, but gain less than that.",
 )
 def _weights_do_not_help(curves: Curves) -> Finding:
     simple, weighted = _small(curves, TREES), _small(curves, Series("tree", rule="weighted"))
     gains = [(simple[name].errors - weighted[name].errors)[1:].mean() for name in simple]
     test, gain = wilcoxon(gains), float(np.mean(gains))
+    significant = test.p < 0.05 and test.r_plus > test.r_minus
     words = (
         f"Weights change the error by {-gain:+.4f} on average. They win on {test.wins} sets and "
         f"lose on {test.losses}; Wilcoxon's p = {test.p:.2g}."
     )
-    return words, mark(test.p >= 0.05 or test.r_plus < test.r_minus, gain < 0.001)
+    return words, mark(gain < 0.001 and not significant, gain < 0.001)
 
 
 def _small(curves: Curves, series: Series, *needed: str) -> dict[str, Curve]:
@@ -231,16 +263,21 @@ def _count(
     return f"{words}.", mark(*(hits / len(sets) >= share for share in shares))
 
 
+def _follow(sets: Mapping[str, Curve]) -> Finding:
+    hits = sum(curve.follows_law for curve in sets.values())
+    near = sum(curve.is_near_law for curve in sets.values())
+    exponents = [curve.exponent.value for curve in sets.values() if not np.isnan(curve.exponent[0])]
+    median = f", and the median exponent is {np.median(exponents):.2f}" if exponents else ""
+    words = f"{hits} of {len(sets)} sets follow it, {near} are near it{median}."
+    return words, mark(*(hits / len(sets) >= share for share in _MOST))
+
+
 def _on_both(
-    curves: Curves,
-    test: Callable[[Curve], bool],
-    shares: tuple[float, float],
-    rule: str = "average",
+    curves: Curves, find: Callable[[Mapping[str, Curve]], Finding], rule: str = "average"
 ) -> Finding:
     """Trees and networks get the worse of their two marks."""
     (trees, first), (networks, second) = (
-        _count(_small(curves, Series(base, rule=rule)), test, shares)
-        for base in ("tree", "network")
+        find(_small(curves, Series(base, rule=rule))) for base in ("tree", "network")
     )
     outcome = mark(first == second == "reproduced", "not reproduced" not in (first, second))
     return f"Trees: {trees} Networks: {networks}", outcome
@@ -265,20 +302,10 @@ def _ten_members(small: Mapping[str, Curve]) -> Finding:
     return f"{low:.0%} to {high:.0%}, median {middle:.0%}. In range on {words}", outcome
 
 
-def _break_law(curves: Curves, series: Series, *names: str) -> Finding:
-    sets = _small(curves, series, *names)
-    broken = [not sets[name].follows_law or sets[name].best_size <= 10 for name in names]
-    words = [
-        f"{name} {_deviation(sets[name])}, and its error is lowest at m = {sets[name].best_size}."
-        for name in names
-    ]
-    return " ".join(words), mark(all(broken), any(broken))
-
-
 def _deviation(curve: Curve) -> str:
     if curve.reduction <= 0:
         return "has no reduction"
-    return f"strays by {curve.relative_deviation:.0%} of its reduction"
+    return f"deviates by {curve.relative_deviation:.0%} of its reduction"
 
 
 def _gain(curve: Curve) -> tuple[str, float]:

@@ -1,14 +1,17 @@
 """A measured curve of error against size, and its deviation from the law."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from bagwise.analysis.size_law import FUMERA, Law
 from bagwise.arrays import Floats
+from bagwise.papers.exponent import Exponent, exponent_of, fit_with_limit
 
 FOLLOWING = 0.2  # The share of the reduction by which a curve may deviate and still follow the law.
+EXPONENTS = 2**-0.5, 2**0.5  # Nearer to 1 than to 1/2 or to 2, by ratio.
 
 
 class Series(NamedTuple):
@@ -24,13 +27,20 @@ TREES, NETWORKS = Series("tree"), Series("network")
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """E(1), E(2), ..., averaged over all ensembles and training sets."""
+    """`by_training_set` is (training sets, sizes): E(1), E(2), ..., averaged over the ensembles."""
 
-    errors: Floats
+    by_training_set: Floats
     single: float
-    training_sets: int = 1
     ensembles: int = 1
     hidden_units: list[int] = field(default_factory=list)  # As chosen on each training set.
+
+    @cached_property
+    def errors(self) -> Floats:
+        return self.by_training_set.mean(axis=0)
+
+    @cached_property
+    def exponent(self) -> Exponent:
+        return exponent_of(self.by_training_set, fit_with_limit)
 
     @property
     def sizes(self) -> Floats:
@@ -64,8 +74,14 @@ class Curve:
         return self.deviation(5) / self.reduction if self.reduction > 0 else np.inf
 
     @property
-    def follows_law(self) -> bool:
+    def is_near_law(self) -> bool:
+        """Any curve that has mostly fallen by m = 6 is near, so this alone does not test 1/m."""
         return self.relative_deviation <= FOLLOWING
+
+    @property
+    def follows_law(self) -> bool:
+        value, low, high = self.exponent
+        return self.is_near_law and EXPONENTS[0] <= value <= EXPONENTS[1] and low > 0.5 and high < 2
 
     def deviation(self, beyond: int) -> float:
         """The largest distance from the law at any size above `beyond`."""

@@ -6,7 +6,15 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from bagwise.papers.fumera.cell import HIDDEN_UNITS, MEMBERS, SCHEMES
-from bagwise.papers.fumera.curves import FOLLOWING, NETWORKS, TREES, Curve, Curves, Series
+from bagwise.papers.fumera.curves import (
+    EXPONENTS,
+    FOLLOWING,
+    NETWORKS,
+    TREES,
+    Curve,
+    Curves,
+    Series,
+)
 from bagwise.papers.fumera.figures import law_panels, scheme_panels
 from bagwise.papers.fumera.protocol import (
     COSTLY,
@@ -24,14 +32,14 @@ _QUICK = "This is the quick version, on built-in data. Its marks say nothing abo
 _AXES = "At m = 1 is one bootstrap member; the single model is trained on the whole training set."
 
 
-def make_page(protocol: Protocol, curves: Curves, left_out: list[str]) -> Page:
+def make_page(protocol: Protocol, curves: Curves, warnings: list[str]) -> Page:
     return Page(
         title="Does the error of a bag fall as 1/m?",
         paper=FUMERA_2008,
         protocol=list(_steps(protocol, curves)),
         sections=list(_sections(curves)),
         tables=_tables(curves),
-        warnings=[_QUICK] if protocol.built_in else left_out,
+        warnings=[_QUICK] if protocol.built_in else warnings,
     )
 
 
@@ -46,7 +54,10 @@ def _steps(protocol: Protocol, curves: Curves) -> Iterator[str]:
         )
     yield "A training set is a random 80% of the rows, and the rest are the test set."
     if not protocol.built_in:
-        yield "DNA, Optdigits and Image keep their test parts, and train on 80% of the other rows."
+        yield (
+            "DNA, Optdigits and Image keep their test parts, and train on 80% of the other rows, "
+            "if their rows are in the original order."
+        )
         yield "The paper does not say which Breast cancer, Heart and Waveform it used: we assume."
     if protocol.cut:
         costly = listed(PAPER_NAMES[name] for name in COSTLY)
@@ -71,8 +82,13 @@ def _steps(protocol: Protocol, curves: Curves) -> Iterator[str]:
         "inverse of its out-of-bag error."
     )
     yield (
-        "The law takes E(1) for E1 and E(50) for E∞, as in the paper. A curve follows the law if, "
-        f"for m > 5, it strays by at most {FOLLOWING:.0%} of its reduction, E(1) − E(50)."
+        "The law takes E(1) for E1 and E(50) for E∞, as in the paper. A curve is near the law if, "
+        f"for m > 5, it deviates by at most {FOLLOWING:.0%} of its reduction, E(1) − E(50)."
+    )
+    yield (
+        "A curve's exponent is the least-squares p of a + b/m^p, with a 95% jackknife interval "
+        "over the training sets. It follows the law if it is near it, p is from "
+        f"{EXPONENTS[0]:.2f} to {EXPONENTS[1]:.2f}, and the interval excludes 1/2 and 2."
     )
 
 
@@ -96,18 +112,21 @@ def _sections(curves: Curves) -> Iterator[Section]:
 
 
 def _section(name: str, title: str, curves: Mapping[str, Curve]) -> Section:
-    header = ["", "Single", "E(1)", "E(50)", "Deviation, m > 5", "m > 10", "Ten give", "Follows"]
+    header = ["", "Single", "E(1)", "E(50)", "Deviation, m > 5", "m > 10", "Ten give"]
     rows = [
         [
             label,
             *(f"{each:.4f}" for each in (curve.single, curve.errors[0], curve.limit)),
             *(f"{curve.deviation(beyond):.4f}" for beyond in (5, 10)),
             "n/a" if math.isnan(curve.share_at_ten) else f"{curve.share_at_ten:.0%}",
+            str(curve.exponent),
             "yes" if curve.follows_law else "no",
         ]
         for label, curve in curves.items()
     ]
-    return Section(name, title, _AXES, law_panels(curves), Grid(header, rows))
+    return Section(
+        name, title, _AXES, law_panels(curves), Grid([*header, "Exponent", "Follows"], rows)
+    )
 
 
 def _tables(curves: Curves) -> dict[str, pd.DataFrame]:
@@ -120,7 +139,7 @@ def _tables(curves: Curves) -> dict[str, pd.DataFrame]:
         summary.append(
             {
                 **key,
-                "training_sets": curve.training_sets,
+                "training_sets": len(curve.by_training_set),
                 "ensembles": curve.ensembles,
                 "hidden_units": " ".join(map(str, curve.hidden_units)),
                 "single": curve.single,
@@ -131,6 +150,10 @@ def _tables(curves: Curves) -> dict[str, pd.DataFrame]:
                 "share_at_10": curve.share_at_ten,
                 "best_size": curve.best_size,
                 "follows_law": curve.follows_law,
+                "near_law": curve.is_near_law,
+                "exponent": curve.exponent.value,
+                "exponent_low": curve.exponent.low,
+                "exponent_high": curve.exponent.high,
             }
         )
     return {"summary": pd.DataFrame(summary), "curves": pd.DataFrame(errors)}

@@ -1,12 +1,17 @@
 """Which cells make up Fumera et al.'s experiment, and running them."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+
 from bagwise.ensemble.sampling import derived_seed
+from bagwise.errors import warn
 from bagwise.files import PathLike
 from bagwise.learners.registry import native_learner
-from bagwise.papers.datasets import DATA_SETS, load_sets
+from bagwise.papers.datasets import load_sets
 from bagwise.papers.fumera.cell import MEMBERS, SCHEMES, VERSION, Cell, measure
 from bagwise.papers.fumera.curves import Curve, Curves, Series
 from bagwise.papers.jobs import stacked_results
@@ -41,6 +46,12 @@ PAPER_NAMES = {
 }
 LARGE = "covertype"
 COSTLY = ("dna", "optdigits", "waveform", "page-blocks")
+# The leading rows that were the original training part, and the CRC-32 of the classes in row order.
+ORIGINAL_SPLITS = {
+    "dna": (2_000, 0x4A811FA8),
+    "optdigits": (3_823, 0x98D92626),
+    "segment": (210, 0xD734A361),
+}
 QUICK_SETS = ("iris", "wine", "wdbc", "digits", "led", "monks")
 TRIALS, LARGE_TRIALS = 16, 2
 FEW = 3  # Training sets, and ensembles on each, wherever there are not ten.
@@ -75,12 +86,19 @@ QUICK = Protocol(QUICK_SETS, built_in=True, repeats=FEW, epochs=50)
 def run(
     protocol: Protocol, out: PathLike, data: PathLike | None, n_jobs: int | None, progress: Progress
 ) -> tuple[Curves, list[str]]:
-    """The curves, and a warning for each data set that was left out."""
-    left_out: list[str] = []
+    """The curves, and a warning for each data set that was left out or split otherwise."""
+    warnings: list[str] = []
     if protocol.built_in:
         tables = {name: read_table(name) for name in protocol.names}
     else:
-        tables, left_out = load_sets(protocol.names, data, progress)
+        tables, warnings = load_sets(protocol.names, data, progress)
+    for name in ORIGINAL_SPLITS:
+        if name in tables and not original_train_rows(name, tables[name]):
+            warnings.append(
+                f"The rows of {name} are not in their original order, so it is split at random, "
+                "where the paper keeps its test part."
+            )
+            warn(warnings[-1])
     results = stacked_results(dict(_jobs(protocol, tables)), out, n_jobs, progress)
     curves = Curves({}, {})
     for (name, series), arrays in results.items():
@@ -90,21 +108,28 @@ def run(
                 curves.large[combined] = curve
             else:
                 curves.small.setdefault(combined, {})[PAPER_NAMES.get(name, name)] = curve
-    return curves, left_out
+    return curves, warnings
+
+
+def original_train_rows(name: str, table: Table) -> int:
+    """0 if the set has no original split, or this copy's rows are in another order."""
+    rows, checksum = ORIGINAL_SPLITS.get(name, (0, None))
+    classes = pd.factorize(table.y)[0].astype(np.uint8)  # Whatever they are called.
+    return rows if zlib.crc32(classes.tobytes()) == checksum else 0
 
 
 def _jobs(
     protocol: Protocol, tables: Mapping[str, Table]
 ) -> Iterator[tuple[tuple[str, Series], list[Job]]]:
     for name, table in tables.items():
-        content = table_key(table)
+        content, train_rows = table_key(table), original_train_rows(name, table)
         schemes = ["bagging"] if name == LARGE else SCHEMES
         for series in [*(Series("tree", scheme) for scheme in schemes), Series("network")]:
-            cells = _cells(protocol, name, series)
+            cells = _cells(protocol, name, series, train_rows)
             yield (name, series), [_job(table, content, cell) for cell in cells]
 
 
-def _cells(protocol: Protocol, name: str, series: Series) -> Iterator[Cell]:
+def _cells(protocol: Protocol, name: str, series: Series, train_rows: int) -> Iterator[Cell]:
     """All series of a data set share its training sets."""
     if series.base == "tree":
         learner = native_learner("c45", prune=False)
@@ -120,7 +145,7 @@ def _cells(protocol: Protocol, name: str, series: Series) -> Iterator[Cell]:
             ensembles,
             trials=LARGE_TRIALS if name == LARGE else TRIALS,
             train_share=0.2 if name == LARGE else 0.8,
-            train_rows=0 if protocol.built_in else DATA_SETS[name].train_rows,
+            train_rows=train_rows,
             seed=derived_seed(protocol.seed, number),
         )
 
@@ -141,7 +166,6 @@ def _job(table: Table, content: str, cell: Cell) -> Job:
 
 
 def _curve(arrays: Arrays, rule: str) -> Curve:
-    training_sets, ensembles, _ = arrays[rule].shape
     hidden_units = arrays["hidden_units"].tolist() if "hidden_units" in arrays else []
-    errors, single = arrays[rule].mean(axis=(0, 1)), float(arrays["single"].mean())
-    return Curve(errors, single, training_sets, ensembles, hidden_units)
+    single, ensembles = float(arrays["single"].mean()), arrays[rule].shape[1]
+    return Curve(arrays[rule].mean(axis=1), single, ensembles, hidden_units)

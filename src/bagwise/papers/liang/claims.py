@@ -1,7 +1,7 @@
 """The claims of Liang, Zhu and Zhang, and the rules that mark them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.learners.registry import TWELVE
 from bagwise.papers.claims import Claim, Finding, Rules, mark
+from bagwise.papers.liang.protocol import literal_stability
 from bagwise.study.summary import ALPHA, Summary
 
 STABLE = ("naive-bayes", "knn")
@@ -31,6 +32,7 @@ class Evidence:
             "bias": {each.name: each.robustness_by_bias for each in learners},
             "error": {each.name: each.robustness_by_error for each in learners},
             "variance": {each.name: each.stability for each in learners},
+            "the variance of the error rate": literal_stability(summary),
             "bagged": self.bags.mean_ranks,
         }
 
@@ -39,11 +41,13 @@ RULES = Rules[Evidence]()
 
 
 def check_claims(summary: Summary) -> list[Claim]:
-    complete = {each.name for each in summary.learners} == set(TWELVE)
+    complete = {each.name for each in summary.learners} == set(
+        TWELVE
+    ) and not summary.results.partial
     if complete and summary.ranks is not None and not math.isnan(summary.learners[0].bias):
         return RULES.check(Evidence(summary))
     return RULES.not_tested(
-        "It takes all twelve learners, several data sets and two whole repeats."
+        "It takes all twelve learners, finished on several data sets, and two repeats."
     )
 
 
@@ -60,13 +64,10 @@ def _claim_places(statement: str, names: Sequence[str], by: str, last: bool = Fa
     @RULES.add(statement, rule)
     def _at_end(evidence: Evidence) -> Finding:
         ranks = evidence.ranks[by]
-        order = sorted(ranks, key=ranks.__getitem__, reverse=last)
-        end = order[: len(names)]
-        places = ", ".join(
-            f"{name} {1 + sum(rank < ranks[name] for rank in ranks.values())}" for name in names
-        )
+        end = sorted(ranks, key=ranks.__getitem__, reverse=last)[: len(names)]
+        places = _each(_places(ranks), names, "{:.0f}")
         measured = f"{'Last' if last else 'First'}: {_each(ranks, end)}. Places of 12: {places}."
-        held = len(set(names) & set(end))
+        held = sum(_places(ranks, reverse=last)[name] <= len(names) for name in names)
         return measured, mark(held == len(names), 2 * held >= len(names))
 
 
@@ -83,26 +84,23 @@ def _wins(evidence: Evidence) -> Finding:
 
 @RULES.add(
     "It does not for naive Bayes (p = 0.555) or kNN (p = 0.110).",
-    "Neither has a significant win; partly if only one has.",
+    "Wilcoxon's test finds neither a win nor a loss for both; partly for one.",
 )
 def _no_wins(evidence: Evidence) -> Finding:
-    measured = "; ".join(
-        f"{name}: {'a' if name in evidence.helped else 'no'} significant win, "
-        f"p = {evidence.p[name]:.3f}"
-        for name in STABLE
-    )
-    held = sum(name not in evidence.helped for name in STABLE)
-    return f"{measured}.", mark(held == 2, held == 1)
+    held = sum(evidence.p[name] >= ALPHA for name in STABLE)
+    return f"{_each(evidence.p, STABLE, 'p = {:.3f}')}.", mark(held == 2, held == 1)
 
 
 @RULES.add(
     "RandomTree gains most (Figure 3).",
-    "Its mean gain is the largest; partly if it is among the three largest.",
+    "Its mean gain is positive and the largest; partly if it is among the three largest.",
 )
 def _gains_most(evidence: Evidence) -> Finding:
     order = sorted(evidence.gain, key=lambda name: -evidence.gain[name])
     measured = f"The largest gains, in points: {_each(evidence.gain, order[:3])}."
-    return measured, mark(order[0] == "random-tree", "random-tree" in order[:3])
+    place = _places(evidence.gain, reverse=True)["random-tree"]
+    gains = evidence.gain["random-tree"] > 0
+    return measured, mark(gains and place == 1, gains and place <= 3)
 
 
 @RULES.add("RandomTree gains nearly 6 points.", "Its mean gain is 5 to 7 points; partly 4 to 8.")
@@ -112,21 +110,22 @@ def _gains_six(evidence: Evidence) -> Finding:
 
 
 @RULES.add(
-    "Naive Bayes and kNN gain almost nothing.", "Both gain under 0.5 points; partly if one does."
+    "Naive Bayes and kNN gain almost nothing.",
+    "Both gain or lose under 0.5 points; partly if one does.",
 )
 def _no_gain(evidence: Evidence) -> Finding:
-    held = sum(evidence.gain[name] < 0.5 for name in STABLE)
+    held = sum(abs(evidence.gain[name]) < 0.5 for name in STABLE)
     return f"In points: {_each(evidence.gain, STABLE)}.", mark(held == 2, held == 1)
 
 
 @RULES.add(
     "MLP and SVM gain more than kNN and naive Bayes.",
-    "It holds for all four pairs; partly for two.",
+    "Each has a gain, and a larger one than both; partly if one has.",
 )
 def _strong_gain_more(evidence: Evidence) -> Finding:
     gain, strong = evidence.gain, ("mlp", "svm")
-    held = sum(gain[a] > gain[b] for a, b in product(strong, STABLE))
-    return f"In points: {_each(gain, strong + STABLE)}.", mark(held == 4, held >= 2)
+    held = sum(gain[name] > max(0, *(gain[each] for each in STABLE)) for name in strong)
+    return f"In points: {_each(gain, strong + STABLE)}.", mark(held == 2, held == 1)
 
 
 @RULES.add(
@@ -135,7 +134,9 @@ def _strong_gain_more(evidence: Evidence) -> Finding:
 )
 def _unstable_gain(evidence: Evidence) -> Finding:
     rho = _spearman(evidence.ranks["variance"], evidence.gain)
-    return f"Spearman's correlation is {rho:.2f}.", mark(rho >= 0.7, rho >= 0.5)
+    literal = _spearman(evidence.ranks["the variance of the error rate"], evidence.gain)
+    measured = f"Spearman's correlation is {rho:.2f} ({literal:.2f} by Definition 2 as written)."
+    return measured, mark(rho >= 0.7, rho >= 0.5)
 
 
 _claim_places(
@@ -148,6 +149,12 @@ _claim_places(
 
 _claim_places(
     "Naive Bayes and SVM are the most stable (Figure 2).", ("naive-bayes", "svm"), "variance"
+)
+
+_claim_places(
+    "Naive Bayes and SVM are the most stable, as Definition 2 is written.",
+    ("naive-bayes", "svm"),
+    "the variance of the error rate",
 )
 
 
@@ -196,27 +203,34 @@ def _groups_differ(evidence: Evidence) -> Finding:
 @RULES.add(
     "A learner's robustness predicts the rank of its bag (the main conclusion).",
     "Robustness by error and by bias both correlate with the bag's mean rank by at least 0.7; "
-    "partly if either reaches 0.5.",
+    "partly if both reach 0.5.",
 )
 def _robustness_predicts(evidence: Evidence) -> Finding:
     error, bias = (
         _spearman(evidence.ranks[by], evidence.ranks["bagged"]) for by in ("error", "bias")
     )
     measured = f"Spearman's correlation is {error:.2f} by error and {bias:.2f} by bias."
-    return measured, mark(error >= 0.7 and bias >= 0.7, error >= 0.5 or bias >= 0.5)
+    return measured, mark(error >= 0.7 and bias >= 0.7, error >= 0.5 and bias >= 0.5)
 
 
 @RULES.add(
     "A good bag needs both stability and robustness (Abstract).",
-    "With the other held fixed, the ranks by bias and by variance each correlate with the "
-    "bag's mean rank by at least 0.5; partly if one does.",
+    "The three best bags have learners among the first six both by bias and by variance; partly if "
+    "two of them do.",
 )
-def _both_matter(evidence: Evidence) -> Finding:
-    bias, variance, bagged = (evidence.ranks[by] for by in ("bias", "variance", "bagged"))
-    robustness, stability = _partial(bias, bagged, variance), _partial(variance, bagged, bias)
-    measured = f"Partial correlations: robustness {robustness:.2f}, stability {stability:.2f}."
-    held = (robustness >= 0.5) + (stability >= 0.5)
-    return measured, mark(held == 2, held == 1)
+def _needs_both(evidence: Evidence) -> Finding:
+    # That both terms predict the error is arithmetic, since they add up to it. Needing both is not.
+    bias, variance = (_places(evidence.ranks[by]) for by in ("bias", "variance"))
+    best = list(evidence.ranks["bagged"])[:3]
+    places = ", ".join(f"{name} ({bias[name]} and {variance[name]})" for name in best)
+    held = sum(max(bias[name], variance[name]) <= 6 for name in best)
+    return f"Their places by bias and by variance: {places}.", mark(held == 3, held == 2)
+
+
+def _places(values: Values, *, reverse: bool = False) -> dict[str, int]:
+    """Places from 1, smallest first. Tied learners get the worst of the places that they share."""
+    signed = np.array([*values.values()]) * (-1 if reverse else 1)
+    return dict(zip(values, (signed <= signed[:, None]).sum(axis=1).tolist(), strict=True))
 
 
 def _spearman(first: Values, second: Values) -> float:
@@ -225,11 +239,5 @@ def _spearman(first: Values, second: Values) -> float:
         return np.asarray(np.corrcoef(ranks)).item(0, 1)
 
 
-def _partial(first: Values, second: Values, held: Values) -> float:
-    a, b = _spearman(first, held), _spearman(second, held)
-    left = (1 - a**2) * (1 - b**2)
-    return (_spearman(first, second) - a * b) / math.sqrt(left) if left > 1e-9 else math.nan
-
-
-def _each(values: Values, names: Sequence[str], form: str = "{:.2f}") -> str:
+def _each(values: Mapping[str, float], names: Sequence[str], form: str = "{:.2f}") -> str:
     return ", ".join(f"{name} ({form.format(values[name])})" for name in names)

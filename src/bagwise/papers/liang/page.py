@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from bagwise.errors import counted
 from bagwise.papers.datasets import LIANG_SETS
-from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS
+from bagwise.papers.liang.figures import stability_readings
+from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS, literal_stability
 from bagwise.papers.report import LIANG_2011, Page, Section
 from bagwise.report.render.grid import Grid
 from bagwise.report.study.grids import plan_grid
@@ -32,6 +33,8 @@ def make_page(summary: Summary, quick: bool, left_out: list[str]) -> Page:
     if summary.ranks is not None:
         for method, comparison in summary.ranks._asdict().items():
             learners[f"{method}_mean_rank"] = learners["name"].map(comparison.mean_ranks)
+    if literal := literal_stability(summary):
+        learners["stability_by_error_rate"] = learners["name"].map(literal)
     return Page(
         title="Which learners does bagging help?",
         paper=LIANG_2011,
@@ -55,6 +58,20 @@ def _sections(summary: Summary) -> Iterator[Section]:
             yield Section(name, title, figures[name][1], figures[name][0], under)
         elif name in tables:
             yield Section(name, title, tables[name][1], grid=under)
+    if "robustness" in tables and (literal := literal_stability(summary)):
+        ours = {each.name: each.stability for each in summary.learners}
+        rows = [
+            [name, f"{ours[name]:.2f}", f"{literal[name]:.2f}"]
+            for name in sorted(ours, key=ours.__getitem__)
+        ]
+        yield Section(
+            "stability",
+            "Their Definition 2, taken literally",
+            "Stability by the variance of each row's predictions, which they plot, and by that of "
+            "the error rate over the folds, which they define. 0 is the most stable.",
+            stability_readings(ours, literal),
+            Grid(["Learner", "By the predictions", "By the error rate"], rows),
+        )
     caption = "Each set's shape, and how much of the protocol it had."
     yield Section("sets", "The data sets", caption, grid=plan_grid(summary))
 
@@ -84,7 +101,8 @@ def _steps(plan: Plan, quick: bool) -> list[str]:
         f"Bags of {plan.settings.members} members that average their probabilities. That is "
         "WEKA's default; the paper gives no size.",
         "Bias and variance are Kohavi and Wolpert's, from each row's predictions across the "
-        "repeats, and mean ranks r among k learners are normalised as (r − 1)/(k − 1). The paper "
-        "gives neither formula.",
+        "repeats and corrected for their number. Mean ranks r among k learners are normalised as "
+        "(r − 1)/(k − 1). The paper gives neither formula.",
+        "Definition 2, taken literally, ranks by the variance of the error rate over the folds.",
         "The interval of a mean gain is from a t-test across the data sets.",
     ]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bagwise.comparison.rank_tests import mean_ranks
 from bagwise.errors import InputError, check_whole, quoted, warn
 from bagwise.files import PathLike
 from bagwise.learners.registry import TWELVE
@@ -62,6 +63,19 @@ def run(
         progress=progress,
     )
     return summarize(read_results(folder)), left_out
+
+
+def literal_stability(summary: Summary) -> dict[str, float]:
+    """Definition 2 as it is written: mean ranks by the variance of the error rate over the folds.
+
+    They are the single models', normalised as a study's are. Figure 2 ranks by the variance of the
+    predictions instead. Empty unless there are several learners and they have all finished.
+    """
+    results, names = summary.results, summary.results.plan.learners
+    if results.partial or len(names) < 2:
+        return {}
+    variances = np.array([each.scores[:, 0].var(axis=(1, 2)) for each in results.datasets])
+    return dict(zip(names, ((mean_ranks(variances) - 1) / (len(names) - 1)).tolist(), strict=True))
 
 
 def _quick_sets() -> dict[str, Table]:

@@ -14,6 +14,7 @@ from bagwise.papers.theory.protocol import SMOOTH, AddedErrors
 
 RULES = Rules[Mapping[str, AddedErrors]]()
 _TOLERANCE = 0.1
+_AS_INVERSE = "It is within 25% of a fitted b/m^p at every size, and p is from 0.9 to 1.1."
 
 Outcome = tuple[str, bool]  # One learner's measurement, and whether it meets the rule.
 
@@ -36,8 +37,11 @@ def _agreement(value: Any, reference: Any) -> Outcome:
 
 
 def _inverse(errors: AddedErrors, part: str) -> Outcome:
-    exponent = errors.exponent(part)
-    return f"{exponent:.2f}", abs(exponent + 1) <= _TOLERANCE
+    exponent, variances = errors.exponents[part], errors.by_size[part]
+    residuals = np.log(variances * variances.index**exponent.value)
+    is_power = np.abs(residuals - residuals.mean()).max() <= np.log(1.25)
+    words = f"{exponent}{'' if is_power else ' but not a power'}"
+    return words, is_power and abs(exponent.value - 1) <= _TOLERANCE
 
 
 def _never_worse(errors: AddedErrors) -> Outcome:
@@ -60,8 +64,8 @@ _claim(
 )
 _claim(
     "Averaging m members divides the variance of the estimated posteriors by m (equation 7).",
-    "The variance goes as a power of m between −1.1 and −0.9.",
-    "Power",
+    _AS_INVERSE,
+    "Exponent",
     lambda e: _inverse(e, "estimate_variance"),
 )
 _claim(
@@ -72,8 +76,8 @@ _claim(
 )
 _claim(
     "The variance part of the added error falls as 1/m (equation 8).",
-    "It goes as a power of m between −1.1 and −0.9.",
-    "Power",
+    _AS_INVERSE,
+    "Exponent",
     lambda e: _inverse(e, "variance"),
 )
 _claim(

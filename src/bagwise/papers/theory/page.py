@@ -64,6 +64,8 @@ def _steps(training_sets: int, seed: int) -> list[str]:
         f"The learners are {listed(LEARNERS)}. The network has {network['hidden_units']} hidden "
         f"units and trains for {network['epochs']} epochs.",
         f"The unequal weights, on {WEIGHTED_SIZE} members, fall linearly or halve at each member.",
+        "An exponent is the slope on logarithmic axes, with a 95% jackknife interval over the "
+        "training sets.",
         "The framework assumes one boundary and smooth estimates. A claim is reproduced if it "
         f"holds for every learner, and partly if it holds for {listed(SMOOTH)}, which meet that.",
     ]

@@ -15,6 +15,7 @@ from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import native_learner
+from bagwise.papers.exponent import Exponent, exponent_of
 from bagwise.papers.jobs import stacked_results
 from bagwise.papers.theory import problem
 from bagwise.papers.theory.problem import DENSITY, SLOPE
@@ -60,10 +61,7 @@ class AddedErrors:
     single: AddedError  # Equation 1.
     single_exact: float
     gain: MeanTest  # The single model's exact added error less the largest bag's.
-
-    def exponent(self, column: str) -> float:
-        """The power of the size by which a column grows: −1 if it falls as 1/m."""
-        return float(np.polyfit(np.log(SIZES), np.log(self.by_size[column]), 1)[0])
+    exponents: dict[str, Exponent]  # Of the two variances, which should fall as 1/m.
 
 
 def run(
@@ -131,6 +129,18 @@ def _summarize(arrays: Arrays) -> AddedErrors:
         gain=paired_t_test(
             arrays["exact single"][:, 0] - arrays[f"exact {SIZES[-1]}"].mean(axis=1)
         ),
+        exponents={
+            "variance": _exponent(arrays, "shift"),
+            "estimate_variance": _exponent(arrays, "estimation"),
+        },
+    )
+
+
+def _exponent(arrays: Arrays, quantity: str) -> Exponent:
+    """A variance has no limit to fit, so its exponent is a slope on logarithmic axes."""
+    variances = np.transpose([arrays[f"{quantity} {m}"].var(axis=1, ddof=1) for m in SIZES])
+    return exponent_of(
+        variances, lambda mean: -float(np.polyfit(np.log(SIZES), np.log(mean), 1)[0])
     )
 
 
