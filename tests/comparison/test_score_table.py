@@ -117,6 +117,15 @@ def test_the_keys_may_be_in_the_index():
     same(compare(LONG.set_index("dataset"), higher_is_better=True).scores)
 
 
+def test_any_labels_of_a_wide_frame_are_names():
+    rows = pd.MultiIndex.from_product([["a", "b"], list("stuvwxy")], names=["data", "noise"])
+    for columns in (pd.MultiIndex.from_product([["a", "b"], [1, 2]]), pd.Index([0.5, 1, 2, 4])):
+        scores = compare(
+            pd.DataFrame(SCORES.to_numpy(), rows, columns), higher_is_better=True
+        ).scores
+        assert (len(scores), list(scores)) == (14, [str(name) for name in columns])
+
+
 def test_unequal_numbers_of_runs_are_named(read):
     assert (
         "2 to 3 runs of each method on each data set. Some have fewer on 'set 0'"

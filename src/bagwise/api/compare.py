@@ -203,7 +203,7 @@ def _as_frame(scores: Any, ignore: str | Sequence[str]) -> pd.DataFrame:
         frame = pd.DataFrame(scores)
     except (TypeError, ValueError) as error:
         raise InputError(f"The scores are not a table of data sets by methods: {error}") from error
-    names = frame.columns.astype(str)
+    names = pd.Index([str(name) for name in frame.columns])
     return frame.loc[:, ~names.isin(find_all(Options.of(ignore=ignore).ignore, list(names)))]
 
 

@@ -32,12 +32,13 @@ def score_table(
     learners: Collection[str] = (),
 ) -> pd.DataFrame:
     """Take a long or a wide table. A file's index holds its line numbers, and never names."""
-    frame = frame.set_axis(as_names(frame.columns), axis=1)
+    frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
     _check_unique("method", frame.columns)
     if frame.empty:
         return frame
-    levels = set(frame.index.names)
-    if (len(levels) > 1 or frame.index.has_duplicates) and levels.isdisjoint([None, *frame]):
+    levels = frame.index.names
+    has_keys = len(levels) > 1 and (with_role("method", levels) or with_role("run", levels))
+    if (has_keys or frame.index.has_duplicates) and set(levels).isdisjoint([None, *frame]):
         frame = frame.reset_index()  # The index holds the keys of a long table, or of runs.
     if is_long(frame):
         return _without_summaries(_averaged(pivoted(frame, score, learners), decimal))

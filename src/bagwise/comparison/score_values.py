@@ -46,7 +46,8 @@ def holds_names(values: "pd.Series[Any]") -> bool:
     """Text with a few numbers in it is names; numbers with a stray word in them are scores."""
     if values.dtype.kind in "iuf":
         return False
-    return bool((values.notna() & values.astype(object).map(_mean).isna()).mean() > 0.5)
+    counts = values.value_counts()
+    return bool(sum(n for each, n in counts.items() if pd.isna(_mean(each))) > len(values) / 2)
 
 
 def holds_ids(values: "pd.Series[Any]") -> bool:
@@ -55,9 +56,9 @@ def holds_ids(values: "pd.Series[Any]") -> bool:
 
 def as_names(values: Any) -> list[str]:
     """An ID that was read as 31.0 is "31"."""
-    return [
-        str(each).removesuffix(".0") if isinstance(each, float) else str(each) for each in values
-    ]
+    codes, distinct = pd.factorize(pd.Series(np.asarray(values)), use_na_sentinel=False)
+    names = [str(each).removesuffix(".0" if isinstance(each, float) else "") for each in distinct]
+    return np.array(names, dtype=object)[codes].tolist()
 
 
 def _mean(value: Any) -> float | str:
