@@ -53,6 +53,13 @@ def test_a_score_with_its_deviation_is_read_as_its_mean(read, form):
     same(read(LONG.assign(accuracy=LONG["accuracy"].map(form.format)))[0])
 
 
+def test_names_may_stand_in_any_column_and_other_text_is_named(read):
+    wide = SCORES.reset_index(names="data")
+    same(read(wide.iloc[:, ::-1])[0])
+    with pytest.raises(InputError, match=r"'Remarks' holds text.*--ignore"):
+        read(wide.assign(Remarks="checked"))
+
+
 def test_a_deviation_may_follow_a_decimal_comma(read):
     same(read(SCORES.map(lambda x: f"{x} ± 7.1".replace(".", ",")).reset_index(names="data"))[0])
     thousandths = SCORES.map(lambda x: f"{x:.3f} ± 7".replace(".", ",")).reset_index(names="data")

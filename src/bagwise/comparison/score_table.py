@@ -74,7 +74,7 @@ def _filled(names: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _named(frame: pd.DataFrame, from_file: bool) -> pd.DataFrame:
-    """Make the data sets' names the index. They may follow IDs, or an index that was saved."""
+    """Make the data sets' names the index. They may follow IDs, or stand in a later column."""
     has_index = not from_file
     while frame.size and _starts_with_names(frame, has_index):
         names = _filled(frame.iloc[:, 0])
@@ -88,6 +88,18 @@ def _named(frame: pd.DataFrame, from_file: bool) -> pd.DataFrame:
                 f"Taking the numbers in the first column, {names.name!r}, for the data sets' names."
             )
         frame, has_index = frame.iloc[:, 1:].set_axis(pd.Index(names)), True
+    texts = [name for name in frame.columns if holds_names(frame[name])]
+    if len(texts) == 1 and frame[texts[0]].is_unique and not holds_names(frame.index.to_series()):
+        frame, has_index = (
+            frame.set_axis(pd.Index(_filled(frame[texts[0]]))).drop(columns=texts),
+            True,
+        )
+    elif texts:
+        example = frame[texts[0]].dropna().iloc[0]
+        raise InputError(
+            f"Column {texts[0]!r} holds text, such as {str(example)[:60]!r}, and not scores. "
+            "If it is no method, leave it out with --ignore."
+        )
     if not has_index:
         warn("Found no names, so each row is taken for a data set and each column for a method.")
         return frame.set_axis([f"{frame.index.name} {number}" for number in frame.index])

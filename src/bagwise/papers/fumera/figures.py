@@ -45,7 +45,8 @@ def _draw_law(axes: Axes, curve: Curve) -> None:
     axes.plot(curve.sizes, curve.errors, color=BLUE, linewidth=1.6, label="Measured")
     axes.plot(curve.sizes, curve.law, "--", color=RED, linewidth=1.2, label="E∞ + (E1 − E∞)/m")
     axes.plot([1, 50], [curve.single] * 2, ":", color=GREY, linewidth=1.4, label="Single model")
-    axes.set_title(f"p = {curve.exponent.value:.2f}", loc="right", fontsize=FONT_SIZE, color=GREY)
+    exponent = f"p = {curve.exponent.value:.2f}"
+    axes.set_title(exponent, loc="right", fontsize=FONT_SIZE - 2, color=GREY)
 
 
 def _draw_schemes(axes: Axes, curves: Mapping[str, Curve]) -> None:

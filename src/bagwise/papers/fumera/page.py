@@ -29,7 +29,10 @@ from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import listed
 
 _QUICK = "This is the quick version, on built-in data. Its marks say nothing about the paper."
-_AXES = "At m = 1 is one bootstrap member; the single model is trained on the whole training set."
+_AXES = (
+    "At m = 1 is one bootstrap member; the single model is trained on the whole training set. "
+    "p is the fitted exponent, which the law says is 1."
+)
 
 
 def make_page(protocol: Protocol, curves: Curves, warnings: list[str]) -> Page:
