@@ -136,6 +136,7 @@ def test_a_curve_too_noisy_to_tell_does_not_follow_the_law():
 @pytest.mark.parametrize("power", [0.5, 1, 2])
 def test_the_exponent_of_an_exact_curve_is_found(power):
     assert curve(M ** -float(power)).exponent == pytest.approx((power, power, power))
+    assert curve(np.maximum(M, 2) ** -float(power)).exponent_from_two == pytest.approx(power)
 
 
 def test_the_exponents_interval_covers_the_truth():

@@ -37,16 +37,17 @@ def exponent_of(curves: Floats, fit: Callable[[Floats], float]) -> Exponent:
     return Exponent(value, value - margin, value + margin)
 
 
-def fit_with_limit(errors: Floats) -> float:
-    """The least-squares p of a + b/m^p, at m = 1, 2, ... A flat curve has none."""
+def fit_with_limit(errors: Floats, first: int = 1) -> float:
+    """The least-squares p of a + b/m^p, to the errors from m = `first` on. Flat ones have none."""
+    errors = errors[first - 1 :]
     if np.ptp(errors) < 1e-12:
         return np.nan
-    return float(_POWERS[np.abs(_shapes(len(errors)) @ errors).argmax()])
+    return float(_POWERS[np.abs(_shapes(first, len(errors)) @ errors).argmax()])
 
 
 @cache
-def _shapes(n_sizes: int) -> Floats:
+def _shapes(first: int, n_sizes: int) -> Floats:
     """Each 1/m^p, centred and of length 1. The best fit is the one that correlates most."""
-    shapes = np.arange(1.0, n_sizes + 1) ** -_POWERS[:, None]
+    shapes = np.arange(float(first), first + n_sizes) ** -_POWERS[:, None]
     shapes -= shapes.mean(axis=1, keepdims=True)
     return shapes / np.linalg.norm(shapes, axis=1, keepdims=True)

@@ -266,9 +266,12 @@ def _count(
 def _follow(sets: Mapping[str, Curve]) -> Finding:
     hits = sum(curve.follows_law for curve in sets.values())
     near = sum(curve.is_near_law for curve in sets.values())
-    exponents = [curve.exponent.value for curve in sets.values() if not np.isnan(curve.exponent[0])]
-    median = f", and the median exponent is {np.median(exponents):.2f}" if exponents else ""
-    words = f"{hits} of {len(sets)} sets follow it, {near} are near it{median}."
+    words = f"{hits} of {len(sets)} sets follow it, and {near} are near it."
+    exponents = np.array([(each.exponent.value, each.exponent_from_two) for each in sets.values()])
+    if len(fitted := exponents[~np.isnan(exponents).any(axis=1)]):
+        words += " The median exponent is {:.2f}, or {:.2f} from m = 2.".format(
+            *np.median(fitted, 0)
+        )
     return words, mark(*(hits / len(sets) >= share for share in _MOST))
 
 

@@ -43,6 +43,11 @@ class Curve:
         return exponent_of(self.by_training_set, fit_with_limit)
 
     @property
+    def exponent_from_two(self) -> float:
+        """Two confident members tie where they disagree, so the first step is often the odd one."""
+        return fit_with_limit(self.errors, first=2)
+
+    @property
     def sizes(self) -> Floats:
         return np.arange(1.0, len(self.errors) + 1)
 

@@ -157,6 +157,7 @@ def _tables(curves: Curves) -> dict[str, pd.DataFrame]:
                 "exponent": curve.exponent.value,
                 "exponent_low": curve.exponent.low,
                 "exponent_high": curve.exponent.high,
+                "exponent_from_2": curve.exponent_from_two,
             }
         )
     return {"summary": pd.DataFrame(summary), "curves": pd.DataFrame(errors)}
