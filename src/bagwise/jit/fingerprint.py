@@ -36,11 +36,11 @@ def _compiler() -> str:
 
 @cache
 def _of_kernel(kernel: Any) -> str:
-    function, options = kernel.py_func, sorted(kernel.targetoptions.items())
-    names, pipeline = _names(function.__code__), kernel._compiler.pipeline_class
+    function, options = kernel.py_func, kernel.options
+    names = _names(function.__code__)
     used = [(name, function.__globals__[name]) for name in names if name in function.__globals__]
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    parts = function, function.__code__, function.__defaults__, options, pipeline, cells, used
+    parts = function, function.__code__, function.__defaults__, options, cells, used
     return _digest(_describe(parts, names))
 
 

@@ -185,7 +185,7 @@ def test_each_kernel_is_compiled_for_one_signature():
             members = fit_bag(name, table, 2)
             members.proba(table), members.total(table, np.ones(2), True)
     signatures = {
-        name: len(value.signatures)
+        name: max(len(value.signatures), len(value._callee.signatures))
         for module in list(sys.modules)
         if module.startswith(("bagwise.learners.tree.", "bagwise.learners.stump"))
         for name, value in vars(sys.modules[module]).items()

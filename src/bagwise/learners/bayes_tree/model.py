@@ -41,8 +41,9 @@ def _discretise(node: Node, context: Context) -> tuple[Ints, Floats]:
     n_cuts, cuts = np.zeros(len(context.arities), dtype=np.int32), np.empty(node.order.size)
     xlogx = context.xlogx[: len(context.xlogx) * is_whole(node)]
     numeric, size = 0, 0
-    for column, x in enumerate(node.values):
+    for column in range(len(node.values)):
         if context.arities[column] == 0:
+            x = node.values[column]
             rows = node.order[numeric, : n_known(x, node.order[numeric])]
             for cut in column_cuts(
                 x, rows, node.y, node.weight, node.counts, context.n_classes, xlogx

@@ -123,9 +123,10 @@ def encode(node: Node, arities: Ints) -> Coded:
     items, starts = empty_items(n_numeric * (n_rows + 1)), np.zeros(n_numeric + 1, dtype=np.intp)
     item_of, own = np.empty((n_rows, n_numeric), np.uint32), np.empty(n_rows, np.uint32)
     index = 0
-    for column, x in enumerate(node.values):
+    for column in range(len(arities)):
         if arities[column]:
             continue
+        x = node.values[column]
         known = node.order[index, : n_known(x, node.order[index])]
         last = add_items(x, known, node.y, node.weight, node.counts, items, starts[index], own)
         items.amounts[last, 0], items.amounts[last, 1] = 0.0, 0.0
