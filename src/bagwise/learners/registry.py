@@ -30,6 +30,7 @@ REGISTRY = {
     "reptree": Entry("rep_tree:RepTreeLearner", "REPTree"),
     "random-tree": Entry("random_tree:RandomTreeLearner", "RandomTree"),
     "tree": Entry("random_tree:RandomTreeLearner", "", {"max_features": None, "random_ties": True}),
+    "logistic": Entry("logistic:LogisticLearner"),
 }
 TWELVE = tuple(name for name, entry in REGISTRY.items() if entry.alias)
 

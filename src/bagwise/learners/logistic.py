@@ -1,0 +1,184 @@
+"""Logistic regression with a ridge penalty, multinomial where there are more than two classes.
+
+The penalty applies to the weights of standardised numbers and of 0/1 indicators. Blanks become the
+member's mean or mode. A class that the member never saw gets no probability.
+"""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from bagwise.arrays import Bools, Floats, Indices, Ints
+from bagwise.errors import InputError
+from bagwise.jit import kernel
+from bagwise.learners.common.impute import fit_fills
+from bagwise.learners.common.inputs import (
+    Coding,
+    check_size,
+    checked_input_counts,
+    code_row,
+    fit_scaling,
+    input_names,
+    input_widths,
+    weighted_sum_text,
+    weighted_sums,
+)
+from bagwise.learners.members import Members, Ragged, require, require_array
+from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.solvers.softmax import Rows, fit_softmax
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+_LARGEST = 1e100  # With inputs as large, the weighted sums are still finite.
+_COPIES_IN_THE_SOLVER = 32
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticMembers(Members):
+    """`planes` holds a weight an input and then the intercept, for each `seen` class but the first.
+
+    A plane's sum is the log odds of its class against the first seen one.
+    """
+
+    columns: Ints
+    fills: Floats  # (members, drawn columns)
+    scaling: Ragged
+    seen: Bools  # (members, classes)
+    planes: Ragged
+
+    def proba(self, table: Table) -> Floats:
+        proba = np.zeros((len(self.columns), table.n_rows, table.schema.n_classes))
+        widths, sums = input_widths(table.schema), np.empty(table.schema.n_classes)
+        for member, columns in enumerate(self.columns):
+            coding = Coding(columns, widths, self.fills[member], self.scaling.part(member))
+            model = coding, self.seen[member].nonzero()[0], self.planes.part(member)
+            _predict(table.values, *model, np.empty(len(coding.scaling)), sums, proba[member])
+        return proba
+
+    def check(self, schema: Schema) -> None:
+        n_inputs = checked_input_counts(self.columns, self.scaling, schema)
+        require_array("fills", self.fills, np.float64, self.columns.shape)
+        require_array("seen", self.seen, np.bool_, (None, schema.n_classes))
+        require_array("planes", self.planes.values, np.float64, (None,))
+        expected = (np.count_nonzero(self.seen, axis=1) - 1) * (n_inputs + 1)
+        require(np.array_equal(np.diff(self.planes.starts), expected), "'planes' does not fit")
+        require((np.abs(self.planes.values) < _LARGEST).all(), "'planes' holds an impossible value")
+        require(np.isfinite(self.fills).all(), "'fills' holds a value that is not finite")
+
+    def describe(self, member: int, schema: Schema) -> str:
+        names = input_names(schema, self.columns[member])
+        first, *others = (schema.classes[k] for k in np.flatnonzero(self.seen[member]))
+        if not others:
+            return f"always {first}"
+        text = ["Numbers are counted in standard deviations from their mean."]
+        for label, plane in zip(
+            others, self.planes.part(member).reshape(len(others), -1), strict=True
+        ):
+            text += [f"Log odds of {label} against {first}:", weighted_sum_text(plane, names)]
+        return "\n".join(text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogisticLearner(Learner):
+    """`C` is the inverse of the penalty, as in scikit-learn."""
+
+    members_type = LogisticMembers
+
+    C: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.C, Real) or not 0 < float(self.C) < math.inf:
+            raise InputError(f"C must be a finite number above 0, not {self.C!r}.")
+
+    def prepare(self, table: Table) -> Fit:
+        def fit(draws: Draws) -> LogisticMembers:
+            parts = [
+                self._fit_member(table, weights, columns)
+                for weights, columns in zip(draws.weights(table), draws.columns, strict=True)
+            ]
+            fills, scalings, seen, planes = zip(*parts, strict=True)
+            return LogisticMembers(
+                draws.columns,
+                np.array(fills),
+                Ragged.of(scalings),
+                np.array(seen),
+                Ragged.of(planes),
+            )
+
+        return fit
+
+    def cost(self, schema: Schema, n_rows: int) -> Cost:
+        n_inputs = int(input_widths(schema).sum())
+        planes = 1 if schema.n_classes == 2 else schema.n_classes
+        a_row = 3e-8 + 1e-8 * planes + schema.n_columns * (2e-9 + 5e-10 * planes)
+        a_step = 3e-5 + n_rows * a_row + 1e-7 * n_inputs * planes
+        return Cost(
+            fit=3e-4 + (40 if planes == 1 else 100) * a_step,
+            predict=5e-8 + 4e-9 * n_inputs + planes * (1e-8 + 1.5e-10 * n_inputs),
+        )
+
+    def _fit_member(
+        self, table: Table, weights: Floats, columns: Ints
+    ) -> tuple[Floats, Floats, Bools, Floats]:
+        schema, rows = table.schema, weights.nonzero()[0]
+        widths, numeric = input_widths(schema)[columns], schema.arities[columns] == 0
+        firsts, n_inputs = widths.cumsum() - widths, int(widths.sum())
+        seen = np.bincount(table.y[rows], minlength=schema.n_classes) > 0
+        check_size("logistic", schema, _COPIES_IN_THE_SOLVER * n_inputs * int(seen.sum()))
+        fills = fit_fills(table.values, rows, weights, columns, schema.arities)
+        values = table.values[columns[:, None], rows]
+        values = np.where(np.isnan(values), fills[:, None], values)
+        # A repeated row is one row of more weight, so that the search takes the same steps.
+        y, is_new = table.y[rows], np.ones(len(rows), dtype=np.bool_)
+        is_new[1:] = (values[:, 1:] != values[:, :-1]).any(axis=0) | (y[1:] != y[:-1])
+        counts, values = np.add.reduceat(weights[rows], is_new.nonzero()[0]), values[:, is_new]
+
+        scaling = np.tile([0.0, 1.0], (n_inputs, 1))
+        ranges = fit_scaling(table.values, rows, columns[numeric], input_widths(schema))
+        scaling[firsts[numeric]], values[numeric] = _standardise(values[numeric], counts, ranges)
+        if seen.sum() == 1:
+            return fills, scaling, seen, np.empty(0)
+        is_indicator = widths[:, None] > 1
+        sparse = Rows(
+            np.ascontiguousarray((firsts[:, None] + is_indicator * values).T, dtype=np.int32),
+            np.ascontiguousarray(np.where(is_indicator, 1.0, values).T),
+            (seen.cumsum() - 1).astype(np.int32)[y[is_new]],
+            counts,
+        )
+        planes = fit_softmax(sparse, n_inputs, 1 / float(self.C)).T
+        return fills, scaling, seen, (planes[1:] - planes[0] if len(planes) > 1 else planes).ravel()
+
+
+def _standardise(values: Floats, weights: Floats, ranges: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean and deviation, and its standard scores. `ranges` keep squares finite."""
+    centre, radius = ranges[:, :1], ranges[:, 1:]
+    scaled, shares = (values - centre) / radius, weights / weights.sum()
+    mean = (scaled * shares).sum(axis=1, keepdims=True)
+    deviation = np.sqrt(((scaled - mean) ** 2 * shares).sum(axis=1, keepdims=True))
+    deviation[deviation * radius == 0] = 1
+    return np.hstack([centre + radius * mean, radius * deviation]), (scaled - mean) / deviation
+
+
+@kernel(borrow=True)
+def _predict(
+    values: Floats,
+    coding: Coding,
+    classes: Indices,
+    planes: Floats,
+    inputs: Floats,
+    sums: Floats,
+    proba: Floats,
+) -> None:
+    for row in range(len(proba)):
+        code_row(values, row, coding, inputs)
+        weighted_sums(planes, inputs, sums[1 : len(classes)])
+        sums[0], top, mass = 0.0, 0.0, 0.0
+        for k in range(len(classes)):
+            top = max(top, sums[k])
+        for k in range(len(classes)):
+            sums[k] = math.exp(sums[k] - top)
+            mass += sums[k]
+        for k in range(len(classes)):
+            proba[row, classes[k]] = sums[k] / mass
