@@ -6,13 +6,14 @@ python -m benchmarks.size_advice_cost [SET ...]
 import sys
 import time
 
-from bagwise.advice.cross_validation import plan_cross_validation
-from bagwise.advice.evaluate import evaluate
+from bagwise.advice.evaluation import evaluate
+from bagwise.advice.folds import plan_cross_validation
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
 from bagwise.advice.size import make_sizing
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.learners.resolve import named_learners
+from bagwise.tasks import no_progress
 from benchmarks.reference import load_table
 
 
@@ -22,7 +23,7 @@ def seconds(name):
     cv = plan_cross_validation(table, AdviceOptions(pool=50))
     [plan] = make_schedule(cv, named_learners("tree")).plans
     started = time.process_time()
-    make_sizing(evaluate(cv, plan, 1, lambda share: None)[0])
+    make_sizing(evaluate(cv, plan, 1, no_progress), cv.options.within)
     halfway = time.process_time()
     for repeat in range(plan.repeats):
         for split in cv.splits(repeat, plan.most_rows):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.advice.cross_validation import plan_cross_validation
-from bagwise.advice.evaluate import predict_folds
+from bagwise.advice.evaluation import Evaluator
+from bagwise.advice.folds import plan_cross_validation
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
 from bagwise.analysis.curves import weighted_sum
@@ -41,13 +41,13 @@ def _measure(table, learner, pool, seed, n_jobs):
     [plan] = make_schedule(cv, named_learners(learner)).plans
 
     def curve(proba, repeat):
-        return weighted_sum(cv.shares, cv.losses(proba, repeat, seed, n_jobs).by_row)
+        return weighted_sum(cv.shares, cv.losses(proba, repeat, None, seed, n_jobs).by_row)
 
     whole, tens = [], []
     # The reference is repeated only on the smallest sets, where it is noisiest and cheapest.
     once = pool == REFERENCE_POOL and table.n_rows > _MOST_ROWS_TO_REPEAT_REFERENCE
     for repeat in range(1 if once else plan.repeats):
-        proba = predict_folds(cv, plan, repeat, n_jobs, lambda share: None).pool
+        proba = Evaluator(cv, n_jobs).predict(plan, repeat, lambda seconds: None).pool
         whole.append(curve(proba, repeat))
         tens += [curve(proba[:, start : start + 10].copy(), repeat) for start in range(0, 50, 10)]
     return np.mean(whole, axis=0), tens

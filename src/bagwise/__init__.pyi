@@ -1,6 +1,7 @@
 from .analysis.added_error import added_error, bagged_added_error, boundary_shift, optimal_weights
 from .api.advice import advise
 from .api.compare import compare
+from .api.evaluate import evaluate
 from .api.export import export_model
 from .api.fit import fit_model
 from .api.models import load_model, save_model
@@ -17,6 +18,7 @@ from .estimators.learners import (
     DecisionTable,
     KNearestNeighbors,
     LinearSVM,
+    Logistic,
     MultilayerPerceptron,
     NaiveBayes,
     NBTree,
@@ -38,6 +40,7 @@ __all__ = [
     "InputError",
     "KNearestNeighbors",
     "LinearSVM",
+    "Logistic",
     "MultilayerPerceptron",
     "NBTree",
     "NaiveBayes",
@@ -50,6 +53,7 @@ __all__ = [
     "bias_variance",
     "boundary_shift",
     "compare",
+    "evaluate",
     "export_model",
     "fit_model",
     "load_model",

@@ -98,7 +98,8 @@ def test_groups_keep_near_copies_from_flattering_the_score():
         naive = bagwise.advise(X, y, learners="tree", pool=10)
     grouped = bagwise.advise(X, y, learners="tree", pool=10, groups=customer)
     assert naive.score < 0.1 < 0.3 < grouped.score  # The Bayes error is 0.33.
-    assert (len(naive.warnings), grouped.warnings, grouped.groups) == (1, (), 200)
+    about_groups = [[each for each in a.warnings if "--group" in each] for a in (naive, grouped)]
+    assert (*map(len, about_groups), grouped.groups) == (1, 0, 200)
 
 
 def test_a_row_number_in_a_table_sorted_by_class_is_named():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bagwise.advice.cross_validation import plan_cross_validation
+from bagwise.advice.folds import plan_cross_validation
 from bagwise.advice.options import AdviceOptions
 from bagwise.errors import InputError
 from bagwise.table.encode import make_table

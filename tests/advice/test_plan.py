@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import bagwise
-from bagwise.advice.cross_validation import plan_cross_validation
+from bagwise.advice.folds import plan_cross_validation
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
-from bagwise.advice.workflow import default_learners
+from bagwise.advice.setting import default_learners
 from bagwise.learners.naive_bayes import NaiveBayesLearner
 from bagwise.learners.protocol import Cost
 from bagwise.table.schema import Column, Schema

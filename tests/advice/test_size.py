@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import bagwise
-from bagwise.advice.cross_validation import plan_cross_validation
-from bagwise.advice.evaluate import Evaluation
+from bagwise.advice.evaluation import Evaluation
+from bagwise.advice.folds import plan_cross_validation
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import make_schedule
 from bagwise.advice.size import make_sizing
@@ -15,6 +15,7 @@ from bagwise.learners.resolve import named_learners
 from bagwise.table.encode import make_table
 from tests.tables import mixed_frame, mixed_table
 
+FIXED_RULES = [name for name, metric in METRICS.items() if not metric.tunes_rule]
 SIZES = np.arange(1, 51)
 
 
@@ -27,13 +28,13 @@ def sizing_of(curve):
     """The sizing of a learner whose every row has this curve."""
     cv, plan = planned(mixed_table(20), "stump")
     rows = np.tile(curve, (2, 20, 1))
-    return make_sizing(Evaluation(cv, plan, rows[..., 0], rows, np.zeros(25)))
+    return make_sizing(Evaluation(cv, plan, rows[..., 0], rows, np.zeros(25), None, None), 0.005)
 
 
 @pytest.mark.parametrize(
     ("metric", "scheme", "combine"),
     [
-        *((metric, "bagging", "average") for metric in METRICS),
+        *((metric, "bagging", "average") for metric in FIXED_RULES),
         *(("brier", scheme, "weighted") for scheme in SCHEMES),
         ("brier", "bagging", "vote"),
     ],
@@ -42,6 +43,7 @@ def test_the_curve_ends_at_the_score_of_really_fitted_bags(metric, scheme, combi
     X, y = mixed_frame(90)
     weights = np.random.default_rng(0).uniform(0.5, 2, 90)
     options = {"metric": metric, "scheme": scheme, "combine": combine, "pool": 10}
+    options["positive"] = "c1" if METRICS[metric].needs_positive else None
     # Trees' probabilities tie, and round-off then orders one of a small fold's few pairs.
     learner = "naive-bayes" if METRICS[metric].ranking_score else "c45"
     found = bagwise.size_curve(learner, X, y, sample_weight=weights, **options)
@@ -54,8 +56,9 @@ def test_the_curve_ends_at_the_score_of_really_fitted_bags(metric, scheme, combi
             model = fit_ensemble(recipe, table.take(train), members, seed)
             proba[test] = model.proba(table.take(test))
         within = cv.folds[repeat] if cv.metric.ranking_score else np.zeros(90)
+        rule = cv.metric.decision_rule(table.class_totals())
         parts = [within == each for each in np.unique(within)]
-        return np.mean([cv.metric.score(proba[p], table.y[p], weights[p], cv.rule) for p in parts])
+        return np.mean([cv.metric.score(proba[p], table.y[p], weights[p], rule) for p in parts])
 
     bagged = np.mean([cross_validated(plan.recipe, 10, repeat) for repeat in (0, 1)])
     single = np.mean([cross_validated(single_recipe(plan.learner), 1, r) for r in (0, 1)])

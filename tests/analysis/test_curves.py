@@ -5,7 +5,7 @@ from scipy import stats
 from bagwise.analysis import curves
 from bagwise.analysis.curves import member_orders, pool_losses
 from bagwise.analysis.forecast import spread
-from bagwise.analysis.metrics import METRICS
+from bagwise.analysis.metrics import METRICS, metric_named
 from tests.naive.curves import losses_by_order
 
 
@@ -27,7 +27,8 @@ def test_curve_and_variance_match_the_slow_twin(metric, classes):
     chances = rng.dirichlet(np.full(classes, 0.4), (60, 1))
     pool = (rng.multinomial(4, chances, (60, 6)) / 4 * [[1], [2], [1], [4], [1], [1]]).astype("f4")
     y, weights = rng.integers(classes, size=60, dtype=np.int32), rng.random(60)
-    record = METRICS[metric]
+    costs = (3.0, 1.0, 2.0)[:classes] if metric == "cost" else None
+    record = metric_named(metric, costs, 1 if METRICS[metric].needs_positive else None)
     rule, rows = record.decision_rule(np.bincount(y)), record.targets(y, weights)
     found = pool_losses(record, pool, rows, rule=rule)
     orders = member_orders(6, 25 if record.loss in curves._KINDS else 10, 0)

@@ -22,8 +22,13 @@ def wine():
 @pytest.mark.parametrize("metric", METRICS)
 def test_fit_model_gives_the_bytes_of_the_command(run_cli, wine, tmp_path, metric, members):
     options = ["--learner", "stump", "--members", members, "--metric", metric]
+    more = {}
+    if metric == "cost":
+        options, more = [*options, "--cost", "class_2=4"], {"costs": {"class_2": 4}}
+    elif METRICS[metric].needs_positive:
+        options, more = [*options, "--positive", "class_2"], {"positive": "class_2"}
     run_cli("fit", "wine", *options, "-o", tmp_path / "command")
-    model = bagwise.fit_model("stump", *wine, members=members, metric=metric)
+    model = bagwise.fit_model("stump", *wine, members=members, metric=metric, **more)
     bagwise.save_model(model, tmp_path / "python")
     assert (tmp_path / "python").read_bytes() == (tmp_path / "command").read_bytes()
 

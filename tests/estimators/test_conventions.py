@@ -32,6 +32,7 @@ def expected_failures(estimator):
 @parametrize_with_checks(
     [
         *map(bagwise.make_learner, TWELVE),
+        bagwise.Logistic(),
         bagwise.BaggingClassifier(),
         bagwise.BaggingClassifier(DecisionTreeClassifier(), 2),
         # It has a decision function. With more members, their mean need not rank the rows as
@@ -47,7 +48,10 @@ def test_estimator_checks(estimator, check):
 @pytest.mark.parametrize("name", TWELVE)
 def test_a_class_has_its_learners_settings_and_defaults(name):
     parameters = type(bagwise.make_learner(name))().get_params()
-    assert parameters == asdict(native_learner(name)) | {"random_state": None}
+    assert parameters == asdict(native_learner(name)) | {
+        "random_state": None,
+        "decision_weights": None,
+    }
 
 
 @pytest.mark.parametrize("name", TWELVE)

@@ -21,7 +21,9 @@ for (const width of [1100, 375]) {
     const page = frame.contentDocument, root = page.documentElement;
     const drawn = [...page.querySelectorAll("svg")].filter(each => each.clientHeight > 50
       && each.getBoundingClientRect().right <= root.clientWidth);  // Whole, with no scrolling.
-    document.body.append(`[${width} overflow=${root.scrollWidth - root.clientWidth}`,
+    const boxes = [root, ...page.querySelectorAll(".scroll")];
+    const overflow = Math.max(...boxes.map(each => each.scrollWidth - each.clientWidth));
+    document.body.append(`[${width} overflow=${overflow}`,
                          ` figures=${drawn.length} images=${page.images.length}]`);
   };
   frame.srcdoc = PAGE;
@@ -78,5 +80,5 @@ def test_chromium_draws_every_figure_without_overflow_on_a_desktop_and_a_phone(p
         flags.append("--no-sandbox")
     command = [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", wrapper.as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=180, check=True).stdout
-    assert "[1100 overflow=0 figures=5 images=0]" in shown
-    assert "[375 overflow=0 figures=5 images=0]" in shown
+    assert "[1100 overflow=0 figures=8 images=0]" in shown
+    assert "[375 overflow=0 figures=8 images=0]" in shown

@@ -21,32 +21,27 @@ class Choice(NamedTuple):
     interval: tuple[float, float]
 
 
-def choose(cv: CrossValidation, candidates: Sequence[Candidate], within: float) -> Choice:
-    """The cheapest candidate `within` of the best: single models come first, then fewer bytes."""
-    ranked = sorted(candidates, key=lambda each: (each.model.members > 1, each.footprint.size))
-    pick = partial(_first_within, within)
+def choose(
+    cv: CrossValidation,
+    candidates: Sequence[Candidate],
+    within: float,
+    preferred: Sequence[bool] = (),
+) -> Choice:
+    """The cheapest candidate `within` of the best: single models come first, then fewer bytes.
+
+    One that is not `preferred` wins only as the best itself.
+    """
+    costs = [(each.model.members > 1, each.footprint.size) for each in candidates]
+    order = sorted(range(len(candidates)), key=costs.__getitem__)
+    ranked = [candidates[index] for index in order]
+    tolerances = within * (np.array(preferred)[order] if any(preferred) else 1)
+    pick = partial(_first_within, tolerances)
     index = int(pick(np.array([each.loss for each in ranked])))
     losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
-    correction = optimism(cv.bootstrap, losses, index, pick)
-    winner = ranked[index]
-    loss = winner.loss + correction
-    # Each alone is too narrow at times: resampled rows miss the luck of the training set,
-    # stratified folds miss that of the classes, and neither finds mistakes that never happened.
-    ends = (
-        *np.quantile(cv.bootstrap.drawn(losses[:, [index]]), [0.025, 0.975]),
-        *cv.difference(winner.losses, 0 * winner.losses),
-        winner.loss + 3 * cv.resolution,
-    )
-    low, high = min(ends) + correction, max(ends) + correction
-    loss, low, high = cv.metric.clip_to_range([loss, low, high]).tolist()
+    correction, winner = optimism(cv.bootstrap, losses, index, pick), ranked[index]
+    estimates = np.array([winner.loss, *cv.score_interval(winner.losses)])
+    loss, low, high = cv.metric.clip_to_range(estimates + correction).tolist()
     return Choice(winner, loss, (low, high))
-
-
-def beats_guessing(cv: CrossValidation, candidates: Sequence[Candidate]) -> bool:
-    """Whether the best candidate is ahead by more than chance and its being the best explain."""
-    best = choose(cv, candidates, 0.0)
-    lead = cv.difference(cv.guess, best.winner.losses)
-    return lead.low > best.loss - best.winner.loss
 
 
 def rivals(
@@ -61,5 +56,5 @@ def rivals(
     return tuple(found)
 
 
-def _first_within(within: float, losses: Floats) -> Indices:
+def _first_within(within: float | Floats, losses: Floats) -> Indices:
     return (losses <= losses.min(axis=-1, keepdims=True) + within).argmax(axis=-1)

@@ -3,32 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from bagwise import defaults
 from bagwise.advice.options import AdviceOptions
 from bagwise.analysis.curves import PoolLosses, pool_losses, weighted_sum
+from bagwise.analysis.decision_rule import RuleSearch
 from bagwise.analysis.losses import Targets
-from bagwise.analysis.metrics import Metric, metric_named
+from bagwise.analysis.metrics import Metric
 from bagwise.analysis.paired_tests import corrected_t_test
 from bagwise.analysis.resampling import RowBootstrap
+from bagwise.analysis.time_series import mean_margin, next_value_interval
 from bagwise.arrays import Floats, Indices, Ints, Singles
 from bagwise.ensemble.cross_validation import Split, make_split
 from bagwise.ensemble.sampling import derived_seed
-from bagwise.errors import InputError, counted
-from bagwise.table.folds import assign_folds
-from bagwise.table.limits import check_learnable
+from bagwise.table.folds import assign_folds, count_units
 from bagwise.table.table import Table
 
-_FOLDS = 10
-_FEWEST_FOLDS = 3
-_LARGEST_FOLD = 50_000  # Up to twice this; a larger table is cut into more folds.
-_MOST_ROWS_TO_REPEAT = 2_000
-_ENOUGH_SCORED_ROWS = 20_000
-_MOST_PROBABILITIES = 120_000_000  # Held at once: 480 MB.
-_SAMPLE_STREAM, _BOOTSTRAP_STREAM = 1, 2
+_PARTS = 10
+_RANDOM_RANKINGS = 10
+_SAMPLE_STREAM, _BOOTSTRAP_STREAM, _GUESS_STREAM = 1, 2, 3
 
 
 class Difference(NamedTuple):
@@ -39,6 +35,13 @@ class Difference(NamedTuple):
     high: float
 
 
+class Rules(NamedTuple):
+    """The decision rule of the final model, and that of the fold of each scored row."""
+
+    final: Floats | None
+    by_row: Floats | None  # (scored rows, classes), or (classes,) if all folds have the same
+
+
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
     """`folds` has each row's fold for each repeat. A large table scores only some of its rows."""
@@ -47,6 +50,7 @@ class CrossValidation:
     options: AdviceOptions
     folds: tuple[Ints, ...]
     scored: Indices
+    metric: Metric
 
     @cached_property
     def n_folds(self) -> int:
@@ -59,15 +63,13 @@ class CrossValidation:
     @cached_property
     def train_rows(self) -> int:
         """The size of the largest training set."""
+        if self.in_order:
+            return int(np.count_nonzero(self.folds[0] < self.n_folds - 1))
         return self.table.n_rows - min(int(np.bincount(each).min()) for each in self.folds)
 
-    @cached_property
-    def metric(self) -> Metric:
-        return metric_named(self.options.metric)
-
-    @cached_property
-    def rule(self) -> Floats | None:
-        return self.metric.decision_rule(self.table.class_totals())
+    @property
+    def in_order(self) -> bool:
+        return self.table.times is not None
 
     @cached_property
     def shares(self) -> Floats:
@@ -76,16 +78,10 @@ class CrossValidation:
         return weights / weights.sum()
 
     @cached_property
-    def resolution(self) -> float:
-        """About how far one more wrong row moves the loss."""
-        by_class = self.metric.balanced or self.metric.ranking_score is not None
-        rows = replace(self.metric, balanced=by_class).targets(self._scored.y, self._scored.weights)
-        return float(((rows.weights / rows.weights.sum()) ** 2).sum())
-
-    @cached_property
     def bootstrap(self) -> RowBootstrap:
         seed = derived_seed(self.options.seed, _BOOTSTRAP_STREAM)
-        return RowBootstrap(self.shares, self._scored.groups, seed)
+        units = self._parts[0] if self.in_order else self._scored.groups
+        return RowBootstrap(self.shares, units, seed)
 
     def targets(self, repeat: int) -> Targets:
         folds = self.folds[repeat][self.scored]
@@ -94,28 +90,61 @@ class CrossValidation:
     def splits(self, repeat: int, most_rows: int | None) -> Iterator[Split]:
         folds = self.folds[repeat]
         for fold in np.unique(folds[self.scored]).tolist():
-            train, _, seed = make_split(folds, self.options.seed, repeat, fold)
+            train, _, seed = make_split(self.table, folds, self.options.seed, repeat, fold)
             yield Split(
                 self.sample(train, most_rows), self.scored[folds[self.scored] == fold], seed
             )
 
     def sample(self, rows: Indices, most: int | None) -> Indices:
         """At most so many of the rows; a smaller sample lies within a larger one."""
-        return rows if most is None else _sample(self.table, rows, most, self.options.seed)
+        return rows if most is None else sample_rows(self.table, rows, most, self.options.seed)
+
+    def rules(self, pool: Singles, repeat: int) -> Rules:
+        """A fold's rule is learned on the other folds, or on the earlier ones; the final on all."""
+        totals = self.table.class_totals()
+        if not self.metric.tunes_rule:
+            return Rules(*[self.metric.decision_rule(totals)] * 2)
+        rows = self.targets(repeat)
+        search = RuleSearch(self.metric, pool.sum(axis=1, dtype=np.float64), rows, totals)
+        parts, by_row = self._parts[repeat], np.empty(pool.shape[::2])
+        for part in np.unique(parts):
+            by_row[parts == part] = search.best(parts < part if self.in_order else parts != part)
+        return Rules(search.best(parts >= 0), by_row)
 
     def losses(
-        self, pool: Singles, repeat: int, seed: int = 0, n_jobs: int | None = None
+        self,
+        pool: Singles,
+        repeat: int,
+        rule: Floats | None = None,
+        seed: int = 0,
+        n_jobs: int | None = None,
     ) -> PoolLosses:
         """Score one repeat's (scored rows, members, classes) probabilities."""
         rows = self.targets(repeat)
-        return pool_losses(self.metric, pool, rows, rule=self.rule, seed=seed, n_jobs=n_jobs)
+        return pool_losses(self.metric, pool, rows, rule=rule, seed=seed, n_jobs=n_jobs)
+
+    @property
+    def guessed_totals(self) -> Floats:
+        """In time order, guessing knows the mix of classes in the test periods."""
+        return (self._scored if self.in_order else self.table).class_totals()
 
     @cached_property
     def guess(self) -> Floats:
-        """The (repeats, scored rows) losses of giving every row the classes' frequencies."""
-        totals = self.table.class_totals()
-        prior = np.tile((totals / totals.sum()).astype(np.float32), (len(self.scored), 1, 1))
-        return np.array([self.losses(prior, each).by_row[:, 0] for each in range(len(self.folds))])
+        """The (repeats, scored rows) losses of a model that ignores the columns.
+
+        It gives every row the classes' frequencies, or ranks the rows at random.
+        """
+        totals, repeats = self.guessed_totals, range(len(self.folds))
+        if self.metric.ranking_score is None:
+            prior = np.tile((totals / totals.sum()).astype(np.float32), (len(self.scored), 1, 1))
+            losses = [self.losses(prior, each, self.rules(prior, each).by_row) for each in repeats]
+            return np.array([each.by_row[:, 0] for each in losses])
+        rng = np.random.default_rng(derived_seed(self.options.seed, _GUESS_STREAM))
+        guess = np.zeros((len(repeats), len(self.scored)))
+        for repeat, _ in product(repeats, range(_RANDOM_RANKINGS)):
+            scores, rows = rng.random((len(self.scored), len(totals))), self.targets(repeat)
+            guess[repeat] += self.metric.loss(scores, rows) + self.metric.loss(-scores, rows)
+        return guess / (2 * _RANDOM_RANKINGS)
 
     def mean(self, losses: Floats) -> float:
         """The metric's loss, from (repeats, scored rows) losses."""
@@ -123,17 +152,52 @@ class CrossValidation:
 
     def difference(self, first: Floats, second: Floats) -> Difference:
         """`first` less `second`, by the corrected resampled t-test on their common repeats."""
-        mean = self.mean(first) - self.mean(second)
-        common = min(len(first), len(second))
-        gaps = first[:common] - second[:common]
-        deviations = self.shares * (gaps - self.mean(gaps))
-        by_part = list(map(np.bincount, self._parts, deviations))
-        n_parts = len(by_part[0])
-        test_to_train = len(self.scored) / n_parts / self.train_rows
-        # Sums of deviations and not means, so that a fold with less weight counts for less.
-        test = corrected_t_test(np.concatenate(by_part) * n_parts, test_to_train)
-        half = round((test.high - test.low) / 2, 12)
+        mean, common = self.mean(first) - self.mean(second), min(len(first), len(second))
+        deviations = self._deviations(first[:common] - second[:common])
+        if self.in_order:
+            half = mean_margin(deviations)
+        else:
+            test_to_train = len(self.scored) / (len(deviations) / common) / self.train_rows
+            test = corrected_t_test(deviations, test_to_train)
+            half = (test.high - test.low) / 2
+        half = round(half, 12)
         return Difference(round(mean, 12), round(mean - half, 12), round(mean + half, 12))
+
+    def least_lead(self, losses: Floats) -> float:
+        """The lower end of the interval of a model's lead over guessing.
+
+        Periods differ in their mix of classes, which stratified folds do not. That moves the size
+        of a lead far more than it can its sign, so the mix is held fixed.
+        """
+        lead = self.difference(self.guess, losses)
+        if not self.in_order:
+            return lead.low
+        gaps, y = (self.guess - losses)[0], self._scored.y
+        by_class = np.bincount(y, self.shares * gaps) / np.maximum(
+            np.bincount(y, self.shares), 1e-300
+        )
+        return lead.mean - mean_margin(self._deviations((gaps - by_class[y])[None]))
+
+    def score_interval(self, losses: Floats) -> tuple[float, float]:
+        """A 95% interval of a model's loss on new rows: in time order, on those of the next fold.
+
+        Each method alone is too narrow at times: resampled rows miss the luck of the training set,
+        stratified folds miss that of the classes, and neither finds mistakes that never happened.
+        """
+        mean = float(self.metric.clip_to_range(self.mean(losses)))
+        ends = [
+            *np.quantile(self.bootstrap.drawn(losses.mean(axis=0)[:, None]), [0.025, 0.975]),
+            *self.difference(losses, 0 * losses),
+            mean + 3 * self.metric.resolution(self._scored.y, self._scored.weights),
+        ]
+        if self.in_order:
+            ends += next_value_interval(mean + self._deviations(losses))
+        return min(ends), max(ends)
+
+    def _deviations(self, losses: Floats) -> Floats:
+        """Each part's deviation from the mean loss. One with less weight counts for less."""
+        by_part = list(map(np.bincount, self._parts, self.shares * (losses - self.mean(losses))))
+        return np.concatenate(by_part, dtype=np.float64) * len(by_part[0])
 
     @cached_property
     def _scored(self) -> Table:
@@ -143,46 +207,13 @@ class CrossValidation:
     @cached_property
     def _parts(self) -> tuple[Ints, ...]:
         """What the t-test pairs: the folds, or tenths of the scored rows if few folds were run."""
-        if self.folds_run == self.n_folds:
+        if self.folds_run == self.n_folds or self.in_order:
             return tuple(folds[self.scored] for folds in self.folds)
-        n_parts = min(_FOLDS, _count_units(self._scored))
+        n_parts = min(_PARTS, count_units(self._scored))
         return (assign_folds(self._scored, n_parts, self.options.seed),)
 
 
-def plan_cross_validation(table: Table, options: AdviceOptions) -> CrossValidation:
-    """Choose the folds from the table's shape alone."""
-    check_learnable(table)
-    n_units = _count_units(table)
-    if n_units < _FEWEST_FOLDS:
-        raise InputError(
-            f"The rows form only {counted(n_units, 'group')}. "
-            f"Cross-validation needs at least {_FEWEST_FOLDS}."
-        )
-    n_folds = min(n_units, max(_FOLDS, table.n_rows // _LARGEST_FOLD))
-    if metric_named(options.metric).ranking_score is not None:  # A fold needs two classes.
-        n_folds = min(n_folds, max(_FEWEST_FOLDS, int(np.sort(np.bincount(table.y))[-2])))
-    folds = assign_folds(table, n_folds, options.seed)
-    wanted = table.n_rows if options.effort == "full" else _ENOUGH_SCORED_ROWS
-    last_fold = int(np.searchsorted(np.cumsum(np.bincount(folds)), wanted))
-    if n_units < _FOLDS * n_folds:  # A fold of so few groups cannot stand for the table.
-        last_fold = n_folds
-    room = _MOST_PROBABILITIES // ((options.pool or defaults.POOL) * table.schema.n_classes)
-    scored = _sample(table, np.flatnonzero(folds <= last_fold), room, options.seed)
-    twice = len(scored) == table.n_rows <= _MOST_ROWS_TO_REPEAT
-    repeats = (folds, assign_folds(table, n_folds, options.seed, 1)) if twice else (folds,)
-    cv = CrossValidation(table, options, repeats, scored)
-    if np.isnan(cv.guess).any():
-        raise InputError(
-            f"No fold tests two classes, so there is no {cv.metric.title}. Try --metric brier."
-        )
-    return cv
-
-
-def _count_units(table: Table) -> int:
-    return table.n_rows if table.groups is None else len(np.unique(table.groups))
-
-
-def _sample(table: Table, rows: Indices, most: int, seed: int) -> Indices:
+def sample_rows(table: Table, rows: Indices, most: int, seed: int) -> Indices:
     if len(rows) <= most:
         return rows
     rank = np.random.default_rng(derived_seed(seed, _SAMPLE_STREAM)).permutation(table.n_rows)

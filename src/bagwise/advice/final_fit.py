@@ -1,15 +1,21 @@
-"""The recommended model, fitted lazily on all rows."""
+"""The recommended model, fitted lazily: on all rows, or fold by fold for its review."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bagwise.advice.cross_validation import CrossValidation
-from bagwise.advice.evaluate import naming_learner_in_errors
+from bagwise.advice.evaluation import naming_learner_in_errors
+from bagwise.advice.held_out import HeldOut
 from bagwise.advice.plan import Plan
+from bagwise.advice.review import Review, Scored, review
+from bagwise.arrays import Floats, Indices
+from bagwise.ensemble.cross_validation import cross_validate
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.schemes import single_recipe
+from bagwise.ensemble.schemes import Recipe, single_recipe
+from bagwise.learners.registry import registered_name
+from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 
 
@@ -20,6 +26,7 @@ class FinalFit:
     cv: CrossValidation
     plan: Plan
     members: int
+    held_out: HeldOut
     n_jobs: int | None
     _fitted: Ensemble | None = None
 
@@ -28,15 +35,45 @@ class FinalFit:
             cv, plan, table = self.cv, self.plan, self.cv.table
             if plan.most_rows:
                 table = table.take(cv.sample(np.arange(table.n_rows), plan.most_rows))
-            recipe = plan.recipe if self.members > 1 else single_recipe(plan.learner)
             with naming_learner_in_errors(plan):
                 self._fitted = fit_ensemble(
-                    recipe,
+                    self._recipe,
                     table,
                     self.members,
                     cv.options.seed,
-                    rule=cv.rule,
+                    metric=cv.metric,
+                    rule=self.held_out.rules.final,
                     n_jobs=self.n_jobs,
                     progress=progress,
                 )
         return self._fitted
+
+    def review(self, progress: Progress = no_progress) -> Review:
+        """Fit the first repeat's folds again, and review their predictions for the test rows."""
+        cv, plan = self.cv, self.plan
+        table = replace(cv.table, source=None) if registered_name(plan.learner) else cv.table
+        folds = (split.of(table) for split in cv.splits(0, plan.most_rows))
+        wanted = [(self._recipe, range(min(self.members, plan.pool)))]
+        fold_of_row, models = cv.folds[0][cv.scored], dict[int, Ensemble]()
+
+        def predict(rows: Table, numbers: Indices) -> Floats:
+            proba = np.empty((rows.n_rows, table.schema.n_classes))
+            for fold in np.unique(fold_of_row[numbers]):
+                own = np.flatnonzero(fold_of_row[numbers] == fold)
+                proba[own] = models[fold].proba(rows.take(own))
+            return proba
+
+        with naming_learner_in_errors(plan):
+            fits = cross_validate(folds, wanted, lambda each: each.model, n_jobs=self.n_jobs)
+            for fold, model in zip(np.unique(fold_of_row), fits, strict=True):
+                models[fold] = model
+                progress("Fitting the folds", len(models), cv.folds_run)
+            rows = table.take(cv.scored)
+            held_out = self.held_out.rules.by_row, self.held_out.labels
+            proba = predict(rows, np.arange(rows.n_rows))
+            scored = Scored(rows, cv.metric, fold_of_row, predict, *held_out, proba)
+            return review(scored, model, cv.options.seed, self.n_jobs, progress)
+
+    @property
+    def _recipe(self) -> Recipe:
+        return self.plan.recipe if self.members > 1 else single_recipe(self.plan.learner)

@@ -9,7 +9,8 @@ import shlex
 
 import numpy as np
 
-from bagwise.advice.near_duplicates import near_duplicate_share
+from bagwise.advice.nearest_rows import near_duplicate_share, shared_with_neighbours
+from bagwise.advice.row_order import neighbour_ratio
 from bagwise.arrays import Array, Floats
 from bagwise.table.schema import Column
 from bagwise.table.table import Table
@@ -19,6 +20,13 @@ _MOST_ROWS_READ = 200_000
 _KEY_NAME = re.compile(r"(^|[\W_])(?i:id|key|uuid|index)($|[\W_])|[a-z](ID|Id)$")
 _GIVEAWAY_ERROR = 0.02  # as a share of the error of guessing the majority
 _NEAR_DUPLICATE_SHARE = 0.4
+_ORDER_RATIO = 0.4
+_GROUP_NAME = re.compile(
+    r"^(?i:user|subject|person|participant|patient|customer|client|speaker|writer|animal|device"
+    r"|machine|sensor|session)[\W_]?(?i:no|nr|num|number|code)?$|" + _KEY_NAME.pattern
+)
+_SHARED_WITH_NEIGHBOURS = 0.5
+_FEWEST_COLUMNS = 4
 
 
 def find_leaks(table: Table) -> list[str]:
@@ -30,18 +38,62 @@ def find_leaks(table: Table) -> list[str]:
         index: _column_warning(column, sample.values[index], sample)
         for index, column in enumerate(table.schema.columns)
     }
-    warnings = [warning for warning in found.values() if warning]
-    if table.groups is None:
-        share = near_duplicate_share(
-            sample, [index for index, warning in found.items() if not warning]
-        )
-        if share >= _NEAR_DUPLICATE_SHARE:
-            warnings.append(
-                f"About {share:.0%} of the rows have a near-duplicate. Copies on both sides of a "
-                "fold make the scores too good. If they are repeats of one customer, patient or "
-                "item, name the column that says which with --group."
-            )
-    return warnings
+    columns = [index for index, warning in found.items() if not warning]
+    warnings = [] if table.groups is not None else _group_warnings(sample, columns)
+    # Copies that stand together are no order, so look past them.
+    remedy = "shuffled folds make the scores far too good: use {}, to test on the future."
+    if order := order_warnings(sample, remedy, columns, 5 if warnings else 1):
+        found = {k: each for k, each in found.items() if not table.schema.columns[k].is_date}
+    return [*filter(None, found.values()), *warnings, *order]
+
+
+def order_warnings(
+    table: Table, remedy: str, columns: list[int] | None = None, lag: int = 1
+) -> list[str]:
+    """`remedy` has a place for the options."""
+    schema = table.schema
+    wanted = range(len(table.values)) if columns is None else columns
+    undated = [each for each in wanted if not schema.columns[each].is_date]
+    if table.times is not None or neighbour_ratio(table, undated, lag) >= _ORDER_RATIO:
+        return []
+    dates = [shlex.quote(each.name) for each in schema.columns if each.is_date]
+    return [
+        "Consecutive rows are much more alike than others. Are they in order of time? If so, "
+        + remedy.format(f"--time {dates[0] if dates else 'COLUMN'} or --in-order")
+    ]
+
+
+def _group_warnings(table: Table, columns: list[int]) -> list[str]:
+    schema = table.schema
+    repeating = [
+        each for each in columns if _may_name_groups(schema.columns[each], table.values[each])
+    ]
+    keys = [each for each in repeating if _GROUP_NAME.search(schema.names[each])]
+    if repeating and not keys and len(columns) > _FEWEST_COLUMNS:
+        shares = zip(repeating, shared_with_neighbours(table, repeating, columns), strict=False)
+        keys = [each for each, share in shares if share >= _SHARED_WITH_NEIGHBOURS]
+    if keys:
+        name, values = schema.names[keys[0]], table.values[keys[0]]
+        return [
+            f"Does column {name!r} name a person, device or site? Its {len(np.unique(values)):,} "
+            "values repeat. If the model is to work for new ones, rows on both sides of a fold "
+            f"make the scores too good: keep them together with --group {shlex.quote(name)}."
+        ]
+    if (share := near_duplicate_share(table, columns)) < _NEAR_DUPLICATE_SHARE:
+        return []
+    return [
+        f"About {share:.0%} of the rows have a near-duplicate. Copies on both sides of a fold make "
+        "the scores too good. If they are repeats of one customer, patient or item, name the "
+        "column that says which with --group."
+    ]
+
+
+def _may_name_groups(column: Column, values: Floats) -> bool:
+    """Whether it has whole numbers or categories that repeat, of which none prevails."""
+    if column.is_date or not (values == np.floor(values)).all():
+        return False
+    counts = np.unique(values, return_counts=True)[1]
+    return bool(counts.max() <= 0.25 * len(values) and np.median(counts) >= 3)
 
 
 def _column_warning(column: Column, values: Floats, table: Table) -> str | None:
@@ -62,6 +114,11 @@ def _column_warning(column: Column, values: Floats, table: Table) -> str | None:
     all_codes = np.full(len(values), len(distinct))
     all_codes[known] = codes
     if _gives_class_away(all_codes, table.y):
+        if column.is_date:
+            return (
+                f"Rows that are close in {name} have the same class, which shuffled folds reward. "
+                f"To train on the past and test on the future, use --time {option}."
+            )
         return (
             f"Column {name} alone gives the class away. If it is not known until the class is, "
             f"leave it out with --ignore {option}."

@@ -1,12 +1,15 @@
 """One learner's candidates, the single model and a bag, each with its loss and footprint."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from bagwise.advice.budget import Budget, Footprint, measure
-from bagwise.advice.evaluate import Evaluation, naming_learner_in_errors
+from bagwise.advice.evaluation import Evaluation, naming_learner_in_errors
 from bagwise.advice.records import Gain, LearnerAdvice, Model, Sizing
 from bagwise.advice.size import make_sizing
+from bagwise.advice.verdict import gain_of
 from bagwise.arrays import Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import single_recipe
@@ -34,6 +37,14 @@ class LearnerResult:
     n_several: int
 
     @property
+    def name(self) -> str:
+        return self.sizing.learner
+
+    @cached_property
+    def gain(self) -> Gain:
+        return gain_of(self.evaluation, self.members)
+
+    @property
     def members(self) -> int:
         return max(SMALLEST_BAG, self.sizing.members)
 
@@ -46,7 +57,7 @@ class LearnerResult:
         losses = self.evaluation.losses(members)
         cv = self.evaluation.cv
         loss = float(cv.metric.clip_to_range(cv.mean(losses)))
-        model = Model(self.sizing.learner, members, cv.metric.as_score(loss))
+        model = Model(self.name, members, cv.metric.as_score(loss))
         return Candidate(model, losses, loss, self.footprint(members))
 
     def candidates(self, budget: Budget) -> list[Candidate]:
@@ -59,6 +70,12 @@ class LearnerResult:
             if budget.allows(self.footprint(size))
         ]
 
+    def least_loss(self, budget: Budget) -> float:
+        return min((each.loss for each in self.candidates(budget)), default=math.inf)
+
+    def resized(self, tolerance: float) -> Self:
+        return replace(self, sizing=make_sizing(self.evaluation, tolerance))
+
     def corrected(self, members: int, measured: Footprint) -> Self:
         """The result, once the model of this size has exceeded its estimated footprint."""
         if members == 1:
@@ -70,12 +87,14 @@ class LearnerResult:
         bag = self.candidate(self.members)
         low, high = self.sizing.members_interval
         return LearnerAdvice(
-            name=self.sizing.learner,
+            name=self.name,
             single=self.sizing.single,
             bagged=bag.model.score,
-            **vars(gain_of(self.evaluation, bag.losses)),
+            **vars(self.gain),
             members=self.members,
             members_interval=(low, max(high, self.members)),
+            pool=self.sizing.pool,
+            forecast=self.members > self.sizing.pool,
             single_bytes=round(self.single.size),
             bagged_bytes=round(bag.footprint.size),
             curve=self.sizing.milestones(self.members),
@@ -85,18 +104,17 @@ class LearnerResult:
         )
 
 
-def learner_result(evaluation: Evaluation, members: list[Members]) -> LearnerResult:
+def learner_result(
+    evaluation: Evaluation, members: list[Members], earlier: LearnerResult | None = None
+) -> LearnerResult:
+    """The footprints of an `earlier` stage stand, unless there are more `members` to measure."""
     plan, table = evaluation.plan, evaluation.cv.table
+    sizing = make_sizing(evaluation, evaluation.cv.options.within)
+    if earlier is not None and earlier.n_several == sum(map(len, members[1:])):
+        return replace(earlier, evaluation=evaluation, sizing=sizing)
     single, *batches = members
     bag = Ensemble(table.schema, plan.recipe, type(single).concat(batches))
     models = (Ensemble(table.schema, single_recipe(plan.learner), single), bag.take([0]), bag)
     with naming_learner_in_errors(plan):
         alone, one, several = (measure(model, table) for model in models)
-    return LearnerResult(evaluation, make_sizing(evaluation), alone, one, several, len(bag))
-
-
-def gain_of(evaluation: Evaluation, bag_losses: Floats) -> Gain:
-    cv = evaluation.cv
-    mean, low, high = cv.difference(evaluation.single, bag_losses)
-    helps = "yes" if low > 0 else "no" if high < cv.options.within else "unclear"
-    return Gain(gain=mean, gain_interval=(low, high), helps=helps)
+    return LearnerResult(evaluation, sizing, alone, one, several, len(bag))

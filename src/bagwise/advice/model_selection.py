@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bagwise.advice.budget import Budget, Footprint, measure
-from bagwise.advice.choice import Choice, beats_guessing, choose
+from bagwise.advice.choice import Choice, choose
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.final_fit import FinalFit
 from bagwise.advice.learner_result import Candidate, LearnerResult
 from bagwise.advice.records import BudgetOutcome
 from bagwise.tasks import Progress
+
+_SHARE_OF_THE_LEAD = 0.1  # The most of the best model's lead over guessing that may be given up.
 
 
 class Decision(NamedTuple):
@@ -20,33 +22,42 @@ class Decision(NamedTuple):
     final_fit: FinalFit
     footprint: Footprint
     fitting: list[Candidate]
+    beats_guessing: bool
     outcome: BudgetOutcome | None = None
 
 
 class ModelSelection:
+    """`tolerance` is `within`, or less where the best model is not far ahead of guessing."""
+
     def __init__(
         self, cv: CrossValidation, results: Iterable[LearnerResult], n_jobs: int | None
     ) -> None:
         self._cv, self._n_jobs = cv, n_jobs
-        self._results = {result.sizing.learner: result for result in results}
-        self.summaries = {name: result.summary() for name, result in self._results.items()}
-        candidates = self._candidates(Budget())
-        self.best = min(candidates, key=lambda each: each.loss).model
-        self.beats_guessing = beats_guessing(cv, candidates)
+        self.results = {result.name: result for result in results}
+        best = choose(cv, self._candidates(Budget()), 0.0)
+        self._optimism = best.loss - best.winner.loss
+        self.any_beats_guessing = self._beats_guessing(best.winner)
+        self.tolerance = self._narrowed(cv.options.within)
+        if self.tolerance < cv.options.within:
+            self.results = {
+                name: each.resized(self.tolerance) for name, each in self.results.items()
+            }
+            self.tolerance = self._narrowed(self.tolerance)
+        self.best = self._best().model
 
     def decide(self, budget: Budget, progress: Progress) -> Decision:
         """Under a budget, the real model is fitted and measured, until one keeps to it."""
-        unlimited = self._estimate(Budget())
+        unlimited = self.estimate(Budget())
         if budget == Budget():
             return unlimited
         while True:
-            decision = self._estimate(budget)
+            decision = self.estimate(budget)
             final_fit = decision.final_fit
             footprint = measure(final_fit.build(progress), self._cv.table)
             if budget.allows(footprint) or not decision.fitting:
                 break
             name = final_fit.plan.name
-            self._results[name] = self._results[name].corrected(final_fit.members, footprint)
+            self.results[name] = self.results[name].corrected(final_fit.members, footprint)
         max_size, max_latency = (None if math.isinf(limit) else limit for limit in budget)
         outcome = BudgetOutcome(
             max_size=max_size,
@@ -58,24 +69,46 @@ class ModelSelection:
         )
         return decision._replace(footprint=footprint, outcome=outcome)
 
-    def _estimate(self, budget: Budget) -> Decision:
+    def estimate(self, budget: Budget) -> Decision:
+        """The choice by the estimated footprints."""
         fitting = self._candidates(budget)
         candidates = list(filter(self._is_justified, fitting)) or fitting or [self._nearest(budget)]
-        choice = choose(self._cv, candidates, self._cv.options.within)
+        sound = [self.any_beats_guessing and self._beats_guessing(each) for each in candidates]
+        choice = choose(self._cv, candidates, self.tolerance, sound)
         model = choice.winner.model
-        plan = self._results[model.learner].evaluation.plan
-        final_fit = FinalFit(self._cv, plan, model.members, self._n_jobs)
-        return Decision(choice, final_fit, choice.winner.footprint, fitting)
+        evaluation = self.results[model.learner].evaluation
+        final_fit = FinalFit(
+            self._cv,
+            evaluation.plan,
+            model.members,
+            evaluation.held_out(model.members),
+            self._n_jobs,
+        )
+        is_sound = self.any_beats_guessing and self._beats_guessing(choice.winner)
+        return Decision(choice, final_fit, choice.winner.footprint, fitting, is_sound)
 
     def _candidates(self, budget: Budget) -> list[Candidate]:
-        return [each for result in self._results.values() for each in result.candidates(budget)]
+        return [each for result in self.results.values() for each in result.candidates(budget)]
+
+    def _best(self) -> Candidate:
+        return min(self._candidates(Budget()), key=lambda each: each.loss)
+
+    def _beats_guessing(self, candidate: Candidate) -> bool:
+        """Whether it is ahead by more than chance, and the pick among many, explain."""
+        return self._cv.least_lead(candidate.losses) > self._optimism
+
+    def _narrowed(self, tolerance: float) -> float:
+        lead = self._cv.mean(self._cv.guess) - self._best().loss
+        is_ahead = self.any_beats_guessing and lead > 0
+        return min(tolerance, _SHARE_OF_THE_LEAD * lead) if is_ahead else tolerance
 
     def _is_justified(self, candidate: Candidate) -> bool:
         """Where nothing beats guessing, only a proven gain is a reason to bag."""
         model = candidate.model
-        proven = self.summaries[model.learner].helps == "yes"
-        return self.beats_guessing or model.members == 1 or proven
+        if self.any_beats_guessing or model.members == 1:
+            return True
+        return self.results[model.learner].gain.helps == "yes"
 
     def _nearest(self, budget: Budget) -> Candidate:
-        singles = [result.candidate(1) for result in self._results.values()]
+        singles = [result.candidate(1) for result in self.results.values()]
         return min(singles, key=lambda each: budget.usage(each.footprint))

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
+from numbers import Real
 from typing import Any, Self
 
 from bagwise import defaults
 from bagwise.analysis.combine import COMBINE_RULES
-from bagwise.analysis.metrics import METRICS
+from bagwise.analysis.metrics import METRICS, Metric
 from bagwise.ensemble.sampling import as_seed
 from bagwise.ensemble.schemes import SCHEMES
+from bagwise.ensemble.scoring import check_costs, choose_metric
 from bagwise.errors import InputError, check_choice, check_fraction, check_whole
+from bagwise.table.table import Table
 
 EFFORTS = {"quick": 0.1, "normal": 1.0, "full": math.inf}
 """The factor on the work that a learner is allowed."""
@@ -35,6 +38,8 @@ class AdviceOptions:
     combine: str = defaults.COMBINE
     effort: str = defaults.EFFORT
     pool: int | None = None
+    costs: Mapping[Any, float] | None = None
+    positive: Any = None
     seed: int = defaults.SEED
 
     @classmethod
@@ -49,7 +54,9 @@ class AdviceOptions:
             check_choice(
                 "combining rule" if name == "combine" else name, getattr(self, name), known
             )
-        check_fraction("within", self.within)
+        check_costs(self.metric, self.costs)
+        if not (self.costs and isinstance(self.within, Real) and self.within >= 1):
+            check_fraction("within", self.within)
         if self.pool is not None:
             check_whole("pool", self.pool, SMALLEST_POOL)
             if self.pool > LARGEST_POOL:
@@ -57,3 +64,7 @@ class AdviceOptions:
                     f"pool must be at most {LARGEST_POOL}, not {self.pool}. "
                     "Larger sizes are forecast."
                 )
+
+    def metric_for(self, table: Table) -> Metric:
+        totals = table.class_totals()
+        return choose_metric(self.metric, table.schema, totals, self.costs, self.positive)

@@ -8,6 +8,8 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from bagwise import defaults
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.options import EFFORTS, SMALLEST_POOL
@@ -110,7 +112,7 @@ def _savings_in_words(
         )
     if once := [plan.name for plan in plans if plan.repeats < len(cv.folds)]:
         notes.append(f"Cross-validated once instead of twice: {', '.join(once)}.")
-    if len(cv.scored) < cv.table.n_rows:
+    if len(cv.scored) < np.count_nonzero(cv.folds[0] >= 0):
         notes.append(
             f"Scores come from a sample of {counted(len(cv.scored), 'test row')}, "
             f"in {cv.folds_run} of {cv.n_folds} folds."

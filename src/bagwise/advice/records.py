@@ -7,6 +7,7 @@ import pandas as pd
 from bagwise.advice.final_fit import FinalFit
 from bagwise.records import Record
 
+DECIDED = 0.9  # A chance past this, or short of its complement, counts as an answer.
 _MILESTONES = (1, 3, 5, 10, 15, 25, 50, 100)
 
 
@@ -24,13 +25,17 @@ class CurvePoint:
 
 @dataclass(frozen=True, kw_only=True)
 class Sizing(Record):
-    """One learner's curve. `remark` says what is unusual about it, if anything is."""
+    """One learner's curve. `remark` says what is unusual about it, if anything is.
+
+    `members` has a margin. `least_members` has none, and is what `members_interval` is about.
+    """
 
     learner: str
     metric: str
     within: float
     share: float | None
     members: int
+    least_members: int
     members_interval: tuple[int, int]
     score: float
     single: float
@@ -58,7 +63,10 @@ class Setting(Record):
     classes: int
     target: str
     groups: int | None
+    in_order: bool
     metric: str
+    costs: dict[str, float] | None
+    positive: str | None
     within: float
     scheme: str
     combine: str
@@ -72,11 +80,20 @@ class Setting(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Gain(Record):
-    """A bag against the single model. Positive is better; `helps` is yes, no or unclear."""
+    """A bag against the single model. Positive is better; `helps` is yes, no or unclear.
+
+    `chance` is the probability that it gains more than `within` on new rows.
+    """
 
     gain: float
     gain_interval: tuple[float, float]
     helps: str
+    chance: float
+    rows_to_settle: int | None
+
+    @property
+    def is_decided(self) -> bool:
+        return not 1 - DECIDED <= self.chance <= DECIDED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +114,8 @@ class LearnerAdvice(Gain, _Scores):
 
     members: int
     members_interval: tuple[int, int]
+    pool: int
+    forecast: bool
     single_bytes: int
     bagged_bytes: int
     curve: tuple[CurvePoint, ...]
@@ -112,6 +131,19 @@ class Model:
     learner: str
     members: int
     score: float
+
+    def __str__(self) -> str:
+        name, size = repr(self.learner), self.members
+        return f"a single {name} model" if size == 1 else f"a bag of {size:,} {name} members"
+
+
+@dataclass(frozen=True)
+class Probabilities:
+    """Whether the choice's can be used; if not, why, and the best model whose can."""
+
+    usable: bool
+    reason: str | None
+    rival: Model | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,9 +172,13 @@ class AdviceRecord(Setting):
     cv_score: float
     bytes: int
     exportable: bool
+    tolerance: float
+    recall: dict[str, float]
+    probabilities: Probabilities
     guess: float
     majority: str
     beats_guessing: bool
+    best_beats_guessing: bool
     best: Model
     rivals: tuple[Model, ...]
     budget: BudgetOutcome | None
@@ -150,6 +186,10 @@ class AdviceRecord(Setting):
     learners: tuple[LearnerAdvice, ...]
     latency: float = field(repr=False, compare=False)
     final_fit: FinalFit = field(repr=False, compare=False)
+
+    @property
+    def choice(self) -> Model:
+        return Model(self.learner, self.members, self.cv_score)
 
     @property
     def chosen(self) -> LearnerAdvice:

@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 
 from bagwise import defaults
-from bagwise.advice.cross_validation import plan_cross_validation
-from bagwise.advice.evaluate import naming_learner_in_errors
+from bagwise.advice.classes import class_warnings
+from bagwise.advice.evaluation import naming_learner_in_errors
+from bagwise.advice.folds import plan_cross_validation
 from bagwise.advice.leaks import find_leaks
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.plan import Plan
+from bagwise.analysis.decision_rule import RuleSearch
 from bagwise.analysis.metrics import Metric
 from bagwise.analysis.paired_tests import corrected_t_test
+from bagwise.analysis.time_series import mean_margin
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.cross_validation import Fitted, cross_validate, make_split
+from bagwise.ensemble.out_of_bag import OutOfBag, predict_out_of_bag
 from bagwise.ensemble.schemes import make_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import warn
@@ -74,30 +78,35 @@ def measure_selection(
     cv, [(name, learner)] = plan_cross_validation(table, options), learners.items()
     metric, n_folds, seed, pool = cv.metric, cv.n_folds, options.seed, options.pool or defaults.POOL
     recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
-    warnings = tuple(find_leaks(table))
+    warnings = (*find_leaks(table), *class_warnings(table, metric))
     for warning in warnings:
         warn(warning)
     sign = -1 if metric.higher_is_better else 1
     # A fold is scored by its part of the whole table's loss, since it may lack a rare class.
-    weights = metric.targets(table.y, table.weights).weights
+    assigned = [assign_folds(table, n_folds, seed, each) for each in range(_REPEATS)]
+    assigned = list(cv.folds) if cv.in_order else assigned
+    weights = metric.targets(table.y, table.weights).weights * (assigned[0] >= 0)
     score = partial(_score_orders, metric, n_folds * (weights / weights.sum()))
     folds = (
-        make_split(assign_folds(table, n_folds, seed, repeat), seed, repeat, fold).of(table)
-        for repeat, fold in product(range(_REPEATS), range(n_folds))
+        make_split(table, assigned[repeat], seed, repeat, fold).of(table)
+        for repeat, fold in product(range(len(assigned)), range(n_folds))
     )
     by_fold = []
     with naming_learner_in_errors(Plan(name, learner, recipe, _REPEATS, pool)):
         wanted = [(recipe, range(pool))]
         for each in cross_validate(folds, wanted, score, metric=metric, n_jobs=n_jobs):
             by_fold.append(each)
-            progress("Selecting members", len(by_fold), _REPEATS * n_folds)
+            progress("Selecting members", len(by_fold), len(assigned) * n_folds)
     by_fold = [each for each in by_fold if not np.isnan(each).any()]  # A fold of one class.
     selected, random = np.stack(by_fold, axis=2)
     curve = []
     for size, (ours, theirs) in enumerate(zip(selected, random, strict=True), start=1):
         gain = corrected_t_test(sign * (theirs - ours), 1 / (n_folds - 1))
         means = float(ours.mean()), float(theirs.mean())
-        curve.append(SelectionPoint(size, *means, gain.mean, (gain.low, gain.high)))
+        ends = gain.low, gain.high
+        if cv.in_order:
+            ends = gain.mean - mean_margin(theirs - ours), gain.mean + mean_margin(theirs - ours)
+        curve.append(SelectionPoint(size, *means, gain.mean, ends))
     fewest, usual = (
         _enough(sign * each.mean(axis=1), options.within) for each in (selected, random)
     )
@@ -117,11 +126,12 @@ def _score_orders(metric: Metric, shares: Floats, fitted: Fitted) -> Floats:
     """The (2, sizes) scores of one fold: in the selected order, and averaged over random ones."""
     (_, test, split), trainer, _, bag = fitted
     rows = metric.targets(test.y, test.weights)
+    rule = _out_of_bag_rule(metric, fitted) if metric.tunes_rule else bag.class_weights
 
     def score(proba: Floats) -> float:
-        if metric.ranking_score is not None:
-            return metric.score(proba, test.y, test.weights)
-        losses = metric.row_losses(proba, rows, bag.class_weights)
+        if metric.pseudo_values:
+            return metric.score(proba, test.y, test.weights, rule)
+        losses = metric.row_losses(proba, rows, rule)
         return metric.as_score(float((losses * shares[split.test]).sum()))
 
     def scores_in(order: Indices) -> list[float]:
@@ -130,6 +140,15 @@ def _score_orders(metric: Metric, shares: Floats, fitted: Fitted) -> Floats:
     rng = np.random.default_rng(split.seed)
     at_random = [scores_in(rng.permutation(len(bag))) for _ in range(_RANDOM_ORDERS)]
     return np.array([scores_in(selection_order(trainer, bag.members)), np.mean(at_random, axis=0)])
+
+
+def _out_of_bag_rule(metric: Metric, fitted: Fitted) -> Floats:
+    train = fitted.fold.train
+    out_of_bag = OutOfBag(train)
+    for prediction in predict_out_of_bag(fitted.trainer, fitted.model.members):
+        out_of_bag.add(prediction)
+    proba, rows = out_of_bag.proba(), metric.targets(train.y, train.weights)
+    return RuleSearch(metric, proba, rows, train.class_totals()).best(~np.isnan(proba[:, 0]))
 
 
 def _enough(losses: Floats, within: float) -> int:

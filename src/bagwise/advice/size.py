@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from bagwise.advice.evaluate import Evaluation
+from bagwise.advice.evaluation import Evaluation
+from bagwise.advice.options import SMALLEST_POOL
 from bagwise.advice.records import CurvePoint, Sizing
 from bagwise.analysis.enough import (
     MAX_MEMBERS,
     interval_for_share,
     interval_within,
+    least_size,
     size_for_share,
     size_within,
 )
@@ -21,9 +23,9 @@ _LAW_CHECKED_FROM = 5
 _LAW_SLACK = 0.2  # As a share of the reduction.
 
 
-def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
+def make_sizing(evaluation: Evaluation, within: float, share: float | None = None) -> Sizing:
     cv, measured = evaluation.cv, evaluation.curve
-    metric, within = cv.metric, cv.options.within
+    metric = cv.metric
     fitted = fit_law(metric, measured)
     limit = float(metric.clip_to_range(fitted.limit))
     resampled = cv.bootstrap.drawn(evaluation.pool.mean(axis=0))
@@ -53,6 +55,7 @@ def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
         within=within,
         share=share,
         members=members,
+        least_members=members if share else min(members, least_size(metric, measured, within)),
         members_interval=(min(low, members), max(high, members)),
         score=float(metric.as_score(losses[members - 1])),
         single=metric.as_score(cv.mean(evaluation.single)),
@@ -66,6 +69,8 @@ def make_sizing(evaluation: Evaluation, share: float | None = None) -> Sizing:
 
 def _deviation_from_law(measured: Floats, law: Floats, limit: float, within: float) -> str:
     """Why Fumera's law does not describe the curve, if it does not."""
+    if len(measured) < SMALLEST_POOL:
+        return "Too few members were fitted to check Fumera's law."
     reduction = measured[0] - limit
     checked = slice(_LAW_CHECKED_FROM - 1, None)
     if reduction > within and np.abs(measured - law)[checked].max() <= _LAW_SLACK * reduction:

@@ -46,7 +46,8 @@ def pool_losses(
 ) -> PoolLosses:
     """Score ensembles of 1, 2, ... members out of `pool`, shaped (rows, members, classes).
 
-    A weighted member's probabilities come multiplied by its weight.
+    A weighted member's probabilities come multiplied by its weight. The decision `rule` is
+    (classes,), or (rows, classes) where each fold has its own.
     """
     n_rows, n_members, n_classes = pool.shape
     kind = _KINDS.get(metric.loss)
@@ -59,16 +60,17 @@ def pool_losses(
             by_row += each / len(orders)
             by_order[index] = weighted_sum(shares, each)
     else:
-        factors = np.ones(n_classes) if rule is None else rule
+        rules = np.broadcast_to(1.0 if rule is None else rule, (n_rows, n_classes))
+        costs = np.ones(n_rows) if rows.costs is None else rows.costs[rows.y]
         step = max(1, _PROBABILITIES_PER_TASK // (n_members * n_classes))
 
         def score_block(start: int) -> Floats:
             part = slice(start, start + step)
-            return _score_orders(
-                pool[part], rows.y[part], shares[part], factors, orders, kind, by_row[part]
-            )
+            own = pool[part], rows.y[part], shares[part] * costs[part], rules[part].copy()
+            return _score_orders(*own, orders, kind, by_row[part])
 
         by_order = sum(run_tasks(score_block, range(0, n_rows, step), n_jobs), by_order)
+        by_row *= costs[:, None]
     gaps = np.diff(by_order, axis=0)[::2, : n_members // 2]
     return PoolLosses(by_row, (gaps**2).sum(axis=0) / len(orders))
 
@@ -112,13 +114,20 @@ def _order_losses(
 
 @kernel
 def _score_orders(
-    pool: Singles, y: Ints, shares: Floats, rule: Floats, orders: Indices, kind: int, by_row: Floats
+    pool: Singles,
+    y: Ints,
+    shares: Floats,
+    rules: Floats,
+    orders: Indices,
+    kind: int,
+    by_row: Floats,
 ) -> Floats:
     """Fill `by_row`, and return each order's and size's loss on the rows where members disagree."""
     n_orders, n_members = orders.shape
     by_order = np.zeros(orders.shape)
     total = np.empty(pool.shape[2])
     for row in range(len(pool)):
+        rule = rules[row]
         if kind == _MISTAKE:
             decision = _common_decision(pool[row], rule, total)
             if decision >= 0:

@@ -23,6 +23,11 @@ def size_within(metric: Metric, curve: Floats, within: float) -> int:
     return size
 
 
+def least_size(metric: Metric, curve: Floats, within: float) -> int:
+    """The same without a margin: the best estimate of the smallest size that is enough."""
+    return _whole(fit_law(metric, curve).members_within(within))
+
+
 def interval_within(metric: Metric, resampled: Floats, within: float) -> tuple[int, int]:
     """A 95% interval of the size from which the loss stays `within` of its limit.
 

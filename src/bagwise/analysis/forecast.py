@@ -12,7 +12,7 @@ from bagwise.arrays import Floats
 
 def early_size(pool: int) -> int:
     """A small size past the first, steepest part of a curve. Odd, so that two classes never tie."""
-    return max(3, (pool // 5 - 1) | 1)
+    return min(pool - 2, max(3, (pool // 5 - 1) | 1))
 
 
 def fit_law(metric: Metric, losses: Floats, start: int | None = None) -> Law:
@@ -23,7 +23,7 @@ def fit_law(metric: Metric, losses: Floats, start: int | None = None) -> Law:
         return law_through(start, losses[..., start - 1], pool, losses[..., -1], shift=FUMERA)
     # The last size is a single ensemble, and tied votes make odd and even sizes zigzag. The mean
     # of an even number of late sizes is steadier, and stands at the size with their mean 1/(m + 1).
-    late = np.arange(pool - 2 * (pool // 5), pool) + 1
+    late = np.arange(pool - max(1, 2 * (pool // 5)), pool) + 1
     end = 1 / np.mean(1 / (late + SHIFTED)) - SHIFTED
     return law_through(start, losses[..., start - 1], end, losses[..., late[0] - 1 :].mean(axis=-1))
 

@@ -1,4 +1,8 @@
-"""Each row's loss, from (rows, classes) probabilities."""
+"""Each row's loss, from (rows, classes) probabilities.
+
+F1 and MCC are no means of rows' own losses. There a row gets a pseudo-value: the overall loss plus
+the row's influence on it. These average to the loss, and vary under resampling as it would.
+"""
 
 from typing import NamedTuple
 
@@ -15,10 +19,40 @@ class Targets(NamedTuple):
     y: Array
     weights: Floats
     folds: Array
+    costs: Floats | None = None  # of a missed row, for each class
+    positive: int | None = None  # the class that is set against all the others
 
 
 def mistakes(proba: Floats, rows: Targets) -> Floats:
-    return (proba.argmax(axis=-1) != rows.y).astype(np.float64)
+    wrong = (proba.argmax(axis=-1) != rows.y).astype(np.float64)
+    return wrong if rows.costs is None else wrong * rows.costs[rows.y]
+
+
+def f1_losses(proba: Floats, rows: Targets) -> Floats:
+    actual, predicted = rows.y == rows.positive, proba.argmax(axis=-1) == rows.positive
+    found, involved = 2.0 * (actual & predicted), 1.0 * actual + predicted
+    if not (share := np.average(involved, weights=rows.weights)):
+        return np.ones(len(actual))
+    f1 = np.average(found, weights=rows.weights) / share
+    return 1 - f1 - (found - f1 * involved) / share
+
+
+def mcc_losses(proba: Floats, rows: Targets) -> Floats:
+    """Gorodkin's (2004) form for any number of classes. It is 0 where a side has only one."""
+    y, label = rows.y, proba.argmax(axis=-1)
+    if rows.positive is not None:
+        y, label = 1 * (y == rows.positive), 1 * (label == rows.positive)
+    shares = rows.weights / rows.weights.sum()
+    actual, predicted = (np.bincount(each, shares, proba.shape[-1]) for each in (y, label))
+    if min(np.count_nonzero(actual), np.count_nonzero(predicted)) < 2:
+        return np.ones(len(y))
+    right, by_chance = (shares * (y == label)).sum(), (actual * predicted).sum()
+    spreads = 1 - (actual**2).sum(), 1 - (predicted**2).sum()
+    scale = np.sqrt(spreads[0] * spreads[1])
+    mcc = (right - by_chance) / scale
+    influence = ((y == label) - right - predicted[y] - actual[label] + 2 * by_chance) / scale
+    influence += mcc * ((actual[y] - 1) / spreads[0] + (predicted[label] - 1) / spreads[1] + 2)
+    return 1 - mcc - influence
 
 
 def squared_errors(proba: Floats, rows: Targets) -> Floats:

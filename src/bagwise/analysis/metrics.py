@@ -4,9 +4,9 @@ A *loss* is a score turned so that lower is better: 1 − AUC, and an error as i
 record in METRICS, and nothing else knows it by name.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +18,18 @@ from bagwise.arrays import Array, Floats
 from bagwise.errors import check_choice
 
 
+class Scoring(NamedTuple):
+    """What a model remembers of its metric."""
+
+    metric: str
+    costs: tuple[float, ...] | None = None
+    positive: int | None = None
+
+
 @dataclass(frozen=True)
 class Metric:
+    """`costs` and `positive` are filled in for a table, by class code."""
+
     name: str
     title: str
     loss: Callable[[Floats, Targets], Floats]  # Each row's; their weighted mean is the metric's.
@@ -29,8 +39,32 @@ class Metric:
     of_labels: bool = False  # It sees only the largest probability, after the decision rule.
     balanced: bool = False  # Every class has the same total weight.
     ranking_score: Callable[[Floats, Targets], float] | None = None  # If it compares rows.
+    pseudo_values: bool = False  # A row's loss depends on the other rows.
+    tunes_rule: bool = False  # Its decision rule is learned from held-out rows.
+    takes_positive: bool = False
+    needs_positive: bool = False
+    costs: tuple[float, ...] | None = None
+    positive: int | None = None
     law_shift: float = SHIFTED
     law_starts_late: bool = False
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(self.name, self.costs, self.positive)
+
+    def named_options(self, classes: Sequence[object]) -> dict[str, Any]:
+        """`costs` and `positive` by the classes' names, as records have them."""
+        names = list(map(str, classes))
+        return {
+            "costs": self.costs and dict(zip(names, self.costs, strict=True)),
+            "positive": None if self.positive is None else names[self.positive],
+        }
+
+    def resolution(self, y: Array, weights: Floats | None) -> float:
+        """About how far one more wrong row moves the loss."""
+        rows = replace(self, balanced=self.balanced or self.pseudo_values).targets(y, weights)
+        costs = 1 if rows.costs is None else rows.costs[y]
+        return float((costs * (rows.weights / rows.weights.sum()) ** 2).sum())
 
     def as_score(self, loss: Any) -> Any:
         """Turn a loss into a score, or a score into a loss."""
@@ -41,6 +75,8 @@ class Metric:
 
     def decision_rule(self, class_totals: Floats) -> Floats | None:
         """The factors on true class probabilities that make the largest one the best label."""
+        if self.costs is not None:
+            return np.array(self.costs)
         is_needed = self.balanced and self.of_labels
         return _inverse(class_totals / class_totals.sum()) if is_needed else None
 
@@ -50,7 +86,9 @@ class Metric:
         weights = np.ones(len(y)) if weights is None else weights
         if self.balanced:
             weights = weights * _inverse(np.bincount(y, weights))[y]
-        return Targets(y, weights, np.zeros(len(y), dtype=np.intp) if folds is None else folds)
+        folds = np.zeros(len(y), dtype=np.intp) if folds is None else folds
+        costs = None if self.costs is None else np.array(self.costs)
+        return Targets(y, weights, folds, costs, self.positive)
 
     def row_losses(self, proba: Floats, rows: Targets, rule: Floats | None = None) -> Floats:
         return self.loss(proba * rule if self.of_labels and rule is not None else proba, rows)
@@ -71,33 +109,48 @@ class Metric:
         return self.as_score(float(total / rows.weights.sum()))
 
 
+_ONE_CLASS: dict[str, Any] = {
+    "higher_is_better": True,
+    "pseudo_values": True,
+    "takes_positive": True,
+}
+_TUNED: dict[str, Any] = {"of_labels": True, "tunes_rule": True}
+
 ERROR = Metric("error", "error", losses.mistakes, percent=True, of_labels=True)
+BALANCED_ERROR = replace(ERROR, name="balanced-error", title="balanced error", balanced=True)
 BRIER = Metric("brier", "Brier score", losses.squared_errors, largest_loss=np.inf, law_shift=FUMERA)
+COST = Metric("cost", "cost", losses.mistakes, largest_loss=np.inf, **_TUNED)
 METRICS = {
     metric.name: metric
     for metric in (
         ERROR,
-        Metric(
-            "balanced-error",
-            "balanced error",
-            losses.mistakes,
-            percent=True,
-            of_labels=True,
-            balanced=True,
-        ),
-        Metric("auc", "AUC", ranking.auc_losses, higher_is_better=True, ranking_score=ranking.auc),
+        BALANCED_ERROR,
+        Metric("auc", "AUC", ranking.auc_losses, ranking_score=ranking.auc, **_ONE_CLASS),
         BRIER,
         # At first it is ruled by the rows whose class got no probability at all.
         Metric(
             "log-loss", "log loss", losses.log_losses, largest_loss=np.inf, law_starts_late=True
         ),
+        COST,
+        Metric("f1", "F1", losses.f1_losses, needs_positive=True, **_TUNED, **_ONE_CLASS),
+        Metric("mcc", "MCC", losses.mcc_losses, largest_loss=2, **_TUNED, **_ONE_CLASS),
+        Metric(
+            "average-precision",
+            "average precision",
+            ranking.precision_losses,
+            ranking_score=ranking.average_precision,
+            needs_positive=True,
+            **_ONE_CLASS,
+        ),
     )
 }
 
 
-def metric_named(name: str) -> Metric:
+def metric_named(
+    name: str, costs: tuple[float, ...] | None = None, positive: int | None = None
+) -> Metric:
     check_choice("metric", name, METRICS)
-    return METRICS[name]
+    return replace(METRICS[name], costs=costs, positive=positive)
 
 
 def _inverse(totals: Array) -> Floats:

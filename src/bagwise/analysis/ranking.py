@@ -2,9 +2,7 @@
 
 Each fold has its own model, whose scores are on a scale of their own, so rows are compared only
 within a fold. The metric is the mean over the folds, and in a fold over the classes that it holds.
-
-A row has no loss of its own here. It gets a pseudo-value: the overall loss, plus the row's
-influence on it. Pseudo-values average to the loss, and vary under resampling as the loss would.
+The rows' losses are pseudo-values, as in `losses`.
 """
 
 from collections.abc import Callable
@@ -36,13 +34,26 @@ def auc_losses(proba: Floats, rows: Targets) -> Floats:
     return _pseudo_values(_misordered_pairs, proba, rows)
 
 
+def average_precision(proba: Floats, rows: Targets) -> float:
+    """The precision at the score of each row of the positive class, averaged over those rows."""
+    return 1 - float(np.average(precision_losses(proba, rows), weights=rows.weights))
+
+
+def precision_losses(proba: Floats, rows: Targets) -> Floats:
+    return _pseudo_values(_missing_precision, proba, rows)
+
+
 def _ranked_classes(proba: Floats, rows: Targets) -> list[int]:
     present = np.flatnonzero(np.bincount(rows.y, rows.weights)).tolist()
-    return [] if len(present) < 2 else [1] if proba.shape[1] == 2 else present
+    if len(present) < 2:
+        return []
+    if rows.positive is not None:
+        return [rows.positive] if rows.positive in present else []
+    return [1] if proba.shape[1] == 2 else present
 
 
 def _pseudo_values(one_class: OneClass, proba: Floats, rows: Targets) -> Floats:
-    y, weights, folds = rows
+    y, weights, folds, *_ = rows
     found = [one_class(proba[:, k], y == k, weights, folds) for k in _ranked_classes(proba, rows)]
     if not found or np.isnan(losses := np.array([each for each, _ in found])).all():
         return np.full(len(y), np.nan)
@@ -70,6 +81,23 @@ def _misordered_pairs(
         shares = weights / totals[(~positive).astype(np.intp), folds]
         loss = np.where(totals.all(axis=0), np.bincount(folds, shares * wrong) / 2, np.nan)
     return loss, shares * (wrong - loss[folds])
+
+
+def _missing_precision(
+    scores: Floats, positive: Bools, weights: Floats, folds: Array
+) -> tuple[Floats, Floats]:
+    own, order = weights * positive, np.argsort(-scores)
+    totals, others = np.bincount(folds, own), np.bincount(folds, weights - own)
+    found, flagged = _running_sums(order, scores, folds, np.stack([own, weights]), len(totals))[1]
+    flagged[flagged == 0] = 1  # Only rows without weight.
+    precision = found / flagged
+    # A row also counts in the precision of every positive row at or below its score.
+    effects = np.stack([own / flagged, own * precision / flagged])
+    as_hit, as_flag = _running_sums(order[::-1].copy(), scores, folds, effects, len(totals))[1]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = np.where(others > 0, np.bincount(folds, own * precision) / totals, np.nan)
+        influence = positive * (precision - mean[folds] + as_hit) - as_flag
+        return 1 - mean, -weights * influence / totals[folds]
 
 
 def _running_sums(

@@ -1,19 +1,22 @@
 """`bagwise.advise`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bagwise import defaults
+from bagwise.advice.advise import give_advice
 from bagwise.advice.budget import parse_budget
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.records import AdviceRecord
-from bagwise.advice.workflow import default_learners, give_advice
+from bagwise.advice.review import Review
+from bagwise.advice.setting import default_learners
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.files import PathLike, write_text
 from bagwise.model_file.file import check_savable, write_model
-from bagwise.report.advice.text import advice_text, model_phrase
+from bagwise.report.advice.text import advice_text
 from bagwise.tasks import Progress
 
 if TYPE_CHECKING:
@@ -31,16 +34,16 @@ class Advice(AdviceRecord):
 
         return as_estimator(self.final_fit.build())
 
-    @property
-    def model_name(self) -> str:
-        """The recommended model in words."""
-        return model_phrase(self.learner, self.members)
+    @cached_property
+    def review(self) -> Review:
+        """The choice on its held-out folds, with the attributes that `evaluate` gives."""
+        return self.final_fit.review()
 
     def to_html(self, path: PathLike | None = None, *, title: str = "Your table") -> str:
         """Return the report, one self-contained page, and write it to `path` if there is one."""
         from bagwise.report.advice.page import advice_page
 
-        page = advice_page(self, title)
+        page = advice_page(self, self.review, title)
         if path is not None:
             write_text(path, page)
         return page
@@ -60,6 +63,8 @@ def advise(
     *,
     learners: Any = None,
     metric: str = defaults.METRIC,
+    costs: Mapping[Any, float] | None = None,
+    positive: Any = None,
     within: float = defaults.WITHIN,
     max_size: float | str | None = None,
     max_latency: float | str | None = None,
@@ -68,6 +73,8 @@ def advise(
     effort: str = defaults.EFFORT,
     pool: int | None = None,
     groups: Any = None,
+    time: Any = None,
+    in_order: bool = False,
     sample_weight: Any = None,
     save: PathLike | None = None,
     report: PathLike | None = None,
@@ -88,7 +95,12 @@ def advise(
         Names such as ``"c45,naive-bayes"``, a list of names and scikit-learn classifiers or
         pipelines, or a dict of them under your own names. By default all of bagwise's.
     metric : str, default="error"
-        Such as ``"balanced-error"``, ``"auc"``, ``"brier"`` or ``"log-loss"``.
+        Or "balanced-error", "cost", "f1", "mcc", "auc", "average-precision", "brier" or "log-loss".
+    costs : dict, optional
+        What a missed row of a class costs, as in ``{"yes": 5}``. Other mistakes cost 1, and the
+        metric is the mean cost a row.
+    positive : optional
+        The class for "f1" and "average-precision", which of two is by default the rarer.
     within : float
         The loss of score that you accept for a smaller model; by default half a point.
     max_size, max_latency : float or str, optional
@@ -103,6 +115,10 @@ def advise(
         The members to fit in each fold, from 10 to 300. By default 50, or fewer if they are slow.
     groups : array-like, optional
         One label a row. A group stays on one side of every fold and is drawn whole into bags.
+    time : array-like, optional
+        One date or number a row. Each fold then trains on the past and tests on the future.
+    in_order : bool, default=False
+        The same, for rows that are already in order of time.
     sample_weight : array-like, optional
         One weight a row, for both training and scoring.
     save, report : path, optional
@@ -131,10 +147,11 @@ def advise(
     if save is not None:
         for learner in named.values():
             check_savable(learner)
-    data = load(named.values(), X, y, [save, report], weights=sample_weight, groups=groups)
+    data = load(named.values(), X, y, [save, report], locals())
     with reporting(progress) as tell:
         advice = data.result(Advice, give_advice(data.table, named, options, budget, n_jobs, tell))
         if report is not None:
+            vars(advice)["review"] = advice.final_fit.review(tell)
             advice.to_html(report, title=advice.title)
         if save is not None:
             write_model(advice.final_fit.build(tell), save)

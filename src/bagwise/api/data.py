@@ -1,17 +1,23 @@
 """From a workflow's data, in memory or in a file, to a table."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
+from bagwise.ensemble.model import Ensemble
 from bagwise.errors import BagwiseWarning, InputError
 from bagwise.files import PathLike, check_outputs
 from bagwise.learners.protocol import Learner
 from bagwise.model_file.file import can_save
+from bagwise.readers.aligned import read_labelled
 from bagwise.readers.data_file import DataFile
 from bagwise.readers.read import read_table
 from bagwise.records import Record
+from bagwise.table.align import align_labelled
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
 
@@ -35,30 +41,74 @@ def load(
     learners: Iterable[Learner],
     X: Any,
     y: Any,
-    outputs: Iterable[PathLike | None] = (),
-    **per_row: Any,
+    outputs: Iterable[PathLike | None],
+    arguments: Mapping[str, Any],
 ) -> Data:
-    """Check the workflow's `outputs`, then encode (X, y), or read X if it is a DataFile."""
+    """Check the workflow's `outputs`, then encode (X, y), or read X if it is a DataFile.
+
+    Of the workflow's `arguments`, this uses sample_weight, groups, time and in_order.
+    """
+    learners, per_row = list(learners), _per_row(arguments)
+
+    def table() -> Table:
+        if isinstance(X, DataFile):
+            return read_table(X.source, **X.options)
+        try:
+            return make_table(X, y, **per_row)
+        except InputError:
+            if any(map(can_save, learners)):
+                raise
+        # The user's own pipelines may cope with values that bagwise cannot encode, such as text.
+        return make_table(X, y, **per_row, encode=False)
+
+    return _load(table, X, outputs, arguments)
+
+
+def load_labelled(
+    model: Ensemble,
+    X: Any,
+    y: Any,
+    outputs: Iterable[PathLike | None],
+    arguments: Mapping[str, Any],
+) -> Data:
+    """The same for new rows and their classes, in a fitted model's schema."""
+
+    def table() -> Table:
+        if isinstance(X, DataFile):
+            return read_labelled(X.source, model.schema, **X.options)
+        takes_source = getattr(model.members, "takes_source", False)
+        rows = align_labelled(model.schema, X, y, **_per_row(arguments), encode=not takes_source)
+        return rows if takes_source else replace(rows, source=None)
+
+    return _load(table, X, outputs, arguments)
+
+
+def _per_row(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    names = {"weights": "sample_weight", "groups": "groups", "times": "time"}
+    return {name: arguments.get(argument) for name, argument in names.items()}
+
+
+def _load(
+    make: Callable[[], Table],
+    X: Any,
+    outputs: Iterable[PathLike | None],
+    arguments: Mapping[str, Any],
+) -> Data:
     is_file = isinstance(X, DataFile)
     check_outputs(outputs, [X.source] if is_file else [])
+    time = X.options.get("time") if is_file else arguments.get("time")
+    if arguments.get("in_order") and time is not None:
+        raise InputError("Give either --time or --in-order, not both.")
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", BagwiseWarning)
-            table = (
-                read_table(X.source, **X.options) if is_file else _encode(learners, X, y, per_row)
-            )
+            table = make()
     finally:
         for each in caught:
             warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+    if arguments.get("in_order"):
+        table = replace(table, times=np.arange(table.n_rows, dtype=np.float64))
+    elif table.times is not None:
+        table = table.take(np.argsort(table.times, kind="stable"))
     ours = tuple(str(each.message) for each in caught if each.category is BagwiseWarning)
     return Data(table, Path(X.source).name if is_file else "Your table", ours)
-
-
-def _encode(learners: Iterable[Learner], X: Any, y: Any, per_row: dict[str, Any]) -> Table:
-    try:
-        return make_table(X, y, **per_row)
-    except InputError:
-        if any(map(can_save, learners)):
-            raise
-    # The user's own pipelines may cope with values that bagwise cannot encode, such as free text.
-    return make_table(X, y, **per_row, encode=False)

@@ -1,12 +1,14 @@
 """`bagwise.fit_model`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bagwise import defaults
+from bagwise.advice.one_learner import fit_chosen
 from bagwise.advice.options import AdviceOptions
-from bagwise.advice.workflow import fit_chosen, one_learner
+from bagwise.advice.setting import one_learner
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.ensemble.grow import Size
@@ -49,11 +51,15 @@ def fit_model(
     members: Size = "auto",
     select: int | None = None,
     metric: str = defaults.METRIC,
+    costs: Mapping[Any, float] | None = None,
+    positive: Any = None,
     within: float = defaults.WITHIN,
     scheme: str = defaults.SCHEME,
     combine: str = defaults.COMBINE,
     effort: str = defaults.EFFORT,
     groups: Any = None,
+    time: Any = None,
+    in_order: bool = False,
     sample_weight: Any = None,
     output: PathLike | None = None,
     random_state: Any = defaults.SEED,
@@ -69,8 +75,8 @@ def fit_model(
     learner : str or classifier
         A name such as ``"c45"``, or any scikit-learn classifier or pipeline.
     members : int or "auto", default="auto"
-        1 is the single model. "auto" finds the size out of bag for the error rate, and otherwise
-        as `size_curve` does.
+        1 is the single model. "auto" finds the size out of bag for the error rate of independent
+        rows, and otherwise as `size_curve` does.
     select : int, optional
         Keep only so many members: those that do best together out of bag.
     output : path, optional
@@ -104,8 +110,7 @@ def fit(learner: Any, X: Any, y: Any, **arguments: Any) -> Fit:
         check_whole("select", select)
     if output is not None:
         check_savable(*named.values())
-    weights, groups = arguments.get("sample_weight"), arguments.get("groups")
-    table = load(named.values(), X, y, [output], weights=weights, groups=groups).table
+    table = load(named.values(), X, y, [output], arguments).table
     with reporting(arguments["progress"]) as tell:
         model = fit_chosen(table, named, options, members, select, arguments["n_jobs"], tell)
     if output is not None:
@@ -117,7 +122,7 @@ def fit(learner: Any, X: Any, y: Any, **arguments: Any) -> Fit:
         members=len(model),
         scheme=model.recipe.scheme,
         combine=model.recipe.combine,
-        metric=options.metric,
+        metric=model.metric.name,
         bytes=None if output is None else Path(output).stat().st_size,
         ensemble=model,
         output=output,

@@ -1,12 +1,13 @@
 """`bagwise.selection_curve`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from bagwise import defaults
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.selection import SelectionRecord, measure_selection
-from bagwise.advice.workflow import one_learner
+from bagwise.advice.setting import one_learner
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.report.advice.selection import selection_text
@@ -29,9 +30,13 @@ def selection_curve(
     pool: int = defaults.POOL,
     within: float = defaults.WITHIN,
     metric: str = defaults.METRIC,
+    costs: Mapping[Any, float] | None = None,
+    positive: Any = None,
     scheme: str = defaults.SCHEME,
     combine: str = defaults.COMBINE,
     groups: Any = None,
+    time: Any = None,
+    in_order: bool = False,
     sample_weight: Any = None,
     random_state: Any = defaults.SEED,
     n_jobs: int | None = defaults.ALL_CORES,
@@ -57,6 +62,6 @@ def selection_curve(
     ['selected', 'random', 'gain', 'gain_interval']
     """
     options, named = AdviceOptions.of(locals()), one_learner(learner)
-    data = load(named.values(), X, y, weights=sample_weight, groups=groups)
+    data = load(named.values(), X, y, [], locals())
     with reporting(progress) as tell:
         return data.result(Selection, measure_selection(data.table, named, options, n_jobs, tell))

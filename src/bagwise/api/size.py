@@ -1,12 +1,14 @@
 """`bagwise.size_curve`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from bagwise import defaults
+from bagwise.advice.one_learner import find_size
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.records import SizeRecord
-from bagwise.advice.workflow import find_size, one_learner
+from bagwise.advice.setting import one_learner
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.errors import InputError
@@ -44,11 +46,15 @@ def size_curve(
     within: float | None = None,
     share: float | None = None,
     metric: str = defaults.METRIC,
+    costs: Mapping[Any, float] | None = None,
+    positive: Any = None,
     scheme: str = defaults.SCHEME,
     combine: str = defaults.COMBINE,
     effort: str = defaults.EFFORT,
     pool: int | None = None,
     groups: Any = None,
+    time: Any = None,
+    in_order: bool = False,
     sample_weight: Any = None,
     plot: PathLike | None = None,
     random_state: Any = defaults.SEED,
@@ -89,7 +95,7 @@ def size_curve(
         from bagwise.report.render.figure import check_figure_path
 
         check_figure_path(plot)
-    data = load(named.values(), X, y, [plot], weights=sample_weight, groups=groups)
+    data = load(named.values(), X, y, [plot], locals())
     with reporting(progress) as tell:
         size = data.result(SizeCurve, find_size(data.table, named, options, share, n_jobs, tell))
     if plot is not None:

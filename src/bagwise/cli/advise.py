@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bagwise.cli.data import data_options, take_data
+from bagwise.cli.data import data_options, order_options, take_data
 from bagwise.cli.options import advice_options, effort_option, pool_option, run_options
 from bagwise.cli.output import show, showing_progress
 
@@ -21,6 +21,7 @@ from bagwise.cli.output import show, showing_progress
 @click.option("--max-latency", metavar="TIME", help="The most time for one row, such as 50us.")
 @click.option("--save", metavar="MODEL", help="Fit the recommended model and write it here.")
 @click.option("--report", metavar="FILE.html", help="Write a page to hand to a reviewer.")
+@order_options
 @run_options
 @data_options
 def command(source: str, as_json: bool, **options: Any) -> None:
@@ -37,4 +38,4 @@ def command(source: str, as_json: bool, **options: Any) -> None:
     if options["report"] is not None:
         click.echo(f"Wrote the report to {options['report']}", err=True)
     if options["save"] is not None:
-        click.echo(f"Saved {advice.model_name} to {options['save']}", err=True)
+        click.echo(f"Saved {advice.choice} to {options['save']}", err=True)

@@ -7,10 +7,17 @@ import click
 from bagwise.api.options import DataFile
 from bagwise.cli.options import together
 
+group_option = click.option(
+    "--group", metavar="COLUMN", help="Keep rows with the same value together."
+)
+order_options = together(
+    click.option("--time", metavar="COLUMN", help="The rows' dates or numbers in time."),
+    click.option("--in-order", is_flag=True, help="The rows are already in order of time."),
+)
 _COLUMN_OPTIONS = (
     click.option("--target", metavar="COLUMN", help="The class.  [default: the last column]"),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave out; repeatable."),
-    click.option("--group", metavar="COLUMN", help="Keep rows with the same value together."),
+    group_option,
     click.option("--nominal", metavar="COLUMN", multiple=True, help="Read as categories."),
     click.option("--numeric", metavar="COLUMN", multiple=True, help="Read as numbers."),
 )
@@ -35,4 +42,5 @@ DATA_OPTIONS = [str(each.name) for each in data_options(click.Command(None)).par
 
 def take_data(source: str, options: dict[str, Any]) -> DataFile:
     """Move the options that describe DATA out of a command's options."""
-    return DataFile(source, {name: options.pop(name) for name in DATA_OPTIONS if name in options})
+    names = [name for name in (*DATA_OPTIONS, "time") if name in options]
+    return DataFile(source, {name: options.pop(name) for name in names})

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import click
 
-from bagwise.cli.data import data_options, take_data
+from bagwise.cli.data import data_options, order_options, take_data
 from bagwise.cli.options import advice_options, effort_option, learner_option, run_options
 from bagwise.cli.output import show, showing_progress
 
@@ -37,14 +37,14 @@ def _size(ctx: click.Context, param: click.Parameter, text: str) -> int | Litera
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
 @advice_options
 @effort_option
+@order_options
 @run_options
 @data_options
 def command(source: str, learner: str, as_json: bool, **options: Any) -> None:
     """Train a learner on all of DATA and save the model.
 
-    'auto' finds the size out of bag for the error rate, and for another --metric as `bagwise size`
-    does, with the same --effort. With balanced-error, the model also favours rare classes when it
-    picks a label.
+    'auto' finds the size out of bag for the error rate. For another --metric, or rows in time
+    order, it does so as `bagwise size` does. The metric's decision rule is saved with the model.
     """
     from bagwise.api.fit import fit
 

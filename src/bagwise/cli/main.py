@@ -19,6 +19,7 @@ COMMANDS = (
     "select",
     "fit",
     "predict",
+    "evaluate",
     "export",
     "study",
     "report",

@@ -1,5 +1,6 @@
 """Options that several commands share. Each is passed on under its name in the api."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -32,11 +33,25 @@ class _ChoiceOption(click.Option):
         return flags, text.format(", ".join(choices(str(self.name))))
 
 
-def _choice(name: str, default: str, text: str) -> Callable[[Command], Command]:
+def choice_option(name: str, default: str | None, text: str) -> Callable[[Command], Command]:
     flag, kind = f"--{name.replace('_', '-')}", _LazyChoice(name)
     return click.option(
         flag, cls=_ChoiceOption, type=kind, default=default, show_default=True, help=text
     )
+
+
+def _costs(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> dict[str, float]:
+    costs: dict[str, float] = {}
+    for text in texts:
+        label, _, number = text.rpartition("=")
+        if not label:
+            raise click.BadParameter(f"{text!r} is not CLASS=N, such as yes=5.")
+        if label in costs or re.search(r"=[\d.]+,", label):
+            raise click.BadParameter(
+                f"give each class once, and --cost again for the next: {text!r}."
+            )
+        costs[label] = click.FLOAT(number, param, ctx)
+    return costs
 
 
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -48,11 +63,11 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return add
 
 
-metric_option = _choice("metric", defaults.METRIC, "The score: {}.")
-scheme_option = _choice("scheme", defaults.SCHEME, "What makes the members differ: {}.")
-combine_option = _choice("combine", defaults.COMBINE, "How the members are combined: {}.")
-effort_option = _choice("effort", defaults.EFFORT, "How much work a slow learner gets: {}.")
-t_test_option = _choice(
+metric_option = choice_option("metric", defaults.METRIC, "The score: {}.")
+scheme_option = choice_option("scheme", defaults.SCHEME, "What makes the members differ: {}.")
+combine_option = choice_option("combine", defaults.COMBINE, "How the members are combined: {}.")
+effort_option = choice_option("effort", defaults.EFFORT, "How much work a slow learner gets: {}.")
+t_test_option = choice_option(
     "t_test", defaults.T_TEST, "On each data set: {}. The second finds too many differences."
 )
 learner_option = click.option(
@@ -94,4 +109,17 @@ jobs_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 run_options = together(seed_option, jobs_option, json_option)
-advice_options = together(within_option, metric_option, scheme_option, combine_option)
+cost_options = together(
+    click.option(
+        "--cost",
+        "costs",
+        metavar="CLASS=N",
+        multiple=True,
+        callback=_costs,
+        help="What a missed row of this class costs, where other mistakes cost 1; repeatable.",
+    ),
+    click.option(
+        "--positive", metavar="CLASS", help="For f1 and average-precision.  [default: the rarer]"
+    ),
+)
+advice_options = together(within_option, metric_option, cost_options, scheme_option, combine_option)

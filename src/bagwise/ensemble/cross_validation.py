@@ -44,10 +44,14 @@ class Fitted(NamedTuple):
     model: Ensemble
 
 
-def make_split(folds: Ints, seed: int, repeat: int, fold: int) -> Split:
-    # The seed knows no learner, so all of them get the same bootstrap samples.
+def make_split(table: Table, folds: Ints, seed: int, repeat: int, fold: int) -> Split:
+    """Rows in time order train on the past alone, and there on the groups that are not tested."""
     tested = folds == fold
-    return Split(np.flatnonzero(~tested), np.flatnonzero(tested), derived_seed(seed, repeat, fold))
+    trains = ~tested if table.times is None else folds < fold
+    if table.times is not None and table.groups is not None:
+        trains &= ~np.isin(table.groups, table.groups[tested])
+    # The seed knows no learner, so all of them get the same bootstrap samples.
+    return Split(np.flatnonzero(trains), np.flatnonzero(tested), derived_seed(seed, repeat, fold))
 
 
 def cross_validate(
@@ -77,8 +81,7 @@ def cross_validate(
     def run(task: tuple[Fold, Recipe, Trainer | None, range]) -> Result:
         fold, recipe, shared, numbers = task
         trainer = shared or Trainer(recipe, fold.train, fold.split.seed)
-        rule = metric.decision_rule(fold.train.class_totals())
-        model = assemble(trainer, trainer.fit(numbers), numbers, rule=rule)
+        model = assemble(trainer, trainer.fit(numbers), numbers, metric=metric)
         return score(Fitted(fold, trainer, numbers, model))
 
     return run_tasks(run, tasks(), n_jobs, ahead=2)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from bagwise import defaults
+from bagwise.analysis.metrics import ERROR, Metric
 from bagwise.analysis.size_law import Law
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
@@ -31,6 +32,7 @@ def fit_ensemble(
     members: Size,
     seed: int,
     *,
+    metric: Metric = ERROR,
     rule: Floats | None = None,
     within: float = defaults.WITHIN,
     select: int | None = None,
@@ -41,7 +43,7 @@ def fit_ensemble(
     if select is not None and members != "auto" and select > members:
         raise InputError(f"Cannot select {select} of {counted(members, 'member')}.")
     trainer, fitted = grow(Trainer(recipe, table, seed), members, None, within, n_jobs, progress)
-    bag = assemble(trainer, fitted, rule=rule, n_jobs=n_jobs)
+    bag = assemble(trainer, fitted, metric=metric, rule=rule, n_jobs=n_jobs)
     if select is None or select >= len(bag):
         return bag
     return bag.take(selection_order(trainer, fitted, n_jobs=n_jobs)[:select])
@@ -86,17 +88,19 @@ def assemble(
     members: Members,
     numbers: range | None = None,
     *,
+    metric: Metric = ERROR,
     rule: Floats | None = None,
     n_jobs: int | None = None,
 ) -> Ensemble:
-    """Attach the members' weights and the decision rule."""
+    """Attach the members' weights and the decision rule, which by default is the metric's own."""
+    rule = metric.decision_rule(trainer.table.class_totals()) if rule is None else rule
     weighted = trainer.recipe.combine == "weighted"
     weights = member_weights(trainer, members, numbers, n_jobs) if weighted else None
     # A class that is declared but has no row is never predicted, and stays out of `classes_`.
     present = np.bincount(trainer.table.y, minlength=trainer.table.schema.n_classes) > 0
     if not present.all():
         rule = np.where(present, 1.0 if rule is None else rule, 0.0)
-    return Ensemble(trainer.table.schema, trainer.recipe, members, weights, rule)
+    return Ensemble(trainer.table.schema, trainer.recipe, members, weights, rule, metric.scoring)
 
 
 def _grow_until_enough(

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from bagwise.analysis.combine import add_members, decide
+from bagwise.analysis.metrics import BALANCED_ERROR, ERROR, Metric, Scoring, metric_named
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.members import Members
@@ -33,6 +34,7 @@ class Ensemble:
     members: Members
     member_weights: Floats | None = None
     class_weights: Floats | None = None
+    scoring: Scoring | None = None  # None in a model from the first release.
 
     def __len__(self) -> int:
         return len(self.members)
@@ -40,6 +42,18 @@ class Ensemble:
     @property
     def weights(self) -> Floats:
         return np.ones(len(self)) if self.member_weights is None else np.array(self.member_weights)
+
+    @property
+    def metric(self) -> Metric:
+        """The metric that the model was made for. At first only balanced error had a rule."""
+        if self.scoring is not None:
+            return metric_named(*self.scoring)
+        return BALANCED_ERROR if self.has_rule else ERROR
+
+    @property
+    def has_rule(self) -> bool:
+        """Weights of 0 and 1 only mark the classes that had no rows."""
+        return self.class_weights is not None and not np.isin(self.class_weights, (0, 1)).all()
 
     @property
     def votes(self) -> bool:

@@ -81,6 +81,10 @@ class BaggingClassifier(EnsembleClassifier):
     scheme : {"bagging", "subspace", "randomized-tree", "forest"}, default="bagging"
     within : float
         The tolerance of "auto", as in `advise`.
+    decision_weights : "balanced" or dict, optional
+        The decision rule: `predict` multiplies each class's probability by its weight before it
+        takes the largest. "balanced" divides by the classes' frequencies. Unlike scikit-learn's
+        `class_weight`, it changes nothing in the fit, the probabilities or the `oob_` attributes.
 
     Attributes
     ----------
@@ -125,6 +129,7 @@ class BaggingClassifier(EnsembleClassifier):
         combine: str = defaults.COMBINE,
         scheme: str = defaults.SCHEME,
         within: float = defaults.WITHIN,
+        decision_weights: Any = None,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
@@ -140,6 +145,7 @@ class BaggingClassifier(EnsembleClassifier):
         self.combine = combine
         self.scheme = scheme
         self.within = within
+        self.decision_weights = decision_weights
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **fit_params: Any
@@ -157,7 +163,7 @@ class BaggingClassifier(EnsembleClassifier):
         if rows is not None and fit_params:
             learner = self._learner(of_rows(fit_params, rows, n_given))
         recipe = self._recipe(learner, table)
-        data = fingerprint(table)
+        data, decision = fingerprint(table), self._decision(table)
         kept = self._kept_members(recipe, data)
         seed = as_seed(self.random_state) if kept is None else self._origin().sampler.seed
         trainer, members = grow(
@@ -168,7 +174,7 @@ class BaggingClassifier(EnsembleClassifier):
             self.n_jobs,
             self._report,
         )
-        self._adopt_fit(assemble(trainer, members, n_jobs=self.n_jobs), y)
+        self._adopt_fit(assemble(trainer, members, n_jobs=self.n_jobs, **decision), y)
         self.origin_ = Origin(trainer.sampler, np.arange(len(members)), data, rows)
         if self.oob_score:
             self._score_out_of_bag(trainer, n_given)

@@ -1,5 +1,7 @@
 """What the scikit-learn classifiers share: taking X and y in, and giving predictions out."""
 
+from collections.abc import Mapping
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -9,12 +11,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array, column_or_1d
 
 from bagwise.analysis.combine import decide
+from bagwise.analysis.metrics import BALANCED_ERROR
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
-from bagwise.errors import InputError
+from bagwise.errors import InputError, quoted
 from bagwise.table.align import align_rows
 from bagwise.table.convert import as_rows
 from bagwise.table.encode import make_table
+from bagwise.table.schema import Label
 from bagwise.table.table import Table
 
 
@@ -22,6 +26,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
     """A classifier whose fitted state is an Ensemble, kept in `ensemble_`."""
 
     ensemble_: Ensemble
+    decision_weights: Any
 
     def predict_proba(self, X: Any) -> Floats:
         """Give each row's class probabilities, in the order of `classes_`."""
@@ -41,6 +46,12 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         ensemble = self._fitted()
         return ensemble.members.describe(range(len(ensemble))[member], ensemble.schema)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "decision_weights" not in state:  # Pickled by the first release.
+            ensemble = state.get("ensemble_")
+            state["decision_weights"] = ensemble and decision_weights_of(ensemble)
+        super().__setstate__(state)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "ensemble_")
 
@@ -48,6 +59,27 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
+
+    def _decision(self, table: Table) -> dict[str, Any]:
+        """The arguments with which the final fit attaches `decision_weights`."""
+        wanted, classes = self.decision_weights, table.schema.classes
+        if wanted is None:
+            return {}
+        if isinstance(wanted, str) and wanted == "balanced":
+            return {"metric": BALANCED_ERROR}
+        if not isinstance(wanted, Mapping) or not all(
+            isinstance(each, Real) and 0 < float(each) < np.inf for each in wanted.values()
+        ):
+            raise InputError(
+                f"decision_weights must be 'balanced' or map classes to numbers above 0, "
+                f"not {wanted!r}."
+            )
+        # A class may be absent from a fold, but then the others must all have their weights.
+        if (unknown := wanted.keys() - classes) and classes - wanted.keys():
+            raise InputError(
+                f"decision_weights names {quoted(unknown)}, but the classes are {quoted(classes)}."
+            )
+        return {"rule": np.array([float(wanted.get(label, 1)) for label in classes])}
 
     def _adopt(self, ensemble: Ensemble) -> Self:
         """Replace the whole fitted state."""
@@ -97,6 +129,14 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
             proba[proba.sum(axis=1) == 0] = 1
             proba /= proba.sum(axis=1, keepdims=True)
         return proba
+
+
+def decision_weights_of(ensemble: Ensemble) -> str | dict[Label, float] | None:
+    """The parameter that gives a clone the same decision rule."""
+    if ensemble.class_weights is None or not ensemble.has_rule:
+        return None
+    pairs = zip(ensemble.schema.classes, ensemble.class_weights.tolist(), strict=True)
+    return "balanced" if ensemble.metric.balanced else {label: w for label, w in pairs if w}
 
 
 def training_table(

@@ -1,4 +1,4 @@
-"""The twelve learners of Liang, Zhu and Zhang (2011), with WEKA's defaults."""
+"""The twelve learners of Liang, Zhu and Zhang (2011), with WEKA's defaults, and Logistic."""
 
 import inspect
 from dataclasses import asdict, dataclass
@@ -14,6 +14,8 @@ _CLASS_BY_PATH: dict[str, Any] = {}
 _SHARED_DOC = """
 random_state : int, RandomState, Generator or None, default=None
     The seed, which matters only where the learner draws random numbers.
+decision_weights : "balanced", dict or None, default=None
+    As in `BaggingClassifier`.
 
 Attributes
 ----------
@@ -95,6 +97,30 @@ class LinearSVM(SingleClassifier):
     """
 
     learner_name = "svm"
+    C: float = 1.0
+    random_state: Any = None
+
+
+@_estimator
+class Logistic(SingleClassifier):
+    """Logistic regression with a ridge penalty, multinomial for more than two classes.
+
+    Numbers are standardised, categories become indicators, and blanks the mean or the mode.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The inverse of the penalty, as in scikit-learn.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> round(bagwise.Logistic().fit(X, y).score(X, y), 2)
+    0.97
+    """
+
+    learner_name = "logistic"
     C: float = 1.0
     random_state: Any = None
 

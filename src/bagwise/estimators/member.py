@@ -16,6 +16,7 @@ class Member(EnsembleClassifier):
     """It takes the columns that it drew, and its classes are positions in the bag's `classes_`."""
 
     columns_: Ints
+    decision_weights = None
 
     @classmethod
     def of(cls, bag: Ensemble, index: int, columns: Ints) -> "Member":

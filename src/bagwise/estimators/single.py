@@ -1,6 +1,7 @@
 """One native learner, trained on all rows, as a scikit-learn classifier."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from sklearn.utils import Tags
@@ -13,24 +14,26 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import native_learner
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class SingleClassifier(EnsembleClassifier):
     """A subclass names its learner, and declares that learner's settings as its parameters."""
 
     learner_name: ClassVar[str]
     weak: ClassVar[bool] = False  # Too simple to learn the problems in scikit-learn's checks.
 
-    random_state: Any
+    random_state: Any = None
+    decision_weights: Any = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit on a frame, an array or a sparse matrix. A weight of 2 counts as a repeated row."""
         recipe = single_recipe(self.to_learner())
         table = training_table(X, y, sample_weight)
         seed = as_seed(self.random_state)
-        return self._adopt_fit(fit_ensemble(recipe, table, 1, seed), y)
+        return self._adopt_fit(fit_ensemble(recipe, table, 1, seed, **self._decision(table)), y)
 
     def to_learner(self) -> Learner:
         settings = self.get_params(deep=False)
-        del settings["random_state"]
+        del settings["random_state"], settings["decision_weights"]
         return native_learner(self.learner_name, **settings)
 
     def __str__(self) -> str:
@@ -46,8 +49,13 @@ class RegisteredClassifier(SingleClassifier):
     """Any registered learner that has no class of its own."""
 
     def __init__(
-        self, name: str, settings: Mapping[str, Any] | None = None, random_state: Any = None
+        self,
+        name: str,
+        settings: Mapping[str, Any] | None = None,
+        random_state: Any = None,
+        decision_weights: Any = None,
     ) -> None:
+        self.decision_weights = decision_weights
         self.name, self.settings, self.random_state = name, settings, random_state
 
     def to_learner(self) -> Learner:

@@ -1,5 +1,6 @@
 """From the ways in which users name a learner to the learner itself."""
 
+import copy
 import hashlib
 import importlib
 import importlib.util
@@ -12,17 +13,24 @@ from types import ModuleType
 from typing import Any
 
 from bagwise.errors import InputError
+from bagwise.learners.names import parse_name, split_names
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import TWELVE, canonical_name, native_learner, registered_name
 
 
 def as_learner(wanted: Any) -> Learner:
-    """Take a name, `module:Name`, `file.py:Name`, a Learner or any scikit-learn classifier."""
+    """Take a name, `module:Name`, `file.py:Name`, a Learner or any scikit-learn classifier.
+
+    A name may end in settings, as in `c45(confidence=0.1)`.
+    """
     if isinstance(wanted, Learner):
         return wanted
-    if isinstance(wanted, str) and ":" not in wanted:
-        return native_learner(wanted)
-    estimator = _load_estimator(wanted) if isinstance(wanted, str) else wanted
+    estimator = wanted
+    if isinstance(wanted, str):
+        name, settings = parse_name(wanted)
+        if ":" not in name:
+            return native_learner(name, **settings)
+        estimator = _load_estimator(name, settings)
     if hasattr(estimator, "to_learner") and not isinstance(estimator, type):
         return estimator.to_learner()
     from bagwise.learners.foreign import ForeignLearner  # Imports scikit-learn, which is slow.
@@ -49,7 +57,10 @@ def named_learners(wanted: Any) -> dict[str, Learner]:
 
 def learner_name(wanted: Any, learner: Learner) -> str:
     if isinstance(wanted, str):
-        return wanted.rpartition(":")[2] if ":" in wanted else canonical_name(wanted)
+        name, settings = parse_name(wanted)
+        shown = ", ".join(f"{key}={value!r}" for key, value in settings.items())
+        short = name.rpartition(":")[2] if ":" in name else canonical_name(name)
+        return f"{short}({shown})" if shown else short
     return registered_name(learner) or type(getattr(learner, "estimator", learner)).__name__
 
 
@@ -71,17 +82,19 @@ def _listed(wanted: Any) -> Iterable[Any]:
         if not isinstance(each, str):
             yield each
             continue
-        for name in filter(None, map(str.strip, each.split(","))):
+        for name in split_names(each):
             yield from TWELVE if name.casefold() == "all" else [name]
 
 
-def _load_estimator(reference: str) -> Any:
+def _load_estimator(reference: str, settings: dict[str, Any]) -> Any:
     """Find `Name`, which may be an estimator, its class or a function that makes one."""
     where, _, name = reference.rpartition(":")
     try:
         module = _run_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
         found = getattr(module, name)
-        return found() if isinstance(found, type) or not hasattr(found, "fit") else found
+        if isinstance(found, type) or not hasattr(found, "fit"):
+            return found(**settings)
+        return copy.deepcopy(found).set_params(**settings) if settings else found
     except Exception as error:  # The user's code may raise anything.
         raise InputError(f"Cannot load {reference!r}: {type(error).__name__}: {error}") from error
 

@@ -15,7 +15,14 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
 from bagwise.learners.resolve import learner_name
 from bagwise.model_file.container import pack, unpack
-from bagwise.model_file.manifest import format_version, make_manifest, read_recipe, read_schema
+from bagwise.model_file.manifest import (
+    format_version,
+    make_manifest,
+    read_recipe,
+    read_schema,
+    read_scoring,
+    scoring_entry,
+)
 
 _MEMBERS = "members/"
 # What JSON of the wrong form, or arrays of the wrong shape, can raise on their way to a check.
@@ -67,7 +74,9 @@ def _packed(ensemble: Ensemble) -> Iterator[bytes]:
     weights = {"member_weights": ensemble.member_weights, "class_weights": ensemble.class_weights}
     arrays |= {name: each for name, each in weights.items() if each is not None}
     return pack(
-        make_manifest(ensemble.schema, ensemble.recipe), arrays, format_version(ensemble.recipe)
+        make_manifest(ensemble.schema, ensemble.recipe) | scoring_entry(ensemble),
+        arrays,
+        format_version(ensemble.recipe),
     )
 
 
@@ -81,6 +90,7 @@ def _rebuild(manifest: dict[str, Any], arrays: dict[str, Array]) -> Ensemble:
         members,
         member_weights=_weights(arrays, "member_weights", len(members)),
         class_weights=_weights(arrays, "class_weights", schema.n_classes),
+        scoring=read_scoring(manifest, schema.n_classes),
     )
 
 

@@ -3,11 +3,14 @@
 Every key is spelled out here, so that renaming a field elsewhere cannot change the format.
 """
 
-from dataclasses import fields
+import math
+from dataclasses import fields, replace
 from types import NoneType
 from typing import Any
 
 from bagwise import __version__
+from bagwise.analysis.metrics import Scoring, metric_named
+from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.sampling import Sampling
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.members import require
@@ -58,6 +61,32 @@ def make_manifest(schema: Schema, recipe: Recipe) -> dict[str, Any]:
         "scheme": recipe.scheme,
         "combine": recipe.combine,
     }
+
+
+def scoring_entry(ensemble: Ensemble) -> dict[str, Any]:
+    """Optional in every format, and absent where the decision rule already tells the metric."""
+    metric, costs, positive = ensemble.metric.scoring
+    if ensemble.metric == replace(ensemble, scoring=None).metric:
+        return {}
+    return {"scoring": {"metric": metric, "costs": costs, "positive": positive}}
+
+
+def read_scoring(manifest: dict[str, Any], n_classes: int) -> Scoring | None:
+    if "scoring" not in manifest:
+        return None
+    entry = _entry(manifest, "scoring", dict)
+    costs, positive = (
+        _entry(entry, "costs", list, NoneType),
+        _entry(entry, "positive", int, NoneType),
+    )
+    if costs is not None:
+        costs = tuple(map(float, costs))
+        require(
+            len(costs) == n_classes and all(0 < c < math.inf for c in costs),
+            "'costs' are impossible",
+        )
+    require(positive is None or 0 <= positive < n_classes, "'positive' is no class")
+    return metric_named(entry["metric"], costs, positive).scoring
 
 
 def read_schema(manifest: dict[str, Any]) -> Schema:

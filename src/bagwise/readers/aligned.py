@@ -21,10 +21,12 @@ from bagwise.readers.source import BLOCK_VALUES, Block, Source
 from bagwise.readers.whole import no_rows
 from bagwise.table.align import Mismatches, class_codes, encode_columns, find_columns, with_classes
 from bagwise.table.convert import Values
+from bagwise.table.encode import group_codes
 from bagwise.table.limits import check_size
 from bagwise.table.schema import Column, Schema
 from bagwise.table.spelling import NO_NUMBER, as_text, tidy
 from bagwise.table.table import Table
+from bagwise.table.times import time_ranks
 
 
 class Rows(NamedTuple):
@@ -56,8 +58,13 @@ def read_labelled(data: PathLike, schema: Schema, **file_options: Any) -> Table:
     check_size(source.rows, schema.n_columns)
     target = _locate_target(schema, source, convert.options.target)
     names = _locate(schema, replace(source, names=[n for n in source.names if n != target]), [])
-    parts, n_rows = [], 0
-    for block, values in _encoded(data, schema, convert, names, [target]):
+    group, time = (
+        n and find_column(n, source.names) for n in (convert.options.group, convert.options.time)
+    )
+    kept, parts, texts, n_rows = [name for name in (group, time) if name], [], [], 0
+    for block, values in _encoded(data, schema, convert, names, [target, *kept]):
+        typed = {n: _as_typed(RawColumn(n, block.columns[n], block.index)) for n in kept}
+        texts.append(pd.DataFrame(typed, block.index, dtype=object))
         n_rows += len(block.index)
         check_size(n_rows, schema.n_columns)
         codes = class_codes(schema, block.columns[target], block.index, missing)
@@ -65,7 +72,13 @@ def read_labelled(data: PathLike, schema: Schema, **file_options: Any) -> Table:
             (values, codes, np.ones(len(codes)) if block.weights is None else block.weights)
         )
     values, codes, weights = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
-    return with_classes(Table(schema, values), codes, weights)
+    table, text = Table(schema, values), pd.concat(texts)
+    if group:
+        table = replace(table, groups=group_codes(text[group]))
+    if time:
+        when = time_ranks(text[time].to_numpy(), time, text.index, convert.options.date_format)
+        table = replace(table, times=when)
+    return with_classes(table, codes, weights)
 
 
 def _open(data: PathLike, schema: Schema, file_options: dict[str, Any]) -> Converter:

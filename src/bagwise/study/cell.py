@@ -40,7 +40,9 @@ def run_cell(
 
 @lru_cache(maxsize=2)  # The cells of a fold run one after another.
 def cached_fold(table: Table, n_folds: int, seed: int, repeat: int, fold: int) -> Fold:
-    return make_split(assign_folds(table, n_folds, seed, repeat), seed, repeat, fold).of(table)
+    return make_split(table, assign_folds(table, n_folds, seed, repeat), seed, repeat, fold).of(
+        table
+    )
 
 
 def compact(codes: Array) -> Array:

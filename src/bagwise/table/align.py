@@ -19,12 +19,13 @@ from bagwise.table.convert import (
     column_numbers,
     matrix_numbers,
 )
-from bagwise.table.encode import checked_weights, per_row, without_unlabelled
+from bagwise.table.encode import checked_weights, group_codes, per_row, without_unlabelled
 from bagwise.table.labels import UNSEEN, match
 from bagwise.table.limits import check_size
 from bagwise.table.schema import Schema
 from bagwise.table.spelling import as_text
 from bagwise.table.table import Table
+from bagwise.table.times import time_ranks
 
 _ROWS_TO_DOUBT_A_BLANK_COLUMN = 10
 
@@ -93,7 +94,14 @@ def align_rows(
 
 
 def align_labelled(
-    schema: Schema, X: Any, y: Any, *, weights: Any = None, encode: bool = True
+    schema: Schema,
+    X: Any,
+    y: Any,
+    *,
+    weights: Any = None,
+    groups: Any = None,
+    times: Any = None,
+    encode: bool = True,
 ) -> Table:
     """Encode rows to be scored, as `align_rows` does, with their true classes and weights."""
     if y is None:
@@ -105,6 +113,11 @@ def align_labelled(
     codes = class_codes(schema, array_of(per_row("y", y, table.source)), index)
     if weights is not None:
         weights = per_row("sample_weight", weights, table.source)
+    if groups is not None:
+        table = replace(table, groups=group_codes(per_row("groups", groups, table.source)))
+    if times is not None:
+        when = array_of(per_row("time", times, table.source))
+        table = replace(table, times=time_ranks(when, "time", index))
     return with_classes(table, codes, weights)
 
 

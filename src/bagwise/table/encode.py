@@ -60,7 +60,7 @@ def make_table(
         values,
         codes,
         None if weights is None else checked_weights(per_row("sample_weight", weights, X)),
-        None if groups is None else _group_codes(per_row("groups", groups, X)),
+        None if groups is None else group_codes(per_row("groups", groups, X)),
         X,
     )
     table = without_unlabelled(table)
@@ -198,7 +198,7 @@ def checked_weights(weights: Any) -> Floats | None:
     return None if (checked == 1).all() else checked
 
 
-def _group_codes(groups: "pd.Series[Any]") -> Ints:
+def group_codes(groups: "pd.Series[Any]") -> Ints:
     """Number the groups. A row with a blank group forms one of its own."""
     codes, labels = declare(array_of(groups), "groups")
     alone = codes == MISSING

@@ -1,10 +1,10 @@
-"""Stratified folds that keep every group on one side."""
+"""Folds: stratified, with every group on one side, or consecutive in time."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from bagwise.arrays import Indices, Ints
+from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import InputError, counted
 from bagwise.table.table import Table
 
@@ -37,3 +37,21 @@ def _assign(y: Ints, sizes: np.ndarray, n_folds: int, rng: np.random.Generator, 
     folds = np.empty(len(y), dtype=np.int32)
     folds[order] = np.arange(len(y)) % n_folds
     return folds
+
+
+def time_folds(times: Floats, n_folds: int) -> Ints:
+    """Cut sorted times into consecutive folds, after a first third that only trains and is −1.
+
+    Rows of one time stay together, so there can be fewer folds than were asked for.
+    """
+    starts = np.flatnonzero(np.diff(times)) + 1
+    wanted = len(times) * (1 + 2 * np.arange(n_folds) / n_folds) / 3
+    later = np.minimum(starts.searchsorted(wanted), len(starts) - 1)
+    around = starts[np.maximum(0, later - 1)], starts[later]
+    cuts = np.unique(np.where(wanted - around[0] < around[1] - wanted, *around))
+    return (cuts.searchsorted(np.arange(len(times)), "right") - 1).astype(np.int32)
+
+
+def count_units(table: Table) -> int:
+    """The rows, or their groups."""
+    return table.n_rows if table.groups is None else len(np.unique(table.groups))

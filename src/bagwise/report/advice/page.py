@@ -1,16 +1,18 @@
 """The page that `advise --report` writes."""
 
 from bagwise.advice.records import AdviceRecord
+from bagwise.advice.review import Review
 from bagwise.report.advice.figures import bytes_figure, gains_figure, latency_figure
 from bagwise.report.advice.size import curve_grid, law_sentence, method_sentence, shape_phrase
 from bagwise.report.advice.size_figures import size_figure, size_panel
-from bagwise.report.advice.text import featured, headline, learner_grid, ranked, reasons
+from bagwise.report.advice.text import featured, headline, learner_grid, legend, ranked, reasons
+from bagwise.report.model.review_page import review_sections
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.page import render_page
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
 
 
-def advice_page(advice: AdviceRecord, title: str) -> str:
+def advice_page(advice: AdviceRecord, review: Review, title: str) -> str:
     sizing, verdict = featured(advice).sizing, headline(advice)
     others = [each.sizing for each in ranked(advice) if each.sizing is not sizing]
     return render_page(
@@ -24,6 +26,8 @@ def advice_page(advice: AdviceRecord, title: str) -> str:
         facts=_facts(advice),
         reasons=reasons(advice),
         learners=learner_grid(advice),
+        legend=legend(advice),
+        review=review_sections(review),
         gains=gains_figure(advice),
         sizing=sizing,
         law=law_sentence(sizing),

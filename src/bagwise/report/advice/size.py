@@ -4,7 +4,7 @@ from bagwise.advice.records import Gain, Setting, SizeRecord, Sizing
 from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import bullets, clip, paragraph, sections, table
-from bagwise.report.render.units import Scale
+from bagwise.report.render.units import Scale, metric_options
 
 _VARIANTS = {
     "subspace": " Members see random halves of the columns.",
@@ -45,12 +45,12 @@ def shape_phrase(setting: Setting) -> str:
 
 
 def method_sentence(setting: Setting) -> str:
-    twice = ", run twice" if setting.repeats == 2 else ""
+    source = f"{setting.folds}-fold cross-validation{', run twice' * (setting.repeats == 2)}"
+    if setting.in_order:
+        source = f"{setting.folds} periods, each predicted from the rows before it"
     variants = _VARIANTS.get(setting.scheme, "") + _VARIANTS.get(setting.combine, "")
-    return (
-        f"Scores are from {setting.folds}-fold cross-validation{twice}, "
-        f"seed {setting.seed}.{variants}"
-    )
+    options = metric_options(setting.costs, setting.positive)
+    return f"Scores are from {source}, seed {setting.seed}.{variants}{options}"
 
 
 def curve_grid(sizing: Sizing) -> Grid:
@@ -76,19 +76,33 @@ def law_sentence(sizing: Sizing) -> str:
     return f"{holds} {sizing.remark}".strip()
 
 
-def gain_sentence(gain: Gain, metric: str) -> str:
+def gain_sentence(gain: Gain, setting: Setting) -> str:
     """The bag against the single model, and how sure that is."""
-    scale = Scale(metric)
+    scale = Scale(setting.metric)
     verb = "gains" if gain.gain >= 0 else "loses"
     figures = (
         f"{verb} {scale.gap(abs(gain.gain))} against the single model "
         f"(95% interval of the gain {scale.span(*gain.gain_interval, '+')})"
     )
-    return {
-        "yes": f"Bagging helps: it {figures}.",
-        "no": f"Bagging does not help: it {figures}.",
-        "unclear": f"Bagging {figures}, but this data cannot tell whether it really helps.",
-    }[gain.helps]
+    likely = {True: "very likely helps", False: "very likely does not help"}
+    verdict = {"yes": "helps", "no": "does not help"}.get(gain.helps) or (
+        likely[gain.chance > 0.5] if gain.is_decided else "may help"
+    )
+    chance = (
+        f"The chance that it gains more than {scale.tolerance(setting.within)} on new rows is "
+        f"{chance_text(gain.chance)}."
+    )
+    if not gain.is_decided:
+        chance += (
+            f" About {gain.rows_to_settle:,} rows would settle it."
+            if gain.rows_to_settle
+            else " The gain is so near to that figure that more rows would hardly settle it."
+        )
+    return f"Bagging {verdict}: it {figures}. {chance}"
+
+
+def chance_text(chance: float) -> str:
+    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
 def _recommendation(size: SizeRecord) -> list[str]:
@@ -103,11 +117,11 @@ def _recommendation(size: SizeRecord) -> list[str]:
             f"for {size.share * 100:g}% of the attainable reduction, "
             f"where Fumera's guideline says {paper:,}"
         )
-    figures = (
-        f"{enough} {'is' if size.members == 1 else 'are'} enough {aim} "
-        f"(95% interval {low:,} to {high:,})."
-    )
-    gain = gain_sentence(size, size.metric)
+    figures = f"{enough} {'is' if size.members == 1 else 'are'} enough {aim}"
+    if size.least_members < size.members:
+        figures += f", with a margin. The fewest that would do are about {size.least_members:,}"
+    figures += f" (95% interval {low:,} to {high:,})."
+    gain = gain_sentence(size, size)
     if size.members == 1 and size.gain <= size.within:
         return [f"do not bag '{size.learner}': use the single model.", figures]
     if size.helps == "no":

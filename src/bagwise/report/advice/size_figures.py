@@ -68,5 +68,5 @@ def _mark_enough(axes: Axes, sizing: Sizing, score: float) -> None:
         elinewidth=1.2,
         capsize=3,
         zorder=3,
-        label=f"Enough: {sizing.members:,} ({low:,} to {high:,})",
+        label=f"Enough: {sizing.members:,} (fewest: {low:,} to {high:,})",
     )

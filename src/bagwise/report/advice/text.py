@@ -1,8 +1,10 @@
 """Advice in words and tables, for the terminal and the page alike."""
 
+from dataclasses import replace
+
 from bagwise.advice.records import AdviceRecord, BudgetOutcome, LearnerAdvice, Model
 from bagwise.analysis.metrics import ERROR, metric_named
-from bagwise.report.advice.size import gain_sentence, heading
+from bagwise.report.advice.size import chance_text, gain_sentence, heading
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import bullets, clip, listed, paragraph, sections, table
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
@@ -15,6 +17,7 @@ def advice_text(advice: AdviceRecord) -> str:
         heading(advice),
         paragraph(f"{scale.heading} of each learner, single and bagged; {scale.direction}:"),
         table(learner_grid(advice)),
+        paragraph(legend(advice)),
         paragraph(f"{scale.heading} of bagged '{shown.name}' by size:"),
         table(_size_grid(shown, advice.metric)),
         bullets(advice.warnings + advice.notes),
@@ -34,34 +37,45 @@ def ranked(advice: AdviceRecord) -> list[LearnerAdvice]:
 
 def learner_grid(advice: AdviceRecord) -> Grid:
     scale, learners = Scale(advice.metric), ranked(advice)
+    marked = any(each.forecast for each in learners)
     rows = [
         (
             each.name,
             scale.number(each.single),
             scale.number(each.bagged),
-            f"{each.members:,}",
-            scale.number(each.gain, "+"),
-            scale.span(*each.gain_interval, "+"),
+            f"{each.members:,}{'*' if each.forecast else ' ' * marked}",
+            scale.number(each.gain, "+", 3),
+            scale.span(*each.gain_interval, "+", 3),
             each.helps,
+            chance_text(each.chance),
         )
         for each in learners
     ]
-    header = ("Learner", "Single", "Bagged", "Members", "Gain", "95% interval", "Helps")
-    return Grid(header, rows, "lrrrrrl", strong=[learners.index(advice.chosen)])
+    size = "Members" if scale.is_rate else "Size"  # Longer numbers must fit 80 columns too.
+    header = ("Learner", "Single", "Bagged", size, "Gain", "95% interval", "Helps", "Chance")
+    return Grid(header, rows, "lrrrrrlr", strong=[learners.index(advice.chosen)])
 
 
-def model_phrase(learner: str, members: int) -> str:
-    name = f"'{clip(learner, 40)}'"
-    return f"a single {name} model" if members == 1 else f"a bag of {members:,} {name} members"
+def legend(advice: AdviceRecord) -> str:
+    gain = Scale(advice.metric).tolerance(advice.within)
+    forecast = " * The bag's score is forecast from fewer members." * any(
+        each.forecast for each in advice.learners
+    )
+    return f"Chance: that the bag gains more than {gain} on new rows.{forecast}"
 
 
 def headline(advice: AdviceRecord) -> str:
     """The recommendation. It starts in lower case, to follow a colon."""
-    scale, model = Scale(advice.metric), model_phrase(advice.learner, advice.members)
+    scale, model = Scale(advice.metric), _phrase(advice.choice)
+    where = "in the next period" if advice.in_order else "on new rows"
     expect = (
-        f"Expect {scale.with_article} of about {scale.score(advice.score)} on new rows "
+        f"Expect {scale.with_article} of about {scale.score(advice.score)} {where} "
         f"(95% interval {scale.span(*advice.score_interval)})."
     )
+    if advice.budget and not advice.budget.fits:
+        return f"no model fits the budget. The nearest is {model}. {expect}"
+    if advice.best_beats_guessing and not advice.beats_guessing:
+        return "nothing within the budget beats guessing by more than chance explains. Raise it."
     if not advice.beats_guessing:
         # The error rate hides whatever a model knows about a rare class.
         rare = scale.metric == ERROR and advice.guess < 0.8 * (1 - 1 / advice.classes)
@@ -70,8 +84,6 @@ def headline(advice: AdviceRecord) -> str:
             "nothing beats guessing on this table by more than chance explains, so rely on none "
             f"of these models. Get more rows or more telling columns{hint}."
         )
-    if advice.budget and not advice.budget.fits:
-        return f"no model fits the budget. The nearest is {model}. {expect}"
     return f"{'do not bag; ' if advice.members == 1 else ''}use {model}. {expect}"
 
 
@@ -84,18 +96,25 @@ def reasons(advice: AdviceRecord) -> list[str]:
         f"{guessing} scores {scale.score(advice.guess)}. "
         f"The best here, {_phrase(best)}, scores {scale.score(best.score)}."
     ]
-    free = budget.unlimited if budget else Model(advice.learner, advice.members, advice.cv_score)
-    if advice.beats_guessing and free != best:
+    free = budget.unlimited if budget else advice.choice
+    if advice.best_beats_guessing and free != best:
         found[0] += (
-            f" The cheapest within {scale.tolerance(advice.within)} of it is {_phrase(free)}, "
+            f" The cheapest within {scale.tolerance(advice.tolerance)} of it is {_phrase(free)}, "
             f"at {scale.score(free.score)}."
+        )
+    if advice.tolerance < advice.within:
+        found.append(
+            f"The tolerance was narrowed from {scale.tolerance(advice.within)} to "
+            f"{scale.tolerance(advice.tolerance)}, a tenth of the distance from guessing to the "
+            "best."
         )
     if budget:
         found.append(_budget_sentences(advice, budget))
     if not advice.beats_guessing:
         return found
-    if free.members == advice.members > 1 and free.learner == advice.learner:
-        found.append(gain_sentence(advice.chosen, advice.metric))
+    if free == advice.choice:
+        about = f"For '{clip(advice.learner, 40)}', b" if advice.members == 1 else "B"
+        found.append(about + gain_sentence(advice.chosen, advice)[1:])
     if advice.rivals:
         found.append(f"This data cannot separate the choice from {_rivals(advice.rivals)}.")
     if scale.number(advice.score) != scale.number(advice.cv_score):
@@ -133,7 +152,7 @@ def _rivals(rivals: tuple[Model, ...]) -> str:
 
 
 def _phrase(model: Model) -> str:
-    return model_phrase(model.learner, model.members)
+    return str(replace(model, learner=clip(model.learner, 40)))
 
 
 def featured(advice: AdviceRecord) -> LearnerAdvice:

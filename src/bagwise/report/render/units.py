@@ -3,6 +3,7 @@
 import math
 
 from bagwise.analysis.metrics import metric_named
+from bagwise.report.render.text import clip, listed
 
 
 class Scale:
@@ -28,8 +29,8 @@ class Scale:
     def with_article(self) -> str:
         return ("an " if self.name[0] in "AEFMaeiou" else "a ") + self.name
 
-    def number(self, value: float, sign: str = "") -> str:
-        digits = 2 if self.is_rate else 4
+    def number(self, value: float, sign: str = "", digits: int = 4) -> str:
+        digits = 2 if self.is_rate else digits
         return f"{value * self.factor:{sign}z.{digits}f}" if math.isfinite(value) else "n/a"
 
     def score(self, value: float) -> str:
@@ -39,11 +40,11 @@ class Scale:
         return self.number(value) + (" points" if self.is_rate else "")
 
     def tolerance(self, value: float) -> str:
-        shown = f"{value * self.factor:g}"
+        shown = f"{float(f'{value * self.factor:.3g}'):g}"
         return shown + ((" point" if shown == "1" else " points") if self.is_rate else "")
 
-    def span(self, low: float, high: float, sign: str = "") -> str:
-        return f"{self.number(low, sign)} to {self.number(high, sign)}"
+    def span(self, low: float, high: float, sign: str = "", digits: int = 4) -> str:
+        return f"{self.number(low, sign, digits)} to {self.number(high, sign, digits)}"
 
     def gain(self, value: float) -> str:
         """For a paper's table: with a true minus sign, and with none on zero."""
@@ -66,3 +67,12 @@ def _prefixed(amount: float, units: tuple[str, ...]) -> str:
     rounded = float(f"{amount:.3g}")
     step = sum(rounded >= 1000**power for power in range(1, len(units)))
     return f"{rounded / 1000**step:g} {units[step]}"
+
+
+def metric_options(costs: dict[str, float] | None, positive: str | None) -> str:
+    """A sentence, after a space, on what the metric was told; or nothing."""
+    if costs:
+        named = listed(f"'{clip(name, 30)}' costs {n:g}" for name, n in costs.items() if n != 1)
+        others = ", and any other mistake 1" * (1 in costs.values())
+        return f" A missed {named}{others}." if set(costs.values()) != {1} else ""
+    return "" if positive is None else f" The positive class is '{clip(positive, 30)}'."

@@ -1,0 +1,108 @@
+"""`advise`, from a table to a record."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bagwise.advice.budget import Budget
+from bagwise.advice.choice import rivals
+from bagwise.advice.classes import class_warnings
+from bagwise.advice.cross_validation import CrossValidation
+from bagwise.advice.learner_result import Candidate
+from bagwise.advice.model_selection import ModelSelection
+from bagwise.advice.options import AdviceOptions
+from bagwise.advice.race import Race
+from bagwise.advice.records import AdviceRecord, Model, Probabilities
+from bagwise.advice.setting import set_up, with_warnings
+from bagwise.analysis.metrics import Metric
+from bagwise.export.exportable import can_export
+from bagwise.learners.protocol import Learner
+from bagwise.table.table import Table
+from bagwise.tasks import Progress, no_progress
+
+
+def give_advice(
+    table: Table,
+    learners: Mapping[str, Learner],
+    options: AdviceOptions,
+    budget: Budget,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> AdviceRecord:
+    cv, schedule, setting = set_up(table, learners, options)
+    race = Race(cv, schedule.plans, n_jobs, progress)
+    race.run(budget)
+    while True:  # The winner, even one that a stopped learner supplies, gets its whole plan.
+        selection = ModelSelection(cv, race.results.values(), n_jobs)
+        winner = selection.estimate(budget).choice.winner.model
+        if not race.lacks(winner.learner, winner.members):
+            break
+        race.finish(winner.learner, winner.members)
+    choice, final_fit, footprint, fitting, is_sound, outcome = selection.decide(budget, progress)
+    metric, recall = cv.metric, final_fit.held_out.recall(cv)
+    probabilities = _probabilities(cv, selection, choice.winner, fitting)
+    warnings = class_warnings(table, metric, recall)
+    if is_sound and not probabilities.usable:
+        warnings.append(_probability_warning(probabilities, choice.winner.model, metric))
+    setting = replace(with_warnings(setting, warnings), notes=setting.notes + _race_notes(race))
+    low, high = sorted(metric.as_score(end) for end in choice.interval)
+    return AdviceRecord(
+        **vars(setting),
+        learner=final_fit.plan.name,
+        members=final_fit.members,
+        score=metric.as_score(choice.loss),
+        score_interval=(low, high),
+        cv_score=choice.winner.model.score,
+        bytes=round(footprint.size),
+        exportable=can_export(final_fit.plan.learner),
+        tolerance=selection.tolerance,
+        recall={
+            str(c): float(r)
+            for c, r in zip(table.schema.classes, recall, strict=True)
+            if not np.isnan(r)
+        },
+        probabilities=probabilities,
+        guess=metric.as_score(cv.mean(cv.guess)),
+        majority=str(table.schema.classes[cv.guessed_totals.argmax()]),
+        beats_guessing=is_sound,
+        best_beats_guessing=selection.any_beats_guessing,
+        best=selection.best,
+        rivals=rivals(cv, fitting, choice.winner),
+        budget=outcome,
+        left_out=schedule.left_out,
+        learners=tuple(each.summary() for each in selection.results.values()),
+        latency=footprint.latency,
+        final_fit=final_fit,
+    )
+
+
+def _probabilities(
+    cv: CrossValidation, selection: ModelSelection, winner: Candidate, fitting: list[Candidate]
+) -> Probabilities:
+    def fault(model: Model) -> str:
+        evaluation = selection.results[model.learner].evaluation
+        return evaluation.held_out(model.members).probability_fault(cv)
+
+    if not (reason := fault(winner.model)):
+        return Probabilities(True, None, None)
+    ranked = sorted(fitting, key=lambda each: each.loss)
+    sound = (each.model for each in ranked if cv.least_lead(each.losses) > 0)
+    return Probabilities(False, reason, next((each for each in sound if not fault(each)), None))
+
+
+def _probability_warning(found: Probabilities, model: Model, metric: Metric) -> str:
+    advice = "No model here has usable ones. Try --metric brier, with logistic among the learners."
+    if rival := found.rival:
+        score = f"{rival.score:.2%}" if metric.percent else f"{rival.score:.4f}"
+        advice = f"If you need them, the best model with usable ones is {rival}, at {score}."
+    return f"Do not use the probabilities of {model}: they {found.reason}. {advice}"
+
+
+def _race_notes(race: Race) -> tuple[str, ...]:
+    stopped = [f"{name} {race.results[name].sizing.pool}" for name in race.stopped()]
+    note = (
+        f"These learners were stopped early, at so many members a fold: {', '.join(stopped)}. "
+        "More would hardly change the choice or their verdicts. Use --effort full to fit all."
+    )
+    return (note,) if stopped else ()

@@ -1,0 +1,159 @@
+"""What a reviewer asks of a model on rows that it has not seen: more than one score."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from bagwise.analysis.calibration import calibration
+from bagwise.analysis.losses import Targets
+from bagwise.analysis.metrics import Metric
+from bagwise.arrays import Array, Floats, Indices
+from bagwise.ensemble.model import Ensemble
+from bagwise.records import Record
+from bagwise.table.schema import Label
+from bagwise.table.table import Table
+from bagwise.tasks import Progress, run_tasks
+
+Predict = Callable[[Table, Indices], Floats]
+"""The probabilities of some rows, which may be altered, given with their numbers."""
+
+_SECONDS_FOR_IMPORTANCES = 20.0  # Estimated, as all work is.
+_SECONDS_A_VALUE = 3e-9
+_FEWEST_ROWS, _MOST_ROWS = 200, 20_000
+_MOST_SHUFFLES = 5
+_NORMAL_95 = 1.96
+
+
+@dataclass(frozen=True)
+class CalibrationPoint:
+    """Of `rows` with about this `probability`, this share came true."""
+
+    probability: float
+    observed: float
+    rows: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review(Record):
+    """`confusion` has a row for each true class, in the order of `classes`, as do the two rates.
+
+    `calibration` is of the probability of `calibration_of`, or if that is None, of the largest.
+    An importance is the score that is lost when one column is shuffled. The largest come first.
+    """
+
+    rows: int
+    metric: str
+    classes: tuple[Label, ...]
+    confusion: tuple[tuple[float, ...], ...]
+    precision: tuple[float, ...]
+    recall: tuple[float, ...]
+    calibration_of: Label | None
+    calibration: tuple[CalibrationPoint, ...]
+    importances: dict[str, float]
+    importance_intervals: dict[str, tuple[float, float]]
+    counts: tuple[float, ...] = field(repr=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each class."""
+        rates = {"rows": self.counts, "precision": self.precision, "recall": self.recall}
+        return pd.DataFrame(rates, pd.Index(self.classes, name="class"))
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Rows with their held-out predictions. `rule` is (classes,), or (rows, classes)."""
+
+    table: Table
+    metric: Metric
+    folds: Array
+    predict: Predict
+    rule: Floats | None
+    labels: Array
+    proba: Floats
+
+
+def review(
+    scored: Scored, model: Ensemble, seed: int, n_jobs: int | None, progress: Progress
+) -> Review:
+    """`model` stands for the cost of predicting, and says which classes are known."""
+    table, schema = scored.table, scored.table.schema
+    weights = np.ones(table.n_rows) if table.weights is None else table.weights
+    known = np.ones(schema.n_classes) if model.class_weights is None else model.class_weights
+    order = [code for code in schema.sorted_classes if known[code] or (table.y == code).any()]
+    pairs = table.y.astype(np.intp) * schema.n_classes + scored.labels
+    matrix = np.bincount(pairs, table.weights, schema.n_classes**2).reshape(schema.n_classes, -1)
+    matrix = matrix[np.ix_(order, order)]
+    with np.errstate(invalid="ignore"):
+        precision, recall = (matrix.diagonal() / matrix.sum(axis) for axis in (0, 1))
+
+    shown = scored.metric.positive
+    if shown is None and len(order) == 2:
+        shown = order[int(matrix[1].sum() <= matrix[0].sum())]
+    columns = scored.proba.argmax(axis=1) if shown is None else shown
+    bins = calibration(scored.proba[np.arange(table.n_rows), columns], table.y == columns, weights)
+
+    found = _importances(scored, model, seed, n_jobs, progress)
+    ranked = sorted(zip(schema.names, found, strict=False), key=lambda pair: -pair[1][0])
+    return Review(
+        rows=table.n_rows,
+        metric=scored.metric.name,
+        classes=tuple(schema.classes[code] for code in order),
+        confusion=tuple(map(tuple, matrix.tolist())),
+        precision=tuple(precision.tolist()),
+        recall=tuple(recall.tolist()),
+        calibration_of=None if shown is None else schema.classes[shown],
+        calibration=tuple(map(CalibrationPoint, *(each.tolist() for each in bins))),
+        importances={name: mean for name, (mean, _) in ranked},
+        importance_intervals={name: (mean - half, mean + half) for name, (mean, half) in ranked},
+        counts=tuple(matrix.sum(axis=1).tolist()),
+    )
+
+
+def _importances(
+    scored: Scored, model: Ensemble, seed: int, n_jobs: int | None, progress: Progress
+) -> list[tuple[float, float]]:
+    """Each column's, with half its 95% interval. There are none if they would take too long."""
+    table, metric, schema = scored.table, scored.metric, scored.table.schema
+    # What a neighbour search costs follows the rows that it stores, of which the bytes tell.
+    trained_on = max(100, model.members.nbytes // (8 * schema.n_columns * len(model)))
+    a_row = len(model) * model.recipe.learner.cost(schema, trained_on).predict
+    a_row += _SECONDS_A_VALUE * schema.n_columns
+    affordable = int(_SECONDS_FOR_IMPORTANCES / (schema.n_columns * a_row))
+    if affordable < min(table.n_rows, _FEWEST_ROWS) // 4:
+        return []
+    rng = np.random.default_rng(seed)
+    rows = np.sort(rng.permutation(table.n_rows)[: np.clip(affordable, _FEWEST_ROWS, _MOST_ROWS)])
+    n_shuffles = int(np.clip(min(affordable, _MOST_ROWS) // len(rows), 1, _MOST_SHUFFLES))
+    shuffles, sample = [rng.permutation(len(rows)) for _ in range(n_shuffles)], table.take(rows)
+    targets: Targets = metric.targets(sample.y, sample.weights, scored.folds[rows])
+    rule = scored.rule[rows] if scored.rule is not None and scored.rule.ndim == 2 else scored.rule
+    shares = targets.weights / targets.weights.sum()
+    before = metric.row_losses(scored.proba[rows], targets, rule)
+
+    def importance(column: int) -> tuple[float, float]:
+        shuffled = (scored.predict(_shuffled(sample, column, each), rows) for each in shuffles)
+        rises = np.mean([metric.row_losses(p, targets, rule) for p in shuffled], axis=0) - before
+        mean = float((shares * rises).sum())
+        return mean, _NORMAL_95 * float(np.sqrt(((shares * (rises - mean)) ** 2).sum()))
+
+    found = []
+    for each in run_tasks(importance, range(schema.n_columns), n_jobs):
+        found.append(each)
+        progress("Shuffling columns", len(found), schema.n_columns)
+    return found
+
+
+def _shuffled(table: Table, column: int, order: Indices) -> Table:
+    values, source = table.values.copy(), table.source
+    if len(values):
+        values[column] = values[column, order]
+    if isinstance(source, pd.DataFrame):
+        source = source.copy()
+        source.isetitem(column, source.iloc[order, column].array)
+    elif source is not None:
+        source = source.tolil() if hasattr(source, "tolil") else source.copy()
+        source[:, [column]] = source[:, [column]][order]
+        source = source.tocsr() if hasattr(source, "tocsr") else source
+    return replace(table, values=values, source=source)

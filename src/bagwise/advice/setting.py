@@ -1,0 +1,69 @@
+"""What `advise`, `size` and `fit` settle before any work: the learners, folds and plans."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bagwise.advice.cross_validation import CrossValidation
+from bagwise.advice.folds import plan_cross_validation
+from bagwise.advice.leaks import find_leaks
+from bagwise.advice.options import AdviceOptions
+from bagwise.advice.plan import Schedule, make_schedule
+from bagwise.advice.records import Setting
+from bagwise.ensemble.schemes import applies
+from bagwise.errors import InputError, warn
+from bagwise.learners.protocol import Learner
+from bagwise.learners.registry import REGISTRY
+from bagwise.learners.resolve import named_learners
+from bagwise.table.table import Table
+
+
+def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
+    """The learners that the user named, or else every one to which the scheme applies."""
+    if wanted is not None:
+        return named_learners(wanted)
+    every = named_learners(list(REGISTRY))
+    return {name: learner for name, learner in every.items() if applies(scheme, learner)}
+
+
+def one_learner(wanted: Any) -> dict[str, Learner]:
+    named = named_learners(wanted)
+    if len(named) > 1:
+        raise InputError(f"This takes one learner, not {len(named)}. Use advise for more.")
+    return named
+
+
+def set_up(
+    table: Table, learners: Mapping[str, Learner], options: AdviceOptions
+) -> tuple[CrossValidation, Schedule, Setting]:
+    """Plan the work, and give the warnings before it starts."""
+    cv = plan_cross_validation(table, options)
+    schedule = make_schedule(cv, learners)
+    metric = cv.metric
+    setting = Setting(
+        rows=table.n_rows,
+        columns=table.schema.n_columns,
+        classes=int(np.count_nonzero(table.class_totals())),
+        target=table.schema.target,
+        groups=None if table.groups is None else len(np.unique(table.groups)),
+        in_order=cv.in_order,
+        metric=metric.name,
+        **metric.named_options(table.schema.classes),
+        within=options.within,
+        scheme=options.scheme,
+        combine=options.combine,
+        folds=cv.n_folds,
+        repeats=max(plan.repeats for plan in schedule.plans),
+        seed=options.seed,
+        warnings=(),
+        notes=schedule.notes,
+    )
+    return cv, schedule, with_warnings(setting, [*find_leaks(table), *schedule.warnings])
+
+
+def with_warnings(setting: Setting, warnings: list[str]) -> Setting:
+    for warning in warnings:
+        warn(warning)
+    return replace(setting, warnings=(*setting.warnings, *warnings))

@@ -1,0 +1,115 @@
+"""`bagwise.evaluate`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bagwise import defaults
+from bagwise.advice.new_rows import EvaluationRecord, evaluate_model
+from bagwise.analysis.metrics import COST, Metric, metric_named
+from bagwise.api.data import load_labelled
+from bagwise.api.models import ensemble_of
+from bagwise.api.progress import reporting
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.sampling import as_seed
+from bagwise.ensemble.scoring import choose_metric
+from bagwise.files import PathLike, check_outputs, write_text
+from bagwise.report.model.review import evaluation_text
+from bagwise.table.table import Table
+from bagwise.tasks import Progress
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Evaluation(EvaluationRecord):
+    """The result of `evaluate`. Its attributes are the keys of `bagwise evaluate --json`."""
+
+    def to_html(self, path: PathLike | None = None) -> str:
+        """Return the report, one self-contained page, and write it to `path` if there is one."""
+        from bagwise.report.model.review_page import evaluation_page
+
+        page = evaluation_page(self)
+        if path is not None:
+            write_text(path, page)
+        return page
+
+    def __repr__(self) -> str:
+        return evaluation_text(self)
+
+    def _repr_html_(self) -> str:
+        from bagwise.report.render.page import embedded
+
+        return embedded(self.to_html())
+
+
+def evaluate(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    metric: str | None = None,
+    costs: Mapping[Any, float] | None = None,
+    positive: Any = None,
+    groups: Any = None,
+    time: Any = None,
+    in_order: bool = False,
+    sample_weight: Any = None,
+    report: PathLike | None = None,
+    random_state: Any = defaults.SEED,
+    n_jobs: int | None = defaults.ALL_CORES,
+    progress: bool | Progress = False,
+) -> Evaluation:
+    """Score a fitted model on new rows, class by class and column by column.
+
+    The parameters that are not listed are those of `advise`.
+
+    Parameters
+    ----------
+    model : classifier or path
+        One of bagwise's fitted classifiers, or its file.
+    X, y : DataFrame or array-like
+        Rows that the model was not trained on, and their true classes.
+    metric, costs, positive : optional
+        By default those that the model was made for. They do not change its labels.
+    groups, time, in_order : optional
+        Rows that depend on each other, for which the interval is widened.
+    report : path, optional
+        Where to write the page of `to_html`.
+
+    Returns
+    -------
+    Evaluation
+        With `score` and `score_interval`; `classes`, and in their order `confusion` (a row for each
+        true class), `precision` and `recall`; `calibration`; and `importances`, by column name.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> found = bagwise.evaluate(bagwise.C45().fit(X[::2], y[::2]), X[1::2], y[1::2])
+    >>> found.classes[0], found.confusion[0], len(found.importances)
+    ('setosa', (25, 0, 0), 4)
+    """
+    check_outputs([report], [model] if isinstance(model, str | os.PathLike) else [])
+    ensemble = ensemble_of(model)
+    data = load_labelled(ensemble, X, y, [report], locals())
+    chosen = _metric(ensemble, data.table, metric, costs, positive)
+    with reporting(progress) as tell:
+        found = evaluate_model(ensemble, data.table, chosen, as_seed(random_state), n_jobs, tell)
+    result = data.result(Evaluation, found)
+    if report is not None:
+        result.to_html(report)
+    return result
+
+
+def _metric(model: Ensemble, table: Table, name: str | None, costs: Any, positive: Any) -> Metric:
+    own, classes = model.metric, model.schema.classes
+    name = name or (COST.name if costs else own.name)
+    if name == COST.name and not costs and own.costs:
+        costs = dict(zip(classes, own.costs, strict=True))
+    if positive is None and own.positive is not None and metric_named(name).takes_positive:
+        positive = classes[own.positive]
+    known = np.ones(len(classes)) if model.class_weights is None else model.class_weights > 0
+    return choose_metric(name, model.schema, table.class_totals() + known, costs, positive)
