@@ -42,6 +42,7 @@ def sizing_of(curve):
 def test_the_curve_ends_at_the_score_of_really_fitted_bags(metric, scheme, combine):
     X, y = mixed_frame(90)
     weights = np.random.default_rng(0).uniform(0.5, 2, 90)
+    weights /= weights.mean()  # As the workflows scale them.
     options = {"metric": metric, "scheme": scheme, "combine": combine, "pool": 10}
     options["positive"] = "c1" if METRICS[metric].needs_positive else None
     # Trees' probabilities tie, and round-off then orders one of a small fold's few pairs.

@@ -186,6 +186,16 @@ def test_row_weights_sway_a_single_model(learner, table):
     assert share_of_first_class(2.5) > share_of_first_class(0.05)
 
 
+@pytest.mark.parametrize("factor", [1 / 120, 1e-300])
+def test_the_scale_of_light_weights_does_not_matter(learner, table, new_rows, factor):
+    def proba(weights):
+        return fit_single(learner, replace(table, weights=weights)).proba(new_rows)
+
+    assert_array_equal(proba(np.full(120, factor)), proba(None))
+    unequal = np.random.default_rng(0).random(120)
+    assert_array_equal(proba(unequal * factor), proba(unequal * 0.3))
+
+
 def test_a_member_prints_with_the_users_names(learner, table):
     assert "length" in fit_single(learner, table).describe(0, table.schema)
 

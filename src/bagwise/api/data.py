@@ -20,6 +20,7 @@ from bagwise.records import Record
 from bagwise.table.align import align_labelled
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
+from bagwise.table.weights import with_mean_weight_one
 
 Result = TypeVar("Result", bound=Record)
 
@@ -61,7 +62,8 @@ def load(
         # The user's own pipelines may cope with values that bagwise cannot encode, such as text.
         return make_table(X, y, **per_row, encode=False)
 
-    return _load(table, X, outputs, arguments)
+    # A bag draws as many rows as there are, so the single model's must weigh as much in all.
+    return _load(lambda: with_mean_weight_one(table()), X, outputs, arguments)
 
 
 def load_labelled(

@@ -7,7 +7,9 @@ from bagwise.ensemble.sampling import Sampler
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.members import Members
 from bagwise.learners.protocol import Draws
+from bagwise.learners.registry import registered_name
 from bagwise.table.table import Table
+from bagwise.table.weights import with_weights_as_counts
 from bagwise.tasks import Progress, no_progress, run_tasks, thread_count
 
 
@@ -17,9 +19,11 @@ class Trainer:
     def __init__(self, recipe: Recipe, table: Table, seed: int) -> None:
         self.recipe, self.table, self.seed = recipe, table, seed
         self.sampler = Sampler(table, recipe.sampling, seed)
-        # Weights that set the chances of the draws must not count a second time.
-        seen = table if recipe.sampling.keeps_all_rows else replace(table, weights=None)
-        self.fit_draws = recipe.learner.prepare(seen)
+        if not recipe.sampling.keeps_all_rows:  # The weights were the chances of the draws.
+            table = replace(table, weights=None)
+        elif table.weights is not None and registered_name(recipe.learner):
+            table = with_weights_as_counts(table)
+        self.fit_draws = recipe.learner.prepare(table)
 
     def batches(self, members: range, n_jobs: int | None = None) -> list[range]:
         """Cut the members into tasks of about equal size, with work for every thread."""
