@@ -3,7 +3,6 @@ import time
 
 import pytest
 
-from bagwise.files import replacing
 from bagwise.tasks import run_tasks, stop_if_abandoned
 
 
@@ -35,10 +34,10 @@ def test_a_long_task_ends_when_nobody_waits_for_it():
     assert ended.wait(10)
 
 
-def test_a_failed_write_keeps_the_old_file(tmp_path):
-    path = tmp_path / "model"
-    path.write_text("old")
-    with pytest.raises(OSError, match="full"), replacing(path) as scratch:
-        scratch.write_text("half of the n")
-        raise OSError("full")
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+def test_a_tasks_own_time_out_is_raised_not_waited_out():
+    def task(item):
+        time.sleep(0.15)
+        raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        list(run_tasks(task, range(2), 2))

@@ -2,6 +2,7 @@
 
 import difflib
 import sys
+import unicodedata
 import warnings
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
@@ -9,10 +10,17 @@ from pathlib import Path
 from typing import Any
 
 _NAMES_LISTED = 14
+# Controls, invisible formatting such as right-to-left overrides, surrogates and line separators.
+_UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+_JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with these.
+_NOT_IN_XML = "\ufffe\uffff"
 
 
 class InputError(ValueError):
     """A mistake in the user's data or options. The command line prints it and exits with 2."""
+
+    def __str__(self) -> str:
+        return "\n".join(map(escape_controls, super().__str__().split("\n")))
 
 
 class BagwiseWarning(UserWarning):
@@ -25,7 +33,20 @@ def warn(message: str) -> None:
     frame, level = sys._getframe(), 1
     while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, BagwiseWarning, stacklevel=level)
+    warnings.warn(escape_controls(message), BagwiseWarning, stacklevel=level)
+
+
+def escape_controls(text: object) -> str:
+    """One line, in which every character that could steer a terminal is spelt out."""
+    line = str(text)
+    return line if line.isprintable() else "".join(map(_escaped, line))
+
+
+def _escaped(character: str) -> str:
+    if character in "\t\n":
+        return " "
+    hidden = unicodedata.category(character) in _UNPRINTABLE or character in _NOT_IN_XML
+    return ascii(character)[1:-1] if hidden and character not in _JOINERS else character
 
 
 def quoted(names: Iterable[object]) -> str:

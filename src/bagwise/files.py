@@ -1,14 +1,19 @@
 """Writing a file so that a failure leaves the old one in place."""
 
+import errno
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bagwise.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+_NO_SPACE = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+_unfinished: set[Path] = set()
 
 
 def check_writable(path: PathLike) -> None:
@@ -44,17 +49,37 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, with the same suffix, that takes the place of `path` on success."""
     check_writable(path)
     target = Path(path).resolve()
-    if target.exists() and not target.is_file():
-        yield Path(path)  # A device or a pipe must be written to, not replaced.
-        return
     scratch = target.with_name(f".bagwise-{uuid.uuid4().hex}{Path(path).suffix}")
+    _unfinished.add(scratch)
     try:
+        if target.exists() and not target.is_file():
+            yield Path(path)  # A device or a pipe must be written to, not replaced.
+            return
+        scratch.touch(0o600 if target.exists() else 0o666)  # The old file may be private.
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        if target.exists():
+            with suppress(OSError, AttributeError):  # Windows has no chown.
+                os.chown(scratch, -1, target.stat().st_gid)
+            with suppress(OSError):  # Some file systems have no modes.
+                shutil.copymode(target, scratch)
         scratch.replace(target)
+    except OSError as error:
+        if error.errno in _NO_SPACE or str(error.filename) == str(scratch):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
+        _unfinished.discard(scratch)
+
+
+def discard_unfinished() -> None:
+    """Remove the scratch files of every thread, before an exit that runs no `finally`."""
+    for scratch in _unfinished.copy():
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from numbers import Integral
 from typing import TypeVar
 
@@ -54,12 +54,18 @@ def run_tasks(
         for item in items:
             waiting.append(pool.submit(task, item))
             if len(waiting) >= threads * ahead:
-                yield waiting.popleft().result()
+                yield _result(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield _result(waiting.popleft())
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _result(future: Future[Result]) -> Result:
+    while not future.done():
+        wait([future], timeout=0.1)  # On Windows, Ctrl-C cannot end a wait with no time-out.
+    return future.result()
 
 
 def stop_if_abandoned() -> None:

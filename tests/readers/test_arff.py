@@ -38,6 +38,9 @@ def test_nominals_keep_declared_order_unused_values_and_digits(arff, read):
         ("4,'it\\'s','1' % why, 'not'", 4, "it's", "1"),
         ("{1 'dark, blue', 2 3}", 0, "dark, blue", "3"),
         ("{0 -1e2}", -100, "red", "2"),
+        ("4,'\\162e\\144',1", 4, "red", "1"),
+        ("{0 4 1 'dark, blue' 2 3}", 4, "dark, blue", "3"),
+        ("{0 4 1 red, 2 3}", 4, "red", "3"),
         ("{}", 0, "red", "2"),
     ],
 )
@@ -64,6 +67,53 @@ def test_dates_and_strings(arff):
     """
     X, _ = read_data(arff("2024-02-01T09:30:00,'01 Feb 24 at 09:30',007,a\n", header))
     assert X.iloc[0].tolist() == [pd.Timestamp("2024-02-01 09:30")] * 2 + ["007"]
+
+
+def read_date(arff, pattern, text):
+    header = f'@relation r\n@attribute day date "{pattern}"\n@attribute class {{a}}\n@data\n'
+    return read_data(arff(f'"{text}",a\n', header))[0].day[0]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "weka"),  # As WEKA 3.6.14 read them in 2026, in UTC.
+    [
+        ("yy-MM-dd", "60-01-02", "1960-01-02"),
+        ("y-M-d", "45-1-2", "2045-01-02"),
+        ("yy-MM-dd", "1960-01-02", "1960-01-02"),
+        ("yyyy-MM-dd", "9999-12-31", "9999-12-31"),
+        ("yyyy-MM-dd HH:mm:ss.S", "2020-01-02 03:04:05.5", "2020-01-02 03:04:05.005"),
+        ("yyyy-MM-dd HH:mm:ss.SSS", "2020-01-02 03:04:05.050", "2020-01-02 03:04:05.05"),
+        ("yyyy-MM-dd HH:mm z", "2020-01-02 03:04 PDT", "2020-01-02 10:04"),
+        ("yyyy-MM-dd HH:mm z", "2020-01-02 03:04 GMT+02:00", "2020-01-02 01:04"),
+        ("yyyy-MM-dd HH:mm Z", "2020-01-02 03:04 -0130", "2020-01-02 04:34"),
+        ("yyyy-MM-dd kk:mm", "2020-01-02 24:04", "2020-01-02 00:04"),
+        ("yyyy-MM-dd KK:mm a", "2020-01-02 00:04 PM", "2020-01-02 12:04"),
+        ("yyyy-MM-dd hh:mm", "2020-01-02 12:04", "2020-01-02 00:04"),
+        ("HH:mm", "03:04", "1970-01-01 03:04"),
+        ("yyyy-DDD", "2020-100", "2020-04-09"),
+        ("yyyyMMddHHmmssSSS", "20200305010203004", "2020-03-05 01:02:03.004"),
+        ("EEE, d MMM yyyy", "Thursday, 5 March 2020", "2020-03-05"),
+        ("yyyy 'o''clock' H", "2020 o'clock 3", "2020-01-01 03:00"),
+    ],
+)
+def test_date_patterns_mean_what_they_do_in_java(pattern, text, weka, arff):
+    assert read_date(arff, pattern, text) == pd.Timestamp(weka)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "message"),
+    [
+        ("YYYY-MM-dd", "2020-06-15", "Line 2: cannot read 'YYYY'.* calendar year is yyyy"),
+        ("yyyy-ww", "2020-10", "cannot read 'ww'"),
+        ("yyyy-MM-DD", "2020-03-05", "line 5: .* is not a date"),
+        ("HH:mm z", "03:04 IST", "is not a date"),
+        ("ss.S", "05.123456", "is not a date"),
+        ("kk:mm", "00:04", "is not a date"),
+    ],
+)
+def test_date_that_could_be_misread_is_refused(pattern, text, message, arff):
+    with pytest.raises(InputError, match=message):
+        read_date(arff, pattern, text)
 
 
 @pytest.mark.parametrize(

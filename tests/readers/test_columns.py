@@ -172,3 +172,23 @@ def test_repeating_key_is_pointed_at_group_and_serves_as_one(write, read):
 def test_long_numeric_keys_stay_distinct_groups(write):
     rows = [f"{10**19 + row // 2},{row},{'ab'[row % 2]}" for row in range(12)]
     assert len(set(read_table(write(["key,x,class", *rows]), group="key").groups)) == 6
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["1. Male"],
+        ["1. Male"] * 30 + ["2. Female"],
+        ["1. Class", "2. Class"],
+        ["1- Low", "2- Low"],
+        ["1 Male"] * 30 + ["2 Female"],
+    ],
+)
+def test_numbered_labels_are_categories(labels, column):
+    found, notes = column(labels * 2)
+    assert (set(found.cat.categories), notes) == (set(labels), "")
+
+
+def test_far_dates_keep_their_meaning(write):
+    table = read_table(write(["day,class", "9999-12-31,a", "1 Jan 1600,b", "1970-01-02,a"]))
+    assert table.values.tolist() == [[2_932_896, -135_140, 1]]

@@ -1,4 +1,4 @@
-"""Text files as R, WEKA and other tools of the field write them."""
+"""Text files as R, WEKA, Orange, KEEL, LIBSVM and other tools of the field write them."""
 
 from pathlib import Path
 
@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from bagwise import InputError
-from bagwise.readers.read import read_frame
+from bagwise.readers.aligned import read_blocks
+from bagwise.readers.read import read_frame, read_table
 
 CASES = Path(__file__).parent / "cases"
 R_TABLE = (CASES / "r-write-table.tsv").read_text()
@@ -78,3 +79,98 @@ def test_field_files_load(reference, read):
         assert (X.shape, X.date.dtype.kind, y.name) == ((rows, 6), "M", "Occupancy")
     X, y, _ = read(reference / "data/field/mammography.csv")
     assert (X.shape, y.value_counts().to_dict()) == ((11183, 6), {-1: 10923, 1: 260})
+
+
+@pytest.mark.parametrize("name", ["orange.tab", "orange-numeric.tab"])
+@pytest.mark.parametrize("roles", ["\t\tclass", "\t\tc", "\t\t", ""])
+def test_oranges_types_and_roles_are_no_rows(name, roles, write, read):
+    X, y, notes = read(write((CASES / name).read_text().replace("\t\tclass", roles)))
+    assert (X.shape, list(y.cat.categories), notes) == ((24, 2), ["no", "yes"], "")
+
+
+def test_oranges_header_gives_types_and_roles(write, read):
+    header = ["buy,rooms,age,note,who,w", "no yes,d,continuous,c,string,c", "class,,,meta,,weight"]
+    path = write(header + [f"{['no', 'yes'][row % 2]},{row % 3},{row},1,x,2" for row in range(12)])
+    X, y, notes = read(path)
+    assert (X.dtypes.astype(str).to_dict(), y.name) == (
+        {"rooms": "category", "age": "float64"},
+        "buy",
+    )
+    assert "Left out 'w'" in notes
+    assert read(path, numeric="rooms")[0].rooms.dtype == float
+
+
+def test_oranges_discrete_columns_forgive_letter_case(write, read):
+    X, _, notes = read(write((CASES / "orange.tab").read_text().replace("red", "RED", 1)))
+    assert (list(X.colour.cat.categories), "'RED' as 'red'" in notes) == (["blue", "red"], True)
+
+
+def test_data_of_single_letters_is_not_taken_for_oranges_header(write, read):
+    assert len(read(write(["u,v,class", *["c,d,s", "c,,w", "t,d,s"] * 6]))[1]) == 18
+
+
+@pytest.mark.parametrize("repeat", ["p,q,cls", '\ufeff"p","q","cls"', "P, Q, CLS"])
+def test_repeated_header_is_skipped(repeat, write, read, small_batches):
+    lines = (CASES / "header-twice.csv").read_text().splitlines()
+    X, y, notes = read(write([*lines[:13], repeat, *lines[14:]]))
+    assert (len(X), X.p.dtype, list(y.cat.categories)) == (24, float, ["a", "b"])
+    assert notes == "Line 14 repeats the header, so skipped it and any others like it."
+
+
+def test_repeated_header_is_found_among_text_and_refused_in_another_order(write, read):
+    part = ["colour,class", *["red,a", "blue,b"] * 4]
+    X, y, notes = read(write(part * 3))
+    assert (list(X), len(y), notes.count("Line 10 repeats")) == (["colour"], 24, 1)
+    with pytest.raises(InputError, match="Line 10 repeats the header in another order"):
+        read(write([*part, "class,colour", "a,red"]))
+
+
+def test_rows_stay_if_the_names_are_also_values(write, read):
+    assert len(read(write(["a,b", *["a,b", "b,a", "a,a", "b,b"] * 5]), header=1)[1]) == 20
+
+
+def test_joined_files_of_r_lose_only_the_second_header(write, read):
+    assert read(write(R_TABLE * 2))[0].shape == (48, 2)
+
+
+def test_keels_outputs_are_the_target_and_null_is_missing(write, read):
+    X, y, notes = read(CASES / "keel.dat")
+    assert (X.shape, y.name, notes) == ((24, 2), "Class", "")
+    text = (CASES / "keel.dat").read_text().replace("3.5, 1, no", "<null>, 1, <null>")
+    X, y, _ = read(write(text.replace("P, Q", "P").replace("@outputs Class", "@output Q")))
+    assert (list(X), y.name, X.P.isna()[1]) == (["P"], "Q", True)
+    assert "with no class" in read(write(text))[2]
+    assert read(CASES / "null.arff")[0].p.isna()[:5].tolist() == [False] * 3 + [True, False]
+    with pytest.raises(InputError, match=r"Line 6: there is no attribute 'Klass'.*'Class'"):
+        read(write(text.replace("@outputs Class", "@outputs Klass")))
+
+
+def test_libsvms_omitted_values_are_zero(read, small_batches):
+    X, y, notes = read(CASES / "libsvm.txt")
+    pd.testing.assert_frame_equal(X, read(CASES / "libsvm-dense.txt")[0])
+    assert X.iloc[0].to_dict() == {"feature_1": 0, "feature_2": 0, "feature_3": 1}
+    assert (y[:2].tolist(), len(y), notes) == ([1, -1], 24, "")
+
+
+def test_libsvm_rows_to_predict_need_not_reach_the_last_column(write):
+    schema = read_table(write(["# from 0", "1 qid:3 0:1 3:2", "2", "", "2 1:5 # why"])).schema
+    (rows,) = read_blocks(write(["0 1:7"]), schema)
+    assert rows.table.values.T.tolist() == [[0, 7, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("1 2:1 1:1", "Line 4 is not"),
+        ("1,2 1:1", "Line 4 is not one number for the class"),
+        ("1 1:x", "Line 4 is not"),
+        ("1 2000000000:1", "past the limit"),
+    ],
+)
+def test_faulty_libsvm_line_is_named(line, message, write, read):
+    with pytest.raises(InputError, match=message):
+        read(write(["1 1:1", "", "2 2:1", line, "1 1:3"]))
+
+
+def test_times_of_day_are_not_taken_for_libsvm(write, read):
+    assert read(write(["1\t10:30", "2\t11:45"] * 6))[1][0] == "10:30"

@@ -81,3 +81,24 @@ def test_workbook_that_unpacks_past_the_limit_is_refused(workbook, read, monkeyp
     monkeypatch.setattr("bagwise.readers.text.MAX_BYTES", 2 * path.stat().st_size)
     with pytest.raises(InputError, match="once unpacked"):
         read(path)
+
+
+def test_cells_merged_down_give_each_row_their_value(workbook, read):
+    rows = [["Sales"], ["town", "n", "class"], *[["York", 1, "a"], [None, 2], [None, 3, "b"]] * 2]
+    path = workbook(data=[[], *([None, *row] for row in rows)])
+    book = openpyxl.load_workbook(path)
+    for cells in ("B2:D2", "B4:B6", "D4:D5", "B7:B8", "D7:D8"):
+        book.active.merge_cells(cells)
+    book.save(path)
+    X, y, notes = read(path)
+    assert X.town.isna().tolist() == [False] * 5 + [True]
+    assert (y.tolist(), "merged" in notes) == (list("aabaab"), False)
+    book.active.merge_cells("B9:C9")
+    book.save(path)
+    assert "merged across columns, first in row 9" in read(path)[2]
+
+
+def test_repeated_header_is_skipped(workbook, read):
+    X, _, notes = read(workbook(data=[HEADER, *ROWS, HEADER, *ROWS]))
+    assert (len(X), X.price.dtype) == (12, float)
+    assert "Row 8 repeats the header" in notes

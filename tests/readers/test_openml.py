@@ -22,19 +22,23 @@ SEARCH = "/api/v1/json/data/list/data_name/toy%20set/limit/2/data_version/3"
 
 
 class Handler(BaseHTTPRequestHandler):
-    """Gives each path's replies in turn, and repeats the last: bytes, a status or "stall"."""
+    """Gives each path's replies in turn, and repeats the last: bytes, a status or "stall".
+
+    A status of 107 or 372 stands for 412 with that code of OpenML's.
+    """
 
     def do_GET(self):
         self.server.asked.append(self.path)
-        replies = self.server.replies.get(self.path, [412])
+        replies = self.server.replies.get(self.path, [372])
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         if reply == "stall":
             self.server.finished.wait(10)
             return
         failed = isinstance(reply, int)
-        self.send_response(reply if failed else 200)
+        self.send_response({107: 412, 372: 412}.get(reply, reply) if failed else 200)
         self.end_headers()
-        self.wfile.write(b'{"error": {"message": "Unknown dataset"}}' if failed else reply)
+        error = {"error": {"code": str(reply), "message": "Unknown dataset"}}
+        self.wfile.write(json.dumps(error).encode() if failed else reply)
 
     def log_message(self, *arguments):
         pass
@@ -98,10 +102,11 @@ def test_passing_faults_are_retried(server):
     [
         (500, "HTTP Error 500", 3),
         (ARFF + b"3,1,1,0\n", "MD5 checksum", 3),
+        (107, "try again later", 3),
         (404, "HTTP Error 404", 1),
         (412, "Unknown dataset", 1),
     ],
-    ids=["500", "checksum", "404", "412"],
+    ids=["500", "checksum", "107", "404", "412"],
 )
 def test_lasting_fault_is_reported_and_caches_no_data(reply, message, attempts, server, tmp_path):
     server.replies["/toy.arff"] = [reply]
@@ -136,3 +141,11 @@ def test_set_is_found_by_name_and_version(status, server):
     assert openml.find_id("Toy set", 3) == 7
     with pytest.raises(InputError, match="no data set named 'Toy set' with version 4"):
         openml.find_id("Toy set", 4)
+
+
+def test_overloaded_database_is_asked_again_and_is_no_empty_listing(server):
+    server.replies[SEARCH] = [107, b'{"data": {"dataset": [{"did": "7"}]}}']
+    assert openml.find_id("Toy set", 3) == 7
+    server.replies[SEARCH.replace("toy", "other")] = [107]
+    with pytest.raises(InputError, match="try again later"):
+        openml.find_id("Other set", 3)

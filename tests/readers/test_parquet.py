@@ -3,9 +3,12 @@ import decimal
 import sys
 
 import pandas as pd
+import pyarrow
 import pytest
+from pyarrow import parquet
 
 from bagwise import InputError
+from bagwise.readers.read import read_table
 from tests.tables import mixed_frame
 
 
@@ -56,3 +59,13 @@ def test_damage_size_and_missing_pyarrow_are_reported(path, write, read, monkeyp
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(InputError, match="pip install pyarrow"):
         read(path)
+
+
+@pytest.mark.parametrize("int96", [True, False])
+def test_far_dates_do_not_overflow(int96, path):
+    days = [datetime.datetime(9999, 12, 31), datetime.datetime(1600, 1, 1)]
+    columns = {"time": days, "date": [day.date() for day in days], "class": ["a", "b"]}
+    parquet.write_table(
+        pyarrow.table(columns), path, use_deprecated_int96_timestamps=int96, store_schema=False
+    )
+    assert read_table(path).values.tolist() == [[2_932_896, -135_140]] * 2

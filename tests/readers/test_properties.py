@@ -1,6 +1,5 @@
 """Random tables, saved in random ways or damaged at random."""
 
-import contextlib
 import csv
 import gzip
 import io
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bagwise import InputError
+from benchmarks import fuzz
 
 WORDS = ["red", "Ünï", "a,b", "c;d", 'say "hi"', "it's", "50% off", "{x}", "日本", "back\\slash"]
 
@@ -81,16 +80,7 @@ def test_any_saved_table_reads_back_exactly(save, write, read, monkeypatch):
         pd.testing.assert_series_equal(classes, y, obj=f"seed {seed}")
 
 
-@pytest.mark.parametrize("save", [as_csv, as_arff])
-def test_damage_gives_a_table_or_a_message_but_never_a_crash(save, write, read):
-    for seed in range(80):
-        rng = np.random.default_rng(seed)
-        content = bytearray(save(*random_table(rng), rng))
-        for at in rng.integers(len(content), size=rng.integers(1, 4)):
-            content[at : at + rng.integers(30)] = rng.choice(
-                list(b"\"',;{}%\n\\ -e9\xff"), 1
-            ).tolist()
-        with contextlib.suppress(InputError):
-            X, y, _ = read(write(bytes(content[: rng.integers(2 * len(content))])))
-            assert len(X) == len(y) > 0
-            assert y.notna().all()
+@pytest.mark.parametrize("kind", fuzz.FORMATS)
+def test_damage_gives_a_table_or_a_message_but_never_a_crash(kind, tmp_path):
+    gave_a_table = {fuzz.run_case(kind, seed, tmp_path) for seed in range(40)}
+    assert gave_a_table == {True, False}

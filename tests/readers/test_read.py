@@ -149,3 +149,20 @@ def test_a_customer_typed_in_two_letter_cases_is_one_group(write):
     with pytest.warns(BagwiseWarning, match="took 'ACME' as 'Acme'"):
         assert list(read_table(path, group="firm").groups) == [0, 0, 0, 1]
     assert len(set(read_table(path, group="firm", nominal="firm").groups)) == 3
+
+
+def test_class_of_a_stray_row_or_two_is_named_with_its_line(write, read):
+    notes = read(write([*ROWS[:5], "", "0,0,see note", *ROWS[5:], "1,1,c", "2,1,c"]))[2]
+    assert "the class 'see note' (line 7), 'c' (line 16)." in notes
+    rare = [f"1,1,class {number}" for number in range(9)]
+    assert "(line 16) and 6 more." in read(write(ROWS + rare))[2]
+    assert read(write([*ROWS, *["1,1,c"] * 3]))[2] == ""
+
+
+def test_escape_codes_in_a_name_are_spelt_out_and_can_be_typed_so(write, read):
+    rows = [f"id{row},{row},{'ab'[row % 2]}" for row in range(20)]
+    path = write(["\x1b[2Jid,x,class", *rows])
+    assert r"--nominal '\x1b[2Jid'" in read(path)[2]
+    assert read(path, ignore=r"\x1b[2Jid")[2] == ""
+    with pytest.raises(InputError, match=r"--ignore '\\x1b\[2Jx'"):
+        read(write(["id,\x1b[2Jx,class", *rows, "a,word,b"]))

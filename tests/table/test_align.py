@@ -50,6 +50,7 @@ def test_a_column_that_is_now_wholly_blank_is_named():
     ("changed", "message"),
     [
         (X.rename(columns={"colour": "color"}), "no column 'colour'. Did you mean 'color'"),
+        (X.rename(columns={"rooms": "zzz"}), "'rooms'. The model needs it.* rename it.*'zzz'"),
         (X.assign(rooms="many"), "Column 'rooms', row 1: 'many' is not a number"),
         (np.zeros((2, 3)), "3 features"),
     ],

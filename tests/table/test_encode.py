@@ -5,7 +5,8 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from bagwise import BagwiseWarning, InputError
-from bagwise.table.encode import make_table
+from bagwise.estimators.base import training_table
+from bagwise.table.encode import labelled_rows, make_table
 from bagwise.table.limits import check_learnable
 
 NAN = np.nan
@@ -130,3 +131,24 @@ def test_masked_cells_are_blank():
 def test_a_column_of_lists_is_named():
     with pytest.raises(InputError, match="'tags' holds lists"):
         make_table(pd.DataFrame({"tags": [["a"], []]}), [0, 1])
+
+
+@pytest.mark.parametrize("y", [[0, "0", 1, "1"], [1.0, "1", 2, 2], [True, "True", "no", "no"]])
+def test_labels_that_are_both_numbers_and_text_are_named(y):
+    with pytest.raises(
+        InputError, match=f"mixes numbers and text: it has both {y[0]} and '{y[1]}'"
+    ):
+        make_table(np.eye(4), y)
+    with pytest.warns(BagwiseWarning, match="Column 'a' mixes numbers and text"):
+        make_table(pd.DataFrame({"a": y}), [0, 1, 0, 1])
+    with pytest.warns(BagwiseWarning, match="groups mixes numbers and text"):
+        make_table(np.eye(4), [0, 1, 0, 1], groups=y)
+
+
+@pytest.mark.parametrize("shape", [(-1,), (-1, 1)])
+@pytest.mark.filterwarnings("ignore:A column-vector")
+def test_masked_rows_have_no_class(shape):
+    y = np.ma.masked_equal([0, -9, 1, 1], -9).reshape(shape)
+    with pytest.warns(BagwiseWarning, match="Dropped 1 row"):
+        table = training_table(np.eye(4), y, None)
+    assert (table.schema.classes, labelled_rows(y).tolist()) == ((0, 1), [0, 2, 3])

@@ -1,9 +1,10 @@
 """What the command line needs to offer its options. Importing it loads no large library."""
 
 from bagwise import __version__, defaults
+from bagwise.files import discard_unfinished
 from bagwise.readers.data_file import DataFile
 
-__all__ = ["DataFile", "__version__", "choices", "defaults", "is_path"]
+__all__ = ["DataFile", "__version__", "choices", "defaults", "discard_unfinished", "is_path"]
 
 
 def choices(option: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from bagwise.api.options import __version__
+from bagwise.api.options import __version__, discard_unfinished
 from bagwise.cli.output import WarningPrinter
 from bagwise.errors import BagwiseWarning, InputError
 
@@ -111,5 +111,6 @@ def main() -> None:
         worker.join()
     except KeyboardInterrupt:
         os.write(2, f"{_SHOW_CURSOR if os.isatty(2) else ''}\nInterrupted.\n".encode())
+        discard_unfinished()
         os._exit(130)
     raise outcome[0]

@@ -149,7 +149,8 @@ def training_table(
     if 0 in X.shape and not isinstance(X, pd.DataFrame):
         check_array(X, accept_sparse=True)
     if not isinstance(y, pd.Series | pd.Categorical) and np.asarray(y).ndim != 1:
-        y = column_or_1d(y, warn=True)
+        flat = column_or_1d(y, warn=True)
+        y = y.ravel() if isinstance(y, np.ma.MaskedArray) else flat  # The mask must stay.
     if np.isscalar(sample_weight):
         sample_weight = np.full(X.shape[0], sample_weight)
     return make_table(X, y, weights=sample_weight, groups=groups, encode=encode)

@@ -84,7 +84,7 @@ def read_labelled(data: PathLike, schema: Schema, **file_options: Any) -> Table:
 def _open(data: PathLike, schema: Schema, file_options: dict[str, Any]) -> Converter:
     options = Options.of(**file_options)
     options = replace(options, missing=(*schema.missing, *options.missing))
-    return Converter(open_source(data, options), options)
+    return Converter(open_source(data, options, schema.names), options)
 
 
 def _encoded(

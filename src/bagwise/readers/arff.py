@@ -1,4 +1,4 @@
-"""The rows of an ARFF file.
+"""The rows of an ARFF or KEEL file.
 
 A batch of plain dense rows goes through pandas' C parser. Any other batch (sparse rows, weights,
 escapes, trailing comments), and any in which that parser meets a surprise, is read token by token,
@@ -15,17 +15,21 @@ import pandas as pd
 
 from bagwise.arrays import Array
 from bagwise.errors import InputError, counted, suggestion
-from bagwise.readers.arff_header import QUOTED, WORD, Attribute, read_header, unquote
+from bagwise.readers.arff_dates import DatePattern
+from bagwise.readers.arff_header import KEEL_MISSING, QUOTED, WORD, Attribute, read_header, unquote
 from bagwise.readers.raw_column import RawColumn
 from bagwise.readers.source import BLOCK_VALUES, EXACT_FLOATS, Block, Source
 from bagwise.readers.text import TextFile
 from bagwise.table.convert import Values, column_arrays
+from bagwise.table.dates import convert_dates
 from bagwise.table.labels import MISSING, UNSEEN
 
 _BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%])*+")
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}$")
 _FIELD = re.compile(rf"(?:^|,)\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*)")
-_ENTRY = re.compile(rf"[\s,]*+(?:([0-9]+)\s+({QUOTED}|[^,]+)|(.+))")
+# A sparse row's value ends at a comma, or before the next attribute number and its value.
+_UNQUOTED = r"[^\s,]++(?:\s++(?![0-9]++\s++[^\s,])[^\s,]++)*+"
+_ENTRY = re.compile(rf"[\s,]*+(?:([0-9]++)\s++({QUOTED}|{_UNQUOTED})|(.+))")
 
 _Row = list[str | None]
 
@@ -37,15 +41,22 @@ def is_arff(file: TextFile) -> bool:
 
 
 def open_arff(file: TextFile) -> Source:
-    attributes, data_line = read_header(file.lines())
-    if any(each.kind == "string" or not repr(each).isascii() for each in attributes):
+    attributes, roles, data_line = read_header(file.lines())
+    if any(
+        each.kind == "string" or not repr((each.name, each.values)).isascii() for each in attributes
+    ):
         file.note_encoding()  # Otherwise only comments depend on it.
+    names = [attribute.name for attribute in attributes]
+    targets = roles.get("output", [])
+    used = set(roles.get("input") or names).difference(targets[1:]).union(targets[:1])
     return Source(
-        [attribute.name for attribute in attributes],
+        names,
         lambda as_typed: _blocks(file, attributes, data_line),
         rows=file.n_lines - data_line,
         size=file.size,
         declared=True,
+        target=next(iter(targets), None),
+        ignored=tuple(name for name in names if name not in used) if targets else (),
     )
 
 
@@ -172,6 +183,8 @@ def _typed(
 def _column(values: Array, index: pd.Index, attribute: Attribute) -> Values:
     if attribute.kind == "string":
         return values.copy()  # A view would keep every token of the block alive.
+    if attribute.kind != "nominal" and values.dtype == object:
+        values = np.where(values == KEEL_MISSING, np.array(None), values)
     if attribute.kind == "nominal":
         found, distinct = pd.factorize(values)
         codes = np.array([*(attribute.code_of.get(value, UNSEEN) for value in distinct), MISSING])
@@ -181,11 +194,14 @@ def _column(values: Array, index: pd.Index, attribute: Attribute) -> Values:
         row = int((codes[found] == UNSEEN).argmax())
         complaint = f"is not among the declared values. {suggestion(values[row], attribute.values)}"
     elif attribute.kind == "date":
-        dates = pd.to_datetime(values, format=attribute.date_format, errors="coerce", utc=True)
-        if not (lost := dates.isna() & pd.notna(values)).any():
-            return dates.tz_localize(None).to_numpy("datetime64[us]")
-        row = int(lost.argmax())
-        complaint = f"is not a date in the declared format ({attribute.date_format})."
+        dates = _dates(values, attribute.dates)
+        if not (lost := np.isnat(dates) & pd.notna(values)).any():
+            return dates
+        row, pattern = (
+            int(lost.argmax()),
+            attribute.dates.pattern if attribute.dates else "ISO 8601",
+        )
+        complaint = f"is not a date in the declared format ({pattern})."
     else:
         try:
             return values.astype(np.float64)
@@ -193,3 +209,10 @@ def _column(values: Array, index: pd.Index, attribute: Attribute) -> Values:
             row = int((pd.isna(pd.to_numeric(values, errors="coerce")) & pd.notna(values)).argmax())
             complaint = "is not a number. ARFF writes a missing value as ? with no quotes."
     raise RawColumn(attribute.name, values, index).error(row, complaint)
+
+
+def _dates(texts: Array, pattern: DatePattern | None) -> Array:
+    if pattern is None:
+        return convert_dates(texts.tolist(), "ISO8601")
+    codes, distinct = pd.factorize(texts)
+    return np.array([*map(pattern.parse, distinct), None], "datetime64[us]")[codes]

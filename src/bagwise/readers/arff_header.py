@@ -1,4 +1,4 @@
-"""The declarations at the top of an ARFF file, and its way of quoting."""
+"""The declarations at the top of an ARFF or KEEL file, and its way of quoting."""
 
 import re
 from collections.abc import Iterable
@@ -7,25 +7,21 @@ from functools import cached_property
 
 import pandas as pd
 
-from bagwise.errors import InputError, quoted
+from bagwise.errors import InputError, quoted, suggestion
+from bagwise.readers.arff_dates import DatePattern
+from bagwise.table.labels import MISSING
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _DECLARATION = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _VALUES = re.compile(rf"\{{((?:{QUOTED}|[^}}])*+)\}}")
 WORD = re.compile(rf"{QUOTED}|[^\s,]+")
 _FIELD = re.compile(rf"\s*+(?:{QUOTED})\s*(?=,|$)|[^,]+")
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([0-3][0-7]{2}|[0-7]{1,2})|(.))")
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,8}")
-_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+_ESCAPED = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _KINDS = {"numeric": "numeric", "real": "numeric", "integer": "numeric", "string": "string"}
-_JAVA_DATE_PART = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
-_JAVA_DATE_CODES = dict(
-    zip(
-        "yy MMM MMMM EEEE y  M  d  H  h  m  s  S  a  E  D  Z  X  z  %".split(),  # noqa: SIM905
-        "%y %b  %B   %A   %Y %m %d %H %I %M %S %f %p %a %j %z %z %Z %%".split(),  # noqa: SIM905
-        strict=True,
-    )
-)
+_KEEL_ROLES = re.compile(r"@(input|output)s?\b\s*(.*)", re.IGNORECASE)
+KEEL_MISSING = "<null>"
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class Attribute:
     name: str
     kind: str
     values: tuple[str, ...] = ()
-    date_format: str = "ISO8601"
+    dates: DatePattern | None = None  # By default they are in ISO 8601.
 
     @cached_property
     def dtype(self) -> pd.CategoricalDtype:
@@ -45,6 +41,7 @@ class Attribute:
     def code_of(self) -> dict[object, int]:
         """The code of each declared value, and also of the number that it spells, if all do."""
         codes: dict[object, int] = {value: code for code, value in enumerate(self.values)}
+        codes.setdefault(KEEL_MISSING, MISSING)
         if self.is_numbered:
             codes |= {int(value): code for code, value in enumerate(self.values)}
         return codes
@@ -55,54 +52,71 @@ class Attribute:
         return self.kind == "nominal" and all(map(_WHOLE.fullmatch, self.values))
 
 
-def read_header(lines: Iterable[str]) -> tuple[list[Attribute], int]:
-    """The attributes, and the number of the line that says @data."""
+def read_header(lines: Iterable[str]) -> tuple[list[Attribute], dict[str, list[str]], int]:
+    """The attributes, those that KEEL lists as "input" and "output", and the line of @data."""
     attributes: dict[str, Attribute] = {}
+    roles: dict[str, list[str]] = {}
     numbered = enumerate(map(str.strip, lines), 1)
     for number, line in numbered:
         if not line or line.startswith("%") or line.lower().startswith("@relation"):
             continue
         if line.lower().startswith("@data") and attributes:
-            return list(attributes.values()), number
+            return list(attributes.values()), roles, number
+        if listed := _KEEL_ROLES.match(line):
+            names = roles[listed[1].lower()] = _split(listed[2])
+            if unknown := [name for name in names if name not in attributes]:
+                hint = suggestion(unknown[0], attributes)
+                raise InputError(f"Line {number}: there is no attribute {unknown[0]!r}. {hint}")
+            continue
         declaration = _DECLARATION.match(line)
         if declaration is None:
             raise InputError(f"Line {number}: expected @attribute or @data, not {line[:60]!r}.")
-        name, rest = unquote(declaration[1]), declaration[2]
-        while rest.startswith("{") and not _VALUES.match(rest):
-            more = next(numbered, (0, "@"))[1]
-            if more.startswith("@"):
+        name, parts = unquote(declaration[1]), [declaration[2]]
+        while parts[0].startswith("{") and not _VALUES.match("{" + parts[-1]):
+            parts.append(next(numbered, (0, "@"))[1])
+            if parts[-1].startswith("@"):
                 raise InputError(f"Line {number}: the values of {name!r} have no closing brace.")
-            rest += " " + more
         if name in attributes:
             raise InputError(f"Line {number}: the attribute {name!r} is declared twice.")
-        attributes[name] = _attribute(name, rest, number)
+        attributes[name] = _attribute(name, " ".join(parts), number)
     raise InputError("The file ends before its @data line. Is it empty, or cut short?")
 
 
 def unquote(token: str) -> str:
     if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
         return token
-    return _ESCAPE.sub(_unescape, token[1:-1])
+    if "\\" not in token:
+        return token[1:-1]
+    text = _ESCAPE.sub(_unescape, token[1:-1])  # Java escapes an emoji as two surrogates.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _unescape(escape: re.Match[str]) -> str:
-    code = escape[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, code)
+    unicode, octal, other = escape.groups()
+    return _ESCAPED.get(other, other) or chr(int(unicode, 16) if unicode else int(octal, 8))
+
+
+def _split(listed: str) -> list[str]:
+    tokens = (_FIELD if "," in re.sub(QUOTED, "", listed) else WORD).findall(listed)
+    return [unquote(token.strip()) for token in tokens if token.strip()]
 
 
 def _attribute(name: str, declared: str, number: int) -> Attribute:
     if listed := _VALUES.match(declared):
-        tokens = (_FIELD if "," in re.sub(QUOTED, "", listed[1]) else WORD).findall(listed[1])
-        values = [unquote(token.strip()) for token in tokens if token.strip()]
-        return Attribute(name, "nominal", tuple(dict.fromkeys(values)))
+        return Attribute(name, "nominal", tuple(dict.fromkeys(_split(listed[1]))))
     kind, rest = re.findall(r"([A-Za-z]*)\s*(.*)", declared)[0]
     kind = kind.lower()
     if kind in _KINDS:
         return Attribute(name, _KINDS[kind])
     if kind == "date":
-        pattern = re.match(rf"{QUOTED}|[^%]*", rest)
-        assert pattern is not None
-        return Attribute(name, "date", date_format=_strptime(unquote(pattern[0].strip()), number))
+        pattern = unquote(re.findall(rf"^(?:{QUOTED}|[^%]*)", rest)[0].strip())
+        try:
+            return Attribute(name, "date", dates=DatePattern(pattern) if pattern else None)
+        except ValueError as error:
+            hint = " A calendar year is yyyy." * ("Y" in str(error))
+            raise InputError(
+                f"Line {number}: cannot read '{error}' in the date format {pattern[:60]!r}.{hint}"
+            ) from None
     if kind == "relational":
         raise InputError(
             f"Line {number}: {name!r} is a relational attribute, which holds a table in each "
@@ -112,17 +126,3 @@ def _attribute(name: str, declared: str, number: int) -> Attribute:
         f"Line {number}: the attribute {name!r} has the unknown type {declared[:40]!r}. "
         f"Use {quoted([*_KINDS, 'date'])} or a list in braces."
     )
-
-
-def _strptime(pattern: str, number: int) -> str:
-    """Translate a pattern of Java's SimpleDateFormat."""
-
-    def translate(part: re.Match[str]) -> str:
-        if part[1] is not None:
-            return part[1].replace("%", "%%") or "'"
-        code = _JAVA_DATE_CODES.get(part[0], _JAVA_DATE_CODES.get(part[0][0]))
-        if code is None:
-            raise InputError(f"Line {number}: cannot read {part[0]!r} in the date format.")
-        return code
-
-    return _JAVA_DATE_PART.sub(translate, pattern) or "ISO8601"

@@ -9,10 +9,11 @@ from collections.abc import Collection, Iterator
 import pandas as pd
 
 from bagwise.errors import InputError, warn
-from bagwise.readers.layout import SAMPLE_ROWS, Row, find_layout, take_sample, without_total
+from bagwise.readers.header import Row
+from bagwise.readers.layout import SAMPLE_ROWS, Layout, find_layout, take_sample
 from bagwise.readers.numbers import guess_decimal
 from bagwise.readers.options import Options
-from bagwise.readers.records import FIELD, blank_rows, read_records, table_rows
+from bagwise.readers.records import FIELD, Records, blank_rows, read_records, table_rows
 from bagwise.readers.source import EXACT_FLOATS, Block, Source
 from bagwise.readers.text import TextFile
 from bagwise.table.convert import Values, column_arrays
@@ -45,7 +46,9 @@ def open_delimited(file: TextFile, options: Options) -> Source:
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
         textual, blank = set(as_typed), list[int]()
         for records in read_records(file, separator, len(layout.names)):
-            numbers, texts = table_rows(records, layout.start, len(layout.names), separator)
+            numbers, texts = table_rows(
+                _without_headers(records, layout), layout.start, len(layout.names), separator
+            )
             if len(texts) < len(records.texts):
                 blank += blank_rows(records, layout.start)
             if texts:
@@ -55,15 +58,24 @@ def open_delimited(file: TextFile, options: Options) -> Source:
 
     if decimal == "," and not options.decimal:
         warn(f"Read '{file.path}' with a decimal comma. If that is wrong, use `--decimal .`.")
-    return Source(
-        layout.names,
-        lambda as_typed: without_total(blocks(as_typed)),
-        rows=file.n_lines - layout.start,
-        size=file.size,
-        decimal=decimal,
-        unnamed=layout.unnamed,
-        ignored=layout.ignored,
-    )
+    return layout.source(blocks, rows=file.n_lines - layout.start, size=file.size, decimal=decimal)
+
+
+def _without_headers(records: Records, layout: Layout) -> Records:
+    """Most batches are cleared by one search for a word of the header, and most records too."""
+    words = [max(name.split(), key=len) for name in layout.header[:50] if name.isascii()]
+
+    def has_words(text: str) -> bool:
+        return all(map(text.lower().__contains__, words))
+
+    if not (layout.header and has_words("".join(records.texts))):
+        return records
+    rows = {
+        number: text
+        for number, text in zip(*records, strict=True)
+        if not (has_words(text) and layout.is_header(number, text.split(FIELD)))
+    }
+    return Records(list(rows), list(rows.values()))
 
 
 def _guess_separator(file: TextFile, head: list[str]) -> str:

@@ -5,6 +5,7 @@ import itertools
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,8 @@ from python_calamine import (
 
 from bagwise.errors import InputError, quoted, suggestion, warn
 from bagwise.readers import text
-from bagwise.readers.layout import SAMPLE_ROWS, Row, find_layout, take_sample, without_total
+from bagwise.readers.header import Row
+from bagwise.readers.layout import SAMPLE_ROWS, find_layout, take_sample
 from bagwise.readers.numbers import guess_decimal
 from bagwise.readers.options import Options
 from bagwise.readers.source import BLOCK_VALUES, Block, Source
@@ -55,20 +57,20 @@ def open_workbook(path: Path, options: Options) -> Source:
         body, start = _rows(sheet, layout.start), layout.start
         while batch := dict(itertools.islice(body, max(1, BLOCK_VALUES // sheet.width))):
             blank = [number for number in range(start, max(batch)) if number not in batch]
-            yield Block(
-                pd.Index(list(batch), name="row"),
-                _columns(batch, layout.names, as_typed),
-                None,
-                blank,
-            )
             start = max(batch) + 1
+            rows = {
+                number: cells
+                for number, cells in batch.items()
+                if not (_has_word(cells, layout.header) and layout.is_header(number, cells))
+            }
+            if rows:
+                index = pd.Index(list(rows), name="row")
+                yield Block(index, _columns(rows, layout.names, as_typed), None, blank)
 
-    return Source(
-        layout.names,
-        lambda as_typed: without_total(blocks(as_typed)),
-        decimal=options.decimal or guess_decimal(texts),
-        unnamed=layout.unnamed,
-    )
+    across = [top + 1 for (top, left), (_, right) in _merged(sheet) if right > left]
+    if across := [number for number in across if number >= layout.start]:
+        warn(f"Cells merged across columns, first in row {min(across)}, count for the first only.")
+    return layout.source(blocks, decimal=options.decimal or guess_decimal(texts))
 
 
 def _check_unpacked(path: Path) -> None:
@@ -121,11 +123,31 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> CalamineS
     return largest
 
 
+def _merged(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    """The top left and bottom right (row, column) of each merged range, counted from 0."""
+    return sheet.merged_cell_ranges or []
+
+
 def _rows(sheet: CalamineSheet, start: int = 1) -> Iterator[tuple[int, list[Any]]]:
-    """The rows that are not empty, with the numbers that Excel shows."""
+    """The rows that are not empty, numbered as Excel does, with merged cells filled down."""
+    ranges = defaultdict(list)
+    for (top, left), (bottom, _) in _merged(sheet):
+        ranges[top + 1].append((left - (sheet.start or (0, 0))[1], bottom + 1))
+    filling: dict[int, tuple[int, Any]] = {}
     for number, cells in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+        for column, last in ranges.get(number, ()):
+            if 0 <= column < len(cells):
+                filling[column] = last, cells[column]
         if number >= start and any(str(cell).strip() for cell in cells):
+            for column, (last, value) in filling.items():
+                if number <= last:
+                    cells[column] = value
             yield number, cells
+
+
+def _has_word(cells: list[Any], header: list[str]) -> bool:
+    """A quick test, which a row must pass to repeat the header: it starts with one of the names."""
+    return tidy(as_text(next(filter(None, cells), ""))).lower() in header
 
 
 def _columns(

@@ -33,7 +33,10 @@ def guess_values(column: RawColumn, convert: Converter) -> Array | None:
         return None
     filled = ~convert.blank(column)
     numbers = convert.try_numbers(column)
-    if _all_fit(column, filled, ~np.isnan(numbers.values), "number"):
+    is_number = ~np.isnan(numbers.values)
+    # A word that goes with one number only is a label, as in "1 Male", and no unit.
+    is_label = numbers.unit.isalpha() and len(set(numbers.values[is_number])) == 1
+    if not is_label and _all_fit(column, filled, is_number, "number"):
         return convert.accept_numbers(column, numbers)
     dates = convert.try_dates(column)
     if _all_fit(column, filled, ~np.isnat(dates.values), "date"):

@@ -17,7 +17,7 @@ _CURRENCY = "[$€£¥₹₩₽]"
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,]|[ '][0-9])*+(?:[eE][-+]?[0-9]+)?)(?P<end_sign>-)?"
-    rf"(?P<after> ?(?:%|{_CURRENCY}|°[CF]?)| [^\W\d_][^\s()]{{0,7}})?(?(open)\))"
+    rf"(?P<after> ?(?:%|{_CURRENCY}|°[CF]?)|(?<=[0-9]) [^\W\d_][^\s()]{{0,7}})?(?(open)\))"
 )
 _INFINITE = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _DIGITS = {

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from bagwise.errors import InputError, quoted
@@ -9,6 +10,7 @@ from bagwise.files import PathLike
 from bagwise.readers.arff import is_arff, open_arff
 from bagwise.readers.builtin import BUILT_IN
 from bagwise.readers.delimited import open_delimited
+from bagwise.readers.libsvm import is_libsvm, open_libsvm
 from bagwise.readers.options import Options
 from bagwise.readers.parquet import open_parquet
 from bagwise.readers.source import Source
@@ -18,14 +20,17 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {b"%PDF": "PDF", b"SQLite format": "SQLite", b"\xfd7zXZ": "xz", b"BZh9": "bzip2"}
 
 
-def open_source(data: PathLike, options: Options) -> Source:
-    """A file's format is told by its content. A file comes before a built-in set of its name."""
+def open_source(data: PathLike, options: Options, expected: Collection[str] = ()) -> Source:
+    """A file's format is told by its content. A file comes before a built-in set of its name.
+
+    `expected` are the columns of the model that the rows are for.
+    """
     if not isinstance(data, str | os.PathLike):
         raise InputError(f"Expected the name of a file or data set, not a {type(data).__name__}.")
     name = os.fspath(data)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's own raises on "~$book.xlsx".
     if path.is_file():
-        return _open_file(path, options)
+        return _open_file(path, options, expected)
     if name.lower() in BUILT_IN:
         return open_arff(TextFile.open(BUILT_IN[name.lower()], None))
     if name.lower().startswith("openml:"):
@@ -39,7 +44,7 @@ def open_source(data: PathLike, options: Options) -> Source:
     raise InputError(f"There is no file '{name}'. {_nearest(path)}")
 
 
-def _open_file(path: Path, options: Options) -> Source:
+def _open_file(path: Path, options: Options, expected: Collection[str]) -> Source:
     with path.open("rb") as file:
         start = file.read(16)
     if not start:
@@ -59,7 +64,9 @@ def _open_file(path: Path, options: Options) -> Source:
     first = next(filter(str.strip, next(text.batches(), [])), "").strip().lower()
     if first.startswith(('{"', "[{", "<?xml", "<!doctype", "<html")) or first in ("{", "["):
         raise InputError(f"'{path}' is JSON or markup. Save it as CSV, xlsx or Parquet.")
-    return open_arff(text) if is_arff(text) else open_delimited(text, options)
+    if is_arff(text):
+        return open_arff(text)
+    return open_libsvm(text, expected) if is_libsvm(text) else open_delimited(text, options)
 
 
 def _nearest(path: Path) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,13 +26,15 @@ DEFAULT_SERVER = "https://www.openml.org"
 TIMEOUT_SECONDS = 30.0
 RETRY_PAUSES = (1.0, 3.0)
 _MOST_REPLY_BYTES = 10_000_000
-_OPENML_ERROR = 412  # The server understood and says no, so asking again is pointless.
+_MOST_ERROR_BYTES = 10_000
+_OPENML_ERROR = 412  # Its body has a code of OpenML's own.
+_OVERLOADED, _NO_RESULTS = "107", "372"
 
 _Result = TypeVar("_Result")
 
 
-class _Refused(InputError):
-    """OpenML's own error reply."""
+class _NoResults(InputError):
+    """OpenML's reply that a listing is empty."""
 
 
 def open_openml(identifier: str) -> Source:
@@ -61,7 +64,7 @@ def find_id(name: str, version: int) -> int:
     for status in ("", "/status/deactivated"):
         try:
             return _ask(query + status, lambda reply: int(reply["data"]["dataset"][0]["did"]))
-        except _Refused:
+        except _NoResults:
             continue
     raise InputError(f"OpenML has no data set named {name!r} with version {version}.")
 
@@ -133,18 +136,23 @@ def _fetch(url: str, consume: Callable[[IO[bytes]], _Result]) -> _Result:
                 return consume(reply)
         except HTTPError as error:
             with error:
-                if error.code == _OPENML_ERROR:
-                    raise _Refused(f"OpenML refuses {url}: {_reason(error)}.") from None
-            fault = str(error)
-            if error.code < 500 and error.code not in (408, 429):
+                code, fault = _reason(error) if error.code == _OPENML_ERROR else ("", str(error))
+            if error.code == _OPENML_ERROR and code != _OVERLOADED:
+                kind = _NoResults if code in (_NO_RESULTS, "") else InputError
+                raise kind(f"OpenML refuses {url}: {fault}.") from None
+            if error.code < 500 and error.code not in (408, _OPENML_ERROR, 429):
                 break
         except (OSError, HTTPException) as error:
             fault = str(getattr(error, "reason", error))
     raise InputError(f"Could not fetch {url}: {fault}. Check the connection, or try again later.")
 
 
-def _reason(error: HTTPError) -> str:
+def _reason(error: HTTPError) -> tuple[str, str]:
+    """OpenML's code and message, which it sends as JSON or, for a download, as XML."""
     try:
-        return repr(json.loads(error.read(_MOST_REPLY_BYTES))["error"]["message"])
-    except (OSError, HTTPException, ValueError, LookupError, TypeError):
-        return str(error)
+        body = error.read(_MOST_ERROR_BYTES).decode(errors="replace")
+    except (OSError, HTTPException):
+        body = ""
+    code = re.search(r'code(?:"\s*:\s*"?|>)([0-9]+)', body)
+    message = re.search(r'message(?:"\s*:\s*"|>)([^"<]*)', body)
+    return code[1] if code else "", repr(message[1]) if message else str(error)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from bagwise.errors import InputError, suggestion
+from bagwise.errors import InputError, escape_controls, suggestion
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -62,7 +62,7 @@ def find_column(name: object, names: list[str]) -> str:
     """The column that the user means: letter case and padding are forgiven if only one fits."""
     if str(name) in names:
         return str(name)
-    alike = [each for each in names if each.strip().casefold() == str(name).strip().casefold()]
+    alike = [each for each in names if _key(each) == _key(name)]
     if len(alike) != 1:
         raise InputError(f"There is no column {name!r}. {suggestion(name, names)}")
     return alike[0]
@@ -74,6 +74,10 @@ def find_all(wanted: Iterable[object], names: list[str]) -> list[str]:
         part for name in map(str, wanted) for part in ([name] if name in names else name.split(","))
     )
     return list(dict.fromkeys(find_column(part, names) for part in parts))
+
+
+def _key(name: object) -> str:
+    return escape_controls(name).strip().casefold()  # A name can be typed as a message shows it.
 
 
 def _as_tuple(names: Any) -> tuple[str, ...]:

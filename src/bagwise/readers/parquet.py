@@ -21,7 +21,10 @@ def open_parquet(path: Path) -> Source:
 
     with _reporting_damage(path), parquet.ParquetFile(path) as file:
         schema, metadata = file.schema_arrow, file.metadata
-    from_pandas = schema.pandas_metadata or {}
+        from_pandas = schema.pandas_metadata or {}
+        index = [name for name in from_pandas.get("index_columns", ()) if isinstance(name, str)]
+        described = [(each["name"], each["pandas_type"]) for each in from_pandas.get("columns", ())]
+        size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
     nested = [field.name for field in schema if types.is_nested(field.type)]
     if nested:
         warn(f"Left out {quoted(nested)}: a cell must hold one value, not a list or a record.")
@@ -31,21 +34,20 @@ def open_parquet(path: Path) -> Source:
         for at, name in enumerate(schema.names)
         if name not in nested and not name.startswith("__index_level_")
     ]
-    positions.sort(key=lambda at: schema.names[at] not in from_pandas.get("index_columns", ()))
+    positions.sort(key=lambda at: schema.names[at] not in index)
     if not positions:
         raise InputError(f"'{path}' has no columns.")
     names = unique_names([schema.names[at] for at in positions])
-    nominal = {field.name for field in schema if types.is_dictionary(field.type)} | {
-        column["name"]
-        for column in from_pandas.get("columns", ())
-        if column.get("pandas_type") == "categorical"
-    }
+    nominal = {field.name for field in schema if types.is_dictionary(field.type)}
+    nominal |= {name for name, kind in described if kind == "categorical"}
     # Spelling out a dictionary of long texts could fill the memory.
     textual = [field.name for field in schema if str(field.type).endswith("string")]
+    # In nanoseconds, which is the default, INT96 times overflow outside the years 1677 to 2262.
+    settings = {"read_dictionary": textual, "coerce_int96_timestamp_unit": "us"}
 
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
         first = 1
-        with _reporting_damage(path), parquet.ParquetFile(path, read_dictionary=textual) as file:
+        with _reporting_damage(path), parquet.ParquetFile(path, **settings) as file:
             for batch in file.iter_batches(max(1, BLOCK_VALUES // len(schema))):
                 columns = {
                     name: array_of(_column(batch.column(at), name in nominal, name in as_typed))
@@ -55,7 +57,6 @@ def open_parquet(path: Path) -> Source:
                 yield Block(index, columns)
                 first += len(batch)
 
-    size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
     return Source(names, blocks, rows=metadata.num_rows, size=size)
 
 
@@ -81,5 +82,5 @@ def _reporting_damage(path: Path) -> Iterator[None]:
 
     try:
         yield
-    except (ArrowException, OSError, UnicodeError) as error:
+    except (ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"Cannot read '{path}' as Parquet: {error}") from None

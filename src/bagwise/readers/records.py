@@ -48,7 +48,7 @@ def table_rows(records: Records, start: int, width: int, separator: str) -> Reco
     """The records from line `start` on, without the empty ones, and all of the same width."""
     gaps = set(map(str.count, records.texts, repeat(FIELD)))
     has_empty = "" in records.texts or any(map(str.isspace, records.texts))
-    if records.numbers[0] >= start and gaps == {width - 1} and not has_empty:
+    if gaps == {width - 1} and records.numbers[0] >= start and not has_empty:
         return records
     rows = {
         number: text if text.count(FIELD) == width - 1 else _trimmed(text, number, width, separator)

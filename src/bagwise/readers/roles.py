@@ -34,7 +34,9 @@ def read_columns(data: PathLike, options: Options) -> Columns:
     source = open_source(data, options)
     options = _resolved(options, source)
     target, group, time = str(options.target), options.group, options.time
-    as_typed = filter(None, [target, *options.nominal, group, options.date_format and time])
+    as_typed = filter(
+        None, [target, *options.nominal, *source.nominal, group, options.date_format and time]
+    )
     block = read_whole(data, source, set(as_typed))
     convert = Converter(source, options)
 
@@ -52,6 +54,8 @@ def read_columns(data: PathLike, options: Options) -> Columns:
         block, y = block.take(labelled), y[labelled].reset_index(drop=True)
     if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
         y = y.astype(np.int64)
+    if not isinstance(block.columns[target], pd.Categorical):  # A declared class is no mistake.
+        _doubt_stray_classes(y, block.index)
     unused = {target, group, time, *options.ignore}
     typed = {name: _predictor(column(name), convert) for name in source.names if name not in unused}
     usable = {name: values for name, values in typed.items() if values is not None}
@@ -89,7 +93,8 @@ def _resolved(options: Options, source: Source) -> Options:
         )
     if both := [name for name in nominal if name in numeric]:
         raise InputError(f"{quoted(both)} cannot be both nominal and numeric.")
-    ignore += [name for name in source.ignored if name not in (*nominal, *numeric)]
+    chosen = {*nominal, *numeric}
+    ignore += [name for name in source.ignored if name not in chosen]
     roles: dict[str, Any] = {"ignore": ignore, "nominal": nominal, "numeric": numeric}
     return replace(options, target=target, group=group, time=time, **roles)
 
@@ -100,13 +105,28 @@ def _classes(column: RawColumn, convert: Converter) -> Values:
         return as_categories(column, convert, as_typed=True)
     if column.name in convert.options.numeric or column.values.dtype.kind in "iuf":
         return force_numbers(column, convert)
-    if column.values.dtype == object and not convert.source.declared:
+    is_declared = convert.source.declared or column.name in convert.source.nominal
+    if column.values.dtype == object and not is_declared:
         numbers = convert.try_numbers(column)
         is_code = any(text[:1] == "0" and text[1:2].isdigit() for text in column.texts)
         words = np.isnan(numbers.values) & ~convert.blank(column)
         if not (is_code or numbers.unit or words.any() or np.isnan(numbers.values).all()):
             return convert.accept_numbers(column, numbers)
     return as_categories(column, convert)
+
+
+def _doubt_stray_classes(y: "pd.Series[Any]", index: pd.Index) -> None:
+    """A note, a header or a typing error among the rows shows as a class of one or two."""
+    codes = pd.factorize(y)[0]
+    sizes = np.bincount(codes)[codes]
+    stray = np.flatnonzero((sizes <= 2) & ~y.duplicated().to_numpy())
+    if len(stray) and len(y) > 10 and np.median(sizes) >= 5:
+        found = [f"{str(y[row])[:40]!r} ({index.name} {index[row]})" for row in stray[:3]]
+        more = f" and {len(stray) - 3:,} more" * (len(stray) > 3)
+        warn(
+            f"In {y.name!r}, only one or two rows have the class {', '.join(found)}{more}. "
+            "If such a row is a stray note, a header or a typing error, correct or remove it."
+        )
 
 
 def _times(column: RawColumn, convert: Converter) -> Floats:
@@ -126,6 +146,8 @@ def _predictor(column: RawColumn, convert: Converter) -> Values | None:
         return as_categories(column, convert, as_typed=True)
     if name in convert.options.numeric:
         return force_numbers(column, convert)
+    if name in source.nominal:
+        return as_categories(column, convert)
     values = guess_values(column, convert)
     if values is None:
         unlearnable = column.values.dtype == object and is_unlearnable(column, convert)

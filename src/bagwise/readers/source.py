@@ -44,7 +44,7 @@ class Source:
     `declared` says that the format gives the types, so text is never parsed as numbers or dates.
     `decimal` is the file's decimal mark, or None if the file leaves that in doubt.
     `unnamed` are the columns whose names were made up. `target` and `ignored` are the source's own
-    choice of class, and of columns that are no predictors.
+    choice of class, and of columns that are no predictors; `nominal` are its categorical ones.
     """
 
     names: list[str]
@@ -56,3 +56,4 @@ class Source:
     unnamed: Collection[str] = ()
     target: str | None = None
     ignored: tuple[str, ...] = ()
+    nominal: Collection[str] = ()

@@ -60,7 +60,7 @@ class TextFile:
         with _unpacked(self.path) as raw, io.TextIOWrapper(raw, self.encoding) as stream:
             seen = 0
             while text := self._read(stream):
-                lines = (text if seen else text.lstrip("\ufeff")).split("\n")
+                lines = text.split("\n")
                 if len(lines[-1]) > MAX_LINE:
                     raise InputError(
                         f"Line {seen + len(lines)} of '{self.path}' is past the limit of "
@@ -80,8 +80,9 @@ class TextFile:
             ) from None
         if "\0" in text and text.count("\0") > len(text) / 4:
             raise InputError(f"'{self.path}' is not text in {self.encoding}. {_REMEDY}")
-        # Exports pad with NUL and end with Ctrl-Z; the other two frame the rows for pandas.
-        for control in "\0\x1a\x1e\x1f":
+        # Exports pad with NUL and end with Ctrl-Z, and each of several joined files may have a
+        # byte-order mark. The last two frame the rows for pandas.
+        for control in "\0\x1a\ufeff\x1e\x1f":
             text = text.replace(control, "")
         return text
 

@@ -1,5 +1,6 @@
 """From new rows to a table in the schema of a fitted model."""
 
+import difflib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Floats, Ints
-from bagwise.errors import InputError, counted, quoted, suggestion, warn
+from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.table.convert import (
     Values,
     array_of,
@@ -151,9 +152,17 @@ def find_columns(wanted: Sequence[str], offered: Sequence[object]) -> list[int]:
     indices = [exact[name] or loose[name.strip().casefold()] for name in wanted]
     absent = [name for name, found in zip(wanted, indices, strict=True) if not found]
     if absent:
-        spare = [name for name in offered if name not in taken]
-        hint = f" {suggestion(absent[0], spare)}" if len(absent) == 1 and spare else ""
-        raise InputError(f"The data has no column {quoted(absent)}.{hint}")
+        spare = [str(name) for name in offered if str(name) not in taken]
+        near = difflib.get_close_matches(absent[0], spare, n=1) if len(absent) == 1 else []
+        hint = f" Did you mean {near[0]!r}?" if near else ""
+        others = f" The columns that it does not use are {quoted(spare)}." * bool(
+            spare and not near
+        )
+        it = "it" if len(absent) == 1 else "them"
+        raise InputError(
+            f"The data has no column {quoted(absent)}.{hint} The model needs {it}: add {it} or, "
+            f"if the name has changed, rename {it}.{others}"
+        )
     for name, found in zip(wanted, indices, strict=True):
         if len(found) > 1:
             raise InputError(f"More than one column could be {name!r}. Rename or drop the others.")

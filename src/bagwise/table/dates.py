@@ -15,7 +15,7 @@ from bagwise.arrays import Array, Bools
 from bagwise.errors import InputError
 
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
+MONTH_NUMBERS = {
     name[:letters]: str(number)
     for number, name in enumerate(_MONTHS.split(), 1)
     for letters in (3, 4, 9)
@@ -46,7 +46,7 @@ def parse_dates(texts: Sequence[str], date_format: str | None, day_first: bool |
     if not (date_format or any(shapes)):
         return Dates(np.full(len(texts), "NaT", "M8[us]"), np.zeros(len(texts), bool), day_first)
     european, american = (
-        _convert([shape and _in_iso(shape, order) for shape in shapes], "ISO8601")
+        convert_dates([shape and _in_iso(shape, order) for shape in shapes], "ISO8601")
         for order in (True, False)
     )
     lead = np.isnat(american).sum() - np.isnat(european).sum()
@@ -55,7 +55,7 @@ def parse_dates(texts: Sequence[str], date_format: str | None, day_first: bool |
     values = american if day_first is False else european
     ambiguous = ~np.isnat(values) & (european != american) & (day_first is None)
     if date_format:
-        formatted = _convert(texts, date_format)
+        formatted = convert_dates(texts, date_format)
         values = np.where(np.isnat(formatted), values, formatted)
         ambiguous &= np.isnat(formatted)
     return Dates(values, ambiguous, day_first)
@@ -66,7 +66,7 @@ def is_date(text: str) -> bool:
     return shape is not None and _in_iso(shape, True) is not None
 
 
-def _convert(texts: Sequence[str | None], date_format: str) -> Array:
+def convert_dates(texts: Sequence[str | None], date_format: str) -> Array:
     try:
         dates = pd.to_datetime(
             np.array(texts, object), format=date_format, errors="coerce", utc=True
@@ -86,7 +86,7 @@ def _in_iso(shape: re.Match[str], day_first: bool) -> str | None:
         year, month, day = third, second, first
     else:
         year, month, day = third, first, second
-    month = _MONTH_NUMBERS.get(month, month)
+    month = MONTH_NUMBERS.get(month, month)
     if not (month + day).isdigit() or max(len(month), len(day)) > 2:
         return None
     if len(year) == 2:

@@ -18,7 +18,7 @@ from bagwise.table.convert import (
     column_numbers,
     matrix_numbers,
 )
-from bagwise.table.labels import MISSING, declare
+from bagwise.table.labels import MISSING, declare, spelt_twice
 from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_size
 from bagwise.table.schema import Column, Label, Schema
 from bagwise.table.table import Table
@@ -26,6 +26,7 @@ from bagwise.table.text_columns import check_nominal
 from bagwise.table.times import time_ranks
 
 _NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
+_MIXED = "mixes numbers and text: it has both {}. Convert it to one type, as with astype(str)."
 _DATE_OBJECTS = {"datetime", "datetime64", "date"}
 
 
@@ -85,7 +86,9 @@ def without_unlabelled(table: Table) -> Table:
 
 def labelled_rows(y: Any) -> Indices:
     """The indices of the rows that `make_table` keeps."""
-    return np.flatnonzero(declare(np.asarray(y, dtype=object).ravel(), "y")[0] != MISSING)
+    return np.flatnonzero(
+        declare(np.asarray(_unmasked(y), dtype=object).ravel(), "y")[0] != MISSING
+    )
 
 
 def _has_names(frame: pd.DataFrame) -> bool:
@@ -101,7 +104,7 @@ def per_row(what: str, values: Any, X: Any) -> "pd.Series[Any]":
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
     if not isinstance(values, pd.Series | pd.Index | ExtensionArray | list | tuple):
-        values = np.asarray(values)
+        values = np.asarray(_unmasked(values))
     if np.ndim(values) != 1 or len(values) != n_rows:
         raise InputError(
             f"{what} needs one value for each of the {n_rows:,} rows, "
@@ -117,6 +120,13 @@ def per_row(what: str, values: Any, X: Any) -> "pd.Series[Any]":
     return values
 
 
+def _unmasked(values: Any) -> Any:
+    """Masked values become blanks."""
+    return (
+        np.array(values.tolist(), dtype=object) if isinstance(values, np.ma.MaskedArray) else values
+    )
+
+
 def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
     if index.equals(other) or index.nlevels != other.nlevels:
         return False
@@ -125,6 +135,8 @@ def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
 
 def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[Label, ...]]:
     codes, classes = declare(array_of(target), name)
+    if twice := spelt_twice(classes):
+        raise InputError(f"The target {name!r} {_MIXED.format(twice)}")
     fractions = [each for each in classes if isinstance(each, float) and not each.is_integer()]
     if fractions and not isinstance(target.dtype, pd.CategoricalDtype):
         raise InputError(
@@ -181,6 +193,8 @@ def _declare_column(name: str, values: Values, out: Floats) -> Column:
         )
     if not isinstance(values.dtype, pd.CategoricalDtype):
         check_nominal(name, categories, codes)
+        if twice := spelt_twice(categories):
+            warn(f"Column {name!r} {_MIXED.format(twice)}")
     out[:] = np.where(codes == MISSING, np.nan, codes)
     return Column(name, categories or None)
 
@@ -201,6 +215,8 @@ def checked_weights(weights: Any) -> Floats | None:
 def group_codes(groups: "pd.Series[Any]") -> Ints:
     """Number the groups. A row with a blank group forms one of its own."""
     codes, labels = declare(array_of(groups), "groups")
+    if twice := spelt_twice(labels):
+        warn(f"The column of groups {_MIXED.format(twice)}")
     alone = codes == MISSING
     codes[alone] = len(labels) + np.arange(alone.sum())
     return codes.astype(np.int32)

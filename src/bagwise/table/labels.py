@@ -27,6 +27,16 @@ def declare(values: Values, name: str) -> tuple[Indices, tuple[Label, ...]]:
     return _recode(codes, [code_of.get(label, MISSING) for label in distinct]), tuple(labels)
 
 
+def spelt_twice(labels: Sequence[Label]) -> str:
+    """Name a label that is there both as a number and as text, as in "0 and '0'", if one is."""
+    numbers = {label: label for label in labels if not isinstance(label, str)}
+    for text in (label for label in labels if isinstance(label, str)) if numbers else ():
+        number: Any = {"true": True, "false": False}.get(_folded(text), _as_number(text))
+        if number in numbers:
+            return f"{numbers[number]!r} and {text!r}"
+    return ""
+
+
 def match(values: Values, name: str, labels: Sequence[Label], missing: Collection[str]) -> Indices:
     """Code the values by declared labels, forgiving another spelling where it is unambiguous.
 

@@ -5,7 +5,7 @@ import unicodedata
 NEVER_A_VALUE = frozenset(
     ["", "?", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "\\n"]
 )
-HARDLY_A_CATEGORY = frozenset(["na", "n/a", "n.a.", "<na>", "nan", "nat", "null"])
+HARDLY_A_CATEGORY = frozenset(["na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "<null>"])
 NO_NUMBER = (
     NEVER_A_VALUE | HARDLY_A_CATEGORY | {"none", "nil", "missing", "-", "--", "–", "—", ".", "-nan"}
 )

@@ -1,28 +1,18 @@
 """Plain text for a terminal of 80 columns. Control characters are escaped."""
 
 import math
-import unicodedata
 from collections.abc import Iterable
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from bagwise.errors import escape_controls as escape_controls
 from bagwise.report.render.grid import Grid
 
 WIDTH = 80
 _GAP = "  "
 _NARROWEST_NAME = 12
-# Controls, invisible formatting such as right-to-left overrides, surrogates and line separators.
-_UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
-_JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with these.
-_NOT_IN_XML = "\ufffe\uffff"
-
-
-def escape_controls(text: object) -> str:
-    """One line, in which every character that could steer a terminal is spelt out."""
-    line = str(text)
-    return line if line.isprintable() else "".join(map(_escaped, line))
 
 
 def clip(text: object, width: int) -> str:
@@ -84,13 +74,6 @@ def listed(names: Iterable[object]) -> str:
     """Write "a, b and c"."""
     *others, last = [str(name) for name in names] or ["none"]
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def _escaped(character: str) -> str:
-    if character in "\t\n":
-        return " "
-    hidden = unicodedata.category(character) in _UNPRINTABLE or character in _NOT_IN_XML
-    return ascii(character)[1:-1] if hidden and character not in _JOINERS else character
 
 
 def _padded(text: str, width: int, side: str) -> str:

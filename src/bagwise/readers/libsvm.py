@@ -1,0 +1,71 @@
+"""LIBSVM's format: a class, then index:value for each value that is not zero."""
+
+import io
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+
+from bagwise.errors import InputError
+from bagwise.readers.layout import check_width
+from bagwise.readers.source import BLOCK_VALUES, Block, Source
+from bagwise.readers.text import TextFile, check_bytes
+from bagwise.table.convert import matrix_numbers
+
+_ROW = re.compile(r"[-+0-9.,eE]++(\s++(qid|[0-9]++):[^\s:;|]++)++")
+_TIMES_OF_DAY = re.compile(r"\S++(\t[012]?[0-9]:[0-5][0-9])++|\S*,\S*+ [012]?[0-9]:[0-5][0-9]")
+_NAME = re.compile(r"feature_([0-9]{1,6})")
+
+
+def is_libsvm(file: TextFile) -> bool:
+    lines = list(islice(filter(None, map(_content, next(file.batches(), []))), 100))
+    rows = [line for line in lines if _ROW.fullmatch(line)]
+    n_others = sum(len(line.split()) > 1 or "," in line for line in lines) - len(rows)
+    return len(rows) > n_others and not all(map(_TIMES_OF_DAY.fullmatch, rows))
+
+
+def open_libsvm(file: TextFile, expected: Collection[str]) -> Source:
+    """A file does not mention a column of zeros, so a model's `expected` columns are added."""
+    check_bytes(file.path, file.size)
+    parts, first = [], 1
+    for lines in file.batches():
+        if rows := {n: text for n, line in enumerate(lines, first) if (text := _content(line))}:
+            parts.append((pd.Index(list(rows), name="line"), *_load(rows)))
+        first += len(lines)
+    indices = [int(found[1]) for found in map(_NAME.fullmatch, expected) if found]
+    indices += [int(end) for _, X, _ in parts if X.nnz for end in (X.indices.min(), X.shape[1] - 1)]
+    start, stop = min([1, *indices]), max([1, *indices]) + 1
+    check_width(stop - start)
+    names, step = [f"feature_{at}" for at in range(start, stop)], max(1, BLOCK_VALUES // stop)
+    n_rows = sum(len(index) for index, _, _ in parts)
+
+    def blocks(as_typed: Collection[str]) -> Iterator[Block]:
+        for index, X, y in parts:
+            X.resize(len(index), stop)
+            for rows in (slice(at, at + step) for at in range(0, len(index), step)):
+                columns = dict(zip(names, matrix_numbers(X[rows])[start:], strict=True))
+                yield Block(index[rows], {**columns, "class": y[rows]})
+
+    return Source([*names, "class"], blocks, rows=n_rows, declared=True)
+
+
+def _content(line: str) -> str:
+    return line.partition("#")[0].strip()
+
+
+def _load(rows: dict[int, str]) -> tuple[Any, Any]:
+    from sklearn.datasets import load_svmlight_file
+
+    try:
+        return load_svmlight_file(io.BytesIO("\n".join(rows.values()).encode()), zero_based=True)
+    except (ValueError, OverflowError) as error:
+        items = list(rows.items())
+        if len(items) > 1:  # The loader names no line, so find the first faulty one by halving.
+            _load(dict(items[: len(items) // 2]))
+            _load(dict(items[len(items) // 2 :]))
+        raise InputError(
+            f"Line {items[0][0]} is not one number for the class followed by index:value pairs "
+            f"with rising indices, as in LIBSVM's format. It begins {items[0][1][:40]!r}."
+        ) from error
