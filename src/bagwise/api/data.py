@@ -1,7 +1,9 @@
 """From a workflow's data, in memory or in a file, to a table."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -97,7 +99,10 @@ def _load(
     arguments: Mapping[str, Any],
 ) -> Data:
     is_file = isinstance(X, DataFile)
+    outputs = [each for each in outputs if each is not None]
     check_outputs(outputs, [X.source] if is_file else [])
+    for output in outputs:
+        _check_not_code(Path(output))
     time = X.options.get("time") if is_file else arguments.get("time")
     if arguments.get("in_order") and time is not None:
         raise InputError("Give either --time or --in-order, not both.")
@@ -114,3 +119,14 @@ def _load(
         table = table.take(np.argsort(table.times, kind="stable"))
     ours = tuple(str(each.message) for each in caught if each.category is BagwiseWarning)
     return Data(table, Path(X.source).name if is_file else "Your table", ours)
+
+
+def _check_not_code(output: Path) -> None:
+    """The learners are loaded by now, so their files, and what those import, are among these."""
+    for module in list(sys.modules.values()) if output.exists() else ():
+        with suppress(OSError, KeyError, TypeError):  # Not every module has a file.
+            if output.samefile(vars(module)["__file__"]):
+                raise InputError(
+                    f"Writing '{output}' would replace Python code that is in use, such as an "
+                    "estimator's. Choose another name."
+                )

@@ -4,6 +4,7 @@ import os
 import threading
 import warnings
 from collections import Counter
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -11,6 +12,7 @@ import click
 
 from bagwise.api.options import __version__, discard_unfinished
 from bagwise.cli.output import WarningPrinter
+from bagwise.cli.streams import is_closed_pipe, tolerant_streams
 from bagwise.errors import BagwiseWarning, InputError
 
 COMMANDS = (
@@ -42,6 +44,10 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"bagwise.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        with tolerant_streams():
+            return super().main(*arguments, **options)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         _refuse_repeats(self, ctx, args)
         return super().parse_args(ctx, args)
@@ -54,9 +60,9 @@ class Commands(click.Group):
                 return super().invoke(ctx)
             except InputError as error:
                 raise BadInput(str(error)) from error
-            except BrokenPipeError:
-                raise
             except OSError as error:
+                if is_closed_pipe(error):  # `predict` stops when its reader has had enough.
+                    raise click.exceptions.Exit(1) from error
                 where = f"'{error.filename}': " if error.filename else ""
                 raise BadInput(f"{where}{error.strerror or error}") from error
             finally:
@@ -108,9 +114,11 @@ def main() -> None:
     worker = threading.Thread(target=run, daemon=True)
     try:
         worker.start()
-        worker.join()
+        while worker.is_alive():
+            worker.join(0.1)  # On Windows, Ctrl-C cannot end a wait with no time-out.
     except KeyboardInterrupt:
-        os.write(2, f"{_SHOW_CURSOR if os.isatty(2) else ''}\nInterrupted.\n".encode())
+        with suppress(OSError):  # Ctrl-C also ends the reader of a pipe.
+            os.write(2, f"{_SHOW_CURSOR if os.isatty(2) else ''}\nInterrupted.\n".encode())
         discard_unfinished()
         os._exit(130)
     raise outcome[0]
