@@ -1,12 +1,13 @@
 """Running short tasks on threads, in a way that Ctrl-C can stop."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bagwise.errors import InputError
 
@@ -48,7 +49,7 @@ def run_tasks(
         yield from map(task, items)
         return
     abandoned = threading.Event()
-    pool = ThreadPoolExecutor(threads, "bagwise", setattr, (_worker, "abandoned", abandoned))
+    pool = ThreadPoolExecutor(threads, "bagwise", _start_thread, (abandoned, sklearn_config()))
     waiting: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -60,6 +61,17 @@ def run_tasks(
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def sklearn_config() -> dict[str, Any]:
+    """scikit-learn's settings, which it keeps for each thread. Importing it would take a second."""
+    return getattr(sys.modules.get("sklearn"), "get_config", dict)()
+
+
+def _start_thread(abandoned: threading.Event, config: dict[str, Any]) -> None:
+    _worker.abandoned = abandoned
+    if config:
+        sys.modules["sklearn"].set_config(**config)
 
 
 def _result(future: Future[Result]) -> Result:

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import ensemble
 from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -192,3 +193,18 @@ def test_every_scheme_makes_members_that_differ_and_can_size_itself(scheme):
 def test_bad_arguments_name_their_cause(options, message):
     with pytest.raises(InputError, match=message):
         bag(**options).fit(X, y)
+
+
+@pytest.mark.parametrize("member", ["c45", "knn", GaussianNB()])
+def test_assigning_to_estimators_keeps_those_members_with_their_columns(member):
+    fitted = bag(member, max_features=4, oob_score=True).fit(NUMBERS, WINES)
+    wanted, columns = fitted[[7, 2]], fitted.estimators_features_
+    fitted.estimators_ = [fitted.estimators_[7], fitted.estimators_[2]]
+    fitted.estimators_features_ = [columns[7], columns[2]]
+    assert_array_equal(fitted.predict_proba(NUMBERS), wanted.predict_proba(NUMBERS))
+    assert not hasattr(fitted, "oob_score_")
+    with pytest.raises(InputError, match="own members"):
+        fitted.estimators_ += bag(member, 1, random_state=1).fit(NUMBERS, WINES).estimators_
+    with pytest.raises(InputError, match="keeps its columns"):
+        fitted.estimators_features_ = columns[:2]
+    assert len(fitted) == 2

@@ -1,6 +1,5 @@
 """BaggingClassifier: the engine as a scikit-learn estimator."""
 
-import copy
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +10,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 
 from bagwise import defaults
-from bagwise.arrays import Array, Floats, Indices, Ints
+from bagwise.arrays import Array, Floats, Indices
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import Size, assemble, grow
 from bagwise.ensemble.out_of_bag import OutOfBag, predict_out_of_bag
@@ -19,13 +18,12 @@ from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling, as_seed
 from bagwise.ensemble.schemes import Recipe, make_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_whole, warn
-from bagwise.estimators.base import EnsembleClassifier, training_table
-from bagwise.estimators.learners import classifier_of
-from bagwise.estimators.member import Member
+from bagwise.estimators.base import training_table
+from bagwise.estimators.routing import RoutingBag, unfitted
+from bagwise.estimators.sequence import MemberSequence
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers, of_rows
 from bagwise.learners.members import Members
 from bagwise.learners.protocol import Learner
-from bagwise.learners.resolve import as_learner
 from bagwise.table.encode import labelled_rows
 from bagwise.table.fingerprint import fingerprint
 from bagwise.table.table import Table
@@ -44,17 +42,20 @@ def _members_have_decision_function(bag: "BaggingClassifier") -> bool:
     return hasattr(bag.estimator, "decision_function")
 
 
-class BaggingClassifier(EnsembleClassifier):
+class BaggingClassifier(RoutingBag, MemberSequence):
     """Many models, each fitted to a random sample of the rows, that predict together.
 
-    It reindices scikit-learn's class of this name, and also takes frames with text columns and
-    blanks. It departs from it in five ways:
+    It replaces scikit-learn's class of this name, and also takes frames with text columns and
+    blanks. The main differences are these, and docs/migrate.md lists all:
 
     - The default member is bagwise's `tree`, an unpruned tree that splits by entropy.
     - The random stream differs. Member i is the same for any `n_jobs` and any `n_estimators`.
     - Row weights are the chances of a bag's draws, so scaling them changes nothing.
     - A slice, such as `bag[:7]`, is a fitted bag.
     - A row that every member drew is NaN in `oob_decision_function_` and left out of `oob_score_`.
+
+    A tie goes to the class declared first, or else first in sorted order. So renaming a class can
+    move predictions and `oob_score_`.
 
     Parameters
     ----------
@@ -152,9 +153,11 @@ class BaggingClassifier(EnsembleClassifier):
     ) -> Self:
         """Fit the members. Rows with the same value in `groups` are drawn, or left out, together.
 
-        Any further arguments go to the `fit` of a scikit-learn member.
+        Any further arguments go to the `fit` of a scikit-learn member, by scikit-learn's metadata
+        routing if that is enabled.
         """
         self._check_switches()
+        groups, fit_params = self._route_fit(groups, fit_params)
         learner = self._learner(fit_params)
         is_native = not isinstance(learner, ForeignLearner)
         table = training_table(X, y, sample_weight, groups, encode=is_native)
@@ -162,6 +165,8 @@ class BaggingClassifier(EnsembleClassifier):
         rows = None if table.n_rows == n_given else labelled_rows(y)
         if rows is not None and fit_params:
             learner = self._learner(of_rows(fit_params, rows, n_given))
+        if not is_native and getattr(X, "format", None) == "csc":
+            table = replace(table, source=table.source.tocsc())
         recipe = self._recipe(learner, table)
         data, decision = fingerprint(table), self._decision(table)
         kept = self._kept_members(recipe, data)
@@ -189,15 +194,15 @@ class BaggingClassifier(EnsembleClassifier):
         return map(self._labels_of, self._fitted().staged_proba(self._rows(X)))
 
     @available_if(_members_have_decision_function)
-    def decision_function(self, X: Any) -> Floats:
+    def decision_function(self, X: Any, **params: Any) -> Floats:
         """Average the decision functions of the scikit-learn members that saw every class."""
         rows, members = self._rows(X), self.ensemble_.members
         assert isinstance(members, ForeignMembers)
-        total, weight_sum = 0, 0
+        total, weight_sum, routed = 0, 0, self._routed("decision_function", params)
         for index, weight in enumerate(self.ensemble_.weights):
             estimator = members.estimators[index]
             if len(estimator.classes_) == self.n_classes_:
-                total += weight * estimator.decision_function(members.inputs(index, rows))
+                total += weight * estimator.decision_function(members.inputs(index, rows), **routed)
                 weight_sum += weight
         if not weight_sum:
             raise InputError("No member saw every class. Use predict_proba, which aligns them.")
@@ -221,50 +226,11 @@ class BaggingClassifier(EnsembleClassifier):
             raise InputError(f"Cannot select {n_estimators} of {len(self)} members.")
         trainer = Trainer(ensemble.recipe, table, origin.sampler.seed)
         order = selection_order(trainer, ensemble.members, origin.numbers, self.n_jobs)
-        return self._subset(order[:n_estimators])
-
-    @property
-    def n_estimators_(self) -> int:
-        return len(self._fitted())
+        return self[order[:n_estimators]]
 
     @property
     def estimator_(self) -> Any:
-        learner = self._fitted().recipe.learner
-        return learner.estimator if isinstance(learner, ForeignLearner) else classifier_of(learner)
-
-    @property
-    def estimators_(self) -> list[Any]:
-        return [self[index] for index in range(len(self))]
-
-    @property
-    def estimators_samples_(self) -> list[Indices]:
-        sampler, numbers, _, rows = self._origin()
-        samples = [sampler.draws([number]).rows(0) for number in numbers]
-        return samples if rows is None else [rows[sample] for sample in samples]
-
-    @property
-    def estimators_features_(self) -> list[Ints]:
-        sampler, numbers, *_ = self._origin()
-        return [sampler.draws([number]).columns[0] for number in numbers]
-
-    def __len__(self) -> int:
-        return self.n_estimators_
-
-    def __bool__(self) -> bool:
-        return True  # Without this, an unfitted bag's truth would ask for its length.
-
-    def __getitem__(self, index: Any) -> Any:
-        """One member for an integer; a fitted bag for a slice or a list of positions."""
-        indices = np.arange(len(self))[index]
-        if indices.ndim:
-            return self._subset(indices)
-        ensemble = self.ensemble_
-        if isinstance(ensemble.members, ForeignMembers):
-            return ensemble.members.estimators[indices]
-        columns = np.arange(self.n_features_in_, dtype=np.int32)
-        if hasattr(self, "origin_") and not ensemble.recipe.sampling.keeps_all_columns:
-            columns = self.origin_.sampler.draws([self.origin_.numbers[indices]]).columns[0]
-        return Member.of(ensemble, int(indices), columns)
+        return unfitted(self._fitted().recipe.learner)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -282,7 +248,7 @@ class BaggingClassifier(EnsembleClassifier):
                 raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}.")
 
     def _learner(self, fit_params: dict[str, Any]) -> Learner:
-        learner = as_learner(defaults.LEARNER if self.estimator is None else self.estimator)
+        learner = self._as_learner()
         if isinstance(learner, ForeignLearner):
             return replace(learner, fit_params=fit_params)
         if fit_params:
@@ -310,7 +276,10 @@ class BaggingClassifier(EnsembleClassifier):
             return None
         origin, before = self._origin(), self.ensemble_.recipe
         if origin.data != data:
-            raise InputError("warm_start adds members for the same data, but the data changed.")
+            raise InputError(
+                "warm_start adds members for the same data, but the data changed. "
+                "Fit a new bag on all the rows."
+            )
         if before.sampling == SINGLE != recipe.sampling and len(self) == 1:
             return None  # "auto" gave the single model, which is no member of a bag.
         if repr(replace(before, combine=recipe.combine)) != repr(recipe):
@@ -336,24 +305,6 @@ class BaggingClassifier(EnsembleClassifier):
         self.oob_score_ = 1 - out_of_bag.error()
         self.oob_coverage_ = out_of_bag.coverage
         self.oob_curve_ = out_of_bag.curve()(np.arange(1, len(self) + 1))
-
-    def _subset(self, indices: Indices) -> Self:
-        """The out-of-bag attributes describe the whole bag, so they are left behind."""
-        if len(indices) == 0:
-            raise InputError("A bag needs at least one member.")
-        subset = copy.copy(self)
-        for name in [name for name in vars(subset) if name.startswith("oob_") and name[-1] == "_"]:
-            delattr(subset, name)
-        subset.ensemble_, subset.n_estimators = self.ensemble_.take(indices), len(indices)
-        if hasattr(self, "origin_"):
-            subset.origin_ = self.origin_._replace(numbers=self.origin_.numbers[indices])
-        return subset
-
-    def _origin(self) -> Origin:
-        self._fitted()
-        if not hasattr(self, "origin_"):
-            raise AttributeError("Only a bag fitted by its own fit knows its members' samples.")
-        return self.origin_
 
     def _report(self, label: str, done: float, total: float) -> None:
         if self.verbose:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
@@ -41,15 +42,17 @@ class ForeignMembers(Members):
             InputForm(int(self.form)), table, self.columns[member], self.means[member]
         )
 
-    def proba(self, table: Table) -> Floats:
+    def proba(self, table: Table, **metadata: Any) -> Floats:
         proba = np.zeros((len(self), table.n_rows, table.schema.n_classes))
         code_of_rank = table.schema.sorted_classes
         for member, estimator in enumerate(self.estimators):
             X = self.inputs(member, table)
+            given = {} if type(estimator) is DummyClassifier else metadata  # It takes none.
             if hasattr(estimator, "predict_proba"):
-                proba[member][:, code_of_rank[estimator.classes_]] = estimator.predict_proba(X)
+                codes = code_of_rank[estimator.classes_]
+                proba[member][:, codes] = estimator.predict_proba(X, **given)
             else:
-                ranks = np.asarray(estimator.predict(X), dtype=np.intp)
+                ranks = np.asarray(estimator.predict(X, **given), dtype=np.intp)
                 proba[member, np.arange(table.n_rows), code_of_rank[ranks]] = 1
         return proba
 
@@ -145,6 +148,7 @@ class ForeignLearner(Learner):
                     f"{type(last).__name__} takes no row weights, so it can use them only as a "
                     "member of a bootstrapped bag."
                 )
+            prefix = "" if get_config()["enable_metadata_routing"] else prefix
             arguments[f"{prefix}sample_weight"] = table.weights[rows]
         return arguments
 

@@ -24,4 +24,5 @@ def _source_arrays(table: Table) -> list[Array]:
         return [pd.util.hash_pandas_object(source, index=False).to_numpy()]
     if isinstance(source, np.ndarray):
         return [source]
+    source = source.tocsr()
     return [source.data, source.indices, source.indptr]
