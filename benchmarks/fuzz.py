@@ -74,8 +74,9 @@ def samples(kind):
         else:
             frame.to_parquet(saved, compression=None)
         return [saved.getvalue()]
+    wide = pd.concat([pd.read_csv(CASES / "numbered-label.csv")[:12]] * 20, axis=1).to_csv()
     return {
-        "csv": [UNTIDY.encode(), UNTIDY.encode(), *cases("*.csv", "*.tsv")],
+        "csv": [UNTIDY.encode(), wide.encode(), *cases("*.csv", "*.tsv")],
         "orange": cases("*.tab"),
         "arff": [ARFF.encode(), ARFF.encode(), *cases("*.arff", "*.dat")],
         "libsvm": cases("libsvm*"),
@@ -157,7 +158,7 @@ def main(formats, seconds, first):
                     faults.append(f"{kind}, seed {seed}: took {times[-1]:.1f} s")
                 if time.process_time() > end:
                     break
-        print(f"| {kind} | {len(times):,} | {n_read:,} | {max(times):.2f} | {len(faults)} |")
+        click.echo(f"| {kind} | {len(times):,} | {n_read:,} | {max(times):.2f} | {len(faults)} |")
         for fault in faults:
             click.echo(fault, err=True)
         failed |= bool(faults)

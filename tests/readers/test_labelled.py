@@ -8,8 +8,8 @@ from numpy.testing import assert_array_equal
 from bagwise import BagwiseWarning, InputError
 from bagwise.readers.aligned import read_blocks, read_labelled
 from bagwise.readers.read import read_table
-from bagwise.table.align import align_labelled
 from bagwise.table.encode import make_table
+from bagwise.table.labelled import align_labelled
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Found no header")
 X = pd.DataFrame({"age": [1.0, 2, 3], "plan": ["a", "b", "a"]})

@@ -84,3 +84,25 @@ def test_any_saved_table_reads_back_exactly(save, write, read, monkeypatch):
 def test_damage_gives_a_table_or_a_message_but_never_a_crash(kind, tmp_path):
     gave_a_table = {fuzz.run_case(kind, seed, tmp_path) for seed in range(40)}
     assert gave_a_table == {True, False}
+
+
+@pytest.mark.parametrize("fields_at_a_time", [20, 10**6])
+def test_wide_tables_parser_gives_the_same_table(fields_at_a_time, write, read, monkeypatch):
+    monkeypatch.setattr("bagwise.readers.parse.WIDE", 0)
+    monkeypatch.setattr("bagwise.readers.parse._FIELDS_AT_A_TIME", fields_at_a_time)
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X, y = random_table(rng)
+        pd.testing.assert_frame_equal(read(write(as_csv(X, y, rng)))[0], X, check_exact=True)
+    rows = ["code,flag,n,class", *["01,True,,a", "1,False,2,b"] * 20, *["x,True,,a"] * 20]
+    X = read(write(rows))[0]
+    assert X.code.value_counts().to_dict() == {"01": 20, "1": 20, "x": 20}
+    assert (X.flag.dtype, X.n.isna().sum()) == ("category", 40)
+
+
+def test_table_of_many_columns_finds_its_header(write, read):
+    names = [f"g{column}" for column in range(1200)]
+    rows = [",".join([*(f"{row}.5", "AG"[row % 2]) * 600, "ab"[row % 2]]) for row in range(12)]
+    X, y, notes = read(write(["Genes", ",".join([*names, "class"]), *rows]))
+    assert (list(X), X.iloc[1, -2:].tolist(), len(y)) == (names, [1.5, "G"], 12)
+    assert "line 2 as the header" in notes

@@ -19,8 +19,8 @@ from bagwise.readers.aligned import read_labelled
 from bagwise.readers.data_file import DataFile
 from bagwise.readers.read import read_table
 from bagwise.records import Record
-from bagwise.table.align import align_labelled
 from bagwise.table.encode import make_table
+from bagwise.table.labelled import align_labelled
 from bagwise.table.table import Table
 from bagwise.table.weights import with_mean_weight_one
 

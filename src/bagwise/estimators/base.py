@@ -38,7 +38,10 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
             return np.log(self.predict_proba(X))
 
     def predict(self, X: Any) -> Array:
-        """Give each row's class. A tie goes to the class declared first."""
+        """Give each row's class. A tie goes to the class declared first.
+
+        X is a frame or a list of dicts, matched by name, or an array or a sparse matrix.
+        """
         return self._labels_of(self._declared_proba(X))
 
     def describe(self, member: int = 0) -> str:

@@ -19,10 +19,12 @@ from bagwise.readers.options import Options, find_all, find_column
 from bagwise.readers.raw_column import RawColumn
 from bagwise.readers.source import BLOCK_VALUES, Block, Source
 from bagwise.readers.whole import no_rows
-from bagwise.table.align import Mismatches, class_codes, encode_columns, find_columns, with_classes
+from bagwise.table.align import Mismatches, encode_columns
 from bagwise.table.convert import Values
 from bagwise.table.encode import group_codes
+from bagwise.table.labelled import class_codes, with_classes
 from bagwise.table.limits import check_size
+from bagwise.table.names import find_columns
 from bagwise.table.schema import Column, Schema
 from bagwise.table.spelling import NO_NUMBER, as_text, tidy
 from bagwise.table.table import Table

@@ -35,7 +35,7 @@ _Row = list[str | None]
 
 
 def is_arff(file: TextFile) -> bool:
-    lines = (line.lstrip() for line in next(file.batches(), []))
+    lines = (line.lstrip() for line in file.head)
     first = next((line for line in lines if line and line[0] != "%"), "")
     return first.lower().startswith("@relation") or file.path.suffix.lower() == ".arff"
 

@@ -1,7 +1,5 @@
 """CSV and its relatives."""
 
-import csv
-import io
 import itertools
 import re
 from collections.abc import Collection, Iterator
@@ -13,21 +11,19 @@ from bagwise.readers.header import Row
 from bagwise.readers.layout import SAMPLE_ROWS, Layout, find_layout, take_sample
 from bagwise.readers.numbers import guess_decimal
 from bagwise.readers.options import Options
+from bagwise.readers.parse import parse_records
 from bagwise.readers.records import FIELD, Records, blank_rows, read_records, table_rows
-from bagwise.readers.source import EXACT_FLOATS, Block, Source
+from bagwise.readers.source import Block, Source
 from bagwise.readers.text import TextFile
-from bagwise.table.convert import Values, column_arrays
 
 _SEPARATORS = ["\t", ";", "|", ","]  # Where several fit, the later ones are more likely text.
-_QUOTED = re.compile(r"""["][^"]*"|(?<![^\s;|,])'[^'\n]*'(?![^\s;|,])""")
+_QUOTED = re.compile(r"""["][^"]*"|'(?<![^\s;|,]')[^'\n]*'(?![^\s;|,])""")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
-_RECORD = "\x1e"
-_BLANKS = ["", "?", "NA", "N/A", "NaN", "nan", "NULL", "null"]  # Rarer ones are read as text.
 
 
 def open_delimited(file: TextFile, options: Options) -> Source:
     file.note_encoding()
-    head = list(itertools.islice(filter(str.strip, next(file.batches(), [])), SAMPLE_ROWS))
+    head = list(itertools.islice(filter(str.strip, file.head), SAMPLE_ROWS))
     hint = _EXCEL_HINT.fullmatch(head[0].strip(" ")) if head else None
     separator = options.separator or (hint[1] if hint else _guess_separator(file, head))
     rows = (
@@ -52,7 +48,7 @@ def open_delimited(file: TextFile, options: Options) -> Source:
             if len(texts) < len(records.texts):
                 blank += blank_rows(records, layout.start)
             if texts:
-                columns = _parse(texts, layout.names, textual, decimal)
+                columns = parse_records(texts, layout.names, textual, decimal)
                 yield Block(pd.Index(numbers, name="line"), columns, blank_rows=blank)
                 blank = []
 
@@ -92,30 +88,3 @@ def _guess_separator(file: TextFile, head: list[str]) -> str:
     if separator not in ",\t":
         warn(f"Took {separator!r} as the separator in '{file.path}'.")
     return separator
-
-
-def _parse(
-    records: list[str], names: list[str], textual: set[str], decimal: str | None
-) -> dict[str, Values]:
-    """Give each column as plain numbers or else as typed. The latter join `textual`."""
-    frame = pd.read_csv(
-        io.BytesIO(_RECORD.join(records).encode()),
-        sep=FIELD,
-        lineterminator=_RECORD,
-        quoting=csv.QUOTE_NONE,
-        header=None,
-        skip_blank_lines=False,
-        names=names,
-        dtype=dict.fromkeys(textual, object),
-        na_values={name: _BLANKS for name in names if name not in textual},
-        keep_default_na=False,
-        decimal=decimal or "\x1a",  # A mark in doubt is left for the whole column to settle.
-        low_memory=False,
-        **EXACT_FLOATS,
-    )
-    columns = dict(zip(names, column_arrays(frame), strict=True))
-    others = {name for name, values in columns.items() if values.dtype.kind not in "if"}
-    if others <= textual:
-        return columns
-    textual |= others
-    return _parse(records, names, textual, decimal)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,18 @@ import pandas as pd
 from bagwise.arrays import Array, Bools, Floats
 from bagwise.errors import counted, quoted, warn
 from bagwise.readers.convert import Converter, stray_word
+from bagwise.readers.header import is_value
+from bagwise.readers.numbers import parse_numbers
 from bagwise.readers.raw_column import RawColumn
 from bagwise.table.schema import Label
-from bagwise.table.spelling import HARDLY_A_CATEGORY, NEVER_A_VALUE, NO_NUMBER, as_text, loosely
+from bagwise.table.spelling import (
+    HARDLY_A_CATEGORY,
+    NEVER_A_VALUE,
+    NO_NUMBER,
+    as_text,
+    loosely,
+    tidy,
+)
 
 _MANY_VALUES = 10
 _FEW_WORDS = 5
@@ -20,6 +30,28 @@ _STRAY_SHARE = 0.05
 _MOST_CATEGORIES = 500
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0*)?")
 _SHORT_CODE = re.compile(r"[A-Z]{2,5}")
+
+
+def plain_categories(column: RawColumn, convert: Converter) -> pd.Categorical | None:
+    """A short cut for a column of a few tidy words, of which a wide table has thousands alike."""
+    if column.values.dtype != object or convert.missing or convert.options.date_format:
+        return None
+    if len(column.distinct) >= _MANY_VALUES or not (known := _words(frozenset(column.distinct))):
+        return None
+    return _categorical(column, [known.get(each, -1) for each in column.distinct], tuple(known))
+
+
+@lru_cache(maxsize=256)
+def _words(distinct: frozenset[object]) -> dict[Any, int]:
+    """The code of each word, or nothing if there is anything to guess or report about one."""
+    words = sorted(map(str, distinct - {"", "?"}))
+    keys = {loosely(word) for word in words}
+    if len(keys) < len(words) or not distinct.issuperset(words):
+        return {}
+    is_word = np.isnan(parse_numbers(words, None, certain=False).values).all()
+    if not is_word or any(w != tidy(w) or w.lower() in NO_NUMBER or is_value(w) for w in words):
+        return {}
+    return {word: code for code, word in enumerate(words)}
 
 
 def guess_values(column: RawColumn, convert: Converter) -> Array | None:
@@ -83,8 +115,13 @@ def as_categories(
         spelling = _merged_spellings(column, blank)
     labels = tuple(sorted(set(spelling.values())))
     code_of = {label: code for code, label in enumerate(labels)}
-    codes = np.array([code_of[spelling[t]] if t in spelling else -1 for t in written], np.intp)
-    return pd.Categorical.from_codes(column.expand(codes, -1), dtype=_dtype(labels), validate=False)
+    codes = [code_of[spelling[text]] if text in spelling else -1 for text in written]
+    return _categorical(column, codes, labels)
+
+
+def _categorical(column: RawColumn, codes: list[int], labels: tuple[Label, ...]) -> pd.Categorical:
+    each_row = column.expand(np.array(codes, np.intp), -1)
+    return pd.Categorical.from_codes(each_row, dtype=_dtype(labels), validate=False)
 
 
 @lru_cache(maxsize=32)  # A dtype is slow to make, and the columns of a wide table share a few.

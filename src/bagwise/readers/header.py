@@ -16,6 +16,7 @@ from bagwise.table.dates import is_date
 from bagwise.table.spelling import NO_NUMBER
 
 MOST_ROWS_ABOVE_DATA = 30
+_END_COLUMNS = 500
 
 
 class Row(NamedTuple):
@@ -70,7 +71,7 @@ class _Columns:
     """What the columns of a sample hold."""
 
     def __init__(self, rows: list[list[str]]) -> None:
-        self.columns = list(zip_longest(*rows, fillvalue=""))
+        self.columns = list(zip_longest(*map(_ends, rows), fillvalue=""))
         self.typed = [_mostly_values(fields[len(rows) // 2 :]) for fields in self.columns]
         self.counts = [Counter(filter(None, fields)) for fields in self.columns]
 
@@ -78,7 +79,7 @@ class _Columns:
         """How many fields fit, and how many do not."""
         fits = [
             is_value(field) if typed else counts[field] > 1
-            for field, typed, counts in zip(row, self.typed, self.counts, strict=False)
+            for field, typed, counts in zip(_ends(row), self.typed, self.counts, strict=False)
             if field.lower() not in NO_NUMBER and (typed or len(counts) <= counts.total() / 2 + 1)
         ]
         return sum(fits), len(fits) - sum(fits)
@@ -90,13 +91,13 @@ class _Columns:
     def has_units(self, row: list[str]) -> bool:
         """Whether nothing in the row fits, and its words stand mainly above the numbers."""
         fitting, misfits = self.votes(row)
-        pairs = list(zip(row, self.typed, strict=False))
+        pairs = list(zip(_ends(row), self.typed, strict=False))
         beside = [field for field, typed in pairs if not typed and field.lower() not in NO_NUMBER]
         return not fitting and misfits > len(beside) and any(typed for _, typed in pairs)
 
     def named_by_numbers(self, row: list[str]) -> bool:
         """Whether a first row that seems to fit is a header all the same, such as 0, 1, 2."""
-        pairs = zip(row, self.columns, self.typed, strict=False)
+        pairs = zip(_ends(row), self.columns, self.typed, strict=False)
         numbered = [
             (field, fields[1:]) for field, fields, typed in pairs if typed and is_value(field)
         ]
@@ -112,6 +113,11 @@ class _Columns:
         ]
         fractional = sum(not field.isdecimal() for field in below) > max(6, 0.7 * len(below))
         return (steps == {1} and len(numbered) > 3) or fractional or self.votes(row)[1] > 0
+
+
+def _ends(row: list[str]) -> list[str]:
+    """In a very wide table, the first and last columns tell as much as all of them."""
+    return row if len(row) <= 2 * _END_COLUMNS else row[:_END_COLUMNS] + row[-_END_COLUMNS:]
 
 
 def is_value(text: str) -> bool:

@@ -22,6 +22,7 @@ _MOST_ROWS_SEARCHED = 100_000
 _SAMPLE_FIELDS = 20_000
 _FEWEST_SAMPLE_ROWS = 12
 _FRACTION = re.compile(r"-?[0-9]*[.,]0*+[0-9]+")
+_UNTIDY = re.compile("[^!-~]")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean)( rank)?:?", re.IGNORECASE)
 
 
@@ -71,7 +72,7 @@ def take_sample(rows: Iterator[Row], header: int | None) -> list[Row]:
     sample: list[Row] = []
     for number, fields in islice(rows, (header or 0) + _MOST_ROWS_SEARCHED):
         check_width(len(fields))
-        tidied = list(map(tidy, fields))
+        tidied = list(map(tidy, fields)) if _UNTIDY.search("".join(fields)) else fields
         if any(tidied) and number >= (header or 0):
             sample.append(Row(number, tidied))
         enough = len(sample) * len(fields) >= _SAMPLE_FIELDS and len(sample) >= _FEWEST_SAMPLE_ROWS

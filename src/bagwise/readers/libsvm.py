@@ -20,7 +20,7 @@ _NAME = re.compile(r"feature_([0-9]{1,6})")
 
 
 def is_libsvm(file: TextFile) -> bool:
-    lines = list(islice(filter(None, map(_content, next(file.batches(), []))), 100))
+    lines = list(islice(filter(None, map(_content, file.head)), 100))
     rows = [line for line in lines if _ROW.fullmatch(line)]
     n_others = sum(len(line.split()) > 1 or "," in line for line in lines) - len(rows)
     return len(rows) > n_others and not all(map(_TIMES_OF_DAY.fullmatch, rows))

@@ -55,7 +55,7 @@ def parse_numbers(items: Sequence[object], decimal: str | None, *, certain: bool
 
 
 def is_number(text: str) -> bool:
-    if text.replace(".", "", 1).isdecimal():
+    if text.removeprefix("-").replace(".", "", 1).isdecimal():
         return True
     with_point, with_comma, unit = _readings(text)
     return not (np.isnan(with_point) and np.isnan(with_comma)) and not unit.isalpha()

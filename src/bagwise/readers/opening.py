@@ -61,7 +61,7 @@ def _open_file(path: Path, options: Options, expected: Collection[str]) -> Sourc
         if start.startswith(signature):
             raise InputError(f"'{path}' is in {kind} format. Save it as CSV, xlsx or Parquet.")
     text = TextFile.open(path, options.encoding)
-    first = next(filter(str.strip, next(text.batches(), [])), "").strip().lower()
+    first = next(filter(str.strip, text.head), "").strip().lower()
     if first.startswith(('{"', "[{", "<?xml", "<!doctype", "<html")) or first in ("{", "["):
         raise InputError(f"'{path}' is JSON or markup. Save it as CSV, xlsx or Parquet.")
     if is_arff(text):

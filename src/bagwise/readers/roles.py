@@ -10,7 +10,13 @@ from bagwise.arrays import Floats
 from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.files import PathLike
 from bagwise.readers.convert import Converter
-from bagwise.readers.guess import as_categories, force_numbers, guess_values, is_unlearnable
+from bagwise.readers.guess import (
+    as_categories,
+    force_numbers,
+    guess_values,
+    is_unlearnable,
+    plain_categories,
+)
 from bagwise.readers.opening import open_source
 from bagwise.readers.options import Options, find_all, find_column
 from bagwise.readers.raw_column import RawColumn
@@ -146,6 +152,8 @@ def _predictor(column: RawColumn, convert: Converter) -> Values | None:
         return as_categories(column, convert, as_typed=True)
     if name in convert.options.numeric:
         return force_numbers(column, convert)
+    if (categories := plain_categories(column, convert)) is not None:
+        return categories
     if name in source.nominal:
         return as_categories(column, convert)
     values = guess_values(column, convert)

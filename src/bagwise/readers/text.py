@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Self
 
@@ -18,6 +19,7 @@ from bagwise.table import limits
 MAX_BYTES = 2_000_000_000  # Unpacked: eight for each value of the largest table.
 MAX_LINE = 20_000_000
 BATCH_CHARACTERS = 2_000_000
+_WIDE_BATCH_LINES = 256  # Each column of a batch has a cost, which long lines must share.
 _CHUNK_BYTES = 1 << 20
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # Of those that fit, the first is right.
 _REMEDY = "Name its encoding, as in `--encoding cp1252`, or save it as UTF-8."
@@ -52,14 +54,18 @@ class TextFile:
         if self.guessed and self.encoding == "cp1252":
             warn(f"Read '{self.path}' as cp1252. If its letters look wrong, use --encoding.")
 
+    @cached_property
+    def head(self) -> list[str]:
+        return next(self.batches(), [])
+
     def lines(self) -> Iterator[str]:
         return itertools.chain.from_iterable(self.batches())
 
     def batches(self) -> Iterator[list[str]]:
         """Yield whole lines without their endings, a few megabytes at a time."""
         with _unpacked(self.path) as raw, io.TextIOWrapper(raw, self.encoding) as stream:
-            seen = 0
-            while text := self._read(stream):
+            seen, size = 0, self._batch_size()
+            while text := self._read(stream, size):
                 lines = text.split("\n")
                 if len(lines[-1]) > MAX_LINE:
                     raise InputError(
@@ -71,9 +77,14 @@ class TextFile:
                 seen += len(lines)
                 yield lines
 
-    def _read(self, stream: IO[str]) -> str:
+    def _batch_size(self) -> int:
+        per_line = self.size // (self.n_lines + 1)
+        wanted = min(_WIDE_BATCH_LINES * per_line, 16 * BATCH_CHARACTERS)
+        return max(BATCH_CHARACTERS, wanted if per_line > 1000 else 0)
+
+    def _read(self, stream: IO[str], size: int) -> str:
         try:
-            text = stream.read(BATCH_CHARACTERS) + stream.readline(MAX_LINE + 1)
+            text = stream.read(size) + stream.readline(MAX_LINE + 1)
         except UnicodeError as error:
             raise InputError(
                 f"'{self.path}' is not text in {self.encoding} ({error}). {_REMEDY}"

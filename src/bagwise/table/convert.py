@@ -1,6 +1,6 @@
 """Reading the caller's containers as rows, and their columns as numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,10 +17,18 @@ Values: TypeAlias = Array | ExtensionArray
 _TILE_ROWS = 1024  # Transposing a tile at a time keeps both sides in the cache.
 
 
+def is_dicts(X: Any) -> bool:
+    return isinstance(X, list | tuple) and len(X) > 0 and isinstance(X[0], Mapping)
+
+
 def as_rows(X: Any) -> Any:
     """Give X as a data frame, a numeric array or a CSR matrix, with two axes."""
     if isinstance(X, pd.DataFrame):
         return X
+    if is_dicts(X):
+        return pd.DataFrame(list(X))
+    if isinstance(X, Mapping) and not hasattr(X, "tocsr"):
+        raise InputError("X is a dict. Pass [X] for one row, or pd.DataFrame(X) for columns.")
     if hasattr(X, "tocsr"):
         return X.tocsr()
     if hasattr(X, "to_pandas"):
@@ -49,7 +57,18 @@ def array_of(series: "pd.Series[Any]") -> Values:
 
 
 def column_arrays(frame: pd.DataFrame) -> list[Values]:
+    """The columns, to be read only. pandas' public way makes Series, at ten times the cost."""
+    if arrays := getattr(pd.DataFrame, "_iter_column_arrays", None):
+        return list(arrays(frame))
     return [array_of(series) for _, series in frame.items()]
+
+
+def to_list(values: Any) -> list[Any]:
+    """An array or an index as a list. Arrow gives its own text faster than pandas does."""
+    array = values.array if isinstance(values, pd.Index) else values
+    if isinstance(array, pd.arrays.ArrowStringArray):
+        return array.__arrow_array__().to_pylist()
+    return values.tolist()
 
 
 def matrix_numbers(matrix: Any) -> Floats:
@@ -79,11 +98,15 @@ def column_numbers(values: Values, column: Column) -> Array:
         raise InputError(f"Column {column.name!r}: Complex data not supported.")
     if kind in "biuf":
         return values if isinstance(values, np.ndarray) else values.to_numpy(float, na_value=np.nan)
+    if kind == "M" and column.is_date and isinstance(values.dtype, np.dtype):
+        return (np.asarray(values) - np.datetime64(0, "s")) / np.timedelta64(1, "D")
     series = pd.Series(values)
     if kind == "m":
         return series.to_numpy() / np.timedelta64(1, "D")
     if column.is_date:
-        dates = pd.to_datetime(series, errors="coerce", format="ISO8601", utc=True)
+        # pandas may take a number for a time since 1970, in a unit of its own choice.
+        texts = series.astype("string") if kind == "O" else series
+        dates = pd.to_datetime(texts, errors="coerce", format="ISO8601", utc=True)
         numbers = (dates - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
     else:
         numbers = pd.to_numeric(series.astype(object), errors="coerce")

@@ -1,5 +1,6 @@
 """From the caller's frames and arrays to a table to learn from."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from bagwise.table.convert import (
     column_arrays,
     column_numbers,
     matrix_numbers,
+    to_list,
 )
 from bagwise.table.labels import MISSING, declare, spelt_twice
 from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_size
@@ -51,7 +53,9 @@ def make_table(
     name = "class" if target.name is None else str(target.name)
     codes, classes = _declare_classes(target, name)
     named = isinstance(X, pd.DataFrame) and _has_names(X)
-    names = list(map(str, X.columns)) if named else [f"x{index}" for index in range(n_columns)]
+    names = (
+        list(map(str, to_list(X.columns))) if named else [f"x{index}" for index in range(n_columns)]
+    )
     if encode:
         columns, values = _declare_columns(X, names)
     else:
@@ -93,7 +97,7 @@ def labelled_rows(y: Any) -> Indices:
 
 def _has_names(frame: pd.DataFrame) -> bool:
     """Labels such as years are names too, unlike the numbering that a frame has by default."""
-    labels: list[object] = list(frame.columns)
+    labels = to_list(frame.columns)
     if all(isinstance(label, str) for label in labels):
         return True
     return frame.columns.is_unique and labels != list(range(len(labels)))
@@ -134,7 +138,8 @@ def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
 
 
 def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[Label, ...]]:
-    codes, classes = declare(array_of(target), name)
+    values = array_of(target)
+    codes, classes = declare(values, name)
     if twice := spelt_twice(classes):
         raise InputError(f"The target {name!r} {_MIXED.format(twice)}")
     fractions = [each for each in classes if isinstance(each, float) and not each.is_integer()]
@@ -149,7 +154,8 @@ def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[L
             f"The target {name!r} has {len(classes):,} classes, past the limit of "
             f"{MAX_CLASSES:,}. Is it continuous, or an ID?"
         )
-    example = target.array[int(codes.argmax())]
+    held = values.categories if isinstance(values, pd.Categorical) else values
+    example = "" if isinstance(held.dtype, pd.StringDtype) else target.array[int(codes.argmax())]
     if not isinstance(example, str) and str(example) in classes:
         warn(
             f"The classes of {name!r} are of type {type(example).__name__}, and will be predicted "
@@ -161,7 +167,7 @@ def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[L
 def _declare_columns(X: Any, names: list[str]) -> tuple[tuple[Column, ...], Floats]:
     check_size(*X.shape)
     if len(set(names)) < len(names):
-        repeated = sorted({name for name in names if names.count(name) > 1})
+        repeated = sorted(name for name, count in Counter(names).items() if count > 1)
         raise InputError(f"More than one column is named {quoted(repeated)}. Rename them.")
     if isinstance(X, pd.DataFrame):
         values = np.empty(X.shape[::-1])
@@ -169,7 +175,7 @@ def _declare_columns(X: Any, names: list[str]) -> tuple[tuple[Column, ...], Floa
     else:
         columns, values = tuple(map(Column, names)), matrix_numbers(X)
     check_finite(values, names)
-    blank = np.all(np.isnan(values), axis=1).ravel()
+    blank = np.isnan(values).all(axis=1).ravel().tolist()
     return tuple(
         replace(column, always_blank=True) if is_blank else column
         for column, is_blank in zip(columns, blank, strict=True)
@@ -179,7 +185,8 @@ def _declare_columns(X: Any, names: list[str]) -> tuple[tuple[Column, ...], Floa
 def _declare_column(name: str, values: Values, out: Floats) -> Column:
     """Decide a column's type and write its encoded values to `out`."""
     kind = values.dtype.kind
-    content = pd.api.types.infer_dtype(values) if values.dtype == object else ""
+    is_object = kind == "O" and isinstance(values, np.ndarray)
+    content = pd.api.types.infer_dtype(values) if is_object else ""
     is_date = kind == "M" or content in _DATE_OBJECTS
     if is_date or kind in "iufcm" or content in _NUMERIC_OBJECTS:
         column = Column(name, is_date=is_date)
@@ -191,11 +198,12 @@ def _declare_column(name: str, values: Values, out: Floats) -> Column:
             f"Column {name!r} has {len(categories):,} categories, past the limit of "
             f"{MAX_CATEGORIES:,}. If it is an ID or free text, leave it out."
         )
-    if not isinstance(values.dtype, pd.CategoricalDtype):
+    if not isinstance(values, pd.Categorical):
         check_nominal(name, categories, codes)
         if twice := spelt_twice(categories):
             warn(f"Column {name!r} {_MIXED.format(twice)}")
-    out[:] = np.where(codes == MISSING, np.nan, codes)
+    out[:] = codes
+    out[codes == MISSING] = np.nan
     return Column(name, categories or None)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bagwise.arrays import Indices
 from bagwise.errors import InputError
-from bagwise.table.convert import Values
+from bagwise.table.convert import Values, to_list
 from bagwise.table.schema import Label, label_order
 from bagwise.table.spelling import as_text, loosely, tidy
 
@@ -70,7 +70,7 @@ def factorize(values: Values, name: str) -> tuple[Indices, list[Label]]:
                 f"Column {name!r} holds lists or other nested values ({error}). "
                 "Leave it out, or spread it over several columns."
             ) from error
-    return codes, [label if type(label) is str else _plain(label) for label in distinct.tolist()]
+    return codes, [label if type(label) is str else _plain(label) for label in to_list(distinct)]
 
 
 def _recode(codes: Indices, new_codes: list[int]) -> Indices:

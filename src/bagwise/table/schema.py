@@ -73,5 +73,14 @@ class Schema:
         )
 
     @cached_property
+    def code_of(self) -> tuple[dict[Label | None, float], ...]:
+        """For each column, the code of each category, and NaN for None."""
+        return tuple(
+            {None: np.nan}
+            | {label: float(code) for code, label in enumerate(each.categories or ())}
+            for each in self.columns
+        )
+
+    @cached_property
     def all_numeric(self) -> bool:
         return not self.arities.any()
