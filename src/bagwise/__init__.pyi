@@ -1,5 +1,6 @@
 from .analysis.added_error import added_error, bagged_added_error, boundary_shift, optimal_weights
 from .api.advice import advise
+from .api.bias_variance import bias_variance
 from .api.compare import compare
 from .api.evaluate import evaluate
 from .api.export import export_model
@@ -8,7 +9,7 @@ from .api.models import load_model, save_model
 from .api.reproduce import reproduce
 from .api.select import selection_curve
 from .api.size import size_curve
-from .api.study import bias_variance, report_study, run_study
+from .api.study import report_study, run_study
 from .errors import BagwiseWarning, InputError
 from .estimators.bagging import BaggingClassifier
 from .estimators.learners import (

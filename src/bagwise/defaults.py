@@ -13,3 +13,4 @@ ALL_CORES = -1
 STUDY_MEMBERS = 10
 STUDY_CV = "10x10"
 T_TEST = "corrected"
+POST_HOC = "nemenyi"

@@ -3,8 +3,12 @@
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from bagwise.analysis.metrics import METRICS
+from bagwise.report.render.spreadsheet import csv_text
 from bagwise.study.plan import Dataset, Plan, Settings
-from bagwise.study.results import DatasetResults, Results
+from bagwise.study.results import DatasetResults, Results, read_all_results, scores_frame
+from bagwise.table.encode import make_table
+from bagwise.table.folds import assign_folds, splits
 
 # The single model's bias and variance, and its bag's gain, such that Liang et al. are right.
 AS_IN_THE_PAPER = {
@@ -23,15 +27,24 @@ AS_IN_THE_PAPER = {
 }
 
 
-def results_of(scores, learners, terms=None, **settings):
-    """`scores` is (data sets, learners, methods, repeats, folds), with NaN for unfinished cells."""
-    scores = np.asarray(scores, dtype=float)
-    terms = np.full((*scores.shape[:3], 5), np.nan) if terms is None else terms
+def results_of(scores, learners, terms=None, methods=(), sizes=(10,), **settings):
+    """`scores` is (data sets, entries, variants, repeats, folds), with NaN for unfinished cells.
+
+    The last of the `learners` may be `methods`.
+    """
+    scores = np.array(scores, dtype=float)
+    terms = np.full((*scores.shape[:2], 2, 5), np.nan) if terms is None else terms
     splits = [""] * scores.shape[3]
     datasets = [Dataset(f"set{place}", 100, 5, 2, "", splits, {}) for place in range(len(scores))]
-    plan = Plan(Settings(folds=scores.shape[4], **settings), list(learners), datasets, "0.1.0")
-    found = list(map(DatasetResults, datasets, ~np.isnan(scores), scores, terms))
-    return Results(plan, found, list(range(len(learners))), [])
+    chosen = Settings(folds=scores.shape[4], members=sizes[-1], **settings)
+    bagged = [name for name in learners if name not in methods]
+    plan = Plan(chosen, bagged, datasets, "0.1.0", list(methods), list(sizes), [chosen.metric], [])
+    finished = ~np.isnan(scores)
+    scores[:, len(bagged) :, 1:] = np.nan
+    seconds = np.full((*scores.shape[:3], 2), 0.01)
+    found = list(map(DatasetResults, datasets, finished, scores, terms, seconds))
+    counts = [plan.cells // len(scores) - int((~each).sum()) for each in finished]
+    return Results(plan, METRICS[chosen.metric], found, list(range(len(learners))), [], counts)
 
 
 def made_up_results(profiles=AS_IN_THE_PAPER, *, sets=48, noise=0.002, seed=0):
@@ -48,6 +61,16 @@ def made_up_results(profiles=AS_IN_THE_PAPER, *, sets=48, noise=0.002, seed=0):
     folds = folds + rng.normal(0, 0.002, (sets, len(profiles), 2, 2, 5))  # Gains vary by fold too.
     folds -= folds.mean(axis=(3, 4), keepdims=True)
     return results_of(terms[..., :1, None] + folds, profiles, terms)
+
+
+def csv_of(folder):
+    return csv_text(scores_frame(read_all_results(folder)))
+
+
+def folds_of(X, y, folds, repeats=1):
+    """A study's splits under the default seed, for scikit-learn."""
+    table = make_table(X, y)
+    return [each for n in range(repeats) for each in splits(assign_folds(table, folds, 0, n))]
 
 
 class Majority(ClassifierMixin, BaseEstimator):

@@ -5,9 +5,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from bagwise.study.folder import open_store
 from bagwise.study.jobs import Job
 from bagwise.study.runner import run_jobs
-from bagwise.study.store import open_store
 
 
 @pytest.fixture
@@ -29,7 +29,11 @@ def test_only_jobs_without_a_result_run_and_failures_are_tried_again(store):
         return sys.exit("no threes") if number == 3 else square(table, number)
 
     first = run_jobs(store, jobs_of(fussy, 5), n_jobs=2)
-    assert (first.computed, first.failed, store.error("3")) == (4, 1, "SystemExit: no threes")
+    assert (first.computed, first.failed, store.errors(["3"])["3"]) == (
+        4,
+        1,
+        "SystemExit: no threes",
+    )
     second = run_jobs(store, jobs_of(square, 7))
     assert (second.reused, second.computed, second.failed) == (4, 3, 0)
     assert [store.get(str(n))["square"] for n in range(7)] == [n**2 for n in range(7)]

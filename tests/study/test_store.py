@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from bagwise import InputError
-from bagwise.study.store import DATABASE, Outcome, open_store, pack
+from bagwise.study.folder import DATABASE, open_store
+from bagwise.study.store import Outcome, pack
 
 
 def test_arrays_come_back_as_they_went_in(tmp_path):
@@ -25,7 +26,7 @@ def test_arrays_come_back_as_they_went_in(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [("user_version = 2", "Upgrade bagwise"), ("application_id = 7", "another program")],
+    [("user_version = 3", "Upgrade bagwise"), ("application_id = 7", "another program")],
 )
 def test_a_database_that_is_not_ours_to_write_is_left_alone(tmp_path, change, message):
     with open_store(tmp_path, write=True):

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -12,20 +13,29 @@ from types import SimpleNamespace
 
 import pytest
 
+import bagwise
 from bagwise import InputError
-from bagwise.report.render.spreadsheet import csv_text
 from bagwise.study import cluster
+from bagwise.study.folder import DATABASE
 from bagwise.study.results import read_results
-from bagwise.study.store import DATABASE
+from tests.study.studies import csv_of
 
-STUDY = ["study", "iris", "wine", "--learners", "naive-bayes,tree", "--members", "3", "--cv", "3x5"]
-CELLS = 120
+STUDY = ["study", "iris", "wine", "--learners", "tree", "--methods", "stump(members=2)"]
+STUDY += ["--metric", "error,auc", "--members", "2,3", "--cv", "2x5"]
+CELLS = 160
 SLOWED = """
 import time
 from bagwise.cli.main import main
-from bagwise.study import run
-real = run.run_cell
-run.run_cell = lambda *arguments: time.sleep(0.1) or real(*arguments)
+from bagwise.study import lacking
+real = lacking.run_cells
+lacking.run_cells = lambda *arguments: time.sleep(0.1) or real(*arguments)
+main()
+"""
+ONE_BY_ONE = """
+import time
+from bagwise.cli.main import main
+from bagwise.study import cluster
+cluster._batches = lambda jobs: (time.sleep(0.1) or [job] for job in jobs)
 main()
 """
 # The first worker to fit this estimator dies, taking its copy of the table with it.
@@ -45,7 +55,7 @@ class Fatal(DecisionTreeClassifier):
 def scores(run_cli):
     def finish(out, *options):
         run_cli(*STUDY, "--out", out, *options)
-        return csv_text(read_results(out).to_frame())
+        return csv_of(out)
 
     return finish
 
@@ -114,7 +124,7 @@ def test_a_full_disk_stops_the_run_and_keeps_what_was_saved(tmp_path, scores, ru
     assert is_intact(out)
     results = read_results(out)
     assert results.partial
-    assert results.finished >= CELLS / 3
+    assert results.finished >= CELLS / 2
     assert scores(out) == expected
 
 
@@ -131,18 +141,18 @@ def dask(tmp_path, start):
     )
     address = wait_for(lambda: json.loads(card.read_text())["address"])
 
-    def add_worker(grave):
+    def add_worker(grave, **variables):
         return start(
             *["-m", "dask", "worker", address, *loopback, "--no-nanny", "--nthreads", 1],
             *["--local-directory", tmp_path],
-            env=os.environ | {"GRAVE": str(tmp_path / grave)},
+            env=os.environ | {"GRAVE": str(tmp_path / grave), **variables},
         )
 
     return SimpleNamespace(scheduler=scheduler, address=address, add_worker=add_worker)
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_scores_of_threads(
-    tmp_path, scores, dask, run_cli, monkeypatch
+def test_a_cluster_that_loses_a_worker_or_its_client_gives_the_scores_of_threads(
+    tmp_path, scores, dask, start, monkeypatch
 ):
     from distributed import Client
 
@@ -152,14 +162,29 @@ def test_a_cluster_that_loses_a_worker_gives_the_scores_of_threads(
     with Client(dask.address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
 
-    sent, pickled = [], cluster._pickled
-    monkeypatch.setattr(cluster, "_pickled", lambda value: sent.append(value) or pickled(value))
+    sent, send = [], cluster._Tasks._send
+    monkeypatch.setattr(cluster._Tasks, "_send", lambda *task: sent.append(task[1]) or send(*task))
     assert scores(tmp_path / "cluster", *mine, *remote) == expected
     assert {each.poll() for each in workers} == {9, None}
-    assert sum(hasattr(each, "schema") for each in sent) == 2
+    assert sent.count("table") == 2 * 2  # Each data set, encoded and as the method's array.
 
-    monkeypatch.setattr("bagwise.__version__", "0.0.1")
-    assert "not 0.0.1" in run_cli(*STUDY, "--out", tmp_path / "old", *remote, status=2).stderr
+    # The command is killed as soon as a cell is saved. A batch a fit keeps it from finishing first.
+    out = tmp_path / "killed"
+    process = start("-c", ONE_BY_ONE, *STUDY, *mine, *remote, "--out", out)
+    wait_for(lambda: read_results(out).finished)
+    process.kill()
+    process.wait()
+    assert read_results(out).partial
+    assert scores(out, *mine, *remote) == expected
+
+
+def test_a_worker_with_another_bagwise_is_named(tmp_path, dask, run_cli):
+    (tmp_path / "other/bagwise").mkdir(parents=True)
+    (tmp_path / "other/bagwise/__init__.py").write_text(f"__version__ = '{bagwise.__version__}'")
+    dask.add_worker("unused", PYTHONPATH=str(tmp_path / "other"))
+    said = run_cli(*STUDY, "--out", tmp_path / "run", "--scheduler", dask.address, status=2).stderr
+    assert re.search(r"A worker has bagwise \S+ \(source \w+\), and this machine has bagwise", said)
+    assert not read_results(tmp_path / "run").failures
 
 
 def test_late_workers_get_work_and_each_loss_ends_in_one_message(

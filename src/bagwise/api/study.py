@@ -1,164 +1,87 @@
-"""Studies of many learners on many data sets, and one learner's bias and variance."""
+"""Studies of many learners and methods on many data sets."""
 
-import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from bagwise import defaults
-from bagwise.analysis.bias_variance import Decomposition
 from bagwise.api.progress import reporting
+from bagwise.api.study_entries import ALL_UNLESS_METHODS, named_entries
+from bagwise.api.study_record import Study
 from bagwise.ensemble.sampling import as_seed
-from bagwise.errors import InputError, check_choice, counted, warn
-from bagwise.files import PathLike, write_text
-from bagwise.learners.resolve import as_learner, named_learners
-from bagwise.records import Record
-from bagwise.report.render.page import embedded
-from bagwise.report.render.text import listed
-from bagwise.report.study.page import failure_text, study_page, study_text, write_report
-from bagwise.study.decomposition import decompose_learner
-from bagwise.study.plan import METHODS, T_TESTS, Settings, parse_cv
-from bagwise.study.results import Failure, Results, read_results
+from bagwise.errors import InputError, warn
+from bagwise.files import PathLike
+from bagwise.report.study.text import failure_text
+from bagwise.study.fits import is_method
+from bagwise.study.method_scores import column_names
+from bagwise.study.metrics import named_metrics
+from bagwise.study.plan import Settings, parse_cv, parse_sizes
+from bagwise.study.results import Results, read_all_results
 from bagwise.study.run import compute_study
-from bagwise.study.sources import named_tables
-from bagwise.study.summary import Summary, Terms, as_frame, named_terms, summarize
-from bagwise.table.encode import make_table
+from bagwise.study.sources import input_files, metrics_by_dataset, named_sources, read_tables
+from bagwise.study.summary import check_tests, summarize
 from bagwise.tasks import Progress
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Study(Summary):
-    """The result of `run_study`. Printing it gives the summary that the command prints.
-
-    Attributes
-    ----------
-    learners : list of records
-        For each learner `name`, the mean scores `single` and `bagged`, `gain` (positive favours
-        bagging), `gain_interval`, `wins`, `ties`, `losses`, `wilcoxon_p`, `holm_p`, the terms of
-        `bias_variance`, `robustness_by_bias`, `robustness_by_error` and `stability`.
-    pairings : list of records
-        For each `dataset` and `learner` the same scores and terms, with the t-test's `p`.
-    ranks : record or None
-        `single` and `bagged`: the learners compared as by `compare`.
-    computed, reused : int
-        The cells that this call computed, and those that it found in the folder.
-    files : tuple of paths
-        What `report_study` wrote.
-    """
-
-    folder: Path
-    computed: int = 0
-    reused: int = 0
-    files: tuple[Path, ...] = ()
-
-    @property
-    def partial(self) -> bool:
-        """Whether some cells are unfinished, because they failed."""
-        return self.results.partial
-
-    @property
-    def failures(self) -> list[Failure]:
-        """Records of `learner`, `dataset`, `error` and the number of `cells`."""
-        return self.results.failures
-
-    def to_dict(self) -> dict[str, Any]:
-        """The record as plain values: what `--json` prints."""
-        run = {"computed": self.computed, "reused": self.reused}
-        return super().to_dict() | ({"files": list(map(str, self.files))} if self.files else run)
-
-    def to_frame(self, by: str = "cell") -> pd.DataFrame:
-        """A row for each "cell" (as in scores.csv), "learner", or "dataset" and learner."""
-        check_choice("kind of row", by, ("cell", "learner", "dataset"))
-        if by == "cell":
-            return self.results.to_frame()
-        return as_frame(self.learners if by == "learner" else self.pairings)
-
-    def to_html(self, path: PathLike | None = None) -> str:
-        """The self-contained report, which is also written to `path` if one is given."""
-        page = study_page(self)
-        if path is not None:
-            write_text(path, page)
-        return page
-
-    def __repr__(self) -> str:
-        return study_text(self, self._closing())
-
-    def _closing(self) -> str:
-        if self.files:
-            return f"Wrote {listed(path.name for path in self.files)} in '{self.folder}'."
-        command = f"bagwise report {shlex.quote(str(self.folder))}{' --partial' * self.partial}"
-        return (
-            f"Computed {counted(self.computed, 'cell')} and reused {self.reused:,}. "
-            f"For the full report: {command}"
-        )
-
-    def _repr_html_(self) -> str:
-        return embedded(self.to_html())
-
-
-@dataclass(frozen=True, repr=False)
-class BiasVariance(Terms, Record):
-    """The result of `bias_variance`.
-
-    `error` is `bias` plus `variance` for the single model, and `bagged_error` is `bagged_bias` plus
-    `bagged_variance` for the bag. All are fractions. From r repeats the variance is only (r − 1)/r
-    of its limit, so compare learners by `corrected_bias`, `corrected_variance`,
-    `bagged_corrected_bias` and `bagged_corrected_variance`, which allow for that.
-    """
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row for the single model and one for the bag."""
-        names = list(Decomposition._fields)
-        rows = [[getattr(self, prefix + name) for name in names] for prefix in ("", "bagged_")]
-        return pd.DataFrame(rows, pd.Index(METHODS, name="method"), names)
-
-    def __repr__(self) -> str:
-        return self.to_frame().to_string(float_format="{:.2%}".format, index_names=False)
 
 
 def run_study(
     datasets: Any,
-    learners: Any = "all",
+    learners: Any = ALL_UNLESS_METHODS,
     *,
     out: PathLike,
-    members: int = defaults.STUDY_MEMBERS,
+    methods: Any = None,
+    members: int | str | Sequence[int] = defaults.STUDY_MEMBERS,
     cv: str | int = defaults.STUDY_CV,
-    metric: str = defaults.METRIC,
+    metric: Any = defaults.METRIC,
+    costs: Mapping[Any, Any] | None = None,
+    positive: Any = None,
     scheme: str = defaults.SCHEME,
     combine: str = defaults.COMBINE,
     t_test: str = defaults.T_TEST,
+    control: str | None = None,
+    post_hoc: str = defaults.POST_HOC,
     groups: Mapping[str, Any] | None = None,
     scheduler: str | None = None,
     random_state: Any = defaults.SEED,
     n_jobs: int | None = None,
     progress: bool | Progress = False,
 ) -> Study:
-    """Compare learners, single and bagged, on the same folds and samples of several data sets.
+    """Compare methods, and learners single and bagged, on the same folds of several data sets.
 
-    Results are saved as they finish. The same call resumes, and a call with more learners, data
-    sets or repeats computes only what is new. A learner that raises is recorded in `failures`,
-    with a warning, and the others go on.
+    Results are saved as they finish. The same call resumes, and a call with more methods, data
+    sets, repeats, metrics or sizes computes only what is new. A fit that raises is recorded in
+    `failures`, with a warning, and the others go on.
 
     Parameters
     ----------
     datasets : list or mapping
-        Files and built-in names, or a mapping from your names to these, to ``(X, y)`` or to
-        ``(X, y, sample_weight)``.
-    learners : str, list or mapping
-        Names and scikit-learn classifiers, or a mapping from your names to these.
+        Files, folders of files and built-in names, or a mapping from your names to a file, to
+        ``(X, y)`` or to ``(X, y, sample_weight)``.
+    learners : str, list or mapping, default="all"
+        Each is fitted as a single model and as a bag. Names and scikit-learn classifiers, or a
+        mapping from your names to these. With `methods`, the default is none.
     out : path
         The study's folder, which ``bagwise report`` reads.
-    members : int
-        The size of each bag.
-    cv : str or int
+    methods : str, list or mapping, optional
+        Each is fitted as it is, once a fold, and scored on its own labels. Classifiers, or texts
+        such as ``"c45"`` and ``"c45(members=50, scheme=subspace, max_samples=0.5)"``.
+    members : int or list of int, default=10
+        The size of the learners' bags. Of several, the smaller are read off the largest.
+    cv : str or int, default="10x10"
         Repeats and folds of stratified cross-validation. A plain number is one repeat.
-    metric, scheme, combine, progress
+    metric : str, scorer, list or mapping, default="error"
+        Our metrics, scikit-learn's scorers or their names, or a mapping from your names to
+        scorers. The first is the main one.
+    costs, positive
+        As in `advise`, or a mapping from the names of data sets to their own.
+    scheme, combine, progress
         As in `advise`.
     t_test : {"corrected", "paired"}
         The test on each data set. The plain paired test finds too many differences.
+    control : str, optional
+        The method that the others are tested against. By default the first of `methods`.
+    post_hoc : {"nemenyi", "holm"}
+        As in `compare`.
     groups : mapping, optional
         For data sets given as ``(X, y)``, each row's group. A group stays on one side of a split.
     scheduler : str, optional
@@ -175,32 +98,69 @@ def run_study(
     >>> study.to_frame().shape
     (40, 6)
 
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> methods = {"mine": GaussianNB(), "stump": "stump"}
+    >>> study = bagwise.run_study("wine", methods=methods, out="two", cv=5, metric="error,f1_macro")
+    >>> [each.mean_rank for each in study.for_metric("f1_macro").methods]
+    [1.0, 2.0]
+
     References
     ----------
     Liang, Zhu and Zhang (2011). An empirical study of bagging predictors for different learning
     algorithms.
     """
-    check_choice("t-test", t_test, T_TESTS)
-    repeats, folds = parse_cv(cv)
-    seed = as_seed(random_state)
+    (repeats, folds), sizes = parse_cv(cv), parse_sizes(members)
+    entries = named_entries(learners, methods)
+    bagged = [name for name, entry in entries.items() if not is_method(entry)]
+    of_bags = sizes, scheme, combine
+    if not bagged and of_bags != ([defaults.STUDY_MEMBERS], defaults.SCHEME, defaults.COMBINE):
+        warn(
+            "--members, --scheme and --combine apply only to --learners, and there are none. "
+            "A method takes its own, as in 'c45(members=50, scheme=subspace)'."
+        )
+        sizes = sizes[-1:]
+    check_tests(column_names(list(entries), bagged, sizes), t_test, control, post_hoc)
+    sources = named_sources(datasets, out, costs, positive)
+    wanted = named_metrics(metric, any(each.costs for each in sources.values()))
     settings = Settings(
-        members=members, folds=folds, metric=metric, scheme=scheme, combine=combine, seed=seed
+        members=sizes[-1],
+        folds=folds,
+        metric=next(iter(wanted)),
+        scheme=scheme,
+        combine=combine,
+        seed=as_seed(random_state),
     )
-    named = named_learners(learners)
-    tables = named_tables(datasets, groups)
-    each = dict.fromkeys(tables, repeats)
+    tables = read_tables(sources, groups, encode=bool(bagged))
     with reporting(progress) as tell:
         tally = compute_study(
-            tables, named, settings, each, out, n_jobs=n_jobs, scheduler=scheduler, progress=tell
+            tables,
+            entries,
+            settings,
+            dict.fromkeys(tables, repeats),
+            out,
+            sizes=sizes,
+            metrics=metrics_by_dataset(wanted, sources, tables),
+            inputs=input_files(sources),
+            save_predictions=True,
+            n_jobs=n_jobs,
+            scheduler=scheduler,
+            progress=tell,
         )
-    results = read_results(out)
-    if results.failures:
-        warn(failure_text(results.failures))
-    return _study(results, t_test, out, computed=tally.computed, reused=tally.reused)
+    study = _study(read_all_results(out), out, t_test, control, post_hoc)
+    if study.failures:
+        warn(failure_text(study.failures))
+    _warn_of_doubts(study)
+    return replace(study, computed=tally.computed, reused=tally.reused)
 
 
 def report_study(
-    folder: PathLike, *, latex: bool = False, partial: bool = False, t_test: str = defaults.T_TEST
+    folder: PathLike,
+    *,
+    latex: bool = False,
+    partial: bool = False,
+    t_test: str = defaults.T_TEST,
+    control: str | None = None,
+    post_hoc: str = defaults.POST_HOC,
 ) -> Study:
     """Write a study's report.html and scores.csv into its folder.
 
@@ -209,10 +169,10 @@ def report_study(
     folder : path
         What `run_study` got as `out`.
     latex : bool, default=False
-        Also write booktabs tables and PDF figures.
+        Also write booktabs tables, PDF figures and a methods paragraph.
     partial : bool, default=False
         Accept an unfinished study, and mark the report as such.
-    t_test : {"corrected", "paired"}
+    t_test, control, post_hoc
         As in `run_study`.
 
     Examples
@@ -222,66 +182,30 @@ def report_study(
     >>> [path.name for path in bagwise.report_study("run").files]
     ['report.html', 'scores.csv']
     """
-    results = read_results(folder)
-    if results.partial and not partial:
+    from bagwise.report.study.page import write_report  # Imports matplotlib, which is slow.
+
+    by_metric = read_all_results(folder)
+    if (results := by_metric[0]).partial and not partial:
         failed = sum(each.cells for each in results.failures)
         raise InputError(
-            f"The study is partial: {results.finished:,} of {results.plan.cells:,} cells are "
-            f"finished{f' and {failed:,} failed' if failed else ''}. Run the same `bagwise study` "
-            "command to resume, or pass --partial for a report that is marked as such."
+            f"The study is {'damaged' if results.damaged else 'partial'}: {results.finished:,} of "
+            f"{results.plan.cells:,} cells are {'intact' if results.damaged else 'finished'}"
+            f"{f' and {failed:,} failed' if failed else ''}. Run the same `bagwise study` command "
+            "to resume, or pass --partial for a report that is marked as such."
         )
-    study = _study(results, t_test, folder)
-    return replace(study, files=tuple(write_report(study, study.folder, for_paper=latex)))
+    study = _study(by_metric, folder, t_test, control, post_hoc)
+    files = write_report(study._summaries, study.folder, for_paper=latex)
+    _warn_of_doubts(study)
+    return replace(study, files=tuple(files))
 
 
-def _study(results: Results, t_test: str, folder: PathLike, **tally: Any) -> Study:
-    summary = summarize(results, t_test)
-    for warning in summary.warnings:
+def _study(
+    by_metric: Sequence[Results], folder: PathLike, t_test: str, control: str | None, post_hoc: str
+) -> Study:
+    summaries = [summarize(each, t_test, control=control, post_hoc=post_hoc) for each in by_metric]
+    return Study(**vars(summaries[0]), _summaries=summaries, folder=Path(folder))
+
+
+def _warn_of_doubts(study: Study) -> None:
+    for warning in dict.fromkeys(each for summary in study._summaries for each in summary.warnings):
         warn(warning)
-    return Study(**vars(summary), folder=Path(folder), **tally)
-
-
-def bias_variance(
-    learner: Any,
-    X: Any,
-    y: Any,
-    *,
-    members: int = defaults.STUDY_MEMBERS,
-    cv: str = defaults.STUDY_CV,
-    scheme: str = defaults.SCHEME,
-    combine: str = defaults.COMBINE,
-    sample_weight: Any = None,
-    groups: Any = None,
-    random_state: Any = defaults.SEED,
-    n_jobs: int | None = None,
-    progress: bool | Progress = False,
-) -> BiasVariance:
-    """Split a learner's error rate into bias and variance, for the single model and for its bag.
-
-    Each repeat of cross-validation predicts every row once. A row's variance is half the chance
-    that two repeats disagree on it, and its bias is the rest of its error, noise included. The
-    repeats' training sets overlap, so the variance is less than fresh samples would show.
-
-    `learner` is a name or a scikit-learn classifier, and `cv` needs at least two repeats. The
-    other arguments are as in `run_study`, which finds the same terms.
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> terms = bagwise.bias_variance("tree", *bagwise.read_data("wine"), cv="5x5")
-    >>> terms.bagged_variance < terms.variance
-    True
-
-    References
-    ----------
-    Kohavi and Wolpert (1996). Bias plus variance decomposition for zero-one loss functions.
-    """
-    repeats, folds = parse_cv(cv)
-    seed = as_seed(random_state)
-    settings = Settings(members=members, folds=folds, scheme=scheme, combine=combine, seed=seed)
-    table = make_table(X, y, weights=sample_weight, groups=groups)
-    with reporting(progress) as tell:
-        single, bagged = decompose_learner(
-            as_learner(learner), table, settings, repeats, n_jobs, tell
-        )
-    return BiasVariance(**named_terms(single, bagged))

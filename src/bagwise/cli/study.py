@@ -7,17 +7,17 @@ import click
 from click.core import ParameterSource
 
 from bagwise.api.options import DataFile, defaults
-from bagwise.cli.data import DATA_OPTIONS, data_options
+from bagwise.cli.data import data_options
 from bagwise.cli.options import (
     combine_option,
-    metric_option,
+    cost_options,
     run_options,
     scheduler_option,
     scheme_option,
-    t_test_option,
 )
 from bagwise.cli.output import show, showing_progress
-from bagwise.cli.study_config import DATA_ENTRIES, load_config
+from bagwise.cli.report import test_options
+from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
 
 
 @click.command()
@@ -43,34 +43,52 @@ from bagwise.cli.study_config import DATA_ENTRIES, load_config
     metavar="A,B",
     multiple=True,
     default=["all"],
-    help="Names, package.module:Name or file.py:Name.  [default: all]",
+    help="Fitted single and bagged: names, package.module:Name or file.py:Name.  "
+    "[default: all, or none with --methods]",
+)
+@click.option(
+    "--methods",
+    metavar="A,B",
+    multiple=True,
+    help="Fitted as they are, such as mine=file.py:Name or 'c45(members=50, scheme=subspace)'.",
 )
 @click.option(
     "--members",
-    type=click.IntRange(min=1),
-    default=defaults.STUDY_MEMBERS,
+    metavar="N,N",
+    multiple=True,
+    default=[str(defaults.STUDY_MEMBERS)],
     show_default=True,
-    help="In each bag.",
+    help="The sizes of the learners' bags.",
 )
 @click.option(
     "--cv", metavar="RxF", default=defaults.STUDY_CV, show_default=True, help="Repeats x folds."
 )
-@metric_option
+@click.option(
+    "--metric",
+    metavar="A,B",
+    multiple=True,
+    default=[defaults.METRIC],
+    show_default=True,
+    help="Those of `bagwise advise`, or scikit-learn's scorers such as f1_macro.",
+)
+@cost_options
 @scheme_option
 @combine_option
-@t_test_option
+@test_options
 @scheduler_option
 @run_options
 @data_options
 def command(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Compare learners, single and bagged, on several data sets.
+    """Compare methods, or single and bagged learners, on data sets.
 
-    Results are saved as they finish. The same command resumes, and one with more learners, data
-    sets or repeats computes only what is new. The exit status is 1 if any cell failed.
+    DATA may be a folder of data sets. Results are saved as they finish. The same command resumes,
+    and one that adds to it computes only what is new. The exit status is 1 if any cell failed.
     """
     from bagwise.api.study import run_study
 
-    files = _data_files(sources, {name: options.pop(name) for name in DATA_OPTIONS})
+    files = _data_files(sources, {name: options.pop(name) for name in OF_A_DATA_SET})
+    if click.get_current_context().get_parameter_source("learners") is ParameterSource.DEFAULT:
+        del options["learners"]
     with showing_progress() as progress:
         study = run_study(files, progress=progress, **options)
     show(study, as_json)

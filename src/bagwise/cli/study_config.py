@@ -13,25 +13,26 @@ from bagwise.cli.data import DATA_OPTIONS
 from bagwise.errors import InputError, suggestion
 
 DATA_ENTRIES = "bagwise.data"  # Where the context keeps the file's list of data sets.
+OF_A_DATA_SET = [*DATA_OPTIONS, "costs", "positive"]
 
 
 def load_config(context: click.Context, _: click.Parameter, path: Path | None) -> None:
     if path is None:
         return
+    from bagwise.api.study_entries import with_files_in
+
     try:
         config = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"'{path}' is not valid TOML in UTF-8: {error}") from error
     entries = _as_list(config.pop("data", []))
+    if isinstance(config.get("methods"), dict):
+        config["methods"] = [f"{name}={method}" for name, method in config["methods"].items()]
     context.default_map = _options(context, config, path)
     if "out" in config:
         context.default_map["out"] = path.parent / context.default_map["out"]
-    if "learners" in config:
-        context.default_map["learners"] = [
-            str(path.parent / name) if ".py:" in name else name
-            for names in context.default_map["learners"]
-            for name in map(str.strip, names.split(","))
-        ]
+    for option in config.keys() & {"learners", "methods", "metric"}:
+        context.default_map[option] = with_files_in(path.parent, context.default_map[option])
     context.meta[DATA_ENTRIES] = [each for e in entries for each in _data(context, e, path)]
 
 
@@ -41,7 +42,10 @@ def _data(context: click.Context, entry: Any, path: Path) -> Iterator[dict[str, 
     source, name = entry.pop("source", None), entry.pop("name", None)
     if not isinstance(source, str) or not isinstance(name, str | None):
         raise InputError(f"In '{path}', each data set needs a `source`; it and `name` are text.")
-    options = _options(context, entry, path, DATA_OPTIONS)
+    options = _options(context, entry, path, OF_A_DATA_SET)
+    for option in context.command.params:
+        if option.callback and option.name in options:
+            options[option.name] = option.callback(context, option, options[option.name])
     for each in _sources(source, path.parent):
         yield {"source": each, "name": name, "options": options}
 

@@ -21,15 +21,18 @@ class InputForm(IntEnum):
 def input_form(estimator: Any, table: Table) -> InputForm:
     if table.source is not None:
         return InputForm.SOURCE
+    return InputForm.FRAME if picks_columns(estimator) else InputForm.ONE_HOT
+
+
+def picks_columns(estimator: Any) -> bool:
     parts = estimator.get_params(deep=True).values()
-    picks_columns = any(isinstance(part, ColumnTransformer) for part in parts)
-    return InputForm.FRAME if picks_columns else InputForm.ONE_HOT
+    return any(isinstance(part, ColumnTransformer) for part in parts)
 
 
 def member_input(form: InputForm, table: Table, columns: Ints, means: Floats) -> Any:
     if form == InputForm.ONE_HOT:
         return _one_hot(table, columns, means)
-    X = table.source if form == InputForm.SOURCE else _frame(table)
+    X = table.source if form == InputForm.SOURCE else as_frame(table)
     if np.array_equal(columns, np.arange(table.schema.n_columns)):
         return X
     if not isinstance(X, pd.DataFrame):
@@ -55,7 +58,7 @@ def _one_hot(table: Table, columns: Ints, means: Floats) -> Floats:
     return np.column_stack(parts).astype(np.float64)
 
 
-def _frame(table: Table) -> pd.DataFrame:
+def as_frame(table: Table) -> pd.DataFrame:
     def decoded(values: Floats, categories: Any) -> Any:
         if categories is None:
             return values

@@ -6,7 +6,8 @@ import importlib
 import importlib.util
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from types import ModuleType
@@ -30,7 +31,7 @@ def as_learner(wanted: Any) -> Learner:
         name, settings = parse_name(wanted)
         if ":" not in name:
             return native_learner(name, **settings)
-        estimator = _load_estimator(name, settings)
+        estimator = load_estimator(name, settings)
     if hasattr(estimator, "to_learner") and not isinstance(estimator, type):
         return estimator.to_learner()
     from bagwise.learners.foreign import ForeignLearner  # Imports scikit-learn, which is slow.
@@ -86,15 +87,27 @@ def _listed(wanted: Any) -> Iterable[Any]:
             yield from TWELVE if name.casefold() == "all" else [name]
 
 
-def _load_estimator(reference: str, settings: dict[str, Any]) -> Any:
+def load_estimator(reference: str, settings: dict[str, Any]) -> Any:
     """Find `Name`, which may be an estimator, its class or a function that makes one."""
-    where, _, name = reference.rpartition(":")
-    try:
-        module = _run_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
-        found = getattr(module, name)
+    found = load_named(reference)
+    with _loading(reference):
         if isinstance(found, type) or not hasattr(found, "fit"):
             return found(**settings)
         return copy.deepcopy(found).set_params(**settings) if settings else found
+
+
+def load_named(reference: str) -> Any:
+    """Whatever `module:Name` or `file.py:Name` is."""
+    where, _, name = reference.rpartition(":")
+    with _loading(reference):
+        module = _run_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
+        return getattr(module, name)
+
+
+@contextmanager
+def _loading(reference: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # The user's code may raise anything.
         raise InputError(f"Cannot load {reference!r}: {type(error).__name__}: {error}") from error
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from bagwise.errors import InputError, counted
 from bagwise.files import PathLike
+from bagwise.study.folder import open_store
 from bagwise.study.jobs import Job
 from bagwise.study.runner import run_jobs
-from bagwise.study.store import Arrays, open_store
+from bagwise.study.store import Arrays
 from bagwise.tasks import Progress
 
 Name = TypeVar("Name")
@@ -27,7 +28,9 @@ def stacked_results(
                 f"{counted(tally.failed, 'cell')} failed, the first with {tally.first_error}. "
                 "The others are saved, and the same command tries these again."
             )
-        found = {name: [store.get(job.key) or {} for job in alike] for name, alike in jobs.items()}
+        found = {
+            name: [store.get(job.keys[0]) or {} for job in alike] for name, alike in jobs.items()
+        }
     return {
         name: {field: np.stack([each[field] for each in results]) for field in results[0]}
         for name, results in found.items()

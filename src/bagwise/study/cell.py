@@ -1,16 +1,20 @@
-"""One cell of a study: a learner, single or bagged, trained and tested on one fold."""
+"""The cells of one fit: a model trained on a fold, and scored by each metric at each size."""
 
+import zlib
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from bagwise.analysis.combine import decide
-from bagwise.analysis.metrics import metric_named
-from bagwise.arrays import Array
-from bagwise.ensemble.cross_validation import Fitted, Fold, cross_validate, make_split
-from bagwise.ensemble.schemes import Recipe
+from bagwise.arrays import Array, Floats
+from bagwise.ensemble.cross_validation import Fold, make_split
+from bagwise.study.jobs import failure
+from bagwise.study.metrics import StudyMetric
 from bagwise.study.plan import Settings
-from bagwise.study.store import Arrays
+from bagwise.study.predictions import MOST_SAVED, Model, Prediction, at_sizes, predict_fold
+from bagwise.study.store import Outcome, pack, unpack
 from bagwise.table.folds import assign_folds
 from bagwise.table.table import Table
 
@@ -18,31 +22,73 @@ from bagwise.table.table import Table
 CELL_VERSION = 1
 
 
-def run_cell(
-    table: Table, recipe: Recipe, members: int, settings: Settings, repeat: int, fold: int
-) -> Arrays:
-    """The fold's score, and the most probable class of each of its rows, in table order."""
-    metric = metric_named(settings.metric)
-
-    def score(fitted: Fitted) -> Arrays:
-        test, rule = fitted.fold.test, fitted.model.class_weights
-        proba = fitted.model.proba(test)
-        if not np.isfinite(proba).all():
-            raise ValueError("The learner predicted a probability that is not a finite number.")
-        return {
-            "score": np.array(metric.score(proba, test.y, test.weights, rule)),
-            "predicted": compact(decide(proba, None if rule is None else np.sign(rule))),
-        }
-
-    folds = [cached_fold(table, settings.folds, settings.seed, repeat, fold)]
-    return next(cross_validate(folds, [(recipe, range(members))], score, metric=metric))
+class Cell(NamedTuple):
+    key: str
+    metric: StudyMetric
+    members: int
 
 
-@lru_cache(maxsize=2)  # The cells of a fold run one after another.
+class Saved(NamedTuple):
+    """Where a fit's predictions go, and those that an earlier run left there, compressed."""
+
+    key: str
+    content: bytes | None
+
+
+def run_cells(
+    table: Table,
+    model: Model,
+    cells: Sequence[Cell],
+    settings: Settings,
+    repeat: int,
+    number: int,
+    saved: Saved | None = None,
+) -> list[Outcome]:
+    """Each cell's score and the class predicted for each of its rows, and then the predictions."""
+    fold = cached_fold(table, settings.folds, settings.seed, repeat, number)
+    sizes = sorted({cell.members for cell in cells})
+    earlier = unpack(zlib.decompress(saved.content)) if saved and saved.content else None
+    arrays = predict_fold(fold, model, sizes, earlier)
+    predictions = dict(zip(sizes, at_sizes(arrays, sizes), strict=True))
+    fit, test = arrays["seconds"].tolist()
+    totals, present = fold.train.class_totals(), present_classes(fold)
+
+    outcomes = []
+    for key, metric, members in cells:
+        rule = None if model.is_estimator else metric.metric.decision_rule(totals)
+        if present is not None:
+            rule = present if rule is None else rule * present
+        labels = labels_of(predictions[members], None if rule is None else np.sign(rule))
+        try:
+            score = metric.score(predictions[members], labels, fold, rule)
+        except Exception as error:  # The other metrics stand.
+            outcomes.append(failure(key, error))
+            continue
+        cell = {"score": np.array(score), "predicted": labels, "fit": np.array(members * fit)}
+        outcomes.append(Outcome(key, pack(cell), seconds=members * (fit + test)))
+    if saved and arrays is not earlier and max(each.size for each in arrays.values()) <= MOST_SAVED:
+        outcomes.append(Outcome(saved.key, zlib.compress(pack(arrays), 1), is_prediction=True))
+    return outcomes
+
+
+@lru_cache(maxsize=4)  # A fold's fits run one after another, on a few forms of the table.
 def cached_fold(table: Table, n_folds: int, seed: int, repeat: int, fold: int) -> Fold:
-    return make_split(table, assign_folds(table, n_folds, seed, repeat), seed, repeat, fold).of(
-        table
-    )
+    folds = assign_folds(table, n_folds, seed, repeat)
+    return make_split(table, folds, seed, repeat, fold).of(table)
+
+
+def present_classes(fold: Fold) -> Floats | None:
+    """0 for a class that has no training row, which is never predicted. None if all have one."""
+    counts = np.bincount(fold.train.y, minlength=fold.train.schema.n_classes)
+    return None if counts.all() else (counts > 0).astype(np.float64)
+
+
+def labels_of(prediction: Prediction, allowed: Floats | None) -> Array:
+    """A model's own labels, or else its most probable classes."""
+    if prediction.labels is not None:
+        return compact(prediction.labels)
+    assert prediction.proba is not None
+    return compact(decide(prediction.proba, allowed))
 
 
 def compact(codes: Array) -> Array:

@@ -1,18 +1,20 @@
 """Running jobs on a dask.distributed cluster."""
 
 import logging
-import pickle
 import sys
 import time
 import uuid
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import bagwise
 from bagwise.errors import InputError, warn
 from bagwise.study.jobs import Job, failure, perform
+from bagwise.study.provenance import USER_MODULE
 from bagwise.study.store import Outcome
+from bagwise.study.worker_check import checked_call
 from bagwise.table.table import Table
 
 _SECONDS_PER_TASK = 0.25  # Dask spends a few milliseconds on each task, as many jobs do.
@@ -21,11 +23,13 @@ _TASKS_PER_THREAD = 4
 _SECONDS_BETWEEN_COUNTS = 5
 _SECONDS_TO_CONNECT = 10
 
+Finished = tuple[list[Outcome], float]
+
 
 def run_on_cluster(
-    jobs: Iterable[Job], address: str
-) -> Generator[tuple[Outcome, float], None, None]:
-    """Yield each job's outcome and estimated seconds, in the order in which they finish."""
+    jobs: Iterable[Job], address: str, libraries: Iterable[str]
+) -> Generator[Finished, None, None]:
+    """Yield each job's outcomes and estimated seconds, in the order in which they finish."""
     try:
         import dask.config
         import distributed
@@ -40,7 +44,8 @@ def run_on_cluster(
         try:
             if not client.nthreads():
                 warn(f"The scheduler at {address!r} has no workers yet. Waiting for one.")
-            yield from _Tasks(client, distributed.as_completed(loop=client.loop)).run(jobs)
+            finishing = distributed.as_completed(loop=client.loop)
+            yield from _Tasks(client, finishing, checked_call(libraries)).run(jobs)
         except Exception as error:  # A learner's own errors come back as outcomes.
             raise InputError(
                 f"The cluster cannot run the study: {type(error).__name__}: {error}\n"
@@ -67,13 +72,13 @@ def _without_tracebacks() -> Iterator[None]:
 class _Tasks:
     """The batches that are on the cluster: enough to keep it busy, and no more."""
 
-    def __init__(self, client: Any, finishing: Any) -> None:
-        self._client, self._finishing = client, finishing
+    def __init__(self, client: Any, finishing: Any, call: Callable[..., Any]) -> None:
+        self._client, self._finishing, self._call = client, finishing, call
         self._sent: dict[Any, list[Job]] = {}
         self._tables: dict[Table, Any] = {}
         self._threads, self._counted = 1, -float("inf")
 
-    def run(self, jobs: Iterable[Job]) -> Iterator[tuple[Outcome, float]]:
+    def run(self, jobs: Iterable[Job]) -> Iterator[Finished]:
         for batch in _batches(jobs):
             while self._is_full():
                 yield from self._collect()
@@ -91,13 +96,13 @@ class _Tasks:
         table = batch[0].table
         if table not in self._tables:
             # A scattered table would be lost with its worker. The scheduler can run a task again.
-            self._tables[table] = self._send("table", pickle.loads, _pickled(table))
-        calls = _pickled([(job.key, job.function, job.arguments) for job in batch])
-        future = self._send("cells", perform_all, self._tables[table], calls, bagwise.__version__)
+            self._tables[table] = self._send("table", partial(replace, table))
+        calls = [(job.key, job.function, job.arguments) for job in batch]
+        future = self._send("cells", partial(perform_all, calls), self._tables[table])
         self._sent[future] = batch
         self._finishing.add(future)
 
-    def _collect(self) -> Iterator[tuple[Outcome, float]]:
+    def _collect(self) -> Iterator[Finished]:
         from distributed import KilledWorker
 
         future = next(self._finishing)
@@ -105,21 +110,17 @@ class _Tasks:
         try:
             outcomes = future.result()
         except KilledWorker as error:
-            outcomes = [failure(job.key, error) for job in batch]
+            outcomes = [[failure(key, error) for key in job.keys] for job in batch]
         return zip(outcomes, (job.seconds for job in batch), strict=True)
 
-    def _send(self, kind: str, *call: Any) -> Any:
-        return self._client.submit(*call, key=f"bagwise-{kind}-{uuid.uuid4().hex}")
+    def _send(self, kind: str, function: Callable[..., Any], *futures: Any) -> Any:
+        key = f"bagwise-{kind}-{uuid.uuid4().hex}"
+        return self._client.submit(self._call, _pickled(function), *futures, key=key)
 
 
-def perform_all(table: Table, calls: bytes, version: str) -> list[Outcome]:
+def perform_all(calls: list[tuple[Any, ...]], table: Table) -> list[list[Outcome]]:
     """One task, on a worker."""
-    if bagwise.__version__ != version:
-        raise RuntimeError(f"A worker has bagwise {bagwise.__version__}, not {version}.")
-    return [
-        perform(Job(key, table, function, arguments, 0.0))
-        for key, function, arguments in pickle.loads(calls)
-    ]
+    return [perform(Job(key, table, function, args, 0.0)) for key, function, args in calls]
 
 
 def _batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
@@ -140,6 +141,6 @@ def _pickled(value: Any) -> bytes:
     import cloudpickle
 
     for name, module in list(sys.modules.items()):
-        if name.startswith("bagwise_user_"):
+        if name.startswith(USER_MODULE):
             cloudpickle.register_pickle_by_value(module)
     return cloudpickle.dumps(value)

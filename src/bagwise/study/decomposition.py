@@ -1,4 +1,4 @@
-"""One learner's bias and variance: the cells of a study, without its folder."""
+"""One learner's bias and variance: the fits of a study, without its folder."""
 
 from functools import partial
 from itertools import product
@@ -6,11 +6,13 @@ from itertools import product
 import numpy as np
 
 from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition, decompose
-from bagwise.ensemble.schemes import Recipe, make_recipe, single_recipe
+from bagwise.arrays import Array
 from bagwise.errors import InputError, check_whole, counted
 from bagwise.learners.protocol import Learner
-from bagwise.study.cell import cached_fold, run_cell
+from bagwise.study.cell import cached_fold, labels_of, present_classes
+from bagwise.study.fits import models_of
 from bagwise.study.plan import Settings, in_row_order
+from bagwise.study.predictions import Model, at_sizes, predict_fold
 from bagwise.table.folds import assign_folds
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
@@ -30,12 +32,16 @@ def decompose_learner(
     check_learnable(table)
     if repeats < FEWEST_REPEATS:
         raise InputError("Bias and variance need at least two repeats, such as cv='10x10'.")
-    bag = make_recipe(learner, table.schema, settings.scheme, settings.combine)
+    single, bag = models_of(learner, table, settings)
 
-    def terms(recipe: Recipe, members: int) -> Decomposition:
-        cell = partial(run_cell, table, recipe, members, settings)
+    def labels(model: Model, members: int, place: tuple[int, int]) -> Array:
+        fold = cached_fold(table, settings.folds, settings.seed, *place)
+        [prediction] = at_sizes(predict_fold(fold, model, [members], None), [members])
+        return labels_of(prediction, present_classes(fold))
+
+    def terms(model: Model, members: int) -> Decomposition:
         folds = product(range(repeats), range(settings.folds))
-        cells = run_tasks(lambda fold: cell(*fold)["predicted"], folds, n_jobs)
+        cells = run_tasks(partial(labels, model, members), folds, n_jobs)
         predicted = []
         for repeat in range(repeats):
             progress(f"Cross-validating {counted(members, 'member')}", repeat, repeats)
@@ -45,6 +51,6 @@ def decompose_learner(
         return decompose(np.array(predicted), table.y, table.weights)
 
     try:
-        return terms(single_recipe(learner), 1), terms(bag, settings.members)
+        return terms(single, 1), terms(bag, settings.members)
     finally:
         cached_fold.cache_clear()

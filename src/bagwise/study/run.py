@@ -1,124 +1,98 @@
-"""From tables and learners to a plan, its jobs, and their results in a folder."""
+"""From tables and entries to a plan, its jobs, and their results in a folder."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from bagwise import __version__
-from bagwise.analysis.metrics import METRICS
-from bagwise.ensemble.schemes import Recipe, make_recipe, single_recipe
-from bagwise.errors import InputError, check_choice, check_whole, quoted, warn
+from bagwise.errors import InputError, quoted, warn
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
-from bagwise.learners.registry import registered_name
-from bagwise.study.cell import CELL_VERSION, cached_fold, compact, run_cell
-from bagwise.study.jobs import Job
-from bagwise.study.keys import digest, learner_key, table_key
-from bagwise.study.plan import METHODS, MOST_CELLS, Dataset, Plan, Settings
-from bagwise.study.runner import Tally, run_jobs
-from bagwise.study.store import Outcome, Store, open_store, pack
+from bagwise.study.cell import cached_fold, compact
+from bagwise.study.fits import Fit, entry_key, is_method, model_keys, plan_fits
+from bagwise.study.folder import open_predictions, open_store
+from bagwise.study.keys import digest
+from bagwise.study.lacking import Lacking
+from bagwise.study.metrics import StudyMetric, named_metrics, table_metrics
+from bagwise.study.plan import MOST_CELLS, Dataset, Plan, Settings
+from bagwise.study.provenance import library_versions, provenance
+from bagwise.study.runner import Tally, Workload, run_workload
+from bagwise.study.sources import naming_dataset
+from bagwise.study.store import Outcome, Store, pack
 from bagwise.table.folds import assign_folds
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress, thread_count
 
-_SECONDS_PER_CELL = 5e-4  # Drawing and scoring, which a learner's own estimate leaves out.
-
-
-class _Model(NamedTuple):
-    """A learner and method on one data set."""
-
-    learner: str
-    method: int
-    table: Table
-    recipe: Recipe
-    members: int
-    seconds: float
-
 
 def compute_study(
     tables: Mapping[str, Table],
-    learners: Mapping[str, Learner],
+    entries: Mapping[str, Learner],
     settings: Settings,
     repeats: Mapping[str, int],
     out: PathLike,
     *,
+    sizes: Sequence[int] = (),
+    metrics: Mapping[str, Mapping[str, StudyMetric]] | None = None,
+    inputs: Iterable[PathLike] = (),
+    save_predictions: bool = False,
     n_jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> Tally:
     """Make this the folder's study, and compute the cells that it lacks.
 
-    `repeats` gives each data set's number. All data sets finish a repeat before the next begins.
+    `repeats` and `metrics` are by data set. All data sets finish a repeat before the next begins.
+    Without `sizes` and `metrics`, the study has the one of each that the settings give.
     """
-    _check(tables, learners, settings, repeats)
-    threads = thread_count(n_jobs)
-    learner_keys = {name: learner_key(learner) for name, learner in learners.items()}
-    models = {name: _models(table, learners, settings) for name, table in tables.items()}
-    with open_store(out, write=True) as store:
-        datasets = [
-            _register(store, name, table, repeats[name], models[name], learner_keys, settings)
-            for name, table in tables.items()
-        ]
-        plan = Plan(settings, list(learners), datasets, __version__)
-        is_changed = store.note("plan") != plan.to_json()
-        _warn_of_surprises(plan, store)
-        store.set_note("plan", plan.to_json())
-        try:
-            tally = run_jobs(
-                store,
-                lambda: _jobs(plan, models),
-                n_jobs=threads,
-                scheduler=scheduler,
-                progress=progress,
-            )
-        finally:
-            cached_fold.cache_clear()
-    if (is_changed or tally.computed) and (Path(out) / "scores.csv").exists():
-        warn(f"The report and scores.csv in '{out}' are now out of date. Run `bagwise report`.")
-    return tally
-
-
-def _check(
-    tables: Mapping[str, Table],
-    learners: Mapping[str, Learner],
-    settings: Settings,
-    repeats: Mapping[str, int],
-) -> None:
-    check_whole("members", settings.members)
-    check_choice("metric", settings.metric, METRICS)
     if not tables:
         raise InputError("A study needs at least one data set.")
-    cells = sum(repeats.values()) * settings.folds * len(learners) * len(METHODS)
-    if cells > MOST_CELLS:
+    for name, table in tables.items():
+        with naming_dataset(name):
+            check_learnable(table)
+            assign_folds(table, settings.folds, settings.seed)
+    threads, sizes = thread_count(n_jobs), list(sizes or [settings.members])
+    metrics = metrics or {
+        name: table_metrics(named_metrics(settings.metric), table) for name, table in tables.items()
+    }
+    named = next(iter(metrics.values()))
+    scorers = [name for name, metric in named.items() if metric.scorer]
+    methods = [name for name, entry in entries.items() if is_method(entry)]
+    learners = [name for name in entries if name not in methods]
+    origin = provenance(entries, bool(scorers), inputs, out)
+    plan = Plan(settings, learners, [], __version__, methods, sizes, list(named), scorers, origin)
+    if (cells := sum(repeats.values()) * plan.cells_per_repeat) > MOST_CELLS:
         raise InputError(
             f"The study has {cells:,} cells, past the limit of {MOST_CELLS:,}. Use fewer repeats."
         )
-    for name, table in tables.items():
-        try:
-            check_learnable(table)
-            assign_folds(table, settings.folds, settings.seed)
-        except InputError as error:
-            raise InputError(f"Data set {name!r}: {error}") from error
-
-
-def _models(table: Table, learners: Mapping[str, Learner], settings: Settings) -> list[_Model]:
-    """The costly ones come first, so that cheap ones fill the threads' last moments."""
-    encoded = table if table.source is None else replace(table, source=None)
-    tested = table.n_rows // settings.folds
-    models = []
-    for name, learner in learners.items():
-        cost = learner.cost(table.schema, table.n_rows - tested)
-        bag = make_recipe(learner, table.schema, settings.scheme, settings.combine)
-        seen = encoded if registered_name(learner) else table
-        for method, (recipe, size) in enumerate(
-            [(single_recipe(learner), 1), (bag, settings.members)]
-        ):
-            seconds = _SECONDS_PER_CELL + size * (cost.fit + tested * cost.predict)
-            models.append(_Model(name, method, seen, recipe, size, seconds))
-    return sorted(models, key=lambda model: -model.seconds)
+    keys = {name: entry_key(entry) for name, entry in entries.items()}
+    fits = {
+        name: plan_fits(
+            table, entries, keys, settings, repeats[name], sizes, [*metrics[name].values()]
+        )
+        for name, table in tables.items()
+    }
+    with ExitStack() as stack:
+        stack.callback(cached_fold.cache_clear)
+        store = stack.enter_context(open_store(out, write=True))
+        datasets = [
+            _register(store, name, table, repeats[name], fits[name], metrics[name], settings)
+            for name, table in tables.items()
+        ]
+        plan = replace(plan, datasets=datasets)
+        is_changed = _save_plan(plan, store)
+        lacking = Lacking(plan, fits, store)
+        saves = save_predictions and lacking.cells
+        predictions = stack.enter_context(open_predictions(out)) if saves else None
+        libraries = library_versions(entries, bool(scorers))
+        work = Workload(lacking.jobs(predictions), lacking.cells, lacking.seconds, libraries)
+        tally = run_workload(store, work, threads, scheduler, progress, predictions)
+        tally.reused = plan.cells - lacking.cells
+    if (is_changed or tally.computed) and (Path(out) / "report.html").exists():
+        warn(f"The report and scores.csv in '{out}' are now out of date. Run `bagwise report`.")
+    return tally
 
 
 def _register(
@@ -126,60 +100,49 @@ def _register(
     name: str,
     table: Table,
     repeats: int,
-    models: list[_Model],
-    learner_keys: Mapping[str, str],
+    fits: Sequence[Fit],
+    metrics: Mapping[str, StudyMetric],
     settings: Settings,
 ) -> Dataset:
-    """Work out a data set's keys, and save the classes and folds that its analysis will need."""
+    """Save the classes and folds that a data set's analysis will need, and describe it."""
     labels = {"y": compact(table.y)} | ({} if table.weights is None else {"weights": table.weights})
     shared = [labels] + [
         {"folds": compact(assign_folds(table, settings.folds, settings.seed, repeat))}
         for repeat in range(repeats)
     ]
     keys = [digest(place, arrays) for place, arrays in enumerate(shared)]
-    pairs = zip(keys, shared, strict=True)
-    store.add([Outcome(key, pack(arrays)) for key, arrays in pairs if key not in store])
+    found = zip(keys, shared, store.has(keys), strict=True)
+    store.add([Outcome(key, pack(arrays)) for key, arrays, is_saved in found if not is_saved])
 
-    table_keys = {each: table_key(each) for each in {model.table for model in models}}
-    model_keys = {learner: [""] * len(METHODS) for learner in learner_keys}
-    for model in models:
-        model_keys[model.learner][model.method] = digest(
-            CELL_VERSION,
-            table_keys[model.table],
-            learner_keys[model.learner],
-            [METHODS[model.method], model.members, model.recipe.scheme, model.recipe.combine],
-            [settings.metric, settings.seed],
-        )
-    classes = int((table.class_totals() > 0).sum())
-    shape = table.n_rows, table.schema.n_columns, classes
-    return Dataset(name, *shape, keys[0], keys[1:], model_keys)
+    options = {key: e.metric.named_options(table.schema.classes) for key, e in metrics.items()}
+    facts: dict[str, Any] = {
+        "weighted": table.weights is not None,
+        "grouped": table.groups is not None,
+        "from_file": table.source is None,
+        "options": options,
+    }
+    shape = table.n_rows, table.schema.n_columns, int((table.class_totals() > 0).sum())
+    return Dataset(name, *shape, keys[0], keys[1:], model_keys(fits), facts)
 
 
-def _jobs(plan: Plan, models: Mapping[str, list[_Model]]) -> Iterator[Job]:
-    for repeat in range(max(dataset.repeats for dataset in plan.datasets)):
-        datasets = [dataset for dataset in plan.datasets if repeat < dataset.repeats]
-        for dataset, fold in product(datasets, range(plan.settings.folds)):
-            for model in models[dataset.name]:
-                key = dataset.cell_key(model.learner, model.method, repeat, fold)
-                arguments = (model.recipe, model.members, plan.settings, repeat, fold)
-                yield Job(key, model.table, run_cell, arguments, model.seconds)
-
-
-def _warn_of_surprises(plan: Plan, store: Store) -> None:
+def _save_plan(plan: Plan, store: Store) -> bool:
+    """Warn of surprises, and return whether the folder held another study."""
     first_named: dict[str, str] = {}
     for dataset in plan.datasets:
-        first = first_named.setdefault(dataset.models[plan.learners[0]][0], dataset.name)
+        first = first_named.setdefault(dataset.models[plan.entries[0]][0], dataset.name)
         if first != dataset.name:
             warn(f"{first!r} and {dataset.name!r} hold the same data, which will count twice.")
-    if (saved := store.note("plan")) is None:
-        return
-    earlier = Plan.from_json(saved)
-    dropped = [name for name in earlier.learners if name not in plan.learners]
-    dropped += sorted(
-        {each.name for each in earlier.datasets} - {each.name for each in plan.datasets}
-    )
+    saved = store.note("plan")
+    earlier = plan if saved is None else Plan.from_json(saved)
+    dropped = [name for name in earlier.entries if name not in plan.entries]
+    dropped += sorted({e.name for e in earlier.datasets} - {e.name for e in plan.datasets})
     if dropped:
         warn(
             f"The folder's study no longer includes {quoted(dropped)}. "
             "The cells are kept, and come back when they are named again."
         )
+    inputs = sorted({*earlier.provenance.inputs, *plan.provenance.inputs})
+    store.set_note(
+        "plan", replace(plan, provenance=replace(plan.provenance, inputs=inputs)).to_json()
+    )
+    return earlier != plan

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import compress
 from queue import SimpleQueue
-from typing import Self
+from typing import NamedTuple, Self
 
 from bagwise.study.jobs import Job, perform
 from bagwise.study.store import Outcome, Store
@@ -15,19 +15,25 @@ from bagwise.tasks import Progress, no_progress, run_tasks, thread_count
 # A commit waits for the disk, which takes longer than many cells do.
 _SECONDS_BETWEEN_COMMITS = 0.1
 
-Save = Callable[[Outcome, float], None]
-"""Takes a job's outcome and its estimated seconds, from any thread."""
+Save = Callable[[list[Outcome], float], None]
+"""Takes a job's outcomes and its estimated seconds, from any thread."""
 
 
 @dataclass
 class Tally:
-    """What one run did. `seconds` were spent inside the jobs that it computed."""
+    """What became of the cells in one run."""
 
     reused: int = 0
     computed: int = 0
     failed: int = 0
     first_error: str = ""
-    seconds: float = 0.0
+
+
+class Workload(NamedTuple):
+    jobs: Iterator[Job]
+    cells: int
+    seconds: float  # The sum of the jobs' estimates.
+    libraries: Iterable[str] = ()  # Those of which a cluster's workers must have our version.
 
 
 def run_jobs(
@@ -35,34 +41,46 @@ def run_jobs(
     jobs: Callable[[], Iterable[Job]],
     *,
     n_jobs: int | None = None,
-    scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> Tally:
     """Run, roughly in order, the jobs that have no result yet, including those that failed before.
 
     `jobs` is called twice and must give the same jobs each time, so that they need not be held.
     """
-    threads = thread_count(n_jobs)
-    lacking, work = bytearray(), 0.0
+    lacking, seconds = bytearray(), 0.0
     for job in jobs():
-        lacking.append(job.key not in store)
-        work += job.seconds * lacking[-1]
-    tally, count = Tally(reused=lacking.count(0)), lacking.count(1)
-    if count == 0:
+        lacking.append(not all(store.has(job.keys)))
+        seconds += job.seconds * lacking[-1]
+    work = Workload(compress(jobs(), lacking), lacking.count(1), seconds)
+    tally = run_workload(store, work, thread_count(n_jobs), None, progress)
+    tally.reused = lacking.count(0)
+    return tally
+
+
+def run_workload(
+    store: Store,
+    work: Workload,
+    threads: int,
+    scheduler: str | None,
+    progress: Progress,
+    predictions: Store | None = None,
+) -> Tally:
+    tally = Tally()
+    if work.cells == 0:
         return tally
 
     def show(done: float) -> None:
-        progress(f"{tally.computed + tally.failed:,} of {count:,} cells", done, work)
+        progress(f"{tally.computed + tally.failed:,} of {work.cells:,} cells", done, work.seconds)
 
-    with _Writer(store, tally, show) as writer:
+    with _Writer(store, predictions, tally, show) as writer:
         if scheduler is None:
-            _run_on_threads(compress(jobs(), lacking), writer.save, threads)
+            _run_on_threads(work.jobs, writer.save, threads)
         else:
             from bagwise.study.cluster import run_on_cluster
 
-            with closing(run_on_cluster(compress(jobs(), lacking), scheduler)) as finishing:
-                for outcome, seconds in finishing:
-                    writer.save(outcome, seconds)
+            with closing(run_on_cluster(work.jobs, scheduler, work.libraries)) as finishing:
+                for outcomes, seconds in finishing:
+                    writer.save(outcomes, seconds)
     return tally
 
 
@@ -84,9 +102,11 @@ def _run_on_threads(jobs: Iterator[Job], save: Save, threads: int) -> None:
 class _Writer:
     """A thread that commits whatever has finished, ten times a second and once more at the end."""
 
-    def __init__(self, store: Store, tally: Tally, show: Callable[[float], None]) -> None:
-        self._store, self._tally, self._show = store, tally, show
-        self._finished: SimpleQueue[tuple[Outcome, float]] = SimpleQueue()
+    def __init__(
+        self, store: Store, predictions: Store | None, tally: Tally, show: Callable[[float], None]
+    ) -> None:
+        self._store, self._predictions, self._tally, self._show = store, predictions, tally, show
+        self._finished: SimpleQueue[tuple[list[Outcome], float]] = SimpleQueue()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._write, daemon=True)
         self._fault: BaseException | None = None
@@ -98,15 +118,16 @@ class _Writer:
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self._closing.set()
-        self._thread.join()
+        while self._thread.is_alive():  # On Windows, Ctrl-C cannot interrupt an endless wait.
+            self._thread.join(_SECONDS_BETWEEN_COMMITS)
         if kind is None and self._fault is not None:
             raise self._fault
 
-    def save(self, outcome: Outcome, seconds: float) -> None:
-        """Queue an outcome, or raise to stop a caller whose work can no longer be saved."""
+    def save(self, outcomes: list[Outcome], seconds: float) -> None:
+        """Queue outcomes, or raise to stop a caller whose work can no longer be saved."""
         if self._fault is not None or self._closing.is_set():
             raise self._fault or InterruptedError
-        self._finished.put((outcome, seconds))
+        self._finished.put((outcomes, seconds))
 
     def _write(self) -> None:
         try:
@@ -120,12 +141,14 @@ class _Writer:
         batch = [self._finished.get() for _ in range(self._finished.qsize())]
         if not batch:
             return
-        self._store.add([outcome for outcome, _ in batch])
-        tally = self._tally
-        for outcome, estimate in batch:
-            self._done += estimate
-            tally.seconds += outcome.seconds
-            tally.computed += outcome.arrays is not None
-            tally.failed += outcome.arrays is None
-            tally.first_error = tally.first_error or outcome.error
+        outcomes = [outcome for of_job, _ in batch for outcome in of_job]
+        cells = [each for each in outcomes if not each.is_prediction]
+        if self._predictions is not None:  # First, so that no saved cell lacks its predictions.
+            self._predictions.add([each for each in outcomes if each.is_prediction])
+        self._store.add(cells)
+        errors, tally = [each.error for each in cells if each.arrays is None], self._tally
+        tally.computed += len(cells) - len(errors)
+        tally.failed += len(errors)
+        tally.first_error = tally.first_error or "".join(errors[:1])
+        self._done += sum(seconds for _, seconds in batch)
         self._show(self._done)

@@ -1,175 +1,197 @@
-"""The database in a study's folder: results by key, failures, and notes such as the plan.
+"""A study's database: results by key, failures, and notes such as the plan.
 
-Every later release must read format 1, which docs/compare-learners.md describes. It uses SQLite's
+Every later release must read its formats, which docs/study-folder.md describes. It uses SQLite's
 rollback journal, which leaves one file and, unlike the write-ahead log, needs no shared memory.
 """
 
 import json
 import math
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from bagwise.arrays import Array
-from bagwise.errors import InputError
 from bagwise.files import PathLike
 
-FORMAT = 1
-DATABASE = "study.sqlite"
+FORMAT = 2
+APPLICATION = int.from_bytes(b"BagW")
+PAGE_SIZE = 4096
+# Without the checksum, which format 2 added as the last column of each.
+TABLES = {
+    "results": "key TEXT PRIMARY KEY, arrays BLOB NOT NULL, seconds REAL NOT NULL",
+    "failures": "key TEXT PRIMARY KEY, error TEXT NOT NULL",
+    "notes": "name TEXT PRIMARY KEY, json TEXT NOT NULL",
+}
 
-_APPLICATION = int.from_bytes(b"BagW")
-_SECONDS_TO_WAIT = 60  # For a report that is reading, or a run that is writing.
-_ROWS_PER_STATEMENT = 256
-_SCHEMA = f"""
-    BEGIN;
-    CREATE TABLE results (key TEXT PRIMARY KEY, arrays BLOB NOT NULL, seconds REAL NOT NULL);
-    CREATE TABLE failures (key TEXT PRIMARY KEY, error TEXT NOT NULL);
-    CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-    PRAGMA application_id = {_APPLICATION};
-    PRAGMA user_version = {FORMAT};
-    COMMIT;
-"""
+_SECONDS_TO_OPEN = 10
+_SECONDS_TO_SAVE = 120  # A report holds a large study still while it verifies it.
+_SECONDS_PER_ATTEMPT = 0.1  # Ctrl-C cannot interrupt SQLite's own wait.
+_ROWS_PER_STATEMENT = 240
 
 Arrays = dict[str, Array]
+Row = tuple[Any, ...]
+Result = TypeVar("Result")
 
 
 class Outcome(NamedTuple):
-    """What became of a job: its packed arrays, or else its error."""
+    """What became of a cell: its packed arrays, or else its error."""
 
     key: str
     arrays: bytes | None
     error: str = ""
     seconds: float = 0.0
+    is_prediction: bool = False  # It belongs in the database of predictions.
 
 
 class Store:
-    """An open database. Only one thread at a time may use it."""
+    """An open database. `damaged` says that it holds what could be saved of a damaged file."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+    def __init__(self, path: PathLike, *, damaged: bool = False) -> None:
+        self.damaged = damaged
+        self.connection = sqlite3.connect(path, _SECONDS_PER_ATTEMPT, check_same_thread=False)
+        self._lock = threading.Lock()
+
+    def create_tables(self) -> None:
+        tables = "".join(f"{table_sql(name, FORMAT)};" for name in TABLES)
+        script = (
+            f"PRAGMA page_size = {PAGE_SIZE}; BEGIN; {tables}"
+            f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}; COMMIT"
+        )
+        self.transact(lambda connection: connection.executescript(script))
+
+    def close(self) -> None:
+        with self._lock:
+            self.connection.close()
 
     def __contains__(self, key: str) -> bool:
-        return self._first("SELECT 1 FROM results WHERE key = ?", key) is not None
+        return self.has([key])[0]
+
+    def has(self, keys: Sequence[str]) -> list[bool]:
+        found = self._select("key FROM results", keys)
+        return [key in found for key in keys]
 
     def get(self, key: str) -> Arrays | None:
         """A finished job's arrays, which are read-only."""
-        packed = self._first("SELECT arrays FROM results WHERE key = ?", key)
-        return None if packed is None else unpack(packed)
+        found = self.packed([key])
+        return unpack(found[key][0]) if found else None
 
-    def error(self, key: str) -> str | None:
-        """Why a job without a result failed when it was last tried."""
-        return self._first("SELECT error FROM failures WHERE key = ?", key)
+    def packed(self, keys: Sequence[str]) -> dict[str, Row]:
+        """The packed arrays and the seconds of those keys that have a result."""
+        return self._select("key, arrays, seconds FROM results", keys)
+
+    def errors(self, keys: Sequence[str]) -> dict[str, str]:
+        """Why jobs without a result failed when they were last tried."""
+        return {key: row[0] for key, row in self._select("key, error FROM failures", keys).items()}
 
     def add(self, outcomes: Sequence[Outcome]) -> None:
         """Write all of the outcomes, or none."""
-        results = [(key, arrays, seconds) for key, arrays, _, seconds in outcomes if arrays]
-        failures = [(key, error) for key, arrays, error, _ in outcomes if not arrays]
-        with self._connection:
-            self._replace("results", results)
-            self._replace("failures", failures)
+        results = [(e.key, e.arrays, float(e.seconds)) for e in outcomes if e.arrays]
+        failures = [(e.key, e.error) for e in outcomes if not e.arrays]
+        self.write(results=results, failures=failures)
 
     def note(self, name: str) -> Any:
-        text = self._first("SELECT json FROM notes WHERE name = ?", name)
-        return None if text is None else json.loads(text)
+        rows = self.query("SELECT json FROM notes WHERE name = ?", [name])
+        return json.loads(rows[0][0]) if rows else None
 
     def set_note(self, name: str, value: Any) -> None:
-        with self._connection:
-            self._replace("notes", [(name, json.dumps(value, default=np.generic.item))])
+        self.write(notes=[(name, json.dumps(value, default=np.generic.item))])
 
-    def _replace(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
-        # Many rows a statement: each statement gives up the GIL, and must queue to get it back.
-        for start in range(0, len(rows), _ROWS_PER_STATEMENT):
-            some = rows[start : start + _ROWS_PER_STATEMENT]
-            places = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
-            values = [value for row in some for value in row]
-            self._connection.execute(f"REPLACE INTO {table} VALUES {places}", values)
+    def write(self, **rows_by_table: Sequence[Row]) -> None:
+        """Add or replace rows, each with its checksum, in one transaction."""
 
-    def _first(self, query: str, parameter: str) -> Any:
-        rows = self._connection.execute(query, (parameter,)).fetchall()
-        return rows[0][0] if rows else None
+        def replace(connection: sqlite3.Connection) -> None:
+            # Recovery reads the file's pages, where it must not find an earlier plan.
+            connection.execute(f"PRAGMA secure_delete = {'notes' in rows_by_table}")
+            for table, rows in rows_by_table.items():
+                # Many rows a statement: each statement gives up the GIL, and queues to get it back.
+                for some in batches(rows):
+                    values = [value for row in some for value in (*row, checksum(table, row))]
+                    places = ", ".join([f"({_places(len(some[0]) + 1)})"] * len(some))
+                    connection.execute(f"REPLACE INTO {table} VALUES {places}", values)
+
+        self.transact(replace, _SECONDS_TO_SAVE)
+
+    def query(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
+        return self.transact(lambda connection: connection.execute(sql, values).fetchall())
+
+    def transact(
+        self, work: Callable[[sqlite3.Connection], Result], seconds: float | None = None
+    ) -> Result:
+        """Do the work and commit it, trying again while another program has the file locked."""
+        deadline = time.monotonic() + (seconds or _SECONDS_TO_OPEN)
+        while True:
+            try:
+                with self._lock, self.connection:
+                    return work(self.connection)
+            except sqlite3.OperationalError as error:
+                if error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+            time.sleep(_SECONDS_PER_ATTEMPT / 10)
+
+    def _select(self, columns: str, keys: Sequence[str]) -> dict[str, Row]:
+        return {
+            row[0]: row[1:]
+            for some in batches(keys)
+            for row in self.query(f"SELECT {columns} WHERE key IN ({_places(len(some))})", some)
+        }
 
 
-@contextmanager
-def open_store(folder: PathLike, *, write: bool = False) -> Iterator[Store]:
-    """Open a folder's database. With `write`, create it if need be and shut out other writers."""
-    path = Path(folder) / DATABASE
-    if write and path.parent.is_file():
-        raise InputError(f"'{folder}' is a file. A study needs a folder.")
-    if not write and not path.is_file():
-        raise _no_study(path)
-    try:
-        with ExitStack() as stack:
-            if write:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(_sole_writer(path.parent))
-            connection = sqlite3.connect(
-                path, _SECONDS_TO_WAIT, check_same_thread=False, cached_statements=8
-            )
-            stack.enter_context(closing(connection))
-            _check_format(connection, path, write)
-            yield Store(connection)
-    except sqlite3.OperationalError as error:
-        raise InputError(
-            f"Cannot {'write' if write else 'read'} '{path}': {error}. Is the disk full or "
-            "read-only? What was saved is safe, and the same command resumes from there."
-        ) from error
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"'{path}' is damaged, or is not a study: {error}.") from error
+def table_sql(name: str, version: int) -> str:
+    return f"CREATE TABLE {name} ({TABLES[name]}{', checksum INTEGER NOT NULL' * (version > 1)})"
+
+
+def checksum(table: str, row: Row) -> int:
+    parts = (each if isinstance(each, bytes) else str(each).encode() for each in (table, *row))
+    return xxh3_64_intdigest(b"\0".join(parts)) >> 1  # SQLite's integers have a sign.
+
+
+def error_code(error: Exception) -> int:
+    """SQLite's primary result code, or 0 for an error that is not SQLite's own."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def pack(arrays: Arrays) -> bytes:
     """A line of JSON with each array's type and shape, then their bytes in that order."""
     plain = {name: np.asarray(each) for name, each in arrays.items()}
-    header = {name: (each.dtype.str, each.shape) for name, each in plain.items()}
-    line = json.dumps(header, separators=(",", ":")).encode() + b"\n"
-    return line + b"".join(each.tobytes() for each in plain.values())
+    header = _header(tuple((name, each.dtype, each.shape) for name, each in plain.items()))
+    return b"".join([header, *(each.tobytes() for each in plain.values())])
 
 
 def unpack(packed: bytes) -> Arrays:
-    offset = packed.index(b"\n") + 1
-    arrays = {}
-    for name, (dtype, shape) in json.loads(packed[:offset]).items():
-        arrays[name] = np.frombuffer(packed, dtype, math.prod(shape), offset).reshape(shape)
-        offset += arrays[name].nbytes
-    return arrays
+    layout, length = _layout(packed[: packed.index(b"\n") + 1])
+    if length != len(packed):
+        raise ValueError("The arrays do not have the length that their header gives.")
+    return {name: np.ndarray(shape, dtype, packed, start) for name, dtype, shape, start in layout}
 
 
-@contextmanager
-def _sole_writer(folder: Path) -> Iterator[None]:
-    """Hold SQLite's lock on an empty file, which the system lifts however the process ends."""
-    with closing(sqlite3.connect(folder / ".lock", timeout=0.2)) as lock:
-        try:
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise InputError(
-                f"Another run is writing to '{folder}'. Wait for it, or choose another folder."
-            ) from error
-        yield
+def batches(items: Iterable[Result]) -> Iterable[list[Result]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, _ROWS_PER_STATEMENT)), [])
 
 
-def _check_format(connection: sqlite3.Connection, path: Path, write: bool) -> None:
-    if not connection.execute("SELECT name FROM sqlite_master").fetchall():
-        if not write:
-            raise _no_study(path)
-        connection.executescript(_SCHEMA)
-    [(application,)] = connection.execute("PRAGMA application_id")
-    [(version,)] = connection.execute("PRAGMA user_version")
-    if application != _APPLICATION:
-        raise InputError(f"'{path}' is another program's database. Choose another folder.")
-    if version > FORMAT:
-        raise InputError(
-            f"'{path}' has format {version}, and this bagwise reads up to format {FORMAT}. "
-            "Upgrade bagwise."
-        )
+@lru_cache(maxsize=256)  # The cells of a data set have only a few layouts.
+def _header(layout: tuple[Row, ...]) -> bytes:
+    header = {name: (dtype.str, shape) for name, dtype, shape in layout}
+    return json.dumps(header, separators=(",", ":")).encode() + b"\n"
 
 
-def _no_study(path: Path) -> InputError:
-    return InputError(
-        f"There is no study in '{path.parent}'. Start one with `bagwise study DATA --out FOLDER`."
-    )
+@lru_cache(maxsize=256)
+def _layout(header: bytes) -> tuple[list[Row], int]:
+    layout, start = [], len(header)
+    for name, (code, shape) in json.loads(header).items():
+        if (dtype := np.dtype(code)).kind not in "biuf" or dtype.str != code:
+            raise ValueError(f"{code!r} is no type of number.")
+        layout.append((name, dtype, shape, start))
+        start += dtype.itemsize * math.prod(shape)
+    return layout, start
+
+
+def _places(count: int) -> str:
+    return ", ".join("?" * count)

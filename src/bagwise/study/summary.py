@@ -1,83 +1,32 @@
-"""What a study's scores say: bagged against single, bias and variance, and the learners' ranks."""
+"""What one metric's scores say: bagged against single, and the ranks of learners and methods."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bagwise import defaults
-from bagwise.analysis.bias_variance import Decomposition
-from bagwise.analysis.metrics import metric_named
-from bagwise.analysis.paired_tests import corrected_t_test, holm, paired_t_test, wilcoxon
-from bagwise.arrays import Floats
-from bagwise.comparison.compare import Comparison, compare_scores
-from bagwise.comparison.rank_tests import mean_ranks
+from bagwise.comparison.compare import (
+    MAX_METHODS,
+    POST_HOC_TESTS,
+    Comparison,
+    Pair,
+    compare_scores,
+    pairwise_wilcoxon,
+)
 from bagwise.errors import check_choice, quoted
+from bagwise.learners.registry import REGISTRY
+from bagwise.study import gains, method_scores
+from bagwise.study.gains import LearnerSummary, Pairing, Scores, SizeCurve, Terms
+from bagwise.study.method_scores import MethodScore, MethodSummary
+from bagwise.study.metrics import has_rule
 from bagwise.study.plan import T_TESTS
-from bagwise.study.results import DatasetResults, Results
+from bagwise.study.results import Results
 
 ALPHA = 0.05
-
-
-@dataclass(frozen=True)
-class Terms:
-    """The error rate and its two parts, of the single model and of the bag.
-
-    The corrected parts allow for the number of repeats.
-    """
-
-    error: float
-    bias: float
-    variance: float
-    bagged_error: float
-    bagged_bias: float
-    bagged_variance: float
-    corrected_bias: float
-    corrected_variance: float
-    bagged_corrected_bias: float
-    bagged_corrected_variance: float
-
-
-@dataclass(frozen=True)
-class Pairing(Terms):
-    """One learner on one data set. `holm_p` allows for all the pairings of the study."""
-
-    dataset: str
-    learner: str
-    folds: int
-    single: float
-    bagged: float
-    gain: float
-    gain_interval: tuple[float, float]
-    p: float
-    holm_p: float
-
-
-@dataclass(frozen=True)
-class LearnerSummary(Terms):
-    """One learner, over the data sets. `holm_p` allows for all the learners.
-
-    Robustness and stability are the single model's mean ranks by corrected bias, error and
-    corrected variance, scaled so that 0 is first on every data set and 1 is last on every one.
-    """
-
-    name: str
-    single: float
-    bagged: float
-    gain: float
-    gain_interval: tuple[float, float]
-    wins: int
-    ties: int
-    losses: int
-    wilcoxon_p: float
-    holm_p: float
-    bagging_leads: bool  # The side that the signed ranks favour.
-    robustness_by_bias: float
-    robustness_by_error: float
-    stability: float
 
 
 class Ranks(NamedTuple):
@@ -87,7 +36,10 @@ class Ranks(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """A number that the study is too small to give is NaN, and `ranks` is then None."""
+    """A number that the study is too small to give is NaN, and a comparison is then None.
+
+    `comparison` is that of all the `methods`. It is made if the study has methods or a control.
+    """
 
     results: Results
     t_test: str
@@ -95,54 +47,106 @@ class Summary:
     learners: list[LearnerSummary]
     pairings: list[Pairing]
     ranks: Ranks | None
+    size_curves: list[SizeCurve]
+    methods: list[MethodSummary]
+    method_scores: list[MethodScore]
+    control: str | None
+    against_control: list[Pair]
+    comparison: Comparison | None
     warnings: list[str]
 
-    def to_dict(self) -> dict[str, Any]:
-        results = self.results
-        return asdict(results.plan.settings) | {
-            "t_test": self.t_test,
-            "cells": results.plan.cells,
-            "finished": results.finished,
-            "partial": results.partial,
-            "failures": [each._asdict() for each in results.failures],
+    def findings(self) -> dict[str, Any]:
+        """What depends on the metric, as plain values."""
+        return {
             "datasets": self.datasets,
             "learners": [_named_first(each) for each in self.learners],
             "pairings": [_named_first(each) for each in self.pairings],
             "ranks": self.ranks and {k: each.to_dict() for k, each in self.ranks._asdict().items()},
+            "size_curves": list(map(asdict, self.size_curves)),
+            "methods": list(map(asdict, self.methods)),
+            "method_scores": list(map(asdict, self.method_scores)),
+            "control": self.control,
+            "against_control": [each._asdict() for each in self.against_control],
+            "comparison": self.comparison and self.comparison.to_dict(),
             "warnings": self.warnings,
         }
 
+    def to_dict(self) -> dict[str, Any]:
+        results, plan = self.results, self.results.plan
+        return asdict(plan.settings) | {
+            "metric": results.metric.name,
+            "metrics": plan.metrics,
+            "sizes": plan.sizes,
+            "versions": plan.provenance.versions,
+            "t_test": self.t_test,
+            "cells": plan.cells,
+            "finished": results.finished,
+            "partial": results.partial,
+            "failures": [each._asdict() for each in results.failures],
+            **self.findings(),
+        }
 
-def summarize(results: Results, t_test: str = defaults.T_TEST) -> Summary:
-    """Compare the learners on the folds that all of them have finished."""
-    check_choice("t-test", t_test, T_TESTS)
-    plan = results.plan
-    names = [plan.learners[learner] for learner in results.compared]
-    higher = metric_named(plan.settings.metric).higher_is_better
+
+def summarize(
+    results: Results,
+    t_test: str = defaults.T_TEST,
+    *,
+    control: str | None = None,
+    post_hoc: str = defaults.POST_HOC,
+) -> Summary:
+    """Compare on the folds that all have finished. The control is by default the first method."""
+    plan, higher = results.plan, results.metric.higher_is_better
+    check_tests([each.name for each in method_scores.columns_of(plan)], t_test, control, post_hoc)
     test_to_train = 1 / (plan.settings.folds - 1) if t_test == "corrected" else 0.0
-    found = {each.dataset.name: _pair(results, each, test_to_train) for each in results.datasets}
-    grid = {dataset: row for dataset, row in found.items() if row}
-    pairings = [pairing for row in grid.values() for pairing in row]
-    adjusted = holm([pairing.p for pairing in pairings]).tolist()
-    pairings = [replace(each, holm_p=p) for each, p in zip(pairings, adjusted, strict=True)]
+    scores = _common_scores(results)
+    positions = [entry for entry in results.compared if entry < len(plan.learners)]
+    names = [plan.learners[learner] for learner in positions]
+    pairings = gains.pair_learners(results, scores, positions, test_to_train)
+
+    def compared(frame: pd.DataFrame, control: str | None = None) -> Comparison:
+        return compare_scores(frame, higher_is_better=higher, post_hoc=post_hoc, control=control)
 
     ranks = None
-    if len(grid) > 1 and len(names) > 1:
-        frames = (
-            pd.DataFrame(_field(pairings, method, len(names)), list(grid), names)
-            for method in Ranks._fields
-        )
-        ranks = Ranks(*(compare_scores(frame, higher_is_better=higher) for frame in frames))
-    learners = _learners(pairings, names) if pairings else []
-    warnings = _warnings(results, list(grid), names)
-    warnings += ranks.bagged.warnings if ranks else []
-    return Summary(results, t_test, list(grid), learners, pairings, ranks, warnings)
+    if len(scores) > 1 and len(names) > 1:
+        sides = (gains.field_of(pairings, method, len(names)) for method in Ranks._fields)
+        ranks = Ranks(*(compared(pd.DataFrame(each, list(scores), names)) for each in sides))
+
+    control = next(iter(plan.methods), None) if control is None else control
+    present = [each.name for each in method_scores.columns_of(plan, results.compared)]
+    control = control if scores and control in present and len(present) > 1 else None
+    by_method = method_scores.score_methods(results, scores, control, test_to_train)
+    means = method_scores.mean_scores(by_method)
+    losses = {str(name): (-1 if higher else 1) * means[name].to_numpy() for name in means}
+    pairs = [(control, name) for name in present if control not in (None, name)]
+    is_wanted = plan.methods or control is not None
+    can_rank = len(scores) > 1 and 1 < len(present) <= MAX_METHODS
+    comparison = compared(means, control) if is_wanted and can_rank else None
+
+    warnings = _warnings(results, list(scores), names)
+    if main := comparison or (ranks and ranks.bagged):
+        warnings += main.warnings
+    return Summary(
+        results=results,
+        t_test=t_test,
+        datasets=list(scores),
+        learners=gains.summarize_learners(pairings, names) if pairings else [],
+        pairings=pairings,
+        ranks=ranks,
+        size_curves=gains.size_curves(results, scores, positions),
+        methods=method_scores.summarize_methods(results, means),
+        method_scores=by_method,
+        control=control,
+        against_control=pairwise_wilcoxon(losses, pairs),
+        comparison=comparison,
+        warnings=warnings,
+    )
 
 
-def named_terms(single: Iterable[float], bagged: Iterable[float]) -> dict[str, float]:
-    """The fields of `Terms`, from the decompositions of the single model and of the bag."""
-    names = [prefix + name for prefix in ("", "bagged_") for name in Decomposition._fields]
-    return dict(zip(names, [*single, *bagged], strict=True))
+def check_tests(methods: Sequence[str], t_test: str, control: str | None, post_hoc: str) -> None:
+    check_choice("t-test", t_test, T_TESTS)
+    check_choice("post-hoc test", post_hoc, POST_HOC_TESTS)
+    if control is not None:
+        check_choice("method", control, methods)
 
 
 def fewest_datasets(n_learners: int) -> int:
@@ -161,80 +165,13 @@ def as_frame(records: list[LearnerSummary] | list[Pairing]) -> pd.DataFrame:
     return frame
 
 
-def _pair(results: Results, found: DatasetResults, test_to_train: float) -> list[Pairing]:
-    scores = found.scores[results.compared]
-    scores = scores[:, :, ~np.isnan(scores).any(axis=(0, 1))]
-    if scores.size == 0:
-        return []
-    sign = 1 if metric_named(results.plan.settings.metric).higher_is_better else -1
-    pairings = []
-    for learner, (single, bagged) in zip(results.compared, scores, strict=True):
-        test = corrected_t_test(sign * (bagged - single), test_to_train)
-        pairing = Pairing(
-            **named_terms(*found.terms[learner].tolist()),
-            dataset=found.dataset.name,
-            learner=results.plan.learners[learner],
-            folds=len(single),
-            single=float(single.mean()),
-            bagged=float(bagged.mean()),
-            gain=test.mean,
-            gain_interval=test.interval,
-            p=test.p,
-            holm_p=test.p,
-        )
-        pairings.append(pairing)
-    return pairings
-
-
-def _learners(pairings: list[Pairing], names: list[str]) -> list[LearnerSummary]:
-    single, bagged, gains = (_field(pairings, f, len(names)) for f in ("single", "bagged", "gain"))
-    terms = {name: _field(pairings, name, len(names)) for name in Terms.__dataclass_fields__}
-    decomposed = ~np.isnan(terms["bias"]).any(axis=1)
-    terms = {name: values[decomposed] for name, values in terms.items()}
-    means = np.mean(list(terms.values()), axis=1) if decomposed.any() else None
-    ranked = ("corrected_bias", "error", "corrected_variance")
-    by_bias, by_error, by_variance = (_normalised_ranks(terms[name]) for name in ranked)
-    signed = [wilcoxon(column) for column in gains.T]
-    adjusted = holm([test.p for test in signed])
-    summaries = []
-    for index, (name, test) in enumerate(zip(names, signed, strict=True)):
-        # Data sets are independent, so the plain test is right across them. One has only its folds.
-        across = paired_t_test(gains[:, index])
-        summary = LearnerSummary(
-            **_terms(np.full(len(terms), np.nan) if means is None else means[:, index]),
-            name=name,
-            single=float(single[:, index].mean()),
-            bagged=float(bagged[:, index].mean()),
-            gain=across.mean,
-            gain_interval=across[1:3] if len(gains) > 1 else pairings[index].gain_interval,
-            wins=test.wins,
-            ties=test.ties,
-            losses=test.losses,
-            wilcoxon_p=test.p,
-            holm_p=float(adjusted[index]),
-            bagging_leads=test.r_plus > test.r_minus,
-            robustness_by_bias=float(by_bias[index]),
-            robustness_by_error=float(by_error[index]),
-            stability=float(by_variance[index]),
-        )
-        summaries.append(summary)
-    return summaries
-
-
-def _field(pairings: list[Pairing], name: str, n_learners: int) -> Floats:
-    """(data sets, learners)."""
-    return np.reshape([getattr(each, name) for each in pairings], (-1, n_learners))
-
-
-def _terms(values: Floats) -> dict[str, float]:
-    return dict(zip(Terms.__dataclass_fields__, values.tolist(), strict=True))
-
-
-def _normalised_ranks(losses: Floats) -> Floats:
-    n_datasets, n_learners = losses.shape
-    if n_datasets == 0 or n_learners == 1:
-        return np.full(n_learners, np.nan)
-    return (mean_ranks(losses) - 1) / (n_learners - 1)
+def _common_scores(results: Results) -> Scores:
+    plan, common = results.plan, {}
+    for each in results.datasets if results.compared else ():
+        own = [each.scores[e, : plan.variants(plan.entries[e])] for e in results.compared]
+        if (defined := ~np.isnan(np.concatenate(own)).any(axis=0)).any():
+            common[each.dataset.name] = each.scores[:, :, defined]
+    return common
 
 
 def _named_first(record: Terms) -> dict[str, Any]:
@@ -245,25 +182,36 @@ def _named_first(record: Terms) -> dict[str, Any]:
 
 def _warnings(results: Results, datasets: list[str], learners: list[str]) -> list[str]:
     plan, warnings = results.plan, []
+    by_metric = f" for {results.metric.name}" if len(plan.metrics) > 1 else ""
     if results.partial:
         warnings.append(
             f"This study is partial: {results.finished:,} of {plan.cells:,} cells are finished. "
             "Only folds that every compared learner has finished count, and the rest can "
             "overturn any conclusion."
         )
-    left_out = [name for name in plan.learners if name not in learners]
+    is_format_1 = not plan.provenance.versions
+    others = [name for name in plan.learners if name not in REGISTRY]
+    if is_format_1 and others and has_rule(results.metric):
+        warnings.append(
+            f"Release {plan.version} put its decision rule on top of users' estimators, which may "
+            f"have spoilt the scores of {quoted(others)}. Run the study again to correct them."
+        )
+    left_out = [name for entry, name in enumerate(plan.entries) if entry not in results.compared]
     left_out += [each.name for each in plan.datasets if each.name not in datasets]
     if left_out:
-        warnings.append(f"Left out for lack of scores: {quoted(left_out)}.")
+        warnings.append(f"Left out for lack of scores{by_metric}: {quoted(left_out)}.")
     undefined = [
-        each.dataset.name for each in results.datasets if np.isnan(each.scores[each.finished]).any()
+        each.dataset.name
+        for each in results.datasets
+        for unscored in [np.isnan(each.scores) & each.finished]
+        if unscored[: len(plan.learners)].any() or unscored[:, 0].any()
     ]
     if undefined:
         warnings.append(
-            f"Some folds of {quoted(undefined)} have no score, because they test only one class "
-            "or only rows of weight 0. They are left out; fewer folds would avoid it."
+            f"Some folds of {quoted(undefined)} have no score{by_metric}, because they lack a "
+            "class or test only rows of weight 0. They are left out; fewer folds would avoid it."
         )
-    if len(datasets) > 1 and len(datasets) < (needed := fewest_datasets(len(learners))):
+    if learners and 1 < len(datasets) < (needed := fewest_datasets(len(learners))):
         warnings.append(
             f"Across {len(datasets)} data sets, no gain can be significant by the signed-ranks "
             f"test with Holm's correction. That takes {needed}, so go by the tests on each one."

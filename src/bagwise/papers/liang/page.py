@@ -9,7 +9,7 @@ from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS, literal_st
 from bagwise.papers.report import LIANG_2011, Page, Section
 from bagwise.report.render.grid import Grid
 from bagwise.report.study.grids import plan_grid
-from bagwise.report.study.sections import make_exhibits
+from bagwise.report.study.sections import make_sections
 from bagwise.study.plan import Plan
 from bagwise.study.summary import Summary, as_frame
 
@@ -47,7 +47,7 @@ def make_page(summary: Summary, quick: bool, left_out: list[str]) -> Page:
 
 
 def _sections(summary: Summary) -> Iterator[Section]:
-    tables, figures = make_exhibits(summary)
+    tables, figures = make_sections(summary)
     if "wilcoxon" in tables:
         grid, caption = tables["wilcoxon"]
         rows = [[*row, f"{_THEIR_P.get(row[0], 0):.3f}"] for row in grid.rows]

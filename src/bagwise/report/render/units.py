@@ -2,15 +2,15 @@
 
 import math
 
-from bagwise.analysis.metrics import metric_named
+from bagwise.analysis.metrics import Metric, metric_named
 from bagwise.report.render.text import clip, listed
 
 
 class Scale:
     """How one metric is shown. Rates are in percent, and their differences in points."""
 
-    def __init__(self, metric: str) -> None:
-        self.metric = metric_named(metric)
+    def __init__(self, metric: str | Metric) -> None:
+        self.metric = metric_named(metric) if isinstance(metric, str) else metric
         self.name, self.is_rate = self.metric.title, self.metric.percent
         self.direction = f"{'higher' if self.metric.higher_is_better else 'lower'} is better"
         self.label = self.name + (" (%)" if self.is_rate else "")

@@ -1,6 +1,8 @@
 """Figures with a mark for each learner of a study, among them Liang et al.'s Figures 2 and 3."""
 
 from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,24 +15,28 @@ from bagwise.report.render.figure import (
     GREY,
     INK,
     ORANGE,
+    PALETTE,
     RED,
+    axes_or_new,
+    figure_of,
     label,
-    new_axes,
-    new_figure,
 )
 from bagwise.report.render.labels import label_points
-from bagwise.study.summary import LearnerSummary
+from bagwise.report.render.units import Scale
+from bagwise.study.gains import LearnerSummary, SizeCurve
 
-_ROW_HEIGHT = 0.27
+_WIDTH, _ROW_HEIGHT = 6.0, 0.27
+_LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "borderaxespad": 0}
 
 
-def robustness_map(learners: Sequence[LearnerSummary], by: str) -> Figure:
+def robustness_map(learners: Sequence[LearnerSummary], by: str, ax: Axes | None = None) -> Figure:
     """Robustness, by "bias" or by "error", against stability."""
-    figure = new_figure(6.4, 4.6 + 0.08 * max(0, len(learners) - 12))
-    axes = new_axes(
-        figure,
-        x=f"Robustness: normalised mean rank by {by} (strong to weak)",
-        y="Stability: normalised mean rank by variance (stable to unstable)",
+    axes = axes_or_new(
+        ax,
+        _WIDTH,
+        4.4 + 0.08 * max(0, len(learners) - 12),
+        x=f"Normalised mean rank by {by} (robust to weak)",
+        y="Normalised mean rank by variance (stable to unstable)",
         grid="both",
     )
     points = np.array([(getattr(e, f"robustness_by_{by}"), e.stability) for e in learners])
@@ -38,14 +44,16 @@ def robustness_map(learners: Sequence[LearnerSummary], by: str) -> Figure:
     axes.scatter(x, y, s=34, color=BLUE, edgecolor="white", linewidth=0.6, zorder=3)
     axes.set(xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
     label_points(axes, points, [label(each.name, 24) for each in learners])
-    return figure
+    return figure_of(axes)
 
 
-def gain_intervals(learners: Sequence[LearnerSummary], factor: float, unit: str) -> Figure:
-    """Each learner's mean gain and its interval, times `factor`. Shape doubles for colour."""
+def gain_intervals(
+    learners: Sequence[LearnerSummary], scale: Scale, ax: Axes | None = None
+) -> Figure:
+    """Each learner's mean gain and its interval. Shape doubles for colour."""
     ordered = sorted(learners, key=lambda each: -each.gain)
-    figure = new_figure(6.4, 1.0 + _ROW_HEIGHT * len(ordered))
-    axes = new_axes(figure, x=f"Gain from bagging, with its 95% interval ({unit})", grid="x")
+    factor, caption = scale.factor, f"Gain and 95% interval ({scale.gain_unit})"
+    axes = axes_or_new(ax, _WIDTH, 1.0 + _ROW_HEIGHT * len(ordered), x=caption, grid="x")
     axes.axvline(0, color=INK, linewidth=0.9)
     for row, each in enumerate(ordered):
         low, high = np.multiply(each.gain_interval, factor)
@@ -55,14 +63,39 @@ def gain_intervals(learners: Sequence[LearnerSummary], factor: float, unit: str)
         axes.plot([low, high], [row, row], color=colour, linewidth=1.6, marker="|", markersize=6)
         axes.plot(each.gain * factor, row, marker, color=colour, markerfacecolor=fill, zorder=3)
     _name_rows(axes, ordered)
-    return figure
+    return figure_of(axes)
 
 
-def term_bars(learners: Sequence[LearnerSummary]) -> Figure:
+def gain_by_size(curves: Sequence[SizeCurve], scale: Scale, ax: Axes | None = None) -> Figure:
+    """Each learner's measured gains as marks, and the 1/m law as a line."""
+    ordered, sizes = sorted(curves, key=lambda each: -each.gains[-1]), curves[0].members
+    height, caption = max(3.4, 0.7 + 0.2 * len(curves)), f"Gain ({scale.gain_unit})"
+    axes = axes_or_new(ax, _WIDTH, height, x="Members", y=caption)
+    axes.axhline(0, color=INK, linewidth=0.9)
+    between, handles = np.geomspace(sizes[0], sizes[-1], 60), []
+    for curve, colour, marker in zip(ordered, cycle(PALETTE), cycle("os^Dv"), strict=False):
+        law = curve.limit + (curve.gains[0] - curve.limit) * sizes[0] / between
+        axes.plot(between, law * scale.factor, color=colour, linewidth=1)
+        gains = np.multiply(curve.gains, scale.factor)
+        handles += axes.plot(sizes, gains, marker, color=colour, markersize=4.5)
+    axes.set_xscale("log")
+    # Labels that would touch are left out.
+    steps = np.unique(
+        (12 * np.log(sizes) / np.log(sizes[-1] / sizes[0])).round(), return_index=True
+    )
+    ticks = np.array(sizes)[steps[1]]
+    axes.set_xticks(ticks, list(map(str, ticks)))
+    axes.minorticks_off()
+    names = [label(each.learner, 20) for each in ordered]
+    axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0, **_LEGEND)
+    return figure_of(axes)
+
+
+def term_bars(learners: Sequence[LearnerSummary], ax: Axes | None = None) -> Figure:
     """Corrected bias and variance stacked up to the error, with the bag below the single model."""
     ordered = sorted(learners, key=lambda each: each.bagged_error)
-    figure = new_figure(6.4, 1.2 + 1.4 * _ROW_HEIGHT * len(ordered))
-    axes = new_axes(figure, x="Error rate (%)", grid="x")
+    height = 1.2 + 1.4 * _ROW_HEIGHT * len(ordered)
+    axes = axes_or_new(ax, _WIDTH, height, x="Error rate (%)", grid="x")
     for prefix, method, shift in [("", "single", -0.2), ("bagged_", "bagged", 0.2)]:
         bias, variance = (
             100 * np.array([getattr(each, prefix + term) for each in ordered])
@@ -81,20 +114,14 @@ def term_bars(learners: Sequence[LearnerSummary]) -> Figure:
                 fontsize=FONT_SIZE - 2,
                 color=GREY,
             )
-    axes.set_xlim(0, 115 * max(0.01, *(max(each.error, each.bagged_error) for each in ordered)))
+    axes.set_xlim(0, 120 * max(0.01, *(max(each.error, each.bagged_error) for each in ordered)))
     _name_rows(axes, ordered)
-    figure.legend(
-        [Patch(color=BLUE), Patch(color=ORANGE)],
-        ["Bias", "Variance"],
-        loc="outside upper right",
-        ncols=2,
-        frameon=False,
-        fontsize=FONT_SIZE,
-    )
-    return figure
+    patches, names = [Patch(color=BLUE), Patch(color=ORANGE)], ["Bias", "Variance"]
+    axes.legend(patches, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, **_LEGEND)
+    return figure_of(axes)
 
 
 def _name_rows(axes: Axes, learners: Sequence[LearnerSummary]) -> None:
-    axes.set_yticks(range(len(learners)), [label(each.name) for each in learners])
+    axes.set_yticks(range(len(learners)), [label(each.name, 28) for each in learners])
     axes.set_ylim(len(learners) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

@@ -1,16 +1,33 @@
-"""The tables of a study's report."""
+"""The tables about a study's learners, single against bagged."""
 
 from collections import defaultdict
 
+import numpy as np
+
 from bagwise.analysis.metrics import ERROR
+from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import p_value
 from bagwise.report.render.units import Scale
-from bagwise.study.summary import ALPHA, LearnerSummary, Pairing, Summary
+from bagwise.study.gains import LearnerSummary, Pairing
+from bagwise.study.summary import ALPHA, Summary
+
+_SIZES_SHOWN = 6  # A table has room for no more. The figure has them all.
 
 
 def scale_of(summary: Summary) -> Scale:
-    return Scale(summary.results.plan.settings.metric)
+    return Scale(summary.results.metric)
+
+
+def with_size(summary: Summary) -> str:
+    """Of several sizes, the one that "bagged" means."""
+    sizes = summary.results.plan.sizes
+    return f", with {counted(sizes[-1], 'member')}" if len(sizes) > 1 else ""
+
+
+def tests_law(summary: Summary) -> bool:
+    """Whether there is a size besides the two that the law is drawn through."""
+    return len(summary.results.plan.sizes) > 2
 
 
 def gain_grid(summary: Summary) -> Grid:
@@ -52,11 +69,33 @@ def wilcoxon_grid(summary: Summary) -> Grid:
     return Grid(["Learner", "Wins", "Ties", "Losses", "p", "Holm p", "Better"], rows, "lrrrrrl")
 
 
+def size_grid(summary: Summary) -> Grid:
+    scale, sizes = scale_of(summary), summary.results.plan.sizes
+    shown = np.unique(np.linspace(0, len(sizes) - 1, _SIZES_SHOWN).round()).astype(int)
+    header = [
+        "Learner",
+        *(str(sizes[each]) for each in shown),
+        "Limit",
+        *["Miss"] * tests_law(summary),
+    ]
+    rows = []
+    for curve in sorted(summary.size_curves, key=lambda each: -each.gains[-1]):
+        miss = scale.number(np.abs(np.subtract(curve.gains, curve.law)).max())
+        rows.append(
+            [
+                curve.learner,
+                *map(scale.gain, [*np.take(curve.gains, shown).tolist(), curve.limit]),
+                miss,
+            ]
+        )
+    return Grid(header, [row[: len(header)] for row in rows])
+
+
 def terms_grid(summary: Summary) -> Grid:
     terms = ("error", "corrected_bias", "corrected_variance")
     names = [prefix + term for prefix in ("", "bagged_") for term in terms]
     rows = [
-        [each.name, *(Scale(ERROR.name).number(getattr(each, name)) for name in names)]
+        [each.name, *(Scale(ERROR).number(getattr(each, name)) for name in names)]
         for each in sorted(summary.learners, key=lambda each: each.bagged_error)
     ]
     return Grid(["Learner", "Single", "Bias", "Variance", "Bagged", "Bias", "Variance"], rows)
@@ -98,13 +137,14 @@ def dataset_grids(summary: Summary) -> dict[str, Grid]:
 
 
 def plan_grid(summary: Summary) -> Grid:
-    rows = []
-    for each in summary.results.datasets:
-        dataset = each.dataset
+    plan, rows = summary.results.plan, []
+    for dataset, finished in zip(plan.datasets, summary.results.finished_cells, strict=True):
         shape = (dataset.rows, dataset.columns, dataset.classes, dataset.repeats)
-        cells = f"{each.finished.sum():,} of {each.finished.size:,}"
+        cells = f"{finished:,} of {dataset.repeats * plan.cells_per_repeat:,}"
         rows.append([dataset.name, *(f"{number:,}" for number in shape), cells])
-    return Grid(["Data set", "Rows", "Columns", "Classes", "Repeats", "Cells finished"], rows)
+    header = ["Data set", "Rows", "Columns", "Classes", "Repeats"]
+    header += ["Cells finished"] * summary.results.partial
+    return Grid(header, [row[: len(header)] for row in rows])
 
 
 def _better(learner: LearnerSummary) -> str:

@@ -1,132 +1,138 @@
-"""A study's report: for the terminal, as a page, and as files for a paper."""
+"""A study's report: as a page, and as files for a paper."""
 
-import math
-from collections import defaultdict
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from bagwise.errors import counted
-from bagwise.files import write_text
+import numpy as np
+
+from bagwise.errors import InputError
+from bagwise.files import PathLike, check_outputs, write_text
 from bagwise.report.compare.grids import pair_grid
 from bagwise.report.compare.text import comparison_notes, rank_summary
-from bagwise.report.render import latex, text
+from bagwise.report.render import latex
 from bagwise.report.render.figure import save_figure
+from bagwise.report.render.grid import Grid
+from bagwise.report.render.latex_text import escape
 from bagwise.report.render.page import render_page
 from bagwise.report.render.spreadsheet import write_csv
-from bagwise.report.study import grids as grids
-from bagwise.report.study.sections import Exhibits, make_exhibits
-from bagwise.study.results import Failure
-from bagwise.study.summary import ALPHA, Summary, fewest_datasets
+from bagwise.report.study import grids, text
+from bagwise.report.study.protocol import methods_paragraph, protocol
+from bagwise.report.study.sections import Sections, make_sections
+from bagwise.study.folder import DATABASE, PREDICTIONS
+from bagwise.study.plan import Plan
+from bagwise.study.results import scores_frame
+from bagwise.study.summary import Summary
 
-_FAILURES_LISTED = 10
-
-
-def study_text(summary: Summary, closing: str) -> str:
-    if not summary.learners:
-        return text.sections(text.paragraph(protocol(summary)), text.paragraph(closing))
-    if len(summary.datasets) > 1:
-        test = "W/T/L counts bagging's wins, ties and losses; p is Wilcoxon's."
-    else:
-        test = f"p is from the {summary.t_test} t-test."
-    legend = f"Mean {grids.scale_of(summary).label}. A positive gain favours bagging. {test}"
-    if not all(math.isfinite(each.gain_interval[0]) for each in summary.learners):
-        legend += " No interval can be given where the gains are all equal."
-    return text.sections(
-        text.paragraph(protocol(summary)),
-        text.table(grids.overview_grid(summary)),
-        text.paragraph(legend),
-        text.paragraph(verdict(summary)),
-        text.paragraph(closing),
-    )
+PAGE, SCORES, PARAGRAPH = "report.html", "scores.csv", "methods.tex"
+_METHODS_SIDE_BY_SIDE = 6
 
 
-def protocol(summary: Summary) -> str:
-    plan = summary.results.plan
-    settings = plan.settings
-    repeats = sorted({dataset.repeats for dataset in plan.datasets})
-    times = " or ".join([*map(str, repeats[:-1]), counted(repeats[-1], "repeat")])
-    scheme = "" if settings.scheme == "bagging" else f", scheme {settings.scheme}"
-    combine = "" if settings.combine == "average" else f", combined by the rule {settings.combine}"
-    return (
-        f"{'PARTIAL. ' if summary.results.partial else ''}"
-        f"{counted(len(plan.learners), 'learner')} on {counted(len(plan.datasets), 'data set')}, "
-        f"single against {counted(settings.members, 'member')}{scheme}{combine}: {times} of "
-        f"stratified {settings.folds}-fold cross-validation, seed {settings.seed}."
-    )
-
-
-def verdict(summary: Summary) -> str:
-    """The findings in a few sentences, from the test that suits the number of data sets."""
-    if len(summary.datasets) >= fewest_datasets(len(summary.learners)):
-        basis = "Across the data sets"
-        significant = [(e.name, e.bagging_leads) for e in summary.learners if e.holm_p < ALPHA]
-    else:
-        basis = f"By the {summary.t_test} t-test on each data set"
-        datasets = defaultdict(list)
-        for each in summary.pairings:
-            if each.holm_p < ALPHA:
-                datasets[each.learner, each.gain > 0].append(each.dataset)
-        significant = [
-            (f"{name} ({', '.join(sets)})", leads) for (name, leads), sets in datasets.items()
-        ]
-    effects = [
-        f"{verb} {text.listed(names)}"
-        for verb, side in [("helps", True), ("harms", False)]
-        if (names := [name for name, leads in significant if leads == side])
-    ]
-    finding = f"bagging {'; it '.join(effects)}" if effects else "no gain or loss is significant"
-    sentence = f"{basis}, with Holm's correction, {finding}."
-    if summary.ranks is None:
-        return sentence
-    ranks = summary.ranks.bagged.mean_ranks
-    best = min(ranks.values())
-    leaders = text.listed(name for name, rank in ranks.items() if rank == best)
-    return f"{sentence} The best mean rank among the bags, {best:.2f}, goes to {leaders}."
-
-
-def failure_text(failures: list[Failure]) -> str:
-    failed = counted(sum(each.cells for each in failures), "cell")
-    lines = [f"{line.rstrip('.')}." for line in failure_lines(failures)]
-    return f"{failed} failed, and the same command will try again. {' '.join(lines)}"
-
-
-def failure_lines(failures: list[Failure]) -> list[str]:
-    lines = [
-        f"{each.learner} on {each.dataset}, {counted(each.cells, 'cell')}: {each.error}"
-        for each in failures[:_FAILURES_LISTED]
-    ]
-    rest = sum(each.cells for each in failures[_FAILURES_LISTED:])
-    return lines + ([f"And {counted(rest, 'cell')} more: --json lists them."] if rest else [])
-
-
-def study_page(summary: Summary, exhibits: Exhibits | None = None) -> str:
-    ranks = summary.ranks
+def study_page(summaries: Sequence[Summary], sections: Sequence[Sections] | None = None) -> str:
+    first, sections = summaries[0], sections or _all_sections(summaries)
     return render_page(
         "study.html",
-        summary=summary,
-        protocol=protocol(summary),
-        verdict=summary.learners and verdict(summary),
-        failures=failure_lines(summary.results.failures),
-        friedman=ranks and " ".join([rank_summary(ranks.bagged), *comparison_notes(ranks.bagged)]),
-        pairs=ranks and pair_grid(ranks.bagged),
-        by_dataset=grids.dataset_grids(summary),
-        plan=grids.plan_grid(summary),
-        scale=grids.scale_of(summary),
-        **(exhibits or make_exhibits(summary))._asdict(),
+        results=first.results,
+        protocol=protocol(first),
+        warnings=dict.fromkeys(each for summary in summaries for each in summary.warnings),
+        failures=text.failure_lines(first.results.failures),
+        metrics=list(map(_of_metric, summaries, sections)),
+        paragraph=methods_paragraph(summaries),
     )
 
 
-def write_report(summary: Summary, folder: Path, *, for_paper: bool = False) -> list[Path]:
-    """Write the page and the scores, and for a paper LaTeX tables and PDF figures."""
-    exhibits = make_exhibits(summary)
-    page, scores = folder / "report.html", folder / "scores.csv"
-    write_text(page, study_page(summary, exhibits))
-    write_csv(scores, summary.results.to_frame())
-    written = [page, scores]
+def write_report(
+    summaries: Sequence[Summary], folder: Path, *, for_paper: bool = False
+) -> list[Path]:
+    """Write the page and the scores, and for a paper LaTeX tables and PDF figures.
+
+    The first metric's files have the plain names, and another's end in its name.
+    """
+    sections, (tables, figures) = _all_sections(summaries), Sections({}, {})
+    for suffix, (own_tables, own_figures) in zip(_suffixes(summaries), sections, strict=True):
+        if for_paper:
+            tables |= {f"{name}{suffix}.tex": each for name, each in own_tables.items()}
+            figures |= {f"{name}{suffix}.pdf": each for name, each in own_figures.items()}
+    written = [
+        folder / name for name in (PAGE, SCORES, *[PARAGRAPH] * for_paper, *tables, *figures)
+    ]
+    check_inputs_are_kept(written, summaries[0].results.plan, folder)
+    _check_scores_are_ours(folder / SCORES)
+
+    write_text(folder / PAGE, study_page(summaries, sections))
+    write_csv(folder / SCORES, scores_frame([each.results for each in summaries]))
     if for_paper:
-        for name, (grid, caption) in exhibits.tables.items():
-            written.append(folder / f"{name}.tex")
-            write_text(written[-1], latex.table(grid, caption=caption, label=f"tab:{name}"))
-        for name, (figure, _) in exhibits.figures.items():
-            written.append(folder / f"{name}.pdf")
-            save_figure(figure, written[-1])
+        paragraph = escape(methods_paragraph(summaries))  # Its long names cannot be hyphenated.
+        write_text(folder / PARAGRAPH, f"\\begin{{sloppypar}}\n{paragraph}\n\\end{{sloppypar}}\n")
+    for name, (grid, caption) in tables.items():
+        label = f"tab:{name.removesuffix('.tex')}"
+        write_text(folder / name, latex.table(grid, caption=caption, label=label))
+    for name, (figure, _) in figures.items():
+        save_figure(figure, folder / name)
     return written
+
+
+def check_inputs_are_kept(outputs: Sequence[PathLike], plan: Plan, folder: Path) -> None:
+    inputs = [folder.resolve() / each for each in (*plan.provenance.inputs, DATABASE, PREDICTIONS)]
+    for output in filter(lambda each: Path(each).is_file(), outputs):
+        if any(each.exists() and each.samefile(output) for each in inputs):
+            raise InputError(
+                f"Writing '{output}' would replace an input of the study. Move that file first."
+            )
+    check_outputs(outputs, [])
+
+
+def _check_scores_are_ours(path: Path) -> None:
+    """A plan does not name a file that the caller read, and one of format 1 names none."""
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        header = file.readline(200)
+    if header and not re.search(rb"dataset\W+learner\W+method\W", header):
+        raise InputError(
+            f"Writing '{path}' would replace a file that holds no study's scores, and may be an "
+            "input. Move that file first."
+        )
+
+
+def _all_sections(summaries: Sequence[Summary]) -> list[Sections]:
+    return [make_sections(each, is_first=each is summaries[0]) for each in summaries]
+
+
+def _suffixes(summaries: Sequence[Summary]) -> list[str]:
+    """Safe in a file's name and in a LaTeX label, and different even where case does not count."""
+    names = [each.results.metric.name.casefold() for each in summaries[1:]]
+    safe = [re.sub(r"[^a-z0-9]+", "-", name).strip("-")[:40] for name in names]
+    if len(set(safe)) < len(safe) or not all(safe):
+        safe = [f"{name}{number}" for number, name in enumerate(safe, 2)]
+    return ["", *(f"-{name}" for name in safe)]
+
+
+def _in_parts(grid: Grid) -> list[Grid]:
+    """Columns that scroll out of sight would pass for absent, so a wide table continues below."""
+    columns = np.arange(1, len(grid.header))
+    return [
+        grid._replace(
+            header=[grid.header[each] for each in (0, *part)],
+            rows=[[row[each] for each in (0, *part)] for row in grid.rows],
+        )
+        for part in np.array_split(columns, -(-len(columns) // _METHODS_SIDE_BY_SIDE))
+    ]
+
+
+def _of_metric(summary: Summary, sections: Sections) -> dict[str, Any]:
+    ranked = summary.comparison or (summary.ranks and summary.ranks.bagged)
+    return {
+        "summary": summary,
+        "scale": grids.scale_of(summary),
+        "shows_methods": text.shows_methods(summary),
+        "methods_verdict": text.shows_methods(summary) and text.methods_verdict(summary),
+        "verdict": summary.learners and text.verdict(summary),
+        "friedman": ranked and rank_summary(ranked),
+        "notes": ranked and " ".join(comparison_notes(ranked)),
+        "pairs": ranked and pair_grid(ranked),
+        "score_parts": _in_parts(sections.tables["scores"][0]) if summary.methods else [],
+        "by_dataset": grids.dataset_grids(summary),
+        **sections._asdict(),
+    }

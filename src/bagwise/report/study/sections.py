@@ -1,106 +1,111 @@
-"""A study's tables and figures with their captions, for the page and for a paper alike."""
+"""A study's tables and figures with their captions, for the page and for a paper alike.
 
-import math
-from typing import NamedTuple
+Both are named by the stems of their files. What a study is too small for is absent.
+"""
 
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bagwise.errors import counted
 from bagwise.report.compare.figures import demsar_diagram, rank_bars
 from bagwise.report.render.figure import RED
 from bagwise.report.render.grid import Grid
-from bagwise.report.study import grids
-from bagwise.report.study.figures import gain_intervals, robustness_map, term_bars
-from bagwise.study.summary import ALPHA, Summary
+from bagwise.report.study import figures, grids
+from bagwise.report.study.tables import SCALED, captioned_tables, critical_difference, has_terms
+from bagwise.study.summary import Summary
+
+Draw = Callable[[Axes | None], Figure]
+
+# These are the same for every metric.
+_SHARED = ("bias-variance", "robustness", "parameters", "times", "datasets")
+_WATERMARK: dict[str, Any] = {
+    "ha": "center",
+    "va": "center",
+    "size": 44,
+    "color": RED,
+    "alpha": 0.14,
+}
 
 
-class Exhibits(NamedTuple):
-    """By the stems of their file names. What a study is too small for is absent."""
-
+class Sections(NamedTuple):
     tables: dict[str, tuple[Grid, str]]
     figures: dict[str, tuple[Figure, str]]
 
 
-def make_exhibits(summary: Summary) -> Exhibits:
-    exhibits = Exhibits({}, {})
-    if summary.learners:
-        _add_gains(exhibits, summary)
-        _add_terms(exhibits, summary)
-        _add_ranks(exhibits, summary)
-    if summary.results.partial:  # Each may be copied into a paper by itself.
-        for name, (grid, caption) in exhibits.tables.items():
-            exhibits.tables[name] = grid, f"Partial study. {caption}"
-        for figure, _ in exhibits.figures.values():
-            figure.text(
-                0.5, 0.5, "PARTIAL", ha="center", va="center", size=44, color=RED, alpha=0.14
-            )
-    return exhibits
+def make_sections(summary: Summary, *, is_first: bool = True) -> Sections:
+    """One metric's. What the metrics share comes with the first."""
+
+    def wanted(found: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: each for name, each in found.items() if is_first or not name.startswith(_SHARED)
+        }
+
+    drawn = {name: (draw(None), text) for name, (draw, text) in wanted(drawings(summary)).items()}
+    return Sections(wanted(captioned_tables(summary)), drawn)
 
 
-def _add_gains(exhibits: Exhibits, summary: Summary) -> None:
-    scale, several = grids.scale_of(summary), len(summary.datasets) > 1
+def drawings(summary: Summary) -> dict[str, tuple[Draw, str]]:
+    """The figures, still to be drawn: on given axes, or with None on new ones."""
+
+    def marked(draw: Draw, ax: Axes | None) -> Figure:
+        figure = draw(ax)
+        if summary.results.partial:
+            axes = ax or figure.axes[0]
+            axes.annotate("PARTIAL", (0.5, 0.5), xycoords="axes fraction", **_WATERMARK)
+        return figure
+
+    found = [*_learner_figures(summary), *_rank_figures(summary)]
+    return {name: (partial(marked, draw), caption) for name, draw, caption in found}
+
+
+def _learner_figures(summary: Summary) -> Iterator[tuple[str, Draw, str]]:
+    if not summary.learners:
+        return
+    scale, learners = grids.scale_of(summary), summary.learners
     over = counted(len(summary.datasets), "data set")
-    source = "a t-test across the data sets" if several else f"the {summary.t_test} t-test"
-    exhibits.tables["gains"] = (
-        grids.gain_grid(summary),
-        f"Mean {scale.label} on {over}. A positive gain favours bagging; its interval is from "
-        f"{source}. None can be given where the gains are all equal.",
+    yield (
+        "gains",
+        partial(figures.gain_intervals, learners, scale),
+        f"Mean gain on {over}{grids.with_size(summary)}. A mark is filled where its interval "
+        "excludes zero.",
     )
-    exhibits.figures["gains"] = (
-        gain_intervals(summary.learners, scale.factor, scale.gain_unit),
-        f"Mean gain on {over}. A mark is filled where its interval excludes zero.",
-    )
-    if several:
-        exhibits.tables["wilcoxon"] = (
-            grids.wilcoxon_grid(summary),
-            f"Bagged against single on {over}: Wilcoxon's two-sided signed-ranks test. "
-            f"Holm's p allows for testing every learner; a question mark means p < {ALPHA} only "
-            "without it.",
+    if summary.size_curves:
+        yield (
+            "sizes",
+            partial(figures.gain_by_size, summary.size_curves, scale),
+            f"Mean gain on {over} against the number of members m. Marks are measured. Each line "
+            "is the law of Fumera, Roli and Serrau, a − b/m, through the first and last mark.",
         )
-
-
-def _add_terms(exhibits: Exhibits, summary: Summary) -> None:
-    if math.isnan(summary.learners[0].bias):
+    if not has_terms(summary):
         return
-    exhibits.tables["bias-variance"] = (
-        grids.terms_grid(summary),
-        "The error (%) of the single model and of the bag, each followed by the Kohavi-Wolpert "
-        "terms that add up to it, corrected for the number of repeats. Rows are pooled over the "
-        "folds, and data sets are averaged.",
-    )
-    exhibits.figures["bias-variance"] = (
-        term_bars(summary.learners),
-        "The error split into bias and variance, for the single model and the bag.",
-    )
-    if len(summary.learners) == 1:
-        return
-    scaled = "0 is first on every data set and 1 is last on every one"
-    exhibits.tables["robustness"] = (
-        grids.standing_grid(summary),
-        f"The single models' mean ranks by error, by bias and by variance (stability): {scaled}.",
-    )
-    for by in ("bias", "error"):
-        exhibits.figures[f"robustness-by-{by}"] = (
-            robustness_map(summary.learners, by),
-            f"Robustness by {by} against stability, for the single models: {scaled}.",
-        )
+    caption = "The error split into bias and variance, for the single model and the bag."
+    yield "bias-variance", partial(figures.term_bars, learners), caption
+    for by in ("bias", "error") if len(learners) > 1 else ():
+        caption = f"Robustness by {by} against stability, for the single models: {SCALED}."
+        yield f"robustness-by-{by}", partial(figures.robustness_map, learners, by), caption
 
 
-def _add_ranks(exhibits: Exhibits, summary: Summary) -> None:
-    if summary.ranks is None:
+def _rank_figures(summary: Summary) -> Iterator[tuple[str, Draw, str]]:
+    if (ranked := summary.comparison or (summary.ranks and summary.ranks.bagged)) is None:
         return
-    bags = summary.ranks.bagged
-    critical = f"Nemenyi's critical difference is {bags.critical_difference:.2f}"
-    exhibits.tables["ranks"] = (
-        grids.rank_grid(summary),
-        f"Mean ranks by {grids.scale_of(summary).name}; 1 is best. {critical}.",
+    whom = f"{'methods' if summary.comparison else 'bags'} by {summary.results.metric.title}"
+    bars = (
+        " Bars span half of it on each side: if Friedman's test is significant, two differ where "
+        "their bars do not overlap."
     )
-    exhibits.figures["ranks"] = (
-        rank_bars(bags),
-        f"Mean ranks of the bags. {critical}, and bars span half of it on each side: if "
-        "Friedman's test is significant, two bags differ where their bars do not overlap.",
+    critical = critical_difference(ranked)
+    yield (
+        "ranks",
+        partial(rank_bars, ranked),
+        f"Mean ranks of the {whom}. {critical + bars if critical else ''} Hollow marks differ "
+        "significantly from the first.",
     )
-    exhibits.figures["critical-difference"] = (
-        demsar_diagram(bags),
-        "Demšar's diagram of the bags. A bar joins those that the test cannot tell apart.",
+    yield (
+        "critical-difference",
+        partial(demsar_diagram, ranked),
+        f"Demšar's diagram of the {whom}. A bar joins those that the test cannot tell apart.",
     )

@@ -1,0 +1,101 @@
+"""What one changed byte does to a study: to its report, and to the run that follows.
+
+    python -m benchmarks.study_damage [--flips 200] [--folder DIR]
+
+DIR is an existing study, such as one of format 1, on which only the report is tried.
+"""
+
+import argparse
+import json
+import shutil
+import tempfile
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import bagwise
+from bagwise.report.render.spreadsheet import csv_text
+from bagwise.study.folder import DATABASE, PREDICTIONS
+from bagwise.study.results import read_all_results, scores_frame
+from bagwise.study.summary import summarize
+
+
+def run(out, metric="error,auc"):
+    options = {"methods": "oner", "metric": metric, "members": [2, 3], "cv": "2x3", "out": out}
+    return bagwise.run_study(["iris", "wine"], "naive-bayes", **options)
+
+
+def reported(folder):
+    """All that a report shows, but for the times."""
+    by_metric = read_all_results(folder)
+    if by_metric[0].partial:
+        raise bagwise.InputError("It is partial.")
+    findings = json.dumps([summarize(each).to_dict() for each in by_metric], default=str)
+    return findings, csv_text(scores_frame(by_metric))
+
+
+def flipped(source, folder, name, position, mask):
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(source, folder)
+    content = bytearray((folder / name).read_bytes())
+    content[position] ^= mask
+    (folder / name).write_bytes(content)
+
+
+def report_outcome(folder, expected):
+    """Any exception but InputError is a traceback, and ends the trial."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        try:
+            is_same = reported(folder) == expected
+        except bagwise.InputError:
+            return "refused"
+    is_told = any("damaged" in str(each.message) for each in caught)
+    return (
+        f"{'the same' if is_same else 'DIFFERENT'}, {'with a warning' if is_told else 'silently'}"
+    )
+
+
+def seeded_flips(path, count):
+    rng = np.random.default_rng(0)
+    return zip(
+        rng.integers(path.stat().st_size, size=count), rng.integers(1, 256, count), strict=True
+    )
+
+
+def trial(scratch, flips, name=DATABASE, source=None):
+    """Count the outcomes. Flips in the predictions are tried by adding a metric."""
+    whole, folder, outcomes = source or scratch / "whole", scratch / "flipped", Counter()
+    metric = "error,auc" if name == DATABASE else "error,auc,brier"
+    if source is None:
+        run(whole), run(scratch / "expected", metric)
+    expected = reported(whole)
+    resumed = None if source else reported(scratch / "expected")
+    for position, mask in seeded_flips(whole / name, flips) if isinstance(flips, int) else flips:
+        flipped(whole, folder, name, position, mask)
+        outcome = [f"report {report_outcome(folder, expected)}"]
+        if source is None:
+            computed = run(folder, metric).computed
+            outcome.append(
+                f"the next run {'agrees' if reported(folder) == resumed else 'is DIFFERENT'}"
+            )
+            outcome += [f"cells computed: {computed}"] * (name == DATABASE)
+        outcomes["; ".join(outcome)] += 1
+    return outcomes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--flips", type=int, default=200)
+    parser.add_argument("--folder", type=Path)
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for name in [DATABASE] if arguments.folder else [DATABASE, PREDICTIONS]:
+        with tempfile.TemporaryDirectory() as scratch:
+            outcomes = trial(Path(scratch), arguments.flips, name, arguments.folder)
+        print(name, *(f"{count:5}  {each}" for each, count in sorted(outcomes.items())), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
