@@ -28,7 +28,9 @@ def sizing_of(curve):
     """The sizing of a learner whose every row has this curve."""
     cv, plan = planned(mixed_table(20), "stump")
     rows = np.tile(curve, (2, 20, 1))
-    return make_sizing(Evaluation(cv, plan, rows[..., 0], rows, np.zeros(25), None, None), 0.005)
+    return make_sizing(
+        Evaluation(cv, plan, rows[..., 0], rows, np.zeros(25), None, None, None), 0.005
+    )
 
 
 @pytest.mark.parametrize(

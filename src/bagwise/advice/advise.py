@@ -12,6 +12,7 @@ from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.learner_result import Candidate
 from bagwise.advice.model_selection import ModelSelection
 from bagwise.advice.options import AdviceOptions
+from bagwise.advice.plan import Schedule
 from bagwise.advice.race import Race
 from bagwise.advice.records import AdviceRecord, Model, Probabilities
 from bagwise.advice.setting import set_up, with_warnings
@@ -31,14 +32,7 @@ def give_advice(
     progress: Progress = no_progress,
 ) -> AdviceRecord:
     cv, schedule, setting = set_up(table, learners, options)
-    race = Race(cv, schedule.plans, n_jobs, progress)
-    race.run(budget)
-    while True:  # The winner, even one that a stopped learner supplies, gets its whole plan.
-        selection = ModelSelection(cv, race.results.values(), n_jobs)
-        winner = selection.estimate(budget).choice.winner.model
-        if not race.lacks(winner.learner, winner.members):
-            break
-        race.finish(winner.learner, winner.members)
+    selection, race = run_race(cv, schedule, budget, n_jobs, progress)
     choice, final_fit, footprint, fitting, is_sound, outcome = selection.decide(budget, progress)
     metric, recall = cv.metric, final_fit.held_out.recall(cv)
     probabilities = _probabilities(cv, selection, choice.winner, fitting)
@@ -75,6 +69,20 @@ def give_advice(
         latency=footprint.latency,
         final_fit=final_fit,
     )
+
+
+def run_race(
+    cv: CrossValidation, schedule: Schedule, budget: Budget, n_jobs: int | None, progress: Progress
+) -> tuple[ModelSelection, Race]:
+    """A stopped learner can still supply the cheapest good model. It then gets its whole plan."""
+    race = Race(cv, schedule.plans, n_jobs, progress)
+    race.run(budget)
+    while True:
+        selection = ModelSelection(cv, race.results.values(), n_jobs)
+        winner = selection.estimate(budget).choice.winner.model
+        if not race.lacks(winner.learner, winner.members):
+            return selection, race
+        race.finish(winner.learner, winner.members)
 
 
 def _probabilities(

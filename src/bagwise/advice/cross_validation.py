@@ -78,6 +78,10 @@ class CrossValidation:
         return weights / weights.sum()
 
     @cached_property
+    def resolution(self) -> float:
+        return self.metric.resolution(self._scored.y, self._scored.weights)
+
+    @cached_property
     def bootstrap(self) -> RowBootstrap:
         seed = derived_seed(self.options.seed, _BOOTSTRAP_STREAM)
         units = self._parts[0] if self.in_order else self._scored.groups
@@ -188,7 +192,7 @@ class CrossValidation:
         ends = [
             *np.quantile(self.bootstrap.drawn(losses.mean(axis=0)[:, None]), [0.025, 0.975]),
             *self.difference(losses, 0 * losses),
-            mean + 3 * self.metric.resolution(self._scored.y, self._scored.weights),
+            mean + 3 * self.resolution,
         ]
         if self.in_order:
             ends += next_value_interval(mean + self._deviations(losses))

@@ -11,6 +11,7 @@ import numpy as np
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.held_out import HeldOut, held_out
 from bagwise.advice.plan import Plan
+from bagwise.analysis.chance import Instability, instability
 from bagwise.analysis.combine import as_votes
 from bagwise.analysis.curves import weighted_sum
 from bagwise.analysis.forecast import loss_at
@@ -36,6 +37,7 @@ class Evaluation:
     single: Floats
     pool: Floats
     variance: Floats
+    instability: Instability
     single_held_out: HeldOut
     pool_held_out: HeldOut
 
@@ -81,18 +83,21 @@ class Evaluator:
 
     def evaluate(self, plan: Plan, advance: Callable[[float], None]) -> Evaluation:
         """`advance` is told the estimated seconds of each piece of work that is done."""
-        cv, singles, pools, predictions = self._cv, [], [], []
+        cv, singles, pools, instabilities, predictions = self._cv, [], [], [], []
         for repeat in range(plan.repeats):
             single, pool = self.predict(plan, repeat, advance)
             seed = derived_seed(cv.options.seed, repeat, 0, 0)
             rules = cv.rules(single, repeat), cv.rules(pool, repeat)
             singles.append(cv.losses(single, repeat, rules[0].by_row).by_row[:, 0])
             pools.append(cv.losses(pool, repeat, rules[1].by_row, seed, self._n_jobs))
+            instabilities.append(instability(single, pool, cv.table.y[cv.scored], cv.shares))
             if repeat == 0:
                 predictions = [held_out(single, rules[0], cv), held_out(pool, rules[1], cv)]
         by_row, variance = zip(*pools, strict=True)
         losses = np.array(singles), np.array(by_row), np.mean(variance, axis=0)
-        return Evaluation(cv, plan, *losses, *predictions)
+        return Evaluation(
+            cv, plan, *losses, Instability(*np.mean(instabilities, axis=0)), *predictions
+        )
 
     def predict(self, plan: Plan, repeat: int, advance: Callable[[float], None]) -> Predictions:
         """Fit the members in short tasks, and keep only their probabilities for the test rows."""

@@ -11,16 +11,12 @@ from bagwise.arrays import Array, Bools, Floats, Singles
 
 
 class HeldOut(NamedTuple):
-    """The predictions of the first 1, 2, ... members, shaped (sizes, scored rows), or of one size.
-
-    `instability` is how often a member's label differs from that of the whole pool.
-    """
+    """The predictions of the first 1, 2, ... members, shaped (sizes, scored rows), or of one."""
 
     labels: Array  # after the decision rule
     confidence: Singles  # the largest probability
     right: Bools  # whether that is the true class's
     rules: Rules
-    instability: float
 
     def of_size(self, members: int) -> Self:
         at = members - 1
@@ -44,13 +40,12 @@ class HeldOut(NamedTuple):
 def held_out(pool: Singles, rules: Rules, cv: CrossValidation) -> HeldOut:
     n_rows, n_members, n_classes = pool.shape
     shape, y, total = (n_members, n_rows), cv.table.y[cv.scored], np.zeros((n_rows, n_classes))
-    labels, own = np.empty((2, *shape), dtype=np.int16)
+    labels = np.empty(shape, dtype=np.int16)
     confidence, right = np.empty(shape, dtype=np.float32), np.empty(shape, dtype=np.bool_)
     for member in range(n_members):
         total += pool[:, member]
         likeliest = total.argmax(axis=1)
         labels[member] = likeliest if rules.by_row is None else decide(total, rules.by_row)
-        own[member] = decide(pool[:, member], rules.by_row)  # type: ignore[arg-type]
         confidence[member] = total[np.arange(n_rows), likeliest] / np.einsum("rk->r", total)
         right[member] = likeliest == y
-    return HeldOut(labels, confidence, right, rules, float(np.mean(own != labels[-1])))
+    return HeldOut(labels, confidence, right, rules)

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 import pandas as pd
 
 from bagwise.advice.final_fit import FinalFit
+from bagwise.analysis.chance import is_decided
 from bagwise.records import Record
 
-DECIDED = 0.9  # A chance past this, or short of its complement, counts as an answer.
 _MILESTONES = (1, 3, 5, 10, 15, 25, 50, 100)
 
 
@@ -93,7 +93,7 @@ class Gain(Record):
 
     @property
     def is_decided(self) -> bool:
-        return not 1 - DECIDED <= self.chance <= DECIDED
+        return is_decided(self.chance)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,16 +1,28 @@
 """Whether bagging helps one learner."""
 
-from scipy import special
-
 from bagwise.advice.evaluation import Evaluation
 from bagwise.advice.records import Gain
+from bagwise.analysis.chance import chance_inputs, chance_of, rows_to_settle
+from bagwise.arrays import Floats
+
+_ERRORS_IN_AN_INTERVAL = 4.3  # The width of a 95% t interval on ten to twenty folds.
 
 
 def gain_of(evaluation: Evaluation, members: int) -> Gain:
     cv = evaluation.cv
     mean, low, high = cv.difference(evaluation.single, evaluation.bag_losses(members))
-    helps = "yes" if low > 0 else "no" if high < cv.options.within else "unclear"
-    chance = float(special.ndtr((mean - cv.options.within) / max((high - low) / 4, 1e-9)))
+    chance = chance_of(evidence(evaluation, mean, high - low))
     return Gain(
-        gain=mean, gain_interval=(low, high), helps=helps, chance=chance, rows_to_settle=None
+        gain=mean,
+        gain_interval=(low, high),
+        helps="yes" if low > 0 else "no" if high < cv.options.within else "unclear",
+        chance=chance,
+        rows_to_settle=rows_to_settle(chance, cv.table.n_rows),
     )
+
+
+def evidence(evaluation: Evaluation, gain: float, width: float) -> Floats:
+    """The inputs of the chance, from a gain and the width of its interval."""
+    cv, error = evaluation.cv, width / _ERRORS_IN_AN_INTERVAL
+    excess = gain - cv.options.within
+    return chance_inputs(excess, error, cv.resolution, len(cv.scored), evaluation.instability)

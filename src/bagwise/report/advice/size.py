@@ -92,12 +92,8 @@ def gain_sentence(gain: Gain, setting: Setting) -> str:
         f"The chance that it gains more than {scale.tolerance(setting.within)} on new rows is "
         f"{chance_text(gain.chance)}."
     )
-    if not gain.is_decided:
-        chance += (
-            f" About {gain.rows_to_settle:,} rows would settle it."
-            if gain.rows_to_settle
-            else " The gain is so near to that figure that more rows would hardly settle it."
-        )
+    if gain.rows_to_settle:
+        chance += f" About {gain.rows_to_settle:,} rows would probably settle it."
     return f"Bagging {verdict}: it {figures}. {chance}"
 
 
