@@ -28,7 +28,7 @@ def raced():
 def test_a_hopeless_learner_stops_early_and_keeps_a_marked_row(raced):
     slow, full = raced.learners[0], advise(effort="full")
     assert (slow.pool < 50, slow.forecast, full.learners[0].pool) == (True, True, 50)
-    assert slow.helps == full.learners[0].helps
+    assert min(slow.chance, full.learners[0].chance) > 0.9
     assert (raced.choice, raced.best) == (full.choice, full.best)
     assert f"slow {slow.pool}" in raced.notes[-1]
     assert f" {slow.members}* " in repr(raced)

@@ -12,6 +12,8 @@ from bagwise.advice.records import Model
 from bagwise.analysis.resampling import optimism
 from bagwise.arrays import Floats, Indices
 
+_SHARE_OF_THE_LEAD = 0.1  # The most of the lead over guessing that may be given up.
+
 
 class Choice(NamedTuple):
     """`loss` and its 95% interval are corrected for the choice."""
@@ -27,12 +29,11 @@ def choose(
     within: float,
     preferred: Sequence[bool] = (),
 ) -> Choice:
-    """The cheapest candidate `within` of the best: single models come first, then fewer bytes.
+    """The cheapest candidate `within` of the best.
 
     One that is not `preferred` wins only as the best itself.
     """
-    costs = [(each.model.members > 1, each.footprint.size) for each in candidates]
-    order = sorted(range(len(candidates)), key=costs.__getitem__)
+    order = sorted(range(len(candidates)), key=lambda index: candidates[index].expense)
     ranked = [candidates[index] for index in order]
     tolerances = within * (np.array(preferred)[order] if any(preferred) else 1)
     pick = partial(_first_within, tolerances)
@@ -42,6 +43,33 @@ def choose(
     estimates = np.array([winner.loss, *cv.score_interval(winner.losses)])
     loss, low, high = cv.metric.clip_to_range(estimates + correction).tolist()
     return Choice(winner, loss, (low, high))
+
+
+def narrowed(cv: CrossValidation, within: float, best_loss: float) -> float:
+    """The tolerance that keeps most of the best model's lead over guessing."""
+    lead = cv.mean(cv.guess) - best_loss
+    return min(within, _SHARE_OF_THE_LEAD * lead) if lead > 0 else within
+
+
+def distances_to_win(cv: CrossValidation, candidates: Sequence[Candidate]) -> list[float]:
+    """How far each one's loss would have to fall to make it the choice: 0 or less for the choice.
+
+    A cheaper one has to come within the tolerance of the best. Any other has to beat the present
+    choice by more than the tolerance.
+    """
+    best = min((each.loss for each in candidates), default=0.0)
+    tolerance = narrowed(cv, cv.options.within, best)
+    good = [each for each in candidates if each.loss <= best + tolerance]
+    choice = min(good, key=lambda each: each.expense, default=None)
+    return [
+        each.loss
+        - (
+            choice.loss - tolerance
+            if choice and each.expense > choice.expense
+            else best + tolerance
+        )
+        for each in candidates
+    ]
 
 
 def rivals(

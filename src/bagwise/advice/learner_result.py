@@ -1,6 +1,5 @@
 """One learner's candidates, the single model and a bag, each with its loss and footprint."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -23,6 +22,11 @@ class Candidate(NamedTuple):
     losses: Floats  # (repeats, scored rows)
     loss: float
     footprint: Footprint
+
+    @property
+    def expense(self) -> tuple[bool, float]:
+        """Any single model is cheaper than any bag. After that, fewer bytes are."""
+        return self.model.members > 1, self.footprint.size
 
 
 @dataclass(frozen=True)
@@ -69,9 +73,6 @@ class LearnerResult:
             for size in sorted({1, largest})
             if budget.allows(self.footprint(size))
         ]
-
-    def least_loss(self, budget: Budget) -> float:
-        return min((each.loss for each in self.candidates(budget)), default=math.inf)
 
     def resized(self, tolerance: float) -> Self:
         return replace(self, sizing=make_sizing(self.evaluation, tolerance))

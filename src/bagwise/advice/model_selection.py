@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bagwise.advice.budget import Budget, Footprint, measure
-from bagwise.advice.choice import Choice, choose
+from bagwise.advice.choice import Choice, choose, narrowed
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.final_fit import FinalFit
 from bagwise.advice.learner_result import Candidate, LearnerResult
 from bagwise.advice.records import BudgetOutcome
 from bagwise.tasks import Progress
-
-_SHARE_OF_THE_LEAD = 0.1  # The most of the best model's lead over guessing that may be given up.
 
 
 class Decision(NamedTuple):
@@ -98,9 +96,9 @@ class ModelSelection:
         return self._cv.least_lead(candidate.losses) > self._optimism
 
     def _narrowed(self, tolerance: float) -> float:
-        lead = self._cv.mean(self._cv.guess) - self._best().loss
-        is_ahead = self.any_beats_guessing and lead > 0
-        return min(tolerance, _SHARE_OF_THE_LEAD * lead) if is_ahead else tolerance
+        if not self.any_beats_guessing:
+            return tolerance
+        return narrowed(self._cv, tolerance, self._best().loss)
 
     def _is_justified(self, candidate: Candidate) -> bool:
         """Where nothing beats guessing, only a proven gain is a reason to bag."""

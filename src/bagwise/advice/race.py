@@ -1,8 +1,9 @@
 """Spending the work where the answer is open.
 
 Every learner first gets a small pool, from which the size law forecasts its bag. It goes on to
-larger pools and the second repeat only while that could make it the best, or could change its own
-verdict. Scores and estimated costs decide, and never the clock.
+larger pools and the second repeat only while that could make it the choice, or could change its own
+verdict. The more of the work a learner would take, the likelier that has to be. Scores and
+estimated costs decide, and never the clock.
 """
 
 from dataclasses import replace
@@ -10,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from bagwise.advice.budget import Budget
+from bagwise.advice.choice import distances_to_win
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.evaluation import Evaluator, Tally
 from bagwise.advice.learner_result import LearnerResult, learner_result
@@ -20,8 +22,10 @@ from bagwise.tasks import Progress
 
 # Estimated seconds: a job and a plan that are not worth racing, and a plan that starts at ten.
 _SMALL_JOB, _SMALL_PLAN, _MODEST_PLAN = 6.0, 0.3, 3.0
+_SMALL_SHARE = 0.015  # A plan with less of the job is not worth racing either.
 _ROWS_FOR_THREE_MEMBERS = 10_000  # With so many test rows, even three members forecast well.
-_ERRORS = 1.5  # A forecast is taken to be off by at most so many standard errors.
+_POOL_FOR_A_VERDICT = 20  # More members hardly make a gain more precise.
+_ERRORS = 1.5  # The standard errors by which a quick learner's forecast may be off.
 _ERROR_OF_THE_LAW = 0.3  # As a share of the fall that it forecasts past the pool.
 
 
@@ -31,11 +35,12 @@ class Race:
     def __init__(
         self, cv: CrossValidation, plans: tuple[Plan, ...], n_jobs: int | None, progress: Progress
     ) -> None:
+        self._seconds = sum(each.seconds(cv) for each in plans)
         given = cv.options.pool is not None or cv.options.effort == "full"
-        raced = (
-            len(plans) > 1 and not given and sum(each.seconds(cv) for each in plans) > _SMALL_JOB
-        )
-        self._stages = {plan.name: _stages(plan, cv) if raced else [plan] for plan in plans}
+        raced = len(plans) > 1 and not given and self._seconds > _SMALL_JOB
+        self._stages = {
+            plan.name: _stages(plan, cv, self._seconds) if raced else [plan] for plan in plans
+        }
         self._cv, self._progress = cv, progress
         self._tally = Tally(progress, sum(each[0].seconds(cv) for each in self._stages.values()))
         self._evaluators = {plan.name: Evaluator(cv, n_jobs) for plan in plans}
@@ -70,29 +75,35 @@ class Race:
             del self._evaluators[name]
 
     def _undecided(self, budget: Budget) -> list[str]:
-        """Best first."""
-        losses = {name: result.least_loss(budget) for name, result in self.results.items()}
-        ranked, best = sorted(losses, key=losses.__getitem__), min(losses.values())
-        return [
-            n for n in ranked if self._stages[n] and _is_open(self.results[n], losses[n] - best)
-        ]
+        """The quickest first, since they set the mark that the slow ones have to reach."""
+        candidates = [c for each in self.results.values() for c in each.candidates(budget)]
+        distances = dict.fromkeys(self.results, np.inf)
+        for candidate, distance in zip(
+            candidates, distances_to_win(self._cv, candidates), strict=True
+        ):
+            name = candidate.model.learner
+            if self.lacks(name, candidate.model.members):
+                distances[name] = min(distances[name], distance)
+        unfinished = sorted(self.stopped(), key=self._seconds_left)
+        errors = {n: _ERRORS * (1 - self._seconds_left(n) / self._seconds) for n in unfinished}
+        return [n for n in unfinished if _is_open(self.results[n], distances[n], errors[n])]
 
     def _seconds_left(self, name: str) -> float:
         done = self.results[name].evaluation.plan
         return self._stages[name][-1].seconds(self._cv) - done.seconds(self._cv)
 
 
-def _stages(plan: Plan, cv: CrossValidation) -> list[Plan]:
-    if plan.seconds(cv) <= _SMALL_PLAN:
+def _stages(plan: Plan, cv: CrossValidation, job_seconds: float) -> list[Plan]:
+    if plan.seconds(cv) <= max(_SMALL_PLAN, _SMALL_SHARE * job_seconds):
         return [plan]
     three = len(cv.scored) >= _ROWS_FOR_THREE_MEMBERS and not cv.metric.law_starts_late
     first = 10 if plan.seconds(cv) <= _MODEST_PLAN else 3 if three else 5
-    steps = [(first, 1), (10, 1), (10, 2), (20, 2), (plan.pool, 2)]
+    steps = [(first, 1), (10, 1), (10, 2), (_POOL_FOR_A_VERDICT, 2), (plan.pool, 2)]
     sizes = {(min(pool, plan.pool), min(repeats, plan.repeats)) for pool, repeats in steps}
     return [replace(plan, pool=pool, repeats=repeats) for pool, repeats in sorted(sizes)]
 
 
-def _is_open(result: LearnerResult, behind: float) -> bool:
+def _is_open(result: LearnerResult, distance: float, n_errors: float) -> bool:
     """Whether the forecast's own error could make up the distance, or change the verdict."""
     evaluation, gain = result.evaluation, result.gain
     cv, pool = evaluation.cv, evaluation.plan.pool
@@ -100,10 +111,11 @@ def _is_open(result: LearnerResult, behind: float) -> bool:
         evaluation.plan.repeats
     )
     forecast_fall = abs(evaluation.curve[-1] - result.candidate(result.members).loss)
-    error = _ERRORS * float(np.hypot(between_bags, _ERROR_OF_THE_LAW * forecast_fall))
+    error = n_errors * float(np.hypot(between_bags, _ERROR_OF_THE_LAW * forecast_fall))
     low, high = gain.gain_interval
     near_a_bound = min(abs(low), abs(high - cv.options.within)) < error
     if gain.helps == "unclear" and not gain.is_decided and pool < SMALLEST_POOL:
         return True  # So few members widen the interval themselves.
     # An error that is small beside the interval only moves a verdict that is marginal anyway.
-    return behind <= error or (near_a_bound and error > (high - low) / 6)
+    could_change = near_a_bound and error > (high - low) / 6 and pool < _POOL_FOR_A_VERDICT
+    return distance <= error or could_change
