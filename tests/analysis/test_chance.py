@@ -1,5 +1,6 @@
+from itertools import product
+
 import numpy as np
-import pytest
 
 import bagwise
 from bagwise.analysis.chance import (
@@ -34,9 +35,14 @@ def test_the_more_open_the_chance_the_more_rows_would_settle_it():
     assert rows_to_settle(0.95, 300) is None
 
 
-@pytest.mark.parametrize(("learner", "helps"), [("tree", True), ("naive-bayes", False)])
-def test_it_foresees_the_gain_on_new_rows_where_the_interval_does_not(learner, helps):
-    X, y = bagwise.read_data("waveform")
-    sizes = [bagwise.size_curve(learner, X[k::30], y[k::30], pool=20) for k in range(6)]
-    assert sum(each.helps == "unclear" for each in sizes) >= 3
-    assert np.mean([each.chance for each in sizes]) == pytest.approx(helps, abs=0.3)
+def test_it_foresees_the_gain_on_new_rows():
+    (X, y), errors = bagwise.read_data("waveform"), []
+    for learner, first in product(("tree", "stump", "naive-bayes"), range(5)):
+        rows = X[first:750:5], y[first:750:5]
+        size = bagwise.size_curve(learner, *rows, pool=20)
+        single, bag = (
+            bagwise.fit_model(learner, *rows, members=members).score(X[750:], y[750:])
+            for members in (1, size.members)
+        )
+        errors.append(size.chance - (bag - single > size.within))
+    assert np.mean(np.square(errors)) < 0.15  # Saying one half gives 0.25.
