@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from importlib import import_module
@@ -29,7 +30,7 @@ def shell_commands(block):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
 )
-def test_the_examples_run(page, run_cli, tmp_path, monkeypatch):
+def test_the_examples_run(page, run_cli, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     names = {"__name__": "__main__"}
@@ -38,7 +39,9 @@ def test_the_examples_run(page, run_cli, tmp_path, monkeypatch):
             exec(block, names)
             continue
         for command in shell_commands(block):
-            if command.startswith("bagwise ") and not set(command) & set("|<>*"):
+            if download := re.match(r"curl -o (\S+)", command):  # The reference folder has a copy.
+                shutil.copy(request.getfixturevalue("reference") / "data/field" / download[1], ".")
+            elif command.startswith("bagwise ") and not set(command) & set("|<>*"):
                 run_cli(*shlex.split(command, comments=True)[1:])
             else:
                 subprocess.run(command, shell=True, check=True)

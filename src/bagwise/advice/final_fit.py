@@ -37,7 +37,7 @@ class FinalFit:
                 table = table.take(cv.sample(np.arange(table.n_rows), plan.most_rows))
             with naming_learner_in_errors(plan):
                 self._fitted = fit_ensemble(
-                    self._recipe,
+                    self.recipe,
                     table,
                     self.members,
                     cv.options.seed,
@@ -53,7 +53,7 @@ class FinalFit:
         cv, plan = self.cv, self.plan
         table = replace(cv.table, source=None) if registered_name(plan.learner) else cv.table
         folds = (split.of(table) for split in cv.splits(0, plan.most_rows))
-        wanted = [(self._recipe, range(min(self.members, plan.pool)))]
+        wanted = [(self.recipe, range(min(self.members, plan.pool)))]
         fold_of_row, models = cv.folds[0][cv.scored], dict[int, Ensemble]()
 
         def predict(rows: Table, numbers: Indices) -> Floats:
@@ -75,5 +75,5 @@ class FinalFit:
             return review(scored, model, cv.options.seed, self.n_jobs, progress)
 
     @property
-    def _recipe(self) -> Recipe:
+    def recipe(self) -> Recipe:
         return self.plan.recipe if self.members > 1 else single_recipe(self.plan.learner)
