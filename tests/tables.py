@@ -5,6 +5,7 @@ import pandas as pd
 
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.schemes import Recipe, single_recipe
+from bagwise.learners.registry import native_learner
 from bagwise.learners.resolve import as_learner
 from bagwise.table.encode import make_table
 
@@ -29,6 +30,11 @@ def mixed_frame(rows=120, *, seed=0, blank=0.1, classes=3):
 
 def mixed_table(rows=120, **options):
     return make_table(*mixed_frame(rows, **options))
+
+
+def quick_learner(name):
+    """A registered learner, with a budget that is soon spent if it has one."""
+    return native_learner(name, **{"max_flash": 850} if name == "refined-forest" else {})
 
 
 def fit_single(learner, table, seed=0):

@@ -1,10 +1,13 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from bagwise.export.binary_trees import binary_trees
 from bagwise.model_file.file import write_model
-from tests.export.ensembles import mixed_model
+from bagwise.table.encode import make_table
+from tests.export.ensembles import fit, mixed_model
 from tests.tables import mixed_frame
 
 
@@ -31,6 +34,18 @@ def test_the_suffix_names_the_format(run_cli, folder):
     assert "int risk_predict(" in (folder / "risk.c").read_text()
 
 
+def test_compact_c_reports_its_flash_and_allows_only_for_rounding(run_cli, folder):
+    command = "export model.bagwise --compact -o m.c --verify new.csv"
+    result = json.loads(run_cli(*command.split(), "--json").stdout)
+    assert result["changed_labels"] <= result["allowed_changes"] < 3
+    assert f"at most {result['flash']:,} bytes of flash" in run_cli(*command.split()).stdout
+
+    X = pd.DataFrame({"stamp": 1e9 + np.arange(40.0)})  # A float cannot tell these apart.
+    X.to_csv("new.csv", index=False)
+    write_model(fit("tree", make_table(X, X.stamp % 20 < 10), 1), "model.bagwise")
+    assert "subtract its offset" in run_cli(*command.split(), status=1).stdout
+
+
 def test_changed_labels_fail_the_command(run_cli, monkeypatch):
     other = binary_trees(mixed_model("stump"))
     monkeypatch.setattr("bagwise.export.c.binary_trees", lambda _: other)
@@ -46,6 +61,7 @@ def test_changed_labels_fail_the_command(run_cli, monkeypatch):
     [
         ("new.csv -o m.c", "not a bagwise model"),
         ("model.bagwise --to c -o model.bagwise", "would replace the input"),
+        ("model.bagwise -o m.onnx --compact", "no compact form of onnx"),
         ("model.bagwise -o m.c --verify iris", "no column"),
     ],
 )

@@ -16,8 +16,8 @@ from numpy.testing import assert_array_equal
 from bagwise.errors import InputError
 from bagwise.export import exporting
 from bagwise.export.binary_trees import binary_trees
-from bagwise.export.c import c_name
 from bagwise.export.c_compiler import compile_c, find_compiler
+from bagwise.export.c_text import c_name
 from bagwise.export.exportable import EXPORTABLE
 from bagwise.export.exporting import export_ensemble
 from bagwise.export.onnx import onnx_session
@@ -26,11 +26,10 @@ from bagwise.model_file.file import read_model, write_model
 from bagwise.readers.read import read_table
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
-from tests.export.ensembles import awkward_rows, fit, mixed_model
+from tests.export.ensembles import HOSTILE, STRICT, awkward_rows, fit, hostile_model, mixed_model
 from tests.tables import mixed_table
 
-STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Wconversion", "-Wshadow"]
-HOSTILE = ['say "hi"', "*/ /*", "what??/", "a\nb\\", "é1日本", "%s$name", "x" * 5000 + "é'"]
+TREES = [name for name, form in EXPORTABLE.items() if form == "trees"]
 
 
 @pytest.fixture(params=TARGETS)
@@ -56,12 +55,7 @@ def compiler_flags(*flags):
     return patch.dict(os.environ, CC=" ".join([*find_compiler(), *flags]))
 
 
-def hostile_model():
-    cells = pd.Categorical(HOSTILE * 5, HOSTILE)
-    return fit("tree", make_table(pd.DataFrame(dict.fromkeys(HOSTILE, cells)), cells), 1)
-
-
-@pytest.mark.parametrize("learner", EXPORTABLE)
+@pytest.mark.parametrize("learner", TREES)
 def test_every_tree_learner_keeps_its_bits(learner, path):
     assert_exact(mixed_model(learner, 19), path, awkward_rows(2000))
 
@@ -136,7 +130,7 @@ def test_no_rows_give_no_labels(path):
 def test_verifying_notices_a_wrong_export(path, monkeypatch):
     model = mixed_model("tree")
     other = binary_trees(mixed_model("stump"))
-    for module in ("c", "onnx"):
+    for module in ("c", "onnx_tables"):
         monkeypatch.setattr(f"bagwise.export.{module}.binary_trees", lambda _: other)
     export = export_ensemble(model, path, verify=awkward_rows())
     differing = model.predict(awkward_rows()) != mixed_model("stump").predict(awkward_rows())
@@ -145,8 +139,8 @@ def test_verifying_notices_a_wrong_export(path, monkeypatch):
 
 
 def test_other_learners_are_told_which_can_be_exported(path):
-    with pytest.raises(InputError, match=r"naive-bayes.*tree, c45, reptree, random-tree and stump"):
-        export_ensemble(mixed_model("naive-bayes"), path)
+    with pytest.raises(InputError, match=r"oner.*tree, c45, .* mlp and naive-bayes"):
+        export_ensemble(mixed_model("oner"), path)
     assert not path.exists()
 
 
@@ -161,7 +155,7 @@ def test_c_refuses_fast_math(tmp_path):
         runner(mixed_model("stump"), tmp_path / "m.c", "-ffast-math")
 
 
-def test_c_needs_no_library(tmp_path):
+def test_c_of_trees_names_no_library_function(tmp_path):
     export_ensemble(mixed_model("c45"), tmp_path / "m.c")
     with compiler_flags("-ffreestanding", "-fno-stack-protector"):
         compile_c(tmp_path / "m.c", tmp_path)
@@ -213,15 +207,23 @@ def test_onnx_is_valid_and_carries_the_names(tmp_path):
     names = session.get_modelmeta().custom_metadata_map
     assert json.loads(names["columns"]) == json.loads(names["classes"]) == HOSTILE
     assert json.loads(names["categories"]) == dict.fromkeys(HOSTILE, HOSTILE)
-    rows = np.arange(7.0).repeat(7).reshape(7, 7)
+    rows = np.indices((len(HOSTILE), len(HOSTILE)), dtype=float)[0]
     assert session.run(["label"], {"X": rows})[0].tolist() == HOSTILE
 
 
-def test_onnx_gives_integer_classes_as_themselves(tmp_path):
-    table = make_table(np.arange(20.0)[:, None], [7] * 10 + [-3] * 10)
+@pytest.mark.parametrize("classes", [[7, -3], [True, False]])
+def test_onnx_gives_integer_and_boolean_classes_as_themselves(classes, tmp_path):
+    table = make_table(np.arange(20.0)[:, None], np.repeat(classes, 10))
     export_ensemble(fit("stump", table), tmp_path / "m.onnx")
     (labels,) = onnx_session(tmp_path / "m.onnx").run(["label"], {"X": np.array([[0.0], [19.0]])})
-    assert labels.tolist() == [7, -3]
+    assert (labels.tolist(), labels.dtype) == (classes, np.array(classes).dtype)
+
+
+def test_backslashes_in_the_compilers_path_survive_on_windows(monkeypatch):
+    monkeypatch.setenv("CC", r'"C:\Program Files\gcc.exe" -IC:\tools\new')
+    monkeypatch.setattr("shutil.which", bool)
+    with patch.object(sys, "platform", "win32"):
+        assert find_compiler() == [r"C:\Program Files\gcc.exe", r"-IC:\tools\new"]
 
 
 def test_a_missing_tool_is_named_before_anything_is_written(path, monkeypatch):

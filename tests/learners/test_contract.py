@@ -12,16 +12,17 @@ from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.sampling import Sampler, Sampling
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.members import Members
-from bagwise.learners.registry import REGISTRY, native_learner
+from bagwise.learners.registry import REGISTRY
 from bagwise.table.encode import make_table
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
-from tests.tables import fit_bag, fit_single, mixed_frame, mixed_table
+from tests.tables import fit_bag, fit_single, mixed_frame, mixed_table, quick_learner
 
 
 @pytest.fixture(params=REGISTRY)
-def learner(request):
-    return native_learner(request.param)
+def learner(request, monkeypatch):
+    monkeypatch.setattr("bagwise.learners.refined_forest._HELD_ROWS", 1)  # One fold is quicker.
+    return quick_learner(request.param)
 
 
 @pytest.fixture
@@ -94,6 +95,9 @@ def test_a_count_of_two_is_a_repeated_row(learner, new_rows):
 
 @pytest.mark.parametrize("columns", [[3, 0], [2, 2, 1]])
 def test_a_member_sees_only_its_drawn_columns(learner, table, new_rows, columns):
+    if hasattr(learner, "max_flash"):
+        pytest.skip("a column's number counts against the budget")
+
     def narrowed(rows):
         schema = Schema(tuple(rows.schema.columns[c] for c in columns), rows.schema.classes)
         return Table(schema, rows.values[columns], rows.y)

@@ -2,21 +2,14 @@
 
 import math
 import pickle
-import re
 import time
-from collections.abc import Mapping
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from bagwise.ensemble.model import Ensemble
-from bagwise.errors import InputError
 from bagwise.model_file.file import can_save, model_bytes
+from bagwise.quantities import parse_bytes, parse_seconds
 from bagwise.table.table import Table
 
-_BYTES = {"": 1, "b": 1, "k": 1e3, "kb": 1e3, "mb": 1e6, "gb": 1e9}
-_BYTES |= {"kib": 2**10, "mib": 2**20, "gib": 2**30}
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0}
-_QUANTITY = re.compile(r"\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\S*)\s*")
 _ROWS_TIMED = 7
 _TIMINGS = 3
 
@@ -49,10 +42,7 @@ class Budget(NamedTuple):
 
 def parse_budget(max_size: Any, max_latency: Any) -> Budget:
     """Take bytes and seconds as numbers, or as text with a unit."""
-    return Budget(
-        _quantity("size", max_size, _BYTES, "200kB or 1.5MB"),
-        _quantity("latency", max_latency, _SECONDS, "50us or 2ms"),
-    )
+    return Budget(parse_bytes("size", max_size), parse_seconds("latency", max_latency))
 
 
 def measure(ensemble: Ensemble, table: Table) -> Footprint:
@@ -89,17 +79,3 @@ class _CodelessPickler(pickle.Pickler):
 
     def persistent_id(self, obj: Any) -> str | None:
         return getattr(obj, "__qualname__", None) if callable(obj) else None
-
-
-def _quantity(what: str, wanted: Any, units: Mapping[str, float], example: str) -> float:
-    if wanted is None:
-        return math.inf
-    amount = float(wanted) if isinstance(wanted, Real) else math.nan
-    if isinstance(wanted, str) and (found := _QUANTITY.fullmatch(wanted.casefold())):
-        amount = float(found[1]) * units.get(found[2], math.nan)
-    if not amount > 0:
-        raise InputError(
-            f"The largest {what} must be a positive number with a unit, such as {example}, "
-            f"not {wanted!r}."
-        )
-    return amount

@@ -21,6 +21,7 @@ from bagwise.ensemble.schemes import make_recipe, single_recipe
 from bagwise.ensemble.scoring import check_costs
 from bagwise.errors import check_fraction, warn
 from bagwise.learners.protocol import Learner
+from bagwise.learners.registry import registered_name
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
@@ -51,7 +52,11 @@ def fit_chosen(
     """Fit one learner on all rows. One member means the single model."""
     check_learnable(table)
     [learner], rule = learners.values(), None
-    recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
+    if members == "auto" and learner.is_ensemble and registered_name(learner):
+        members = 1
+    recipe = single_recipe(learner)
+    if members != 1 or not learner.is_ensemble:
+        recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
     # The out-of-bag curve is of the error rate, and takes the rows to be independent.
     named = metric_named(check_costs(options.metric, options.costs))
     if named.tunes_rule or (members == "auto" and (named != ERROR or table.times is not None)):

@@ -25,7 +25,7 @@ def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
     if wanted is not None:
         return named_learners(wanted)
     every = named_learners(list(REGISTRY))
-    return {name: learner for name, learner in every.items() if applies(scheme, learner)}
+    return {n: each for n, each in every.items() if applies(scheme, each) and not each.is_ensemble}
 
 
 def one_learner(wanted: Any) -> dict[str, Learner]:

@@ -24,29 +24,41 @@ class ExportedFile(Export, Record):
 
 
 def export_model(
-    model: Any, path: PathLike, *, to: str | None = None, verify: Any = None
+    model: Any,
+    path: PathLike,
+    *,
+    to: str | None = None,
+    verify: Any = None,
+    compact: bool = False,
+    names: bool = False,
 ) -> ExportedFile:
-    """Write a fitted model of trees as one C99 file or as an ONNX model.
+    """Write a fitted model as one C99 file or as an ONNX model.
 
-    Both take float64 rows and give the model's own labels, with or without blanks. Their
-    probabilities follow the class names stored in the file, which are in declared order.
+    Both take float64 rows and give the model's own labels, with or without blanks. Compact C takes
+    floats and rounds. Probabilities follow the file's classes, which are in declared order.
 
     Parameters
     ----------
     model : classifier or path
-        A `tree`, `c45`, `reptree`, `random-tree` or `stump`, single or bagged, or its file.
+        A `tree`, `c45`, `reptree`, `random-tree`, `stump`, `logistic`, `svm`, `naive-bayes` or
+        `mlp`, single or bagged, or a `refined-forest`; or the file of one.
     path : path
         The file to write. In C, its name is the prefix of every identifier.
     to : {"c", "onnx"}, optional
         By default, what the suffix says. ONNX needs the `onnx` extra.
     verify : DataFrame or array-like, optional
         Rows on which to run the written file, with the C compiler or onnxruntime.
+    compact : bool, default=False
+        Write C for a microcontroller: bit-packed, with no double, library call or heap.
+    names : bool, default=False
+        Put the names of the columns, categories and classes in compact C too.
 
     Returns
     -------
     ExportedFile
-        With `format` and `bytes`. After verifying it also has `rows`, `changed_labels`,
-        `largest_difference` in a probability, `seconds_per_row` and, for C, `compiled_bytes`.
+        With `format` and `bytes`, and for compact C the most `flash` and `stack` on a Cortex-M4F.
+        After verifying it also has `rows`, `changed_labels`, the `allowed_changes` that rounding
+        explains, `largest_difference` in a probability, `seconds_per_row` and `compiled_bytes`.
 
     Examples
     --------
@@ -59,9 +71,10 @@ def export_model(
     inputs = [model] if isinstance(model, str | os.PathLike) else []
     check_outputs([path], [*inputs, verify.source if isinstance(verify, DataFile) else None])
     ensemble, rows = ensemble_of(model), None
-    plan_export(ensemble, path, to, verify is not None)
+    plan_export(ensemble, path, to, verify is not None, compact)
     if isinstance(verify, DataFile):
         rows = read_rows(verify.source, ensemble.schema, **verify.options)
     elif verify is not None:
         rows = align_rows(ensemble.schema, verify)
-    return ExportedFile(**vars(export_ensemble(ensemble, path, to, rows)), path=str(path))
+    written = export_ensemble(ensemble, path, to, rows, compact, names)
+    return ExportedFile(**vars(written), path=str(path))

@@ -360,6 +360,32 @@ class RandomTree(SingleClassifier):
     random_state: Any = None
 
 
+@_estimator
+class RefinedForest(SingleClassifier):
+    """The best forest of small trees that bagwise can make for a budget of flash.
+
+    It chooses bagged trees from a pool by their gain for their bytes, and fits their leaves
+    together (Ren et al. 2015). It is an ensemble already, so use it as it is, not in a bag.
+
+    Parameters
+    ----------
+    max_flash : str or int, default="8kB"
+        The most that the model may take as compact C, once linked for a Cortex-M4F.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("iris")
+    >>> model = bagwise.RefinedForest(max_flash="1kB", random_state=0).fit(X, y)
+    >>> bagwise.export_model(model, "iris.c", compact=True).flash <= 1000
+    True
+    """
+
+    learner_name = "refined-forest"
+    max_flash: str | float = "8kB"
+    random_state: Any = None
+
+
 def make_learner(name: str, /, *, random_state: Any = None, **settings: Any) -> SingleClassifier:
     """Make a learner's classifier from its name in bagwise or in WEKA.
 

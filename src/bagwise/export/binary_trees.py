@@ -17,6 +17,7 @@ A stump's own branch for missing values becomes a test that no number passes, wi
 
 import sys
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -25,8 +26,11 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
+from bagwise.learners.common.singles import last_double
+from bagwise.learners.refined.members import RefinedMembers
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.learners.tree.view import Leaf, Split
+from bagwise.table.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,8 @@ class BinaryTrees:
     cut_values: Floats
     fractions: Floats
     depth: int  # the most tests on any path
+    weights: Floats  # (members,)
+    step: float  # Above 0, leaves hold scores, and this times their sum goes through the softmax.
 
 
 class _Branch(NamedTuple):
@@ -55,10 +61,14 @@ class _Branch(NamedTuple):
 
 
 def binary_trees(ensemble: Ensemble) -> BinaryTrees:
-    members = ensemble.members
-    assert isinstance(members, TreeMembers)
-    builder = _Builder()
-    roots = [builder.add_tree(members.nodes(i, ensemble.schema)) for i in range(len(members))]
+    members, schema, builder = ensemble.members, ensemble.schema, _Builder()
+    if isinstance(members, RefinedMembers):
+        roots = list(map(builder.add_tree, _scoring_trees(members, schema)))
+        weights, step = np.ones(len(roots)), float(members.steps[0])
+    else:
+        assert isinstance(members, TreeMembers)
+        roots = [builder.add_tree(members.nodes(i, schema)) for i in range(len(members))]
+        weights, step = ensemble.weights, 0.0
     n_leaves = len(builder.leaves)
     first_column = builder.tests[0][0] if builder.tests else 0
     loops = [(first_column, 0.0, ~leaf, ~leaf, 1.0, 0.0) for leaf in range(n_leaves)]
@@ -81,7 +91,27 @@ def binary_trees(ensemble: Ensemble) -> BinaryTrees:
         cut_values=cut_values,
         fractions=fractions,
         depth=max(root.depth for root in roots),
+        weights=weights,
+        step=step,
     )
+
+
+def _scoring_trees(members: RefinedMembers, schema: Schema) -> Iterator[list[Leaf | Split]]:
+    """A refined forest's bias as a tree of one leaf, and then its trees."""
+    yield [Leaf(tuple(members.bias[0].tolist()), 0)]
+    for tree in members.trees(0):
+        nodes: list[Leaf | Split] = []
+        for link, column, key, blank_left, scored, value in tree:
+            sides = (link, link + 1), (float(blank_left), float(not blank_left)), None
+            if not link:
+                nodes.append(Leaf(tuple(value * (k == scored) for k in range(schema.n_classes)), 0))
+            elif schema.arities[column]:
+                nodes.append(Split(column, None, (int(key),), *sides))
+            else:
+                nodes.append(
+                    Split(column, float(last_double(np.array(key, np.float32))), (), *sides)
+                )
+        yield nodes
 
 
 def narrowest(indices: Array) -> Array:

@@ -11,8 +11,9 @@ import pandas as pd
 from bagwise.analysis.combine import decide
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, check_choice
-from bagwise.export.exportable import check_exportable
-from bagwise.export.targets import TARGETS
+from bagwise.export.c_model import class_weights
+from bagwise.export.exportable import form_of
+from bagwise.export.targets import COMPACT, TARGETS
 from bagwise.files import PathLike, check_writable, replacing
 from bagwise.readers.aligned import read_blocks
 from bagwise.table.limits import check_size
@@ -20,11 +21,13 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
 _SECONDS_OF_TIMING = 0.05
+# Compact C may break a near tie the other way, and may change this share of the labels besides.
+_TIE, _ROUNDED_LABELS = 0.99, 0.001
 
 
 @dataclass(frozen=True)
 class Export:
-    """A written file. The fields from `rows` on are None unless it was verified."""
+    """A written file. The fields from `rows` to `allowed_changes` need verifying, or are None."""
 
     format: str
     bytes: int
@@ -33,12 +36,17 @@ class Export:
     largest_difference: float | None = None  # between the file's probabilities and the model's
     seconds_per_row: float | None = None  # in one batch, on one thread
     compiled_bytes: int | None = None  # C only: the object file
+    allowed_changes: int | None = None  # of labels, by the stated rounding: 0 unless compact
+    flash: int | None = None  # compact only: the most bytes once linked for a Cortex-M4F
+    stack: int | None = None
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([asdict(self)])
 
 
-def plan_export(ensemble: Ensemble, path: PathLike, to: str | None, verify: bool) -> str:
+def plan_export(
+    ensemble: Ensemble, path: PathLike, to: str | None, verify: bool, compact: bool = False
+) -> str:
     """Choose the format, and check the learner, the path and the tools before any work."""
     suffix = Path(path).suffix.lower()
     by_suffix = next((name for name, target in TARGETS.items() if suffix in target.SUFFIXES), None)
@@ -49,7 +57,9 @@ def plan_export(ensemble: Ensemble, path: PathLike, to: str | None, verify: bool
     check_choice("format", chosen, TARGETS)
     if by_suffix not in (None, chosen):
         raise InputError(f"'{path}' is named as {by_suffix}, but the format asked for is {chosen}.")
-    check_exportable(ensemble.recipe.learner)
+    if compact and chosen not in COMPACT:
+        raise InputError(f"There is no compact form of {chosen}. It is for {', '.join(COMPACT)}.")
+    form_of(ensemble)
     check_writable(path)
     TARGETS[chosen].check_tools(verify)
     return chosen
@@ -66,30 +76,47 @@ def read_rows(data: PathLike, schema: Schema, **file_options: Any) -> Table:
 
 
 def export_ensemble(
-    ensemble: Ensemble, path: PathLike, to: str | None = None, verify: Table | None = None
+    ensemble: Ensemble,
+    path: PathLike,
+    to: str | None = None,
+    verify: Table | None = None,
+    compact: bool = False,
+    names: bool = False,
 ) -> Export:
     """Write the file and, given a table in the model's schema, run it on those rows."""
     if verify is not None and verify.n_rows == 0:
         raise InputError("The data has no rows to verify the export on.")
-    chosen = plan_export(ensemble, path, to, verify is not None)
-    content = TARGETS[chosen].encode(ensemble, Path(path))
+    chosen = plan_export(ensemble, path, to, verify is not None, compact)
+    target = (COMPACT if compact else TARGETS)[chosen]
+    content = target.encode(ensemble, Path(path), **{"names": names} if compact else {})
     with replacing(path) as scratch:
         written = Export(chosen, scratch.write_bytes(content))
-    return written if verify is None else _verified(written, Path(path), ensemble, verify)
+    if compact:
+        written = replace(written, **target.footprint(ensemble)._asdict())
+    if verify is None:
+        return written
+    return _verified(written, target.load(Path(path), ensemble.schema), ensemble, verify)
 
 
-def _verified(written: Export, path: Path, ensemble: Ensemble, table: Table) -> Export:
-    run, labels, compiled_bytes = TARGETS[written.format].load(path, ensemble.schema)
+def _verified(written: Export, loaded: Any, ensemble: Ensemble, table: Table) -> Export:
+    run, labels, compiled_bytes = loaded
     rows, expected = np.ascontiguousarray(table.values.T), ensemble.proba(table)
     times: list[float] = []
     while sum(times) < _SECONDS_OF_TIMING:
         started = time.perf_counter()
         found, proba = run(rows)
         times.append(time.perf_counter() - started)
+    changed = np.flatnonzero(found != labels[decide(expected, ensemble.class_weights)])
+    allowed = 0
+    if written.flash is not None:
+        scores = expected[changed] * class_weights(ensemble)
+        is_tie = scores[np.arange(len(changed)), found[changed]] >= _TIE * scores.max(axis=1)
+        allowed = int(is_tie.sum()) + int(_ROUNDED_LABELS * table.n_rows)
     return replace(
         written,
         rows=table.n_rows,
-        changed_labels=int((found != labels[decide(expected, ensemble.class_weights)]).sum()),
+        changed_labels=len(changed),
+        allowed_changes=allowed,
         largest_difference=float(np.abs(proba - expected).max()),
         seconds_per_row=min(times) / table.n_rows,
         compiled_bytes=compiled_bytes,

@@ -7,6 +7,7 @@ load(path, schema)        a function from rows to labels and proba, the label th
                           class, and the compiled size or None
 """
 
-from bagwise.export import c, onnx
+from bagwise.export import c, compact_c, onnx
 
 TARGETS = {"c": c, "onnx": onnx}
+COMPACT = {"c": compact_c}  # These also define `footprint(ensemble)`, and `encode` takes `names`.

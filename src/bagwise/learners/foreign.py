@@ -89,6 +89,11 @@ class ForeignLearner(Learner):
                 f"{type(self.estimator).__name__} is no classifier: scikit-learn calls it {kind!r}."
             )
 
+    @property
+    def is_ensemble(self) -> bool:
+        last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+        return hasattr(last, "n_estimators") or type(last).__module__.startswith("sklearn.ensemble")
+
     def prepare(self, table: Table) -> Fit:
         return partial(self._fit, table, input_form(self.estimator, table))
 

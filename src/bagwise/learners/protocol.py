@@ -59,6 +59,11 @@ class Learner(ABC):
     # Raise it when predictions change, so that studies do not reuse their old results.
     version: ClassVar[int] = 1
 
+    @property
+    def is_ensemble(self) -> bool:
+        """Whether one member already combines many models, so that bagging it gains little."""
+        return False
+
     @abstractmethod
     def prepare(self, table: Table) -> Fit:
         """Do the work that all members share. Several threads may call the result at once."""

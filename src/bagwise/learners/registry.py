@@ -31,6 +31,7 @@ REGISTRY = {
     "random-tree": Entry("random_tree:RandomTreeLearner", "RandomTree"),
     "tree": Entry("random_tree:RandomTreeLearner", "", {"max_features": None, "random_ties": True}),
     "logistic": Entry("logistic:LogisticLearner"),
+    "refined-forest": Entry("refined_forest:RefinedForestLearner"),
 }
 TWELVE = tuple(name for name, entry in REGISTRY.items() if entry.alias)
 

@@ -22,12 +22,22 @@ def fit_text(result: Mapping[str, Any], ensemble: Ensemble, path: str) -> str:
 
 def export_text(export: Export, path: str) -> str:
     sizes = _size(export.bytes)
-    if export.compiled_bytes is not None:
+    if export.compiled_bytes is not None and export.flash is None:
         sizes += f" of source, {_size(export.compiled_bytes)} compiled"
     lines = [f"Wrote {escape_controls(path)}: {sizes}."]
+    if export.flash is not None:
+        lines.append(
+            f"On a Cortex-M4F it takes at most {export.flash:,} bytes of flash and "
+            f"{export.stack:,} of stack."
+        )
     if export.rows is not None and export.seconds_per_row is not None:
+        changed = f"Changed labels: {export.changed_labels:,} of {export.rows:,}."
+        if export.flash is not None and export.changed_labels:
+            changed += f" Near ties and rounding allow for {export.allowed_changes:,}."
+            if export.changed_labels > (export.allowed_changes or 0):
+                changed += "\nA column may need more than a float's 7 digits: subtract its offset."
         lines += [
-            f"Changed labels: {export.changed_labels:,} of {export.rows:,}.",
+            changed,
             f"Largest change in a probability: {export.largest_difference:.2g}.",
             f"Time per row: {export.seconds_per_row * 1e6:,.2f} us, in a batch on one thread.",
         ]

@@ -1,0 +1,166 @@
+"""A model as a C struct, for code that is the same for every model of its kind.
+
+Compact C takes this form for all learners, and exact C for those that are not trees.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bagwise.arrays import Array, Floats
+from bagwise.ensemble.model import Ensemble
+from bagwise.errors import InputError
+from bagwise.export import packed_trees
+from bagwise.export.bayes import LEAST_MASS, blocks, erfcx_terms
+from bagwise.export.c_text import c_file, c_numbers, c_table, c_type
+from bagwise.export.exportable import form_of
+from bagwise.export.network import FARTHEST, network
+from bagwise.learners.common.singles import as_singles
+from bagwise.learners.refined.layout import VALUE_BITS
+
+_LARGEST_SHORT = 2**15 - 1
+_FARTHEST_SINGLE = 1e25
+_ERFCX_TERMS = 11
+
+
+class CModel(NamedTuple):
+    """A field is a NumPy scalar, or an array to which the struct points. Its type is its C type."""
+
+    template: str
+    code: str  # Models with the same name here compile to the same instructions.
+    fields: dict[str, Any]
+    n_numbers: int  # of scratch, on the stack
+    n_indices: int
+    switches: dict[str, Any]  # for the template
+
+    def source(self, ensemble: Ensemble, name: str, **values: Any) -> bytes:
+        # The narrowest first, where the shortest instructions reach them.
+        fields = sorted(self.fields.items(), key=lambda f: 8 if f[1].ndim else f[1].itemsize)
+        types = (f"const {c_type(v)} *{n}" if v.ndim else f"{c_type(v)} {n}" for n, v in fields)
+        initial = ((n, f"{name}_{n}" if v.ndim else c_numbers(v[None])[0]) for n, v in fields)
+        tables = (c_table(f"{name}_{n}", v.ravel()) for n, v in fields if v.ndim)
+        return c_file(
+            self.template,
+            ensemble,
+            name,
+            tables="\n\n".join(tables),
+            field_types="\n".join(f"    {each};" for each in types),
+            field_values="\n".join(f"    {value}, /* {field} */" for field, value in initial),
+            n_numbers=self.n_numbers,
+            n_indices=self.n_indices,
+            **self.switches | values,
+        )
+
+
+def c_model(ensemble: Ensemble, compact: bool) -> CModel:
+    makers = {"trees": _trees, "refined": _refined, "network": _network, "bayes": _bayes}
+    model = makers[form_of(ensemble)](ensemble, compact)
+    fields: dict[str, Any] = model.fields | {
+        "n_classes": np.uint16(ensemble.schema.n_classes),
+        "class_weights": class_weights(ensemble),
+    }
+    if compact:
+        fields |= {name: as_singles(each) for name, each in fields.items() if each.dtype == float}
+    switches = {"compact": compact, "libm": not compact, "uses_exp": True, "checks_codes": True}
+    switches["refined"] = False
+    return model._replace(fields=fields, switches=switches | model.switches)
+
+
+def class_weights(ensemble: Ensemble) -> Floats:
+    rule = ensemble.class_weights
+    return np.ones(ensemble.schema.n_classes) if rule is None else rule
+
+
+def _bag_fields(ensemble: Ensemble, unit: int = 1) -> dict[str, Any]:
+    """A member's probabilities add up to `unit`, which may keep them whole, and ties exact."""
+    weights = ensemble.weights
+    weighted = bool((weights != 1).any())
+    return {
+        "n_members": np.uint32(len(ensemble)),
+        "member_weights": weights if weighted else weights[:1],
+        "unit": np.float64(unit),
+        "all_units": unit * np.cumsum(weights)[-1],
+        "weighted": np.uint8(weighted),
+        "votes": np.uint8(ensemble.votes),
+    }
+
+
+def _trees(ensemble: Any, compact: bool) -> CModel:
+    fields, _, waiting = packed_trees.pack_trees(ensemble.members, ensemble.schema)
+    switches = {
+        "uses_exp": False,
+        "share_bits": packed_trees.SHARE_BITS,
+        "part_bits": packed_trees.PART_BITS,
+        "whole_leaf": packed_trees.WHOLE_LEAF,
+    }
+    fields |= _bag_fields(ensemble, packed_trees.WHOLE_LEAF)
+    n_numbers = 2 * ensemble.schema.n_classes + waiting
+    return CModel("packed", "trees", fields, n_numbers, 1 + 2 * waiting, switches)
+
+
+def _refined(ensemble: Any, compact: bool) -> CModel:
+    fields, has_categories, _ = packed_trees.pack_refined(ensemble.members, ensemble.schema)
+    switches = {"refined": True, "value_bits": VALUE_BITS, "checks_codes": has_categories}
+    code = "refined, categories" if has_categories else "refined"
+    return CModel("refined", code, fields, ensemble.schema.n_classes, 0, switches)
+
+
+def _network(ensemble: Ensemble, compact: bool) -> CModel:
+    net, schema = network(ensemble), ensemble.schema
+    _, n_units, n_inputs = net.weights.shape
+    top = _LARGEST_SHORT if compact else 1
+
+    def stored(fractions: Floats) -> Array:
+        return np.rint(fractions * top).astype(np.int16) if compact else fractions
+
+    has_fills, reaches = net.fills.any(), np.abs(net.fills).max(axis=0)
+    fields: dict[str, Any] = _bag_fields(
+        ensemble, n_units if compact and net.link == "pairs" else 1
+    ) | {
+        "used": _column_indices(net.used, compact),
+        "arities": schema.arities[net.used].astype(np.uint16),
+        "centres": net.centres,
+        "scales": net.scales / top,
+        "fills": stored(net.fills / np.where(reaches, reaches, 1) if has_fills else np.zeros(1)),
+        "fill_scales": reaches / top**2 if has_fills else np.zeros(1),
+        "weights": stored(net.weights),
+        "biases": net.biases,
+        "farthest": np.float64(_FARTHEST_SINGLE if compact else FARTHEST),
+        "n_used": np.uint32(len(net.used)),
+        "n_units": np.uint32(n_units),
+        "n_inputs": np.uint32(n_inputs),
+        "has_fills": np.uint8(has_fills),
+    }
+    n_numbers = 2 * schema.n_classes + len(net.used)
+    if net.link == "sigmoid":
+        largest = np.abs(net.outputs).max() or np.float64(1)
+        fields |= {"outputs": stored(net.outputs / largest), "output_scale": largest / top}
+    else:
+        fields["seen"] = net.seen.astype(np.uint8)
+    # With one class, the one unit that pads the layer needs a place to write to.
+    n_numbers += n_units if net.link == "sigmoid" else 1
+    switches: dict[str, Any] = {"link": net.link, "weight": c_type(fields["weights"])}
+    switches |= {"uses_exp": net.link != "pairs", "libm": not compact and net.link != "pairs"}
+    return CModel("network", net.link, fields, n_numbers, len(net.used) + 1, switches)
+
+
+def _bayes(ensemble: Any, compact: bool) -> CModel:
+    members, schema = ensemble.members, ensemble.schema
+    numbers = [block for i in range(len(members)) for block in blocks(members, i, schema)]
+    fields = _bag_fields(ensemble) | {
+        "numbers": np.concatenate(numbers),
+        "columns": _column_indices(members.columns, compact),
+        "arities": schema.arities.astype(np.uint16),
+        "n_drawn": np.uint32(members.columns.shape[1]),
+    }
+    if compact:
+        fields["terms"] = erfcx_terms(_ERFCX_TERMS)
+    switches = {"floor": round(math.log(LEAST_MASS), 5), "n_terms": _ERFCX_TERMS}
+    return CModel("bayes", "bayes", fields, 2 * schema.n_classes, 1, switches)
+
+
+def _column_indices(columns: Array, compact: bool) -> Array:
+    if compact and columns.max() >= 2**16:
+        raise InputError(f"Compact C takes at most {2**16:,} columns for this learner.")
+    return columns.astype(np.uint16 if compact else np.uint32)

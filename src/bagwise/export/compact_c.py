@@ -1,0 +1,94 @@
+"""The compact C target, for microcontrollers, and what it takes of their flash and stack.
+
+The code does not depend on the model, so its size is a constant and the rest can be counted.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from bagwise.arrays import Array
+from bagwise.ensemble.model import Ensemble
+from bagwise.export.c import SUFFIXES, check_tools
+from bagwise.export.c_compiler import Loaded, load_c
+from bagwise.export.c_model import CModel, c_model
+from bagwise.export.c_text import c_name
+from bagwise.export.packed_trees import WHOLE_LEAF, leaf_parts
+from bagwise.learners.common.singles import as_singles, single_thresholds
+from bagwise.learners.members import Members
+from bagwise.learners.refined.layout import CODE_BYTES
+from bagwise.learners.tree.nodes import TreeMembers
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+__all__ = ["SUFFIXES", "check_tools"]
+
+
+class Footprint(NamedTuple):
+    """Bytes, once linked for a Cortex-M4F."""
+
+    flash: int
+    stack: int
+
+
+# The instructions and the stack frames, from GCC 12 at -Os. The flash has a few percent to
+# spare, for other versions. tests/export/test_flash.py checks them by linking.
+_CODE = {
+    "trees": Footprint(990, 128),
+    "refined": Footprint(CODE_BYTES[False], 96),
+    "refined, categories": Footprint(CODE_BYTES[True], 104),
+    "softmax": Footprint(880, 116),
+    "pairs": Footprint(880, 96),
+    "sigmoid": Footprint(980, 96),
+    "bayes": Footprint(1360, 140),
+}
+
+
+def encode(ensemble: Ensemble, path: Path, names: bool = False) -> bytes:
+    model = c_model(ensemble, compact=True)
+    return model.source(ensemble, c_name(path), names=names, footprint=_footprint(model))
+
+
+def load(path: Path, schema: Schema) -> Loaded:
+    run, labels, size = load_c(path, schema.n_classes, np.float32)
+    return lambda rows: run(_as_given(rows)), labels, size
+
+
+def footprint(ensemble: Ensemble) -> Footprint:
+    return _footprint(c_model(ensemble, compact=True))
+
+
+def as_compact(members: Members, table: Table) -> tuple[Members, Table]:
+    """Members and rows with the rounding of compact C, to foresee its predictions.
+
+    That is float32 for the rows and thresholds, and whole parts for the leaves. The finer rounding
+    of weights, and of the shares that a blank takes, is left out.
+    """
+    if isinstance(members, TreeMembers):
+        exact = members.keys.values
+        keys = members.keys._replace(
+            values=np.where(np.isinf(exact), exact, single_thresholds(exact))
+        )
+        leaves = members.leaves._replace(values=leaf_parts(members.leaves.values) / WHOLE_LEAF)
+        members = replace(members, keys=keys, leaves=leaves)
+    return members, replace(table, values=_as_given(table.values).astype(np.float64))
+
+
+def _as_given(values: Array) -> Array:
+    return np.where(np.isinf(values), values, as_singles(values)).astype(np.float32)
+
+
+def _footprint(model: CModel) -> Footprint:
+    code, fields = _CODE[model.code], model.fields.values()
+    struct = 0
+    for size in sorted(4 if each.ndim else each.itemsize for each in fields):
+        struct = _padded(struct, size) + size
+    tables = sum(_padded(each.nbytes, 4) for each in fields if each.ndim)
+    scratch = _padded(4 * (model.n_numbers + model.n_indices), 8)
+    return Footprint(code.flash + struct + tables, code.stack + scratch)
+
+
+def _padded(n_bytes: int, multiple: int) -> int:
+    return -(-n_bytes // multiple) * multiple

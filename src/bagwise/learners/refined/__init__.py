@@ -1,0 +1,1 @@
+"""The parts of the refined forest. `refined_forest.py` describes the method."""

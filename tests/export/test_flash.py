@@ -1,0 +1,61 @@
+"""The predicted flash and stack against the linker's, and a run on an emulated Cortex-M4."""
+
+import shutil
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from bagwise.export.compact_c import footprint
+from bagwise.export.exporting import export_ensemble
+from bagwise.learners.common.singles import as_singles
+from bagwise.table.encode import make_table
+from benchmarks.flash.chip import emulate, link
+from tests.export.ensembles import awkward_rows, fit, mixed_model
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("arm-none-eabi-gcc"), reason="needs gcc-arm-none-eabi, which .ci/run installs"
+)
+
+
+def noise_table(rows, columns, classes):
+    rng = np.random.default_rng(0)
+    return make_table(rng.normal(size=(rows, columns)), rng.integers(classes, size=rows))
+
+
+def assert_foreseen(model, path):
+    export = export_ensemble(model, path, compact=True)
+    linked = link(path)
+    assert linked.flash <= export.flash <= 1.1 * linked.flash
+    assert linked.stack <= export.stack <= 1.1 * linked.stack
+    assert linked.foreign == []
+    return linked
+
+
+@pytest.mark.parametrize(
+    "learner", ["stump", "refined-forest", "logistic", "svm", "mlp", "naive-bayes"]
+)
+def test_a_small_model_links_within_its_prediction(learner, tmp_path):
+    assert_foreseen(mixed_model(learner, 1), tmp_path / "m.c")
+
+
+@pytest.mark.parametrize(
+    ("learner", "shape", "members"),
+    [("tree", (2000, 4, 30), 10), ("svm", (20, 1500, 2), 3), ("refined-forest", (60, 3, 2), 1)],
+)
+def test_other_shapes_link_within_their_predictions(learner, shape, members, tmp_path):
+    assert_foreseen(fit(learner, noise_table(*shape), members), tmp_path / "m.c")
+
+
+def test_the_compact_file_is_a_third_of_the_exact_one(tmp_path):
+    model = mixed_model("c45", 25)
+    export_ensemble(model, tmp_path / "m.c")
+    assert 3 * footprint(model).flash < link(tmp_path / "m.c").flash
+
+
+@pytest.mark.skipif(not shutil.which("qemu-system-arm"), reason="needs qemu-system-arm")
+@pytest.mark.parametrize("learner", ["refined-forest", "c45"])
+def test_an_emulated_cortex_m4_gives_the_models_labels(learner, tmp_path):
+    model, rows = mixed_model(learner, 1), awkward_rows()
+    export_ensemble(model, tmp_path / "m.c", compact=True)
+    assert_array_equal(emulate(tmp_path / "m.c", as_singles(rows.values.T)), model.predict(rows))
