@@ -8,6 +8,7 @@ from .api.fit import fit_model
 from .api.models import load_model, save_model
 from .api.reproduce import reproduce
 from .api.select import selection_curve
+from .api.shrink import shrink
 from .api.size import size_curve
 from .api.study import report_study, run_study
 from .errors import BagwiseWarning, InputError
@@ -25,6 +26,7 @@ from .estimators.learners import (
     NBTree,
     OneR,
     RandomTree,
+    RefinedForest,
     REPTree,
     make_learner,
 )
@@ -48,6 +50,7 @@ __all__ = [
     "OneR",
     "REPTree",
     "RandomTree",
+    "RefinedForest",
     "added_error",
     "advise",
     "bagged_added_error",
@@ -66,5 +69,6 @@ __all__ = [
     "run_study",
     "save_model",
     "selection_curve",
+    "shrink",
     "size_curve",
 ]

@@ -22,6 +22,7 @@ COMMANDS = (
     "fit",
     "predict",
     "evaluate",
+    "shrink",
     "export",
     "study",
     "report",

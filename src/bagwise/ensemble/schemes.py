@@ -6,8 +6,9 @@ from typing import Any
 from bagwise import defaults
 from bagwise.analysis.combine import COMBINE_RULES
 from bagwise.ensemble.sampling import SINGLE, Sampling
-from bagwise.errors import InputError, check_choice
+from bagwise.errors import InputError, check_choice, warn
 from bagwise.learners.protocol import Learner
+from bagwise.learners.resolve import learner_name
 from bagwise.table.schema import Schema
 
 SCHEMES = ("bagging", "subspace", "randomized-tree", "forest")
@@ -45,6 +46,12 @@ def make_recipe(
         raise InputError(
             f"The scheme {scheme!r} applies only to bagwise's trees: tree, c45, reptree, "
             "random-tree and stump. Use 'bagging' or 'subspace' with other learners."
+        )
+    if learner.is_ensemble:
+        warn(
+            f"{learner_name(None, learner)} is itself an ensemble, so each member is a whole one, "
+            "and bagging it again costs much and gains little. Give its base learner instead or, "
+            "to make a fitted forest smaller, use bagwise.shrink."
         )
     sampling = Sampling(bootstrap=scheme in ("bagging", "forest"))
     if scheme == "subspace":  # Half of the columns, rounded up (Ho 1998).

@@ -1,0 +1,98 @@
+"""A fitted scikit-learn forest as a native ensemble that gives the same probabilities."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from bagwise.arrays import Array, Indices
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.schemes import Recipe
+from bagwise.errors import InputError
+from bagwise.learners.common.singles import as_singles, last_double
+from bagwise.learners.members import Ragged
+from bagwise.learners.registry import native_learner
+from bagwise.learners.tree.nodes import ANY, NODE_TYPES, TreeMembers
+from bagwise.table.schema import Column, Schema
+from bagwise.table.table import Table
+
+
+def native_forest(forest: Any) -> Ensemble:
+    """Take a RandomForestClassifier, an ExtraTreesClassifier or a BaggingClassifier of trees."""
+    _check(forest)
+    named = hasattr(forest, "feature_names_in_")
+    names = forest.feature_names_in_ if named else (f"x{i}" for i in range(forest.n_features_in_))
+    classes = tuple(np.asarray(label).item() for label in forest.classes_)
+    schema = Schema(tuple(Column(str(name)) for name in names), classes, named=named)
+    every = [np.arange(schema.n_columns)] * len(forest.estimators_)
+    trees = [
+        _arrays(tree, columns, schema.n_classes)
+        for tree, columns in zip(
+            forest.estimators_, getattr(forest, "estimators_features_", every), strict=True
+        )
+    ]
+    learner = native_learner("tree" if isinstance(forest, BaggingClassifier) else "random-tree")
+    recipe = Recipe(learner)
+    return Ensemble(schema, recipe, TreeMembers(*map(Ragged.of, zip(*trees, strict=True))))
+
+
+def was_trained_on(forest: Any, table: Table) -> bool:
+    """Whether a tree's own sample of these rows fills its leaves as its training sample did."""
+    tree, sample = forest.estimators_[0], forest.estimators_samples_[0]
+    if sample.max() >= table.n_rows or tree.tree_.node_count < 9:
+        return False
+    columns = getattr(forest, "estimators_features_", [slice(None)])[0]
+    is_leaf, rows = tree.tree_.children_left < 0, table.values[columns].T[np.unique(sample)]
+    reached = np.bincount(tree.tree_.apply(as_singles(rows)), minlength=len(is_leaf))
+    return np.array_equal(reached[is_leaf], tree.tree_.n_node_samples[is_leaf])
+
+
+def _check(forest: Any) -> None:
+    kind = type(forest).__name__
+    if not isinstance(forest, RandomForestClassifier | ExtraTreesClassifier | BaggingClassifier):
+        hint = " Give its last step, and rows as that step gets them." * hasattr(forest, "steps")
+        raise InputError(
+            f"Cannot shrink a {kind}. Give a RandomForestClassifier, an ExtraTreesClassifier, a "
+            f"BaggingClassifier of trees, or one of bagwise's bags.{hint}"
+        )
+    if not hasattr(forest, "estimators_"):
+        raise InputError(f"This {kind} is not fitted yet. Call fit first.")
+    member = forest.estimators_[0]
+    if not isinstance(member, DecisionTreeClassifier):
+        raise InputError(f"This {kind}'s members are {type(member).__name__}, not trees.")
+    if member.n_outputs_ > 1:
+        raise InputError(f"This {kind} predicts {member.n_outputs_} targets. bagwise takes one.")
+
+
+def _arrays(estimator: Any, columns: Indices, n_classes: int) -> list[Array]:
+    """The fields of TreeMembers, in which test i's children are the nodes 2i + 1 and 2i + 2."""
+    tree = estimator.tree_
+    order = _breadth_first(tree.children_left, tree.children_right)
+    is_test = tree.children_left[order] >= 0
+    tests = order[is_test]
+
+    # scikit-learn rounds a value to float32, and compares that with a float64 threshold.
+    nearest = as_singles(tree.threshold[tests])
+    below = np.where(nearest > tree.threshold[tests], np.nextafter(nearest, -np.inf), nearest)
+    keys = np.full(len(order), ANY)
+    keys[1::2] = last_double(below)
+    # A blank is shared among the branches by their weights, and here it takes only one.
+    weights = as_singles(tree.weighted_n_node_samples[order].clip(1e-30))
+    weights[1 + 2 * np.arange(len(tests)) + (tree.missing_go_to_left[tests] > 0)] = 0
+
+    proba = np.zeros((len(order), n_classes))
+    proba[:, estimator.classes_.astype(np.intp)] = tree.value[order, 0]
+    is_impure = ~is_test & ((proba.max(axis=1) != 1) | (np.count_nonzero(proba, axis=1) > 1))
+    links = np.where(is_impure, n_classes + is_impure.cumsum() - 1, proba.argmax(axis=1))
+    links[is_test] = 1 + 2 * np.arange(len(tests))
+    tested = np.where(is_test, columns[tree.feature[order].clip(0)], 0)
+    nodes = zip((2 * is_test, tested, links, keys, weights), NODE_TYPES.values(), strict=True)
+    return [*(each.astype(dtype) for each, dtype in nodes), proba[is_impure]]
+
+
+def _breadth_first(left: Indices, right: Indices) -> Indices:
+    levels = [np.zeros(1, dtype=np.intp)]
+    while len(tests := levels[-1][left[levels[-1]] >= 0]):
+        levels.append(np.column_stack([left[tests], right[tests]]).ravel())
+    return np.concatenate(levels)

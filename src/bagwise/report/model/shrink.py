@@ -1,0 +1,43 @@
+"""What `shrink` says."""
+
+from bagwise.errors import counted
+from bagwise.files import PathLike
+from bagwise.report.render.grid import Grid
+from bagwise.report.render.text import escape_controls, paragraph, sections, table
+from bagwise.report.render.units import Scale
+from bagwise.shrinking.shrink import ShrinkRecord
+
+_SIZES_SHOWN = (1, 3, 10, 30, 100, 300)
+
+
+def shrink_text(found: ShrinkRecord, output: PathLike | None) -> str:
+    scale = Scale(found.metric)
+    shown = {*_SIZES_SHOWN, found.members, found.original_members}
+    rows = [(f"{p.members:,}", scale.number(p.score)) for p in found.curve if p.members in shown]
+    what = f"Kept {found.members:,} of {counted(found.original_members, 'member')}"
+    if found.method == "distilled":
+        what = "The best that fits is a refined forest, which learnt from the model and these rows"
+        what = what if found.fits else "Nothing fits. This is the smallest model"
+    lines = [
+        f"{what}. Expect {scale.with_article} of {scale.score(found.score)}, against "
+        f"{scale.score(found.original_score)} for the whole model."
+    ]
+    if found.flash is not None:
+        lines.append(
+            f"As compact C it takes at most {found.flash:,} bytes of flash and {found.stack:,} of "
+            "stack."
+        )
+    return sections(
+        paragraph(f"{scale.heading} on {counted(found.rows, 'row')}, {scale.direction}:"),
+        table(Grid(("Members", scale.heading), rows, "rr")),
+        paragraph(" ".join(lines)),
+        "" if output is None else f"Saved {escape_controls(str(output))}.",
+    )
+
+
+def over_budget_text(found: ShrinkRecord, output: PathLike | None) -> str:
+    fate = "The result" if output is None else f"The model saved as {output}"
+    return (
+        f"No model fits in {found.max_flash:,.0f} bytes of flash. {fate} is the smallest, which "
+        f"takes {found.flash:,} and ignores the columns."
+    )

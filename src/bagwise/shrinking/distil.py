@@ -1,0 +1,111 @@
+"""A refined forest that learns from a larger model as well as from the rows.
+
+A few rows hold little of what the model knows. So new rows are made by crossing each row with a
+near one, and the model labels them.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bagwise.analysis.decision_rule import RuleSearch
+from bagwise.analysis.metrics import ERROR
+from bagwise.arrays import Floats, Indices, Ints
+from bagwise.ensemble.grow import fit_ensemble
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.schemes import single_recipe
+from bagwise.learners.protocol import Learner
+from bagwise.learners.refined.members import RefinedMembers
+from bagwise.learners.refined.refit import softmax
+from bagwise.table.folds import assign_folds, count_units, splits
+from bagwise.table.table import Table
+from bagwise.tasks import Progress, run_tasks
+
+_ROWS = 10_000  # given and made
+_MADE_FROM_EACH = 20
+_NEIGHBOURS_TRIED = 8
+_FOLDS = 3
+_POWERS = np.geomspace(0.2, 5, 25)
+
+
+def distil(
+    teacher: Ensemble,
+    table: Table,
+    learner: Learner,
+    seed: int,
+    n_jobs: int | None,
+    progress: Progress,
+) -> tuple[Ensemble, float]:
+    """The model from all the rows, and the loss of its like on rows that were held out."""
+    metric, folds = teacher.metric, _folds(table, seed)
+    trains = [*(train for train, _ in splits(folds)), np.arange(table.n_rows)]
+
+    def fit(rows: Indices) -> Ensemble:
+        more = _with_made_rows(teacher, table.take(rows), np.random.default_rng(seed))
+        return fit_ensemble(single_recipe(learner), more, 1, seed)
+
+    models = []
+    for model in run_tasks(fit, trains, n_jobs):
+        models.append(model)
+        progress("Fitting refined forests", len(models), len(trains))
+    proba = np.empty((table.n_rows, table.schema.n_classes))
+    for fold, each in enumerate(models[:-1]):
+        proba[folds == fold] = each.proba(table.take(np.flatnonzero(folds == fold)))
+    power = _best_power(proba, table)
+    proba, rows = _raised(proba, power), metric.targets(table.y, table.weights)
+    rule = by_row = teacher.class_weights
+    if metric.tunes_rule:
+        search = RuleSearch(metric, proba, rows, table.class_totals())
+        rule = search.best(folds >= 0)
+        by_row = np.array([search.best(folds != fold) for fold in range(_FOLDS)])[folds]
+    assert isinstance(model.members, RefinedMembers)
+    members = replace(model.members, steps=model.members.steps * np.float32(power))
+    loss = metric.as_score(metric.score(proba, table.y, table.weights, by_row))
+    return replace(model, members=members, class_weights=rule, scoring=metric.scoring), loss
+
+
+def _folds(table: Table, seed: int) -> Ints:
+    if table.times is not None:
+        return (np.arange(table.n_rows) * _FOLDS // table.n_rows).astype(np.int32)
+    table = table if count_units(table) >= _FOLDS else replace(table, groups=None)
+    return assign_folds(table, _FOLDS, seed)
+
+
+def _with_made_rows(teacher: Ensemble, table: Table, rng: np.random.Generator) -> Table:
+    """A made row shares its first parent's group, weight and time."""
+    n_rows, n_made = table.n_rows, min(_ROWS - table.n_rows, _MADE_FROM_EACH * table.n_rows)
+    if n_made <= 0:
+        return table
+    first = np.arange(n_made) % n_rows
+    ranks = pd.DataFrame(table.values.T).rank(pct=True).fillna(0.5).to_numpy(np.float32)
+    tried = rng.integers(n_rows, size=(_NEIGHBOURS_TRIED, n_made))
+    distances = [np.abs(ranks[first] - ranks[each]).sum(axis=1) for each in tried]
+    second = tried[np.argmin(distances, axis=0), np.arange(n_made)]
+    made = table.take(first)
+    is_swapped = rng.random(made.values.shape) < rng.uniform(0.1, 0.5, n_made)
+    made.values[is_swapped] = table.values[:, second][is_swapped]
+    if teacher.metric == ERROR:
+        labels = teacher.predict(made)
+    else:  # Drawn labels teach the probabilities too, at the price of some noise.
+        proba = _raised(teacher.proba(made), _best_power(teacher.proba(table), table))
+        labels = (proba.cumsum(axis=1)[:, :-1] < rng.random((n_made, 1))).sum(axis=1)
+    parents = np.append(np.arange(n_rows), first)
+    both = replace(
+        table.take(parents),
+        values=np.hstack([table.values, made.values]),
+        y=np.append(table.y, labels).astype(np.int32),
+        groups=parents.astype(np.int32) if table.groups is None else table.groups[parents],
+    )
+    return both.take(parents.argsort(kind="stable"))
+
+
+def _raised(proba: Floats, power: float) -> Floats:
+    return softmax(power * np.log(proba.clip(1e-30)))
+
+
+def _best_power(proba: Floats, table: Table) -> float:
+    """The power of the probabilities that gives the least Brier score."""
+    truth = np.eye(proba.shape[1])[table.y]
+    losses = (((_raised(proba, power) - truth) ** 2).sum(axis=1) for power in _POWERS)
+    return float(_POWERS[np.argmin([np.average(each, weights=table.weights) for each in losses])])
