@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -126,7 +126,7 @@ class Evaluator:
             return fitted
 
         # Only a foreign member reads the caller's frame, which is slow to cut.
-        table = replace(cv.table, source=None) if registered_name(plan.learner) else cv.table
+        table = cv.table.without_source() if registered_name(plan.learner) else cv.table
         folds = (split.of(table) for split in cv.splits(repeat, plan.most_rows) if wanted)
         seconds = plan.seconds(cv) / (plan.repeats * cv.folds_run * (plan.pool + 1))
         if repeat == 0 and earlier is None:

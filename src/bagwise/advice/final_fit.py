@@ -1,6 +1,6 @@
 """The recommended model, fitted lazily: on all rows, or fold by fold for its review."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -51,7 +51,7 @@ class FinalFit:
     def review(self, progress: Progress = no_progress) -> Review:
         """Fit the first repeat's folds again, and review their predictions for the test rows."""
         cv, plan = self.cv, self.plan
-        table = replace(cv.table, source=None) if registered_name(plan.learner) else cv.table
+        table = cv.table.without_source() if registered_name(plan.learner) else cv.table
         folds = (split.of(table) for split in cv.splits(0, plan.most_rows))
         wanted = [(self.recipe, range(min(self.members, plan.pool)))]
         fold_of_row, models = cv.folds[0][cv.scored], dict[int, Ensemble]()

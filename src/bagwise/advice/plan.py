@@ -16,12 +16,14 @@ from bagwise.advice.options import EFFORTS, SMALLEST_POOL
 from bagwise.ensemble.schemes import Recipe, applies, make_recipe
 from bagwise.errors import counted
 from bagwise.learners.protocol import Learner
+from bagwise.table.sparse import is_sparse, share_of_work, too_large_for
 
 # Estimated seconds on one core: each learner's allowance, and what a few learners may share.
 _SECONDS_EACH = 50
 _SECONDS_SHARED = 300
 _FEWEST_ROWS = 500
 _FEWEST_TREE_ROWS = 100_000
+_FEWEST_SPARSE_TREE_ROWS = 5_000  # Such trees are deep: their time grows faster than the rows.
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Plan:
 
     def seconds(self, cv: CrossValidation) -> float:
         cost = self.recipe.learner.cost(cv.table.schema, self.most_rows or cv.train_rows)
-        a_member = cv.folds_run * cost.fit + len(cv.scored) * cost.predict
+        a_member = cv.folds_run * cost.fit * share_of_work(cv.table) + len(cv.scored) * cost.predict
         return float(self.repeats * (self.pool + 1) * a_member)
 
 
@@ -54,6 +56,7 @@ class Schedule:
 def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Schedule:
     options = cv.options
     allowance = EFFORTS[options.effort] * max(_SECONDS_EACH, _SECONDS_SHARED / len(learners))
+    unfit = [name for name, each in learners.items() if not each.can_take(cv.table)]
     whole = [
         Plan(
             name,
@@ -63,12 +66,15 @@ def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Sched
             options.pool or defaults.POOL,
         )
         for name, learner in learners.items()
+        if name not in unfit
     ]
     cut = [_cut_to(allowance, plan, cv) for plan in whole]
     kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(cv) <= allowance]
     kept = kept or [min(cut, key=lambda plan: plan.seconds(cv))]
     left_out = tuple(name for name in learners if name not in {plan.name for plan in kept})
-    warnings, notes = _savings_in_words(cv, kept, left_out)
+    warnings, notes = _savings_in_words(cv, kept, tuple(n for n in left_out if n not in unfit))
+    if unfit:
+        warnings = (f"Left out: {too_large_for(unfit, cv.table.source)}", *warnings)
     return Schedule(tuple(kept), left_out, warnings, notes)
 
 
@@ -77,7 +83,8 @@ def _cut_to(allowance: float, plan: Plan, cv: CrossValidation) -> Plan:
         plan = replace(plan, repeats=1)
     while plan.seconds(cv) > allowance and plan.pool > (cv.options.pool or SMALLEST_POOL):
         plan = replace(plan, pool=plan.pool - SMALLEST_POOL)
-    fewest = _FEWEST_TREE_ROWS if _is_tree(plan) else _FEWEST_ROWS
+    fewest = _FEWEST_SPARSE_TREE_ROWS if is_sparse(cv.table) else _FEWEST_TREE_ROWS
+    fewest = fewest if _is_tree(plan) else _FEWEST_ROWS
     if plan.seconds(cv) <= allowance or cv.train_rows <= fewest:
         return plan
     samples = [replace(plan, most_rows=rows) for rows in range(fewest, cv.train_rows, 100)]

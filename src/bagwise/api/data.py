@@ -5,12 +5,14 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.tables import rows_for, table_for
 from bagwise.errors import BagwiseWarning, InputError
 from bagwise.files import PathLike, check_outputs
 from bagwise.learners.protocol import Learner
@@ -57,7 +59,7 @@ def load(
         if isinstance(X, DataFile):
             return read_table(X.source, **X.options)
         try:
-            return make_table(X, y, **per_row)
+            return table_for(learners, X, partial(make_table, X, y, **per_row))
         except InputError:
             if any(map(can_save, learners)):
                 raise
@@ -80,9 +82,8 @@ def load_labelled(
     def table() -> Table:
         if isinstance(X, DataFile):
             return read_labelled(X.source, model.schema, **X.options)
-        takes_source = getattr(model.members, "takes_source", False)
-        rows = align_labelled(model.schema, X, y, **_per_row(arguments), encode=not takes_source)
-        return rows if takes_source else replace(rows, source=None)
+        align = partial(align_labelled, model.schema, X, y, **_per_row(arguments))
+        return rows_for(model, X, align).without_source()
 
     return _load(table, X, outputs, arguments)
 

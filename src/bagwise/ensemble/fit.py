@@ -17,6 +17,7 @@ class Trainer:
     """A recipe prepared on a table: it fits any of the members, by number, from any thread."""
 
     def __init__(self, recipe: Recipe, table: Table, seed: int) -> None:
+        assert recipe.learner.can_take(table)  # Its kernels would read past the empty values.
         self.recipe, self.table, self.seed = recipe, table, seed
         self.sampler = Sampler(table, recipe.sampling, seed)
         if not recipe.sampling.keeps_all_rows:  # The weights were the chances of the draws.

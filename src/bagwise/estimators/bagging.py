@@ -24,8 +24,10 @@ from bagwise.estimators.sequence import MemberSequence
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers, of_rows
 from bagwise.learners.members import Members
 from bagwise.learners.protocol import Learner
+from bagwise.table.convert import matrix_numbers
 from bagwise.table.encode import labelled_rows
 from bagwise.table.fingerprint import fingerprint
+from bagwise.table.sparse import cannot_be_dense, is_sparse
 from bagwise.table.table import Table
 
 
@@ -36,6 +38,14 @@ class Origin(NamedTuple):
     numbers: Indices
     data: str  # The training table's fingerprint.
     rows: Indices | None  # The caller's rows that have a class, unless all do.
+
+    def was_fitted_on(self, table: Table) -> bool:
+        if fingerprint(table) == self.data:
+            return True
+        # The first release made every matrix dense.
+        if not is_sparse(table) or cannot_be_dense(table.source):
+            return False
+        return fingerprint(replace(table, values=matrix_numbers(table.source))) == self.data
 
 
 def _members_have_decision_function(bag: "BaggingClassifier") -> bool:
@@ -159,17 +169,13 @@ class BaggingClassifier(RoutingBag, MemberSequence):
         self._check_switches()
         groups, fit_params = self._route_fit(groups, fit_params)
         learner = self._learner(fit_params)
-        is_native = not isinstance(learner, ForeignLearner)
-        table = training_table(X, y, sample_weight, groups, encode=is_native)
+        table = training_table(learner, X, y, sample_weight, groups)
         n_given = len(np.asarray(y))
         rows = None if table.n_rows == n_given else labelled_rows(y)
         if rows is not None and fit_params:
             learner = self._learner(of_rows(fit_params, rows, n_given))
-        if not is_native and getattr(X, "format", None) == "csc":
-            table = replace(table, source=table.source.tocsc())
         recipe = self._recipe(learner, table)
-        data, decision = fingerprint(table), self._decision(table)
-        kept = self._kept_members(recipe, data)
+        decision, kept = self._decision(table), self._kept_members(recipe, table)
         seed = as_seed(self.random_state) if kept is None else self._origin().sampler.seed
         trainer, members = grow(
             Trainer(recipe, table, seed),
@@ -180,7 +186,7 @@ class BaggingClassifier(RoutingBag, MemberSequence):
             self._report,
         )
         self._adopt_fit(assemble(trainer, members, n_jobs=self.n_jobs, **decision), y)
-        self.origin_ = Origin(trainer.sampler, np.arange(len(members)), data, rows)
+        self.origin_ = Origin(trainer.sampler, np.arange(len(members)), fingerprint(table), rows)
         if self.oob_score:
             self._score_out_of_bag(trainer, n_given)
         return self
@@ -218,9 +224,8 @@ class BaggingClassifier(RoutingBag, MemberSequence):
         """
         ensemble, origin = self._fitted(), self._origin()
         check_whole("n_estimators", n_estimators)
-        is_native = not isinstance(ensemble.members, ForeignMembers)
-        table = training_table(X, y, sample_weight, groups, encode=is_native)
-        if fingerprint(table) != origin.data:
+        table = training_table(ensemble.recipe.learner, X, y, sample_weight, groups)
+        if not origin.was_fitted_on(table):
             raise InputError("select needs the rows, weights and groups that were given to fit.")
         if n_estimators > len(self):
             raise InputError(f"Cannot select {n_estimators} of {len(self)} members.")
@@ -271,11 +276,11 @@ class BaggingClassifier(RoutingBag, MemberSequence):
             )
         return replace(recipe, sampling=sampling)
 
-    def _kept_members(self, recipe: Recipe, data: str) -> Members | None:
+    def _kept_members(self, recipe: Recipe, table: Table) -> Members | None:
         if not (self.warm_start and self.__sklearn_is_fitted__()):
             return None
         origin, before = self._origin(), self.ensemble_.recipe
-        if origin.data != data:
+        if not origin.was_fitted_on(table):
             raise InputError(
                 "warm_start adds members for the same data, but the data changed. "
                 "Fit a new bag on all the rows."

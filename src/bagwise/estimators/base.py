@@ -1,6 +1,8 @@
 """What the scikit-learn classifiers share: taking X and y in, and giving predictions out."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any, Self
 
@@ -14,7 +16,10 @@ from bagwise.analysis.combine import decide
 from bagwise.analysis.metrics import BALANCED_ERROR
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.tables import rows_for, table_for
 from bagwise.errors import InputError, quoted
+from bagwise.learners.foreign import ForeignLearner
+from bagwise.learners.protocol import Learner
 from bagwise.table.align import align_rows
 from bagwise.table.convert import as_rows
 from bagwise.table.encode import make_table
@@ -117,8 +122,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
 
     def _rows(self, X: Any) -> Table:
         ensemble = self._fitted()
-        takes_source = getattr(ensemble.members, "takes_source", False)
-        return align_rows(ensemble.schema, X, encode=not takes_source)
+        return rows_for(ensemble, X, partial(align_rows, ensemble.schema, X))
 
     def _declared_proba(self, X: Any) -> Floats:
         return self._fitted().proba(self._rows(X), getattr(self, "n_jobs", None))
@@ -143,9 +147,10 @@ def decision_weights_of(ensemble: Ensemble) -> str | dict[Label, float] | None:
 
 
 def training_table(
-    X: Any, y: Any, sample_weight: Any, groups: Any = None, *, encode: bool = True
+    learner: Learner, X: Any, y: Any, sample_weight: Any, groups: Any = None
 ) -> Table:
     """Make the table, refusing what scikit-learn's conventions say that `fit` must refuse."""
+    is_csc = getattr(X, "format", None) == "csc"
     if y is None:
         raise InputError("This classifier requires y to be passed, but the target y is None.")
     X = as_rows(X)
@@ -156,4 +161,8 @@ def training_table(
         y = y.ravel() if isinstance(y, np.ma.MaskedArray) else flat  # The mask must stay.
     if np.isscalar(sample_weight):
         sample_weight = np.full(X.shape[0], sample_weight)
-    return make_table(X, y, weights=sample_weight, groups=groups, encode=encode)
+    make = partial(make_table, X, y, weights=sample_weight, groups=groups)
+    if not isinstance(learner, ForeignLearner):
+        return table_for([learner], X, make)
+    table = make(encode=False)
+    return replace(table, source=table.source.tocsc()) if is_csc else table

@@ -39,7 +39,15 @@ class Member(EnsembleClassifier):
         if np.array_equal(self.columns_, np.arange(schema.n_columns)):
             return super()._rows(X)
         own = replace(schema, columns=tuple(schema.columns[c] for c in self.columns_), named=False)
+        if hasattr(X, "tocsr") and schema.all_numeric:
+            return super()._rows(self._widened(align_rows(own, X, encode=False).source))
         drawn = align_rows(own, X)
         values = np.full((schema.n_columns, drawn.n_rows), np.nan)
         values[self.columns_] = drawn.values
         return Table(schema, values)
+
+    def _widened(self, matrix: Any) -> Any:
+        """The drawn columns in their places among the bag's. A repeated one counts once."""
+        columns, drawn = np.unique(self.columns_, return_index=True)
+        kept, shape = matrix[:, drawn], (matrix.shape[0], self.ensemble_.schema.n_columns)
+        return type(kept)((kept.data, columns[kept.indices], kept.indptr), shape)

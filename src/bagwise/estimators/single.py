@@ -27,7 +27,7 @@ class SingleClassifier(EnsembleClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit on a frame, an array or a sparse matrix. A weight of 2 counts as a repeated row."""
         recipe = single_recipe(self.to_learner())
-        table = training_table(X, y, sample_weight)
+        table = training_table(recipe.learner, X, y, sample_weight)
         seed = as_seed(self.random_state)
         return self._adopt_fit(fit_ensemble(recipe, table, 1, seed, **self._decision(table)), y)
 

@@ -71,6 +71,7 @@ class ForeignLearner(Learner):
     """
 
     members_type = ForeignMembers
+    takes_sparse = True
 
     estimator: Any
     fit_params: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)

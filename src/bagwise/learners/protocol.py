@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.learners.members import Members
 from bagwise.table.schema import Schema
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
 _VALUES_PER_TASK = 1_000_000
@@ -58,6 +59,8 @@ class Learner(ABC):
     members_type: ClassVar[type[Members]]
     # Raise it when predictions change, so that studies do not reuse their old results.
     version: ClassVar[int] = 1
+    # Whether it and its members can work from the `source` of a table that is kept sparse.
+    takes_sparse: ClassVar[bool] = False
 
     @property
     def is_ensemble(self) -> bool:
@@ -71,6 +74,9 @@ class Learner(ABC):
     @abstractmethod
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         """Estimate the work on a table of this shape."""
+
+    def can_take(self, table: Table) -> bool:
+        return self.takes_sparse or not is_sparse(table)
 
     def batch_size(self, table: Table) -> int:
         """How many members to fit in one task: enough to be efficient, few enough to interrupt."""

@@ -12,7 +12,7 @@ from bagwise.learners.protocol import Cost, Draws, Fit
 from bagwise.learners.tree.criteria import STUMP
 from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
 from bagwise.learners.tree.nodes import ANY, MAX_WEIGHT, NODE_TYPES, TreeMembers
-from bagwise.learners.tree.ranks import Ranked, rank_table
+from bagwise.learners.tree.ranks import Ranked, rank_of, rank_table
 from bagwise.learners.tree.search import NO_SPLIT, Search, begin_member, find_split, make_search
 from bagwise.learners.tree.settings import TreeLearner
 from bagwise.table.schema import Schema
@@ -35,7 +35,9 @@ class StumpLearner(TreeLearner):
             columns, keys = np.empty(n_members, dtype=np.intp), np.empty(n_members)
             totals = np.zeros((n_members, 4, schema.n_classes))
             weights = draws.weights(table)
-            _fit_stumps(ranked, work, search, table.values, draws, weights, columns, keys, totals)
+            _fit_stumps(
+                ranked.for_one_thread(), work, search, draws, weights, columns, keys, totals
+            )
             return _as_trees(columns, keys, totals)
 
         return fit
@@ -49,7 +51,6 @@ def _fit_stumps(
     ranked: Ranked,
     work: Workspace,
     search: Search,
-    values: Floats,
     draws: Draws,
     weights: Floats,
     columns: Indices,
@@ -71,9 +72,11 @@ def _fit_stumps(
             totals[member, _ROOT, each.code] = each.total
         if column == NO_SPLIT:
             continue
+        info = ranked.columns[column]
         for index in range(n_rows):
-            value = values[column, rows[index]]
-            goes_left = value == key if ranked.columns[column].is_nominal else value <= key
+            rank = rank_of(ranked, info.is_narrow, info.slot, rows[index])
+            value = ranked.values[info.first + rank] if rank < info.n_values else np.nan
+            goes_left = value == key if info.is_nominal else value <= key
             branch = _MISSING if np.isnan(value) else _RIGHT - goes_left
             totals[member, branch, ranked.y[rows[index]]] += kept[index]
 

@@ -32,6 +32,10 @@ class Table:
     def n_rows(self) -> int:
         return self.values.shape[1]
 
+    def without_source(self) -> Self:
+        """Spare native learners the copies of `source`, unless it is all that there is."""
+        return replace(self, source=None) if len(self.values) else self
+
     def class_totals(self) -> Floats:
         """The weight of each class."""
         return np.bincount(self.y, self.weights, self.schema.n_classes).astype(np.float64)

@@ -179,13 +179,17 @@ def test_extreme_row_weights_give_valid_trees(name, scale):
         assert_allclose(members.proba(table).sum(axis=2), 1)
 
 
+def for_dense_tables(kernel):
+    return sum("Sparse(" not in str(each) for each in kernel.signatures)
+
+
 def test_each_kernel_is_compiled_for_one_signature():
     for name in TREES:
         for table in mixed_table(300), graded_table(1), mixed_table().take(slice(0, 1)):
             members = fit_bag(name, table, 2)
             members.proba(table), members.total(table, np.ones(2), True)
     signatures = {
-        name: max(len(value.signatures), len(value._callee.signatures))
+        name: max(for_dense_tables(value), for_dense_tables(value._callee))
         for module in list(sys.modules)
         if module.startswith(("bagwise.learners.tree.", "bagwise.learners.stump"))
         for name, value in vars(sys.modules[module]).items()

@@ -16,6 +16,7 @@ from bagwise.arrays import Array, Floats, Indices
 from bagwise.jit import inlined, kernel
 from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.ranks import Ranked, rank_of
+from bagwise.learners.tree.sparse import note_places, sparse_bins
 
 _BIN = record(rank=np.uint32, label=np.uint32, weight=float)
 _ROW = record(row=np.uint32, label=np.uint32, weight=float)
@@ -104,6 +105,7 @@ def load_node(ranked: Ranked, work: Workspace, rows: Array, weights: Floats) -> 
             n_rows += 1
         else:
             classes[label].held_out -= weight
+    note_places(ranked.sparse, work.loaded, intp(n_rows))
     total = largest = terms = 0.0
     for each in classes[:n_classes]:
         work.label_of_class[each.code] = -1
@@ -115,6 +117,9 @@ def load_node(ranked: Ranked, work: Workspace, rows: Array, weights: Floats) -> 
 @inlined
 def fill_bins(ranked: Ranked, work: Workspace, node: Node, column: int) -> int:
     """Fill `work.bins` and return their number, or 0 if the column is constant in the node."""
+    n_bins = sparse_bins(ranked.sparse, work, node, column)
+    if n_bins >= 0:
+        return n_bins
     info, ranks = ranked.columns[column], work.ranks
     is_narrow, slot = info.is_narrow, info.slot
     lowest, highest = info.n_values, 0

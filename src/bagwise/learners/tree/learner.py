@@ -27,6 +27,6 @@ class GrowingLearner(TreeLearner):
 
         def fit(draws: Draws) -> TreeMembers:
             rules, pruning = self.plan(table.schema, draws.columns.shape[1])
-            return grow_trees(ranked, rules, pruning, draws, draws.weights(table))
+            return grow_trees(ranked.for_one_thread(), rules, pruning, draws, draws.weights(table))
 
         return fit

@@ -27,6 +27,7 @@ from bagwise.learners.members import Members, Ragged, require, require_array, re
 from bagwise.learners.tree.predict import Forest, add_trees
 from bagwise.learners.tree.view import Leaf, Split, tree_nodes, tree_text
 from bagwise.table.schema import Schema
+from bagwise.table.sparse import dense_blocks, is_sparse
 from bagwise.table.table import Table
 
 ANY = np.inf
@@ -53,12 +54,12 @@ class TreeMembers(Members):
 
     def proba(self, table: Table) -> Floats:
         out = np.zeros((len(self), table.n_rows, table.schema.n_classes))
-        add_trees(self._forest, table.values, table.schema.arities, np.ones(len(out)), False, out)
+        self._add(table, np.ones(len(out)), False, out)
         return out
 
     def total(self, table: Table, weights: Floats, vote: bool) -> Floats:
         out = np.zeros((1, table.n_rows, table.schema.n_classes))
-        add_trees(self._forest, table.values, table.schema.arities, weights, vote, out)
+        self._add(table, weights, vote, out)
         return out[0]
 
     def nodes(self, member: int, schema: Schema) -> list[Leaf | Split]:
@@ -83,6 +84,16 @@ class TreeMembers(Members):
 
     def __len__(self) -> int:
         return len(self.widths.starts) - 1
+
+    def _add(self, table: Table, factors: Floats, vote: bool, out: Floats) -> None:
+        if not is_sparse(table):
+            return add_trees(self._forest, table.values, table.schema.arities, factors, vote, out)
+        tested, columns = np.unique(self._forest.columns, return_inverse=True)
+        forest = self._forest._replace(columns=columns.astype(np.uint32))
+        for rows, values in dense_blocks(table.source, tested):
+            part = np.ascontiguousarray(out[:, rows])
+            add_trees(forest, values, table.schema.arities[tested], factors, vote, part)
+            out[:, rows] = part
 
     @cached_property
     def _forest(self) -> Forest:

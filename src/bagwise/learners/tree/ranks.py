@@ -11,6 +11,8 @@ import numpy as np
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints
 from bagwise.jit import inlined, kernel
 from bagwise.jit.casts import intp, record
+from bagwise.learners.tree.sparse import Sparse, mark_sparse, rank_matrix, sparse_rank
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
 NOT_BINARY = -1
@@ -37,34 +39,50 @@ class Ranked(NamedTuple):
     n_binary: int
     rare_columns: Array  # for one row after another, those in which it has the rarer value
     rare_starts: Indices
+    sparse: Sparse | None = None  # in place of `narrow` and `wide`
+
+    def for_one_thread(self) -> "Ranked":
+        if self.sparse is None:
+            return self
+        return self._replace(sparse=self.sparse._replace(places=self.sparse.places.copy()))
 
 
 def rank_table(table: Table) -> Ranked:
-    arities = table.schema.arities
+    if is_sparse(table):
+        sparse, values, lengths, has_missing = rank_matrix(table.source, table.y)
+        ranked = _without_ranks(table, values, lengths, np.zeros(len(lengths), dtype=bool), 0)
+        ranked.columns["has_missing"], ranked.columns["binary"] = has_missing, NOT_BINARY
+        return ranked._replace(sparse=sparse)
     distinct = [
         np.arange(float(arity)) if arity else _distinct(values)
-        for arity, values in zip(arities.tolist(), table.values, strict=True)
+        for arity, values in zip(table.schema.arities.tolist(), table.values, strict=True)
     ]
     lengths = np.array([len(values) for values in distinct])
     is_narrow = lengths <= np.iinfo(np.uint8).max
-    columns = np.zeros(len(arities), dtype=_COLUMN)
+    ranked = _without_ranks(table, np.concatenate(distinct), lengths, is_narrow, table.n_rows)
+    _fill_ranks(ranked, table.values)
+    return _with_binary(ranked)
+
+
+def _without_ranks(
+    table: Table, values: Floats, lengths: Indices, is_narrow: Array, n_rows: int
+) -> Ranked:
+    columns = np.zeros(len(lengths), dtype=_COLUMN)
     columns["first"], columns["n_values"] = lengths.cumsum() - lengths, lengths
     columns["slot"] = np.where(is_narrow, is_narrow.cumsum(), (~is_narrow).cumsum()) - 1
-    columns["is_narrow"], columns["is_nominal"] = is_narrow, arities > 0
+    columns["is_narrow"], columns["is_nominal"] = is_narrow, table.schema.arities > 0
     whole = np.arange(table.n_rows + 1.0)
-    ranked = Ranked(
+    return Ranked(
         columns,
-        np.empty((is_narrow.sum(), table.n_rows), dtype=np.uint8),
-        np.empty(((~is_narrow).sum(), table.n_rows), dtype=np.uint32),
-        np.concatenate(distinct),
+        np.empty((is_narrow.sum(), n_rows), dtype=np.uint8),
+        np.empty(((~is_narrow).sum(), n_rows), dtype=np.uint32),
+        values,
         table.y,
         whole * np.log2(np.maximum(whole, 1)),
         0,
         np.empty(0, dtype=np.uint32),
-        np.zeros(table.n_rows + 1, dtype=np.intp),
+        np.zeros(n_rows + 1, dtype=np.intp),
     )
-    _fill_ranks(ranked, table.values)
-    return _with_binary(ranked)
 
 
 def _with_binary(ranked: Ranked) -> Ranked:
@@ -137,6 +155,8 @@ def _find_ranks(distinct: Floats, block: Floats, found: Array) -> bool:
 @inlined
 def rank_of(ranked: Ranked, is_narrow: bool, slot: int, row: int) -> int:
     """A row's rank in the column with this `is_narrow` and `slot`."""
+    if ranked.sparse is not None:
+        return sparse_rank(ranked.sparse, slot, row)
     if is_narrow:
         return intp(ranked.narrow[np.uintp(slot), row])
     return intp(ranked.wide[np.uintp(slot), row])
@@ -159,6 +179,8 @@ def mark_values(ranked: Ranked, rows: Array, present: Bools) -> None:
     """Set `present`, which parallels `ranked.values`, for the numeric values of these rows."""
     for index in range(len(present)):
         present[index] = False
+    if mark_sparse(ranked.sparse, ranked.columns, rows, present):
+        return
     for info in ranked.columns:
         if not info.is_nominal:
             first, n_values = info.first, info.n_values

@@ -31,6 +31,7 @@ class TreeLearner(Learner):
     """
 
     members_type = TreeMembers
+    takes_sparse = True
 
     max_features: str | float | None = None
     n_best_splits: int = 1
