@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import BernoulliNB
 
 import bagwise
 from bagwise import BaggingClassifier, InputError
+from bagwise.table import limits
 from bagwise.table import sparse as kept_sparse
 
 TREES = ("tree", "c45", "reptree", "random-tree", "stump")
@@ -115,3 +118,28 @@ def test_past_the_dense_limit_other_learners_are_left_out_or_refused(monkeypatch
     ):
         with pytest.raises(InputError, match="cannot take a sparse matrix"):
             refused()
+
+
+@pytest.mark.parametrize("learner", ["c45", "naive-bayes"])
+def test_a_libsvm_file_gives_the_same_results_sparse_as_dense(learner, request, run_cli, tmp_path):
+    X, y = untidy(0)
+    data, model = str(tmp_path / "d.txt"), tmp_path / "m"
+    dump_svmlight_file(sparse.csr_matrix(X.toarray()), y, data, zero_based=False)
+
+    def results():
+        run_cli("fit", data, "--learner", learner, "--members", 2, "-o", model)
+        shown = (run_cli(command, model, data).stdout for command in ("predict", "evaluate"))
+        return model.read_bytes(), *shown
+
+    dense = results()
+    request.getfixturevalue("always_sparse")
+    if learner == "c45":  # The file is now too large to be made dense.
+        request.getfixturevalue("monkeypatch").setattr(limits, "MAX_VALUES", 1_000)
+    assert results() == dense
+
+
+def test_shrink_knows_a_forests_training_rows_when_they_are_sparse(always_sparse):
+    X, y = untidy(0)
+    forest = RandomForestClassifier(8, random_state=0).fit(X.toarray(), y)
+    with pytest.warns(bagwise.BagwiseWarning, match="train"):
+        bagwise.shrink(forest, X, y)

@@ -23,7 +23,7 @@ _SECONDS_EACH = 50
 _SECONDS_SHARED = 300
 _FEWEST_ROWS = 500
 _FEWEST_TREE_ROWS = 100_000
-_FEWEST_SPARSE_TREE_ROWS = 5_000  # Such trees are deep: their time grows faster than the rows.
+_FEWEST_SPARSE_ROWS = 5_000  # For any learner: fewer rows would miss most of the columns.
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Sched
     ]
     cut = [_cut_to(allowance, plan, cv) for plan in whole]
     kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(cv) <= allowance]
+    kept = cut if is_sparse(cv.table) else kept
     kept = kept or [min(cut, key=lambda plan: plan.seconds(cv))]
     left_out = tuple(name for name in learners if name not in {plan.name for plan in kept})
     warnings, notes = _savings_in_words(cv, kept, tuple(n for n in left_out if n not in unfit))
@@ -83,8 +84,8 @@ def _cut_to(allowance: float, plan: Plan, cv: CrossValidation) -> Plan:
         plan = replace(plan, repeats=1)
     while plan.seconds(cv) > allowance and plan.pool > (cv.options.pool or SMALLEST_POOL):
         plan = replace(plan, pool=plan.pool - SMALLEST_POOL)
-    fewest = _FEWEST_SPARSE_TREE_ROWS if is_sparse(cv.table) else _FEWEST_TREE_ROWS
-    fewest = fewest if _is_tree(plan) else _FEWEST_ROWS
+    fewest = _FEWEST_TREE_ROWS if _is_tree(plan) else _FEWEST_ROWS
+    fewest = _FEWEST_SPARSE_ROWS if is_sparse(cv.table) else fewest
     if plan.seconds(cv) <= allowance or cv.train_rows <= fewest:
         return plan
     samples = [replace(plan, most_rows=rows) for rows in range(fewest, cv.train_rows, 100)]

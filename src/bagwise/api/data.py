@@ -21,8 +21,10 @@ from bagwise.readers.aligned import read_labelled
 from bagwise.readers.data_file import DataFile
 from bagwise.readers.read import read_table
 from bagwise.records import Record
+from bagwise.table.convert import matrix_numbers
 from bagwise.table.encode import make_table
 from bagwise.table.labelled import align_labelled
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.table.weights import with_mean_weight_one
 
@@ -57,7 +59,7 @@ def load(
 
     def table() -> Table:
         if isinstance(X, DataFile):
-            return read_table(X.source, **X.options)
+            return _from_file(learners, X)
         try:
             return table_for(learners, X, partial(make_table, X, y, **per_row))
         except InputError:
@@ -81,11 +83,21 @@ def load_labelled(
 
     def table() -> Table:
         if isinstance(X, DataFile):
-            return read_labelled(X.source, model.schema, **X.options)
+            sparse = model.recipe.learner.takes_sparse
+            return read_labelled(X.source, model.schema, sparse=sparse, **X.options)
         align = partial(align_labelled, model.schema, X, y, **_per_row(arguments))
         return rows_for(model, X, align).without_source()
 
     return _load(table, X, outputs, arguments)
+
+
+def _from_file(learners: list[Learner], file: DataFile) -> Table:
+    table = read_table(file.source, sparse=True, **file.options)
+
+    def make(encode: bool) -> Table:
+        return replace(table, values=matrix_numbers(table.source), source=None) if encode else table
+
+    return table_for(learners, table.source, make) if is_sparse(table) else table
 
 
 def _per_row(arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -30,7 +30,8 @@ def write_predictions(
         raise InputError(f"The output is a CSV file, so call it '{Path(output).stem}.csv'.")
     ensemble, written = read_model(model), 0
     with _destination(output) as file:
-        for rows in read_blocks(data.source, ensemble.schema, keep=keep, **data.options):
+        options = {**data.options, "keep": keep, "sparse": ensemble.recipe.learner.takes_sparse}
+        for rows in read_blocks(data.source, ensemble.schema, **options):
             file.write(csv_text(_predictions(ensemble, rows, n_jobs), header=not written).encode())
             written += rows.table.n_rows
     return written

@@ -15,6 +15,7 @@ from bagwise.learners.members import Ragged
 from bagwise.learners.registry import native_learner
 from bagwise.learners.tree.nodes import ANY, NODE_TYPES, TreeMembers
 from bagwise.table.schema import Column, Schema
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
 
@@ -43,8 +44,13 @@ def was_trained_on(forest: Any, table: Table) -> bool:
     if sample.max() >= table.n_rows or tree.tree_.node_count < 9:
         return False
     columns = getattr(forest, "estimators_features_", [slice(None)])[0]
-    is_leaf, rows = tree.tree_.children_left < 0, table.values[columns].T[np.unique(sample)]
-    reached = np.bincount(tree.tree_.apply(as_singles(rows)), minlength=len(is_leaf))
+    is_leaf, drawn = tree.tree_.children_left < 0, table.take(np.unique(sample))
+    if is_sparse(drawn):
+        rows = drawn.source[:, columns].astype(np.float32)
+        rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    else:
+        rows = as_singles(drawn.values[columns].T)
+    reached = np.bincount(tree.tree_.apply(rows), minlength=len(is_leaf))
     return np.array_equal(reached[is_leaf], tree.tree_.n_node_samples[is_leaf])
 
 

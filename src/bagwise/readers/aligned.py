@@ -18,6 +18,7 @@ from bagwise.readers.opening import open_source
 from bagwise.readers.options import Options, find_all, find_column
 from bagwise.readers.raw_column import RawColumn
 from bagwise.readers.source import BLOCK_VALUES, Block, Source
+from bagwise.readers.sparse import sparse_rows
 from bagwise.readers.whole import no_rows
 from bagwise.table.align import Mismatches, encode_columns
 from bagwise.table.convert import Values
@@ -39,24 +40,40 @@ class Rows(NamedTuple):
 
 
 def read_blocks(
-    data: PathLike, schema: Schema, *, keep: Iterable[str] = (), **file_options: Any
+    data: PathLike,
+    schema: Schema,
+    *,
+    keep: Iterable[str] = (),
+    sparse: bool = False,
+    **file_options: Any,
 ) -> Iterator[Rows]:
     """Yield every row of DATA in order, with flat memory. Mismatches are reported at the end."""
     convert = _open(data, schema, file_options)
     kept = find_all(keep, convert.source.names)
+    if (
+        sparse
+        and not kept
+        and (table := sparse_rows(convert.source, convert.options, schema, False))
+    ):
+        yield Rows(table, pd.DataFrame(index=range(table.n_rows)))
+        return
     names = _locate(schema, convert.source, kept)
     for block, values in _encoded(data, schema, convert, names, kept):
         texts = {n: _as_typed(RawColumn(n, block.columns[n], block.index)) for n in kept}
         yield Rows(Table(schema, values), pd.DataFrame(texts, range(values.shape[1]), dtype=object))
 
 
-def read_labelled(data: PathLike, schema: Schema, **file_options: Any) -> Table:
+def read_labelled(
+    data: PathLike, schema: Schema, *, sparse: bool = False, **file_options: Any
+) -> Table:
     """Read all of DATA to be scored, with its true classes and row weights.
 
     The option `target` names the class column, if it is not called what it was in training.
     """
     convert = _open(data, schema, file_options)
     source, missing = convert.source, NO_NUMBER | convert.missing
+    if sparse and (table := sparse_rows(source, convert.options, schema, True)):
+        return table
     check_size(source.rows, schema.n_columns)
     target = _locate_target(schema, source, convert.options.target)
     names = _locate(schema, replace(source, names=[n for n in source.names if n != target]), [])

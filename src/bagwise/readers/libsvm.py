@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from bagwise.arrays import Array
 from bagwise.errors import InputError
 from bagwise.readers.layout import check_width
 from bagwise.readers.source import BLOCK_VALUES, Block, Source
@@ -48,7 +50,15 @@ def open_libsvm(file: TextFile, expected: Collection[str]) -> Source:
                 columns = dict(zip(names, matrix_numbers(X[rows])[start:], strict=True))
                 yield Block(index[rows], {**columns, "class": y[rows]})
 
-    return Source([*names, "class"], blocks, rows=n_rows, declared=True)
+    def matrix() -> tuple[Any, Array, pd.Index]:
+        from scipy.sparse import vstack
+
+        lines, matrices, classes = zip(*parts, strict=True)
+        for X in matrices:
+            X.resize(X.shape[0], stop)
+        return vstack(matrices)[:, start:], np.concatenate(classes), lines[0].append([*lines[1:]])
+
+    return Source([*names, "class"], blocks, rows=n_rows, declared=True, matrix=matrix)
 
 
 def _content(line: str) -> str:

@@ -16,6 +16,7 @@ from bagwise.readers.opening import open_source
 from bagwise.readers.options import Options, find_all
 from bagwise.readers.raw_column import RawColumn
 from bagwise.readers.roles import read_columns
+from bagwise.readers.sparse import sparse_table
 from bagwise.readers.whole import read_whole
 from bagwise.table.encode import make_table
 from bagwise.table.spelling import as_text
@@ -106,10 +107,16 @@ def read_data(
     return (X, y, weights) if return_weights else (X, y)
 
 
-def read_table(data: PathLike, **options: Any) -> Table:
-    """Read and encode a table to learn from, with its row weights, groups and times."""
+def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table:
+    """Read and encode a table to learn from, with its row weights, groups and times.
+
+    With `sparse`, a large LIBSVM file stays sparse.
+    """
     chosen = Options.of(**options)
-    predictors, y, weights, groups, times = read_columns(data, chosen)
+    source = open_source(data, chosen)
+    if sparse and (table := sparse_table(source, chosen)):
+        return table
+    predictors, y, weights, groups, times = read_columns(data, chosen, source)
     seldom_repeats = y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5)
     spread = f"{y.nunique():,} different values in {counted(len(y), 'row')}"
     if seldom_repeats and y.dtype.kind == "i":

@@ -36,8 +36,8 @@ class Columns(NamedTuple):
     times: Floats | None
 
 
-def read_columns(data: PathLike, options: Options) -> Columns:
-    source = open_source(data, options)
+def read_columns(data: PathLike, options: Options, opened: Source | None = None) -> Columns:
+    source = opened or open_source(data, options)
     options = _resolved(options, source)
     target, group, time = str(options.target), options.group, options.time
     as_typed = filter(

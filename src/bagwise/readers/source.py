@@ -45,6 +45,7 @@ class Source:
     `decimal` is the file's decimal mark, or None if the file leaves that in doubt.
     `unnamed` are the columns whose names were made up. `target` and `ignored` are the source's own
     choice of class, and of columns that are no predictors; `nominal` are its categorical ones.
+    `matrix` gives all the predictors of a sparse format as CSR, with the classes and line numbers.
     """
 
     names: list[str]
@@ -57,3 +58,4 @@ class Source:
     target: str | None = None
     ignored: tuple[str, ...] = ()
     nominal: Collection[str] = ()
+    matrix: Callable[[], tuple[Any, Array, pd.Index]] | None = None
