@@ -31,6 +31,8 @@ def shell_commands(block):
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
 )
 def test_the_examples_run(page, run_cli, tmp_path, monkeypatch, request):
+    if "\narm-none-eabi-gcc" in page.read_text() and not shutil.which("arm-none-eabi-gcc"):
+        pytest.skip("needs gcc-arm-none-eabi, which .ci/run installs")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     names = {"__name__": "__main__"}

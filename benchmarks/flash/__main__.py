@@ -6,7 +6,7 @@ the package's source.
 
 import click
 
-from benchmarks.flash import compact, errors, promise, shrinking
+from benchmarks.flash import advice, compact, errors, promise, shrinking
 
 
 @click.group(help=__doc__)
@@ -14,7 +14,7 @@ def main():
     pass
 
 
-for module in (errors, promise, compact, shrinking):
+for module in (errors, promise, compact, shrinking, advice):
     main.add_command(module.command)
 
 if __name__ == "__main__":

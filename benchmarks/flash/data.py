@@ -49,15 +49,19 @@ def print_head(first, *others):
 
 @cache
 def split(name, seed=0):
-    """Seven tenths of the rows and the rest. Activity keeps its makers' split, by person."""
     X, y, groups = frames(name)
-    table = make_table(X, y, groups=groups)
+    return tuple(map(make_table(X, y, groups=groups).take, split_rows(name, seed)))
+
+
+def split_rows(name, seed):
+    """Seven tenths of the rows and the rest. Activity keeps its makers' split, by person."""
+    n_rows = len(frames(name)[0])
     if name == "activity":
         n_train = len(pd.read_csv(reference_folder() / "data/field/activity/train.csv"))
-        return table.take(np.arange(n_train)), table.take(np.arange(n_train, table.n_rows))
-    order = np.random.default_rng(seed).permutation(table.n_rows)
-    train, test = np.split(order, [int(0.7 * table.n_rows)])
-    return table.take(train[:MOST_ROWS]), table.take(test[:MOST_ROWS])
+        return np.split(np.arange(n_rows), [n_train])
+    order = np.random.default_rng(seed).permutation(n_rows)
+    train, test = np.split(order, [int(0.7 * n_rows)])
+    return train[:MOST_ROWS], test[:MOST_ROWS]
 
 
 @remembered

@@ -16,7 +16,7 @@ from bagwise.learners.common.singles import as_singles
 from bagwise.learners.registry import native_learner
 from benchmarks.flash.chip import emulate, link
 from benchmarks.flash.data import REPORTED, print_head, print_row, split
-from benchmarks.flash.errors import refined_forest
+from benchmarks.flash.errors import fitted, test_rows
 
 BUDGETS = (1_000, 2_000, 8_000, 32_000, 128_000)
 ROWS = 1_000  # Plain learners get a sample: only their bytes matter here.
@@ -26,10 +26,10 @@ def models(name):
     """Each learner's name, a model, and the budget that it was made for or None."""
     train = split(name)[0].take(slice(ROWS))
     for budget in BUDGETS:
-        yield "refined-forest", refined_forest(name, budget, 0), budget
+        yield "refined-forest", fitted(name, budget, 0, alone=True), budget
     for learner in sorted(EXPORTABLE.keys() - {"refined-forest"}):
         made = native_learner(learner, **{"epochs": 5} if learner == "mlp" else {})
-        single, bag = fit_ensemble(single_recipe(made), train, 1, 0), None
+        single = fit_ensemble(single_recipe(made), train, 1, 0)
         yield learner, single, None
         members = int(np.clip(100_000 // footprint(single).flash, 2, 60))
         bag = fit_ensemble(Recipe(made, combine="weighted"), train, members, 0)
@@ -49,7 +49,8 @@ def command():
                 found[learner].append(
                     (flash, export.flash / flash, export.stack / stack, over, len(foreign))
                 )
-        model, test = refined_forest("activity", 8_000, 0), split("activity")[1]
+        model = fitted("activity", 8_000, 0, alone=True)
+        test = test_rows(model, "activity", 0)
         export_ensemble(model, source, compact=True)
         same = emulate(source, as_singles(test.values.T)) == model.predict(test)
     print_head(

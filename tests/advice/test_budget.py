@@ -28,7 +28,7 @@ def unlimited(waves):
     ],
 )
 def test_budgets_are_read_as_people_type_them(size, latency, expected):
-    assert parse_budget(size, latency) == pytest.approx(expected)
+    assert parse_budget(size, latency)[:2] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,8 @@ def test_a_roomy_budget_changes_nothing(waves, unlimited):
 
 @pytest.mark.parametrize("budget", [{"max_size": 10}, {"max_latency": "1ns", "max_size": 1e-3}])
 def test_if_nothing_fits_the_nearest_is_named(waves, budget):
-    advice = bagwise.advise(*waves, learners=LEARNERS, pool=10, **budget)
+    with pytest.warns(bagwise.BagwiseWarning, match="No model fits the budget"):
+        advice = bagwise.advise(*waves, learners=LEARNERS, pool=10, **budget)
     assert not advice.budget.fits
     assert (advice.learner, advice.members) == ("stump", 1)
     assert "no model fits the budget" in repr(advice)

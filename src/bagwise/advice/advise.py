@@ -17,6 +17,7 @@ from bagwise.advice.race import Race
 from bagwise.advice.records import AdviceRecord, Model, Probabilities
 from bagwise.advice.setting import set_up, with_warnings
 from bagwise.analysis.metrics import Metric
+from bagwise.export import compact_c
 from bagwise.export.exportable import can_export
 from bagwise.learners.protocol import Learner
 from bagwise.table.table import Table
@@ -39,7 +40,11 @@ def give_advice(
     warnings = class_warnings(table, metric, recall)
     if is_sound and not probabilities.usable:
         warnings.append(_probability_warning(probabilities, choice.winner.model, metric))
-    setting = replace(with_warnings(setting, warnings), notes=setting.notes + _race_notes(race))
+    setting = replace(
+        with_warnings(setting, warnings), notes=setting.notes + _race_notes(race, options.compact)
+    )
+    exportable = can_export(final_fit.plan.learner)
+    flash, stack = compact_c.footprint(final_fit.build()) if options.compact else (None, None)
     low, high = sorted(metric.as_score(end) for end in choice.interval)
     return AdviceRecord(
         **vars(setting),
@@ -49,7 +54,10 @@ def give_advice(
         score_interval=(low, high),
         cv_score=choice.winner.model.score,
         bytes=round(footprint.size),
-        exportable=can_export(final_fit.plan.learner),
+        exportable=exportable,
+        exportable_rival=None if exportable else _best_exportable(selection, fitting),
+        flash=flash,
+        stack=stack,
         tolerance=selection.tolerance,
         recall={
             str(c): float(r)
@@ -85,6 +93,12 @@ def run_race(
         race.finish(winner.learner, winner.members)
 
 
+def _best_exportable(selection: ModelSelection, fitting: list[Candidate]) -> Model | None:
+    ranked = (each.model for each in sorted(fitting, key=lambda each: each.loss))
+    plans = {name: result.evaluation.plan for name, result in selection.results.items()}
+    return next((model for model in ranked if can_export(plans[model.learner].learner)), None)
+
+
 def _probabilities(
     cv: CrossValidation, selection: ModelSelection, winner: Candidate, fitting: list[Candidate]
 ) -> Probabilities:
@@ -107,10 +121,11 @@ def _probability_warning(found: Probabilities, model: Model, metric: Metric) -> 
     return f"Do not use the probabilities of {model}: they {found.reason}. {advice}"
 
 
-def _race_notes(race: Race) -> tuple[str, ...]:
-    stopped = [f"{name} {race.results[name].sizing.pool}" for name in race.stopped()]
+def _race_notes(race: Race, compact: bool) -> tuple[str, ...]:
+    stopped = [f"{name} {race.results[name].evaluation.plan.pool}" for name in race.stopped()]
     note = (
         f"These learners were stopped early, at so many members a fold: {', '.join(stopped)}. "
-        "More would hardly change the choice or their verdicts. Use --effort full to fit all."
+        f"More would hardly change the choice{'' if compact else ' or their verdicts'}. "
+        "Use --effort full to fit all."
     )
     return (note,) if stopped else ()

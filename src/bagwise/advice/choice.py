@@ -58,7 +58,7 @@ def distances_to_win(cv: CrossValidation, candidates: Sequence[Candidate]) -> li
     choice by more than the tolerance.
     """
     best = min((each.loss for each in candidates), default=0.0)
-    tolerance = narrowed(cv, cv.options.within, best)
+    tolerance = 0.0 if cv.options.compact else narrowed(cv, cv.options.within, best)
     good = [each for each in candidates if each.loss <= best + tolerance]
     choice = min(good, key=lambda each: each.expense, default=None)
     return [

@@ -20,6 +20,7 @@ from bagwise.ensemble.cross_validation import Fitted, cross_validate
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.errors import InputError
+from bagwise.export.compact_c import as_compact
 from bagwise.learners.members import Members
 from bagwise.learners.registry import registered_name
 from bagwise.tasks import Progress
@@ -58,7 +59,7 @@ class Evaluation:
 
     def held_out(self, members: int) -> HeldOut:
         """The first repeat's predictions by the single model, or by a bag as near as was fitted."""
-        if members == 1:
+        if members == 1 or self.plan.pool == 0:
             return self.single_held_out.of_size(1)
         return self.pool_held_out.of_size(min(members, self.plan.pool))
 
@@ -86,6 +87,7 @@ class Evaluator:
         cv, singles, pools, instabilities, predictions = self._cv, [], [], [], []
         for repeat in range(plan.repeats):
             single, pool = self.predict(plan, repeat, advance)
+            pool = pool if plan.pool else single
             seed = derived_seed(cv.options.seed, repeat, 0, 0)
             rules = cv.rules(single, repeat), cv.rules(pool, repeat)
             singles.append(cv.losses(single, repeat, rules[0].by_row).by_row[:, 0])
@@ -105,17 +107,21 @@ class Evaluator:
         n_rows, n_classes = len(cv.scored), cv.table.schema.n_classes
         single = np.empty((n_rows, 1, n_classes), dtype=np.float32)
         pool = np.empty((n_rows, plan.pool, n_classes), dtype=np.float32)
-        wanted = [(single_recipe(plan.learner), range(1)), (plan.recipe, range(plan.pool))]
+        wanted, done = [(single_recipe(plan.learner), range(1))], 0
         if earlier is not None:
-            single, done = earlier.single, earlier.pool.shape[1]
+            single, wanted, done = earlier.single, [], earlier.pool.shape[1]
             pool[:, :done] = earlier.pool
-            wanted = [(plan.recipe, range(done, plan.pool))] if done < plan.pool else []
+        if done < plan.pool:
+            wanted.append((plan.recipe, range(done, plan.pool)))
 
         def store(fitted: Fitted) -> Fitted:
             fold, _, numbers, model = fitted
             out = pool if model.recipe is plan.recipe else single
             tested = np.searchsorted(cv.scored, fold.split.test)
-            for rows, proba in model.members.proba_blocks(fold.test):
+            members, test = model.members, fold.test
+            if cv.options.compact:
+                members, test = as_compact(members, test)
+            for rows, proba in members.proba_blocks(test):
                 if not np.isfinite(proba).all():
                     raise InputError(f"The learner {plan.name!r} gave NaN as a probability.")
                 if model.votes:

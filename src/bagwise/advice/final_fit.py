@@ -53,7 +53,7 @@ class FinalFit:
         cv, plan = self.cv, self.plan
         table = cv.table.without_source() if registered_name(plan.learner) else cv.table
         folds = (split.of(table) for split in cv.splits(0, plan.most_rows))
-        wanted = [(self.recipe, range(min(self.members, plan.pool)))]
+        wanted = [(self.recipe, range(min(self.members, plan.pool) or 1))]
         fold_of_row, models = cv.folds[0][cv.scored], dict[int, Ensemble]()
 
         def predict(rows: Table, numbers: Indices) -> Floats:

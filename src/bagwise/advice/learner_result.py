@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import nan
 from typing import NamedTuple, Self
 
 from bagwise.advice.budget import Budget, Footprint, measure
@@ -11,7 +12,7 @@ from bagwise.advice.size import make_sizing
 from bagwise.advice.verdict import gain_of
 from bagwise.arrays import Floats
 from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.schemes import single_recipe
+from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.learners.members import Members
 
 SMALLEST_BAG = 3  # Two members that disagree only tie.
@@ -26,36 +27,32 @@ class Candidate(NamedTuple):
     @property
     def expense(self) -> tuple[bool, float]:
         """Any single model is cheaper than any bag. After that, fewer bytes are."""
-        return self.model.members > 1, self.footprint.size
+        return self.model.members > 1, self.footprint.flash or self.footprint.size
 
 
 @dataclass(frozen=True)
-class LearnerResult:
-    """A bag's footprint is on the line through those of `one` member and of `n_several`."""
+class SingleResult:
+    """The result of a learner that is not bagged."""
 
     evaluation: Evaluation
-    sizing: Sizing
     single: Footprint
-    one: Footprint
-    several: Footprint
-    n_several: int
 
     @property
     def name(self) -> str:
-        return self.sizing.learner
-
-    @cached_property
-    def gain(self) -> Gain:
-        return gain_of(self.evaluation, self.members)
+        return self.evaluation.plan.name
 
     @property
     def members(self) -> int:
-        return max(SMALLEST_BAG, self.sizing.members)
+        return 1
+
+    @cached_property
+    def gain(self) -> Gain:
+        return Gain(
+            gain=nan, gain_interval=(nan, nan), helps="n/a", chance=nan, rows_to_settle=None
+        )
 
     def footprint(self, members: int) -> Footprint:
-        if members == 1:
-            return self.single
-        return self.one.toward(self.several, (members - 1) / (self.n_several - 1))
+        return self.single
 
     def candidate(self, members: int) -> Candidate:
         losses = self.evaluation.losses(members)
@@ -75,47 +72,94 @@ class LearnerResult:
         ]
 
     def resized(self, tolerance: float) -> Self:
-        return replace(self, sizing=make_sizing(self.evaluation, tolerance))
+        return self
 
     def corrected(self, members: int, measured: Footprint) -> Self:
         """The result, once the model of this size has exceeded its estimated footprint."""
-        if members == 1:
-            return replace(self, single=measured)
-        factors = [max(1.0, a / b) for a, b in zip(measured, self.footprint(members), strict=True)]
-        return replace(self, one=self.one.times(*factors), several=self.several.times(*factors))
+        return replace(self, single=measured)
 
     def summary(self) -> LearnerAdvice:
-        bag = self.candidate(self.members)
-        low, high = self.sizing.members_interval
+        bag, cv = self.candidate(self.members), self.evaluation.cv
         return LearnerAdvice(
             name=self.name,
-            single=self.sizing.single,
-            bagged=bag.model.score,
+            single=cv.metric.as_score(cv.mean(self.evaluation.single)),
+            bagged=bag.model.score if self.members > 1 else nan,
             **vars(self.gain),
             members=self.members,
-            members_interval=(low, max(high, self.members)),
-            pool=self.sizing.pool,
-            forecast=self.members > self.sizing.pool,
+            members_interval=(1, 1),
+            pool=self.evaluation.plan.pool,
+            forecast=False,
             single_bytes=round(self.single.size),
             bagged_bytes=round(bag.footprint.size),
-            curve=self.sizing.milestones(self.members),
+            single_flash=round(self.single.flash) or None,
+            bagged_flash=round(bag.footprint.flash) or None,
             single_latency=self.single.latency,
             bagged_latency=bag.footprint.latency,
+        )
+
+
+@dataclass(frozen=True)
+class LearnerResult(SingleResult):
+    """A bag's footprint is on the line through those of `one` member and of `n_several`."""
+
+    sizing: Sizing
+    one: Footprint
+    several: Footprint
+    n_several: int
+
+    @cached_property
+    def gain(self) -> Gain:
+        return gain_of(self.evaluation, self.members)
+
+    @property
+    def members(self) -> int:
+        return max(SMALLEST_BAG, self.sizing.members)
+
+    def footprint(self, members: int) -> Footprint:
+        if members == 1:
+            return self.single
+        return self.one.toward(self.several, (members - 1) / (self.n_several - 1))
+
+    def resized(self, tolerance: float) -> Self:
+        return replace(self, sizing=make_sizing(self.evaluation, tolerance))
+
+    def corrected(self, members: int, measured: Footprint) -> Self:
+        if members == 1:
+            return super().corrected(members, measured)
+        pairs = zip(measured, self.footprint(members), strict=True)
+        factors = [real / estimate if real > estimate else 1.0 for real, estimate in pairs]
+        return replace(self, one=self.one.times(factors), several=self.several.times(factors))
+
+    def summary(self) -> LearnerAdvice:
+        low, high = self.sizing.members_interval
+        return replace(
+            super().summary(),
+            members_interval=(low, max(high, self.members)),
+            forecast=self.members > self.sizing.pool,
+            curve=self.sizing.milestones(self.members),
             sizing=self.sizing,
+            flash_line=(self.one.flash, self.footprint(2).flash - self.one.flash),
         )
 
 
 def learner_result(
-    evaluation: Evaluation, members: list[Members], earlier: LearnerResult | None = None
-) -> LearnerResult:
+    evaluation: Evaluation, members: list[Members], earlier: SingleResult | None = None
+) -> SingleResult:
     """The footprints of an `earlier` stage stand, unless there are more `members` to measure."""
-    plan, table = evaluation.plan, evaluation.cv.table
-    sizing = make_sizing(evaluation, evaluation.cv.options.within)
-    if earlier is not None and earlier.n_several == sum(map(len, members[1:])):
-        return replace(earlier, evaluation=evaluation, sizing=sizing)
+    plan, table, options = evaluation.plan, evaluation.cv.table, evaluation.cv.options
     single, *batches = members
-    bag = Ensemble(table.schema, plan.recipe, type(single).concat(batches))
-    models = (Ensemble(table.schema, single_recipe(plan.learner), single), bag.take([0]), bag)
-    with naming_learner_in_errors(plan):
-        alone, one, several = (measure(model, table) for model in models)
-    return LearnerResult(evaluation, sizing, alone, one, several, len(bag))
+
+    def measured(recipe: Recipe, own: Members) -> Footprint:
+        with naming_learner_in_errors(plan):
+            return measure(Ensemble(table.schema, recipe, own), table, options.compact)
+
+    alone = earlier.single if earlier else measured(single_recipe(plan.learner), single)
+    if not batches:  # One fold's forest may leave bytes unspent that the final one spends.
+        flash = getattr(plan.learner, "budget", alone.flash) if options.compact else 0
+        return SingleResult(evaluation, alone._replace(flash=flash))
+    sizing = make_sizing(evaluation, options.within)
+    if isinstance(earlier, LearnerResult) and earlier.n_several == sum(map(len, batches)):
+        return replace(earlier, evaluation=evaluation, sizing=sizing)
+    bag = type(single).concat(batches)
+    one, several = measured(plan.recipe, bag.take([0])), measured(plan.recipe, bag)
+    return LearnerResult(evaluation, alone, sizing, one, several, len(bag))

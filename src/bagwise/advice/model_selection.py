@@ -8,7 +8,7 @@ from bagwise.advice.budget import Budget, Footprint, measure
 from bagwise.advice.choice import Choice, choose, narrowed
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.final_fit import FinalFit
-from bagwise.advice.learner_result import Candidate, LearnerResult
+from bagwise.advice.learner_result import Candidate, SingleResult
 from bagwise.advice.records import BudgetOutcome
 from bagwise.tasks import Progress
 
@@ -28,7 +28,7 @@ class ModelSelection:
     """`tolerance` is `within`, or less where the best model is not far ahead of guessing."""
 
     def __init__(
-        self, cv: CrossValidation, results: Iterable[LearnerResult], n_jobs: int | None
+        self, cv: CrossValidation, results: Iterable[SingleResult], n_jobs: int | None
     ) -> None:
         self._cv, self._n_jobs = cv, n_jobs
         self.results = {result.name: result for result in results}
@@ -51,15 +51,18 @@ class ModelSelection:
         while True:
             decision = self.estimate(budget)
             final_fit = decision.final_fit
-            footprint = measure(final_fit.build(progress), self._cv.table)
+            footprint = measure(final_fit.build(progress), self._cv.table, self._cv.options.compact)
             if budget.allows(footprint) or not decision.fitting:
                 break
             name = final_fit.plan.name
             self.results[name] = self.results[name].corrected(final_fit.members, footprint)
-        max_size, max_latency = (None if math.isinf(limit) else limit for limit in budget)
+        max_size, max_latency, max_flash = (
+            None if math.isinf(limit) else limit for limit in budget
+        )
         outcome = BudgetOutcome(
             max_size=max_size,
             max_latency=max_latency,
+            max_flash=max_flash,
             latency=footprint.latency if max_latency else None,
             fits=budget.allows(footprint),
             cost=decision.choice.winner.loss - unlimited.choice.winner.loss,
@@ -72,7 +75,9 @@ class ModelSelection:
         fitting = self._candidates(budget)
         candidates = list(filter(self._is_justified, fitting)) or fitting or [self._nearest(budget)]
         sound = [self.any_beats_guessing and self._beats_guessing(each) for each in candidates]
-        choice = choose(self._cv, candidates, self.tolerance, sound)
+        # Flash that is granted and not spent saves nothing, so there the best that fits wins.
+        tolerance = 0.0 if self._cv.options.compact else self.tolerance
+        choice = choose(self._cv, candidates, tolerance, sound)
         model = choice.winner.model
         evaluation = self.results[model.learner].evaluation
         final_fit = FinalFit(

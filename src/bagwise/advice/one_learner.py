@@ -10,7 +10,8 @@ from bagwise.advice.classes import class_warnings
 from bagwise.advice.evaluation import Evaluation, evaluate
 from bagwise.advice.leaks import find_leaks
 from bagwise.advice.options import SMALLEST_POOL, AdviceOptions
-from bagwise.advice.records import SizeRecord
+from bagwise.advice.plan import is_never_bagged
+from bagwise.advice.records import Setting, SizeRecord
 from bagwise.advice.setting import set_up, with_warnings
 from bagwise.advice.size import make_sizing
 from bagwise.advice.verdict import gain_of
@@ -19,9 +20,8 @@ from bagwise.ensemble.grow import Size, fit_ensemble
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import make_recipe, single_recipe
 from bagwise.ensemble.scoring import check_costs
-from bagwise.errors import check_fraction, warn
+from bagwise.errors import InputError, check_fraction, warn
 from bagwise.learners.protocol import Learner
-from bagwise.learners.registry import registered_name
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
@@ -37,7 +37,13 @@ def find_size(
 ) -> SizeRecord:
     if share is not None:
         check_fraction("share", share, "0.9 for nine tenths of the reduction")
-    return _find_size(table, learners, options, share, n_jobs, progress)[0]
+    if any(map(is_never_bagged, learners.values())):
+        raise InputError("A refined forest is sized by its budget. Try advise with --max-flash.")
+    setting, evaluation, members = _cross_validate(
+        table, learners, options, share, n_jobs, progress
+    )
+    sizing = make_sizing(evaluation, options.within, share)
+    return SizeRecord(**vars(setting) | vars(sizing) | vars(gain_of(evaluation, members)))
 
 
 def fit_chosen(
@@ -52,7 +58,7 @@ def fit_chosen(
     """Fit one learner on all rows. One member means the single model."""
     check_learnable(table)
     [learner], rule = learners.values(), None
-    if members == "auto" and learner.is_ensemble and registered_name(learner):
+    if members == "auto" and is_never_bagged(learner):
         members = 1
     recipe = single_recipe(learner)
     if members != 1 or not learner.is_ensemble:
@@ -62,9 +68,11 @@ def fit_chosen(
     if named.tunes_rule or (members == "auto" and (named != ERROR or table.times is not None)):
         if members != "auto":
             options = replace(options, pool=int(np.clip(members, SMALLEST_POOL, defaults.POOL)))
-        size, evaluation = _find_size(table, learners, options, None, n_jobs, progress, members)
+        _, evaluation, size = _cross_validate(
+            table, learners, options, None, n_jobs, progress, members
+        )
         if members == "auto":
-            members, select = size.members, select and min(select, size.members)
+            members, select = size, select and min(select, size)
         metric, rule = evaluation.cv.metric, evaluation.held_out(members).rules.final
     else:
         metric = options.metric_for(table)
@@ -84,7 +92,7 @@ def fit_chosen(
     )
 
 
-def _find_size(
+def _cross_validate(
     table: Table,
     learners: Mapping[str, Learner],
     options: AdviceOptions,
@@ -92,12 +100,11 @@ def _find_size(
     n_jobs: int | None,
     progress: Progress,
     members: Size = "auto",
-) -> tuple[SizeRecord, Evaluation]:
-    """The warnings about classes are for a model of so many `members`."""
+) -> tuple[Setting, Evaluation, int]:
+    """Also give the number of `members`, for which the warnings about classes are."""
     cv, schedule, setting = set_up(table, learners, options)
     evaluation = evaluate(cv, schedule.plans[0], n_jobs, progress)
-    sizing = make_sizing(evaluation, options.within, share)
-    recall = evaluation.held_out(sizing.members if members == "auto" else members).recall(cv)
-    setting = with_warnings(setting, class_warnings(table, cv.metric, recall))
-    gain = gain_of(evaluation, sizing.members)
-    return SizeRecord(**vars(setting) | vars(sizing) | vars(gain)), evaluation
+    if members == "auto":
+        members = make_sizing(evaluation, options.within, share).members
+    recall = evaluation.held_out(members).recall(cv)
+    return with_warnings(setting, class_warnings(table, cv.metric, recall)), evaluation, members

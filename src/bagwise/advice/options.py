@@ -30,7 +30,10 @@ LARGEST_POOL = 300
 
 @dataclass(frozen=True, kw_only=True)
 class AdviceOptions:
-    """`pool` is the number of members fitted in each fold; None leaves it to the plan."""
+    """`pool` is the number of members fitted in each fold; None leaves it to the plan.
+
+    Under a budget of flash, models are judged as `compact` C would predict.
+    """
 
     metric: str = defaults.METRIC
     within: float = defaults.WITHIN
@@ -41,12 +44,14 @@ class AdviceOptions:
     costs: Mapping[Any, float] | None = None
     positive: Any = None
     seed: int = defaults.SEED
+    compact: bool = False
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> Self:
         """Pick the options out of a workflow's arguments. None stands for the default."""
         given = {each.name: arguments.get(each.name) for each in fields(cls)}
         given["seed"] = as_seed(arguments["random_state"])
+        given["compact"] = arguments.get("max_flash") is not None
         return cls(**{name: value for name, value in given.items() if value is not None})
 
     def __post_init__(self) -> None:

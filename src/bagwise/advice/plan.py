@@ -13,9 +13,10 @@ import numpy as np
 from bagwise import defaults
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.options import EFFORTS, SMALLEST_POOL
-from bagwise.ensemble.schemes import Recipe, applies, make_recipe
+from bagwise.ensemble.schemes import Recipe, applies, make_recipe, single_recipe
 from bagwise.errors import counted
 from bagwise.learners.protocol import Learner
+from bagwise.learners.registry import registered_name
 from bagwise.table.sparse import is_sparse, share_of_work, too_large_for
 
 # Estimated seconds on one core: each learner's allowance, and what a few learners may share.
@@ -28,7 +29,10 @@ _FEWEST_SPARSE_ROWS = 5_000  # For any learner: fewer rows would miss most of th
 
 @dataclass(frozen=True)
 class Plan:
-    """`most_rows` caps each training set; None takes all rows outside the test fold."""
+    """`most_rows` caps each training set; None takes all rows outside the test fold.
+
+    A learner that is an ensemble of our own is not bagged, and has a `pool` of 0.
+    """
 
     name: str
     learner: Learner
@@ -57,17 +61,7 @@ def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Sched
     options = cv.options
     allowance = EFFORTS[options.effort] * max(_SECONDS_EACH, _SECONDS_SHARED / len(learners))
     unfit = [name for name, each in learners.items() if not each.can_take(cv.table)]
-    whole = [
-        Plan(
-            name,
-            learner,
-            make_recipe(learner, cv.table.schema, options.scheme, options.combine),
-            len(cv.folds),
-            options.pool or defaults.POOL,
-        )
-        for name, learner in learners.items()
-        if name not in unfit
-    ]
+    whole = [_whole_plan(cv, name, each) for name, each in learners.items() if name not in unfit]
     cut = [_cut_to(allowance, plan, cv) for plan in whole]
     kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(cv) <= allowance]
     kept = cut if is_sparse(cv.table) else kept
@@ -77,6 +71,19 @@ def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Sched
     if unfit:
         warnings = (f"Left out: {too_large_for(unfit, cv.table.source)}", *warnings)
     return Schedule(tuple(kept), left_out, warnings, notes)
+
+
+def is_never_bagged(learner: Learner) -> bool:
+    return learner.is_ensemble and registered_name(learner) is not None
+
+
+def _whole_plan(cv: CrossValidation, name: str, learner: Learner) -> Plan:
+    options = cv.options
+    if is_never_bagged(learner):
+        repeats = len(cv.folds) if options.effort == "full" else 1
+        return Plan(name, learner, single_recipe(learner), repeats, 0)
+    recipe = make_recipe(learner, cv.table.schema, options.scheme, options.combine)
+    return Plan(name, learner, recipe, len(cv.folds), options.pool or defaults.POOL)
 
 
 def _cut_to(allowance: float, plan: Plan, cv: CrossValidation) -> Plan:
@@ -94,7 +101,7 @@ def _cut_to(allowance: float, plan: Plan, cv: CrossValidation) -> Plan:
 
 
 def _is_tree(plan: Plan) -> bool:
-    return applies("forest", plan.learner)
+    return plan.pool == 0 or applies("forest", plan.learner)
 
 
 def _savings_in_words(
@@ -113,7 +120,7 @@ def _savings_in_words(
             f"and may do better on all: {', '.join(sampled)}. {force} for all rows."
         )
     pool = cv.options.pool or defaults.POOL
-    if fewer := [f"{plan.name} {plan.pool}" for plan in plans if plan.pool < pool]:
+    if fewer := [f"{plan.name} {plan.pool}" for plan in plans if 0 < plan.pool < pool]:
         notes.append(
             f"To save time, fewer than {pool} members a fold were fitted, and larger bags are "
             f"forecast: {', '.join(fewer)}. {force} for all {pool}."

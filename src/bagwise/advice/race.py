@@ -14,7 +14,7 @@ from bagwise.advice.budget import Budget
 from bagwise.advice.choice import distances_to_win
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.evaluation import Evaluator, Tally
-from bagwise.advice.learner_result import LearnerResult, learner_result
+from bagwise.advice.learner_result import LearnerResult, SingleResult, learner_result
 from bagwise.advice.options import SMALLEST_POOL
 from bagwise.advice.plan import Plan
 from bagwise.analysis.forecast import spread
@@ -22,6 +22,7 @@ from bagwise.tasks import Progress
 
 # Estimated seconds: a job and a plan that are not worth racing, and a plan that starts at ten.
 _SMALL_JOB, _SMALL_PLAN, _MODEST_PLAN = 6.0, 0.3, 3.0
+_SLOW_PLAN = 20.0
 _SMALL_SHARE = 0.015  # A plan with less of the job is not worth racing either.
 _ROWS_FOR_THREE_MEMBERS = 10_000  # With so many test rows, even three members forecast well.
 _POOL_FOR_A_VERDICT = 20  # More members hardly make a gain more precise.
@@ -44,7 +45,7 @@ class Race:
         self._cv, self._progress = cv, progress
         self._tally = Tally(progress, sum(each[0].seconds(cv) for each in self._stages.values()))
         self._evaluators = {plan.name: Evaluator(cv, n_jobs) for plan in plans}
-        self.results: dict[str, LearnerResult] = {}
+        self.results: dict[str, SingleResult] = {}
 
     def run(self, budget: Budget) -> None:
         for name in self._stages:
@@ -94,17 +95,21 @@ class Race:
 
 
 def _stages(plan: Plan, cv: CrossValidation, job_seconds: float) -> list[Plan]:
-    if plan.seconds(cv) <= max(_SMALL_PLAN, _SMALL_SHARE * job_seconds):
+    if plan.pool == 0 or plan.seconds(cv) <= max(_SMALL_PLAN, _SMALL_SHARE * job_seconds):
         return [plan]
-    three = len(cv.scored) >= _ROWS_FOR_THREE_MEMBERS and not cv.metric.law_starts_late
+    # Under a budget of flash, few members of a slow learner would fit anyway.
+    three = cv.options.compact and plan.seconds(cv) > _SLOW_PLAN
+    three |= len(cv.scored) >= _ROWS_FOR_THREE_MEMBERS
+    three &= not cv.metric.law_starts_late
     first = 10 if plan.seconds(cv) <= _MODEST_PLAN else 3 if three else 5
     steps = [(first, 1), (10, 1), (10, 2), (_POOL_FOR_A_VERDICT, 2), (plan.pool, 2)]
     sizes = {(min(pool, plan.pool), min(repeats, plan.repeats)) for pool, repeats in steps}
     return [replace(plan, pool=pool, repeats=repeats) for pool, repeats in sorted(sizes)]
 
 
-def _is_open(result: LearnerResult, distance: float, n_errors: float) -> bool:
+def _is_open(result: SingleResult, distance: float, n_errors: float) -> bool:
     """Whether the forecast's own error could make up the distance, or change the verdict."""
+    assert isinstance(result, LearnerResult)  # Only bags have stages.
     evaluation, gain = result.evaluation, result.gain
     cv, pool = evaluation.cv, evaluation.plan.pool
     between_bags = spread(cv.metric, evaluation.variance, pool)[-1] / np.sqrt(
@@ -112,6 +117,8 @@ def _is_open(result: LearnerResult, distance: float, n_errors: float) -> bool:
     )
     forecast_fall = abs(evaluation.curve[-1] - result.candidate(result.members).loss)
     error = n_errors * float(np.hypot(between_bags, _ERROR_OF_THE_LAW * forecast_fall))
+    if cv.options.compact:  # The question is then the choice, and not each learner's verdict.
+        return distance <= error
     low, high = gain.gain_interval
     near_a_bound = min(abs(low), abs(high - cv.options.within)) < error
     if gain.helps == "unclear" and not gain.is_decided and pool < SMALLEST_POOL:

@@ -110,7 +110,10 @@ class _Scores:
 
 @dataclass(frozen=True, kw_only=True)
 class LearnerAdvice(Gain, _Scores):
-    """One learner, single and at its recommended size. The bytes come from one fold's members."""
+    """One learner, single and at its recommended size. The bytes come from one fold's members.
+
+    A refined forest is not bagged: it has no `sizing`, and NaN for the bag and its gain.
+    """
 
     members: int
     members_interval: tuple[int, int]
@@ -118,10 +121,14 @@ class LearnerAdvice(Gain, _Scores):
     forecast: bool
     single_bytes: int
     bagged_bytes: int
-    curve: tuple[CurvePoint, ...]
+    single_flash: int | None  # only under a budget of flash
+    bagged_flash: int | None
+    curve: tuple[CurvePoint, ...] = ()
     single_latency: float = field(repr=False, compare=False)
     bagged_latency: float = field(repr=False, compare=False)
-    sizing: Sizing = field(repr=False, compare=False)
+    sizing: Sizing | None = field(default=None, repr=False, compare=False)
+    # The flash of a bag of one member, and that of each further member.
+    flash_line: tuple[float, float] = field(default=(0, 0), repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -155,6 +162,7 @@ class BudgetOutcome:
 
     max_size: float | None
     max_latency: float | None
+    max_flash: float | None
     latency: float | None
     fits: bool
     cost: float
@@ -172,6 +180,9 @@ class AdviceRecord(Setting):
     cv_score: float
     bytes: int
     exportable: bool
+    exportable_rival: Model | None  # The best model that exports, if the choice does not.
+    flash: int | None  # Under a budget of flash: the final model's, as compact C.
+    stack: int | None
     tolerance: float
     recall: dict[str, float]
     probabilities: Probabilities

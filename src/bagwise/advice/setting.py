@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import REGISTRY
 from bagwise.learners.resolve import named_learners
 from bagwise.table.table import Table
+
+AnySetting = TypeVar("AnySetting", bound=Setting)
 
 
 def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
@@ -63,7 +65,7 @@ def set_up(
     return cv, schedule, with_warnings(setting, [*find_leaks(table), *schedule.warnings])
 
 
-def with_warnings(setting: Setting, warnings: list[str]) -> Setting:
+def with_warnings(setting: AnySetting, warnings: list[str]) -> AnySetting:
     for warning in warnings:
         warn(warning)
     return replace(setting, warnings=(*setting.warnings, *warnings))

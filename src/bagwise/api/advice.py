@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, Any
 from bagwise import defaults
 from bagwise.advice.advise import give_advice
 from bagwise.advice.budget import parse_budget
+from bagwise.advice.flash import flash_learners
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.records import AdviceRecord
 from bagwise.advice.review import Review
-from bagwise.advice.setting import default_learners
+from bagwise.advice.setting import default_learners, with_warnings
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
+from bagwise.errors import warn
 from bagwise.files import PathLike, write_text
 from bagwise.model_file.file import check_savable, write_model
+from bagwise.report.advice.budget import over_budget_text
 from bagwise.report.advice.text import advice_text
 from bagwise.tasks import Progress
 
@@ -68,6 +71,7 @@ def advise(
     within: float = defaults.WITHIN,
     max_size: float | str | None = None,
     max_latency: float | str | None = None,
+    max_flash: float | str | None = None,
     scheme: str = defaults.SCHEME,
     combine: str = defaults.COMBINE,
     effort: str = defaults.EFFORT,
@@ -106,6 +110,10 @@ def advise(
     max_size, max_latency : float or str, optional
         A budget for the model's file and for predicting one row: bytes and seconds, or text such
         as ``"200kB"`` and ``"50us"``.
+    max_flash : float or str, optional
+        The most that the model may take as compact C, code included, once linked for a Cortex-M4F.
+        Only learners that export compete then, with a refined forest made for this budget, and the
+        best model that fits is recommended.
     scheme : {"bagging", "subspace", "randomized-tree", "forest"}, default="bagging"
         The last two apply to trees.
     combine : {"average", "vote", "weighted"}, default="average"
@@ -143,13 +151,21 @@ def advise(
     ('naive-bayes', 1)
     """
     options = AdviceOptions.of(locals())
-    budget, named = parse_budget(max_size, max_latency), default_learners(learners, scheme)
-    if save is not None:
+    budget = parse_budget(max_size, max_latency, max_flash)
+    named = default_learners(learners, scheme)
+    if save is not None and max_flash is None:
         for learner in named.values():
             check_savable(learner)
     data = load(named.values(), X, y, [save, report], locals())
+    n_classes = data.table.schema.n_classes
+    named, left_out = flash_learners(named, learners, budget.max_flash, n_classes, options.effort)
+    for warning in left_out:
+        warn(warning)
     with reporting(progress) as tell:
-        advice = data.result(Advice, give_advice(data.table, named, options, budget, n_jobs, tell))
+        found = give_advice(data.table, named, options, budget, n_jobs, tell)
+        if found.budget and not found.budget.fits:
+            found = with_warnings(found, [over_budget_text(found, save)])
+        advice = data._replace(warnings=(*data.warnings, *left_out)).result(Advice, found)
         if report is not None:
             vars(advice)["review"] = advice.final_fit.review(tell)
             advice.to_html(report, title=advice.title)

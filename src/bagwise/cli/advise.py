@@ -18,6 +18,9 @@ from bagwise.cli.output import show, showing_progress
 @pool_option
 @effort_option
 @click.option("--max-size", metavar="SIZE", help="The largest model file, such as 200kB.")
+@click.option(
+    "--max-flash", metavar="SIZE", help="The most flash as linked compact C, such as 8kB."
+)
 @click.option("--max-latency", metavar="TIME", help="The most time for one row, such as 50us.")
 @click.option("--save", metavar="MODEL", help="Fit the recommended model and write it here.")
 @click.option("--report", metavar="FILE.html", help="Write a page to hand to a reviewer.")

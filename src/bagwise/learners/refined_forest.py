@@ -4,7 +4,8 @@ Averaging whole trees follows the 1/m law, and spends its bytes badly. Instead:
 
     conditions   the tests on offer, with thresholds that take few bits
     pool         some hundreds of small trees, each on a bootstrap sample
-    select       prune and add the tree that lowers the log loss most for its bits, up to the budget
+    rate         prune a tree to the part that lowers the log loss most for its bits
+    select       add the best such tree, again and again, up to the budget
     refit        fit all the leaves together, and round them to a few bits
     search       find the shrinkage, the size and the penalty on held-out rows
     layout       what the result takes in compact C
@@ -30,6 +31,7 @@ from bagwise.table.table import Table
 
 _MOST_ROWS = 50_000
 _MOST_CELLS = 20_000_000
+_CELLS_A_CLASS = 10  # A class costs about as much work as this many columns.
 _MOST_BYTES = 256_000  # A larger budget is left unspent.
 _FOLDS = 4
 _HELD_ROWS = 800  # On smaller tables, more of the folds are used.
@@ -78,7 +80,8 @@ class RefinedForestLearner(Learner):
         rng = np.random.default_rng(draws.seeds[member])
         if table.weights is not None:
             drawn = drawn[table.weights[drawn] > 0]
-        if len(drawn) > (most := min(_MOST_ROWS, _MOST_CELLS // len(columns))):
+        width = max(len(columns), _CELLS_A_CLASS * table.schema.n_classes)
+        if len(drawn) > (most := min(_MOST_ROWS, _MOST_CELLS // width)):
             drawn = np.sort(rng.choice(drawn, most, replace=False))
         table, schema = table.take(drawn), table.schema
         weights = np.ones(len(drawn)) if table.weights is None else table.weights

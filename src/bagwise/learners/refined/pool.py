@@ -19,6 +19,7 @@ MOST_NODES = 256  # A node's number fits in a byte.
 _DEPTHS = (3, 5, 7)
 _SAMPLE_SIZES = (50, 200, 1500)
 _MOST_SEARCHED = 32
+_MOST_CELLS = 10_000_000  # The grower takes the ranks as doubles.
 
 
 class Trees(NamedTuple):
@@ -42,6 +43,8 @@ class Trees(NamedTuple):
 
 def grow_pool(rows: Rows, n_trees: int, rng: np.random.Generator) -> Trees:
     """Trees of several depths and degrees of randomness, each on a small bootstrap sample."""
+    if (most := _MOST_CELLS // len(rows.features.ranks)) < len(rows.y):
+        rows = rows.take(rng.choice(len(rows.y), most, replace=False))
     features, y, weights = rows
     n_features, n_classes = len(features.ranks), int(y.max()) + 1
     schema = Schema((Column(""),) * n_features, tuple(range(n_classes)))

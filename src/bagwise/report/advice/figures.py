@@ -9,6 +9,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from bagwise.advice.records import AdviceRecord
 from bagwise.arrays import Floats
+from bagwise.report.advice.budget import forests
 from bagwise.report.advice.text import ranked
 from bagwise.report.render.figure import (
     BLUE,
@@ -17,6 +18,7 @@ from bagwise.report.render.figure import (
     GREY,
     INK,
     ORANGE,
+    PURPLE,
     RED,
     label,
     new_axes,
@@ -60,6 +62,39 @@ def latency_figure(advice: AdviceRecord) -> Figure:
     )
 
 
+def flash_figure(advice: AdviceRecord) -> Figure:
+    """The refined forests, every single model, and the best bags by size with Fumera's law."""
+    scale, figure = Scale(advice.metric), new_figure(5.6, 4.4)
+    axes = new_axes(figure, x="Flash", y=scale.heading, grid="both")
+    plain = ranked(advice)
+    gaining = [each for each in plain if each.helps != "no"] or plain
+    for each, colour in zip(gaining, (BLUE, ORANGE, PURPLE), strict=False):
+        assert each.sizing is not None
+        points = each.sizing.curve[
+            : max(each.members, each.pool) : 2
+        ]  # Even sizes tie, and zigzag.
+        flash = each.flash_line[0] + each.flash_line[1] * 2 * np.arange(len(points))
+        score, law = scale.factor * np.array([(point.score, point.law) for point in points]).T
+        axes.plot(flash, score, color=colour, label=label(f"Bagged {each.name}", 24))
+        axes.plot(flash, law, ":", color=colour, linewidth=1.2)
+    if plain:
+        axes.plot([], ":", color=GREY, label="The 1/m law")
+    if refined := [(each.single_flash, scale.factor * each.single) for each in forests(advice)]:
+        axes.plot(*np.array(refined).T, "s-", color=GREEN, label="Refined forest")
+    singles = np.array([(each.single_flash, scale.factor * each.single) for each in plain])
+    if plain:
+        axes.plot(*singles.T, "o", color=GREY, mfc="white", label="Single")
+    chosen = np.array([advice.flash, scale.factor * advice.cv_score])
+    axes.plot(*chosen, "*", color=INK, markersize=14, mec="white", label="Recommended")
+    if advice.budget and advice.budget.max_flash:
+        axes.axvline(advice.budget.max_flash, color=RED, linestyle="--", lw=1.2, label="Budget")
+    _cost_axis(axes, in_bytes)
+    _add_legend(figure, 3)
+    if plain:
+        label_points(axes, singles, [label(each.name, 24) for each in plain])
+    return figure
+
+
 def _trade_off(
     advice: AdviceRecord,
     costs: Floats,
@@ -82,7 +117,8 @@ def _trade_off(
     _cost_axis(axes, shown)
     _add_legend(figure)
     names = [label(each.name, 24) for each in advice.learners]
-    label_points(axes, np.column_stack([costs[:, 1], scores[:, 1]]), names)
+    ends = np.where(np.isnan(scores[:, 1]), scores[:, 0], scores[:, 1])
+    label_points(axes, np.column_stack([costs[:, 1], ends]), names)
     return figure
 
 
@@ -96,5 +132,5 @@ def _cost_axis(axes: Axes, shown: Callable[[float], str]) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def _add_legend(figure: Figure) -> None:
-    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=FONT_SIZE)
+def _add_legend(figure: Figure, columns: int = 4) -> None:
+    figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=FONT_SIZE)

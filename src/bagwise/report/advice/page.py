@@ -1,11 +1,21 @@
 """The page that `advise --report` writes."""
 
+from typing import Any
+
 from bagwise.advice.records import AdviceRecord
 from bagwise.advice.review import Review
-from bagwise.report.advice.figures import bytes_figure, gains_figure, latency_figure
+from bagwise.report.advice.budget import forest_grid
+from bagwise.report.advice.figures import bytes_figure, flash_figure, gains_figure, latency_figure
 from bagwise.report.advice.size import curve_grid, law_sentence, method_sentence, shape_phrase
 from bagwise.report.advice.size_figures import size_figure, size_panel
-from bagwise.report.advice.text import featured, headline, learner_grid, legend, ranked, reasons
+from bagwise.report.advice.text import (
+    featured,
+    headline,
+    learner_grid,
+    legend,
+    ranked,
+    reasons,
+)
 from bagwise.report.model.review_page import review_sections
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.page import render_page
@@ -13,8 +23,18 @@ from bagwise.report.render.units import Scale, in_bytes, in_seconds
 
 
 def advice_page(advice: AdviceRecord, review: Review, title: str) -> str:
-    sizing, verdict = featured(advice).sizing, headline(advice)
-    others = [each.sizing for each in ranked(advice) if each.sizing is not sizing]
+    sizing, verdict = featured(advice), headline(advice)
+    others = [each.sizing for each in ranked(advice) if each.sizing and each.sizing is not sizing]
+    bags: dict[str, Any] = {}
+    if sizing:
+        bags = {
+            "learners": learner_grid(advice),
+            "legend": legend(advice),
+            "gains": gains_figure(advice),
+            "law": law_sentence(sizing),
+            "curve": size_figure(sizing),
+            "sizes": curve_grid(sizing),
+        }
     return render_page(
         "advice.html",
         advice=advice,
@@ -25,14 +45,11 @@ def advice_page(advice: AdviceRecord, review: Review, title: str) -> str:
         verdict=verdict[0].upper() + verdict[1:],
         facts=_facts(advice),
         reasons=reasons(advice),
-        learners=learner_grid(advice),
-        legend=legend(advice),
         review=review_sections(review),
-        gains=gains_figure(advice),
         sizing=sizing,
-        law=law_sentence(sizing),
-        curve=size_figure(sizing),
-        sizes=curve_grid(sizing),
+        **bags,
+        forests=forest_grid(advice),
+        by_flash=flash_figure(advice) if advice.flash else None,
         panels=[(each, size_panel(each), law_sentence(each)) for each in others],
         by_bytes=bytes_figure(advice),
         by_latency=latency_figure(advice),
@@ -47,7 +64,11 @@ def _facts(advice: AdviceRecord) -> list[tuple[str, str]]:
         ("Members", f"{advice.members:,}" if advice.members > 1 else "1, no bag"),
         (f"Expected {scale.name}", scale.score(advice.score)),
         ("Guessing", scale.score(advice.guess)),
-        ("Model size", in_bytes(advice.bytes)),
+        *(
+            [("Flash", f"{advice.flash:,} B"), ("Stack", f"{advice.stack:,} B")]
+            if advice.flash
+            else [("Model size", in_bytes(advice.bytes))]
+        ),
     ]
 
 

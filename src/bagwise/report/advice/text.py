@@ -1,25 +1,28 @@
 """Advice in words and tables, for the terminal and the page alike."""
 
-from dataclasses import replace
-
-from bagwise.advice.records import AdviceRecord, BudgetOutcome, LearnerAdvice, Model
+from bagwise.advice.records import AdviceRecord, LearnerAdvice, Model, Sizing
 from bagwise.analysis.metrics import ERROR, metric_named
+from bagwise.report.advice.budget import budget_sentences, chosen_row, forest_grid, phrase
 from bagwise.report.advice.size import chance_text, gain_sentence, heading
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import bullets, clip, listed, paragraph, sections, table
-from bagwise.report.render.units import Scale, in_bytes, in_seconds
+from bagwise.report.render.units import Scale
 
 
 def advice_text(advice: AdviceRecord) -> str:
     """What `bagwise advise` prints."""
-    scale, shown = Scale(advice.metric), featured(advice)
+    scale, shown, refined = Scale(advice.metric), featured(advice), forest_grid(advice)
     return sections(
         heading(advice),
-        paragraph(f"{scale.heading} of each learner, single and bagged; {scale.direction}:"),
-        table(learner_grid(advice)),
-        paragraph(legend(advice)),
-        paragraph(f"{scale.heading} of bagged '{shown.name}' by size:"),
-        table(_size_grid(shown, advice.metric)),
+        paragraph(f"{scale.heading} of each learner, single and bagged; {scale.direction}:")
+        if shown
+        else "",
+        table(learner_grid(advice)) if shown else "",
+        paragraph(legend(advice)) if shown else "",
+        paragraph(f"{scale.heading} of bagged '{shown.learner}' by size:") if shown else "",
+        table(_size_grid(shown)) if shown else "",
+        paragraph(f"{scale.heading} of the refined forest by its budget:") if refined else "",
+        table(refined) if refined else "",
         bullets(advice.warnings + advice.notes),
         "\n".join(map(paragraph, reasons(advice))),
         paragraph(f"Recommendation: {headline(advice)}"),
@@ -27,10 +30,10 @@ def advice_text(advice: AdviceRecord) -> str:
 
 
 def ranked(advice: AdviceRecord) -> list[LearnerAdvice]:
-    """The learners, best first."""
+    """The learners that were bagged, best first."""
     as_loss = metric_named(advice.metric).as_score
     return sorted(
-        advice.learners,
+        (each for each in advice.learners if each.sizing),
         key=lambda each: min(as_loss(each.single), as_loss(each.bagged)),
     )
 
@@ -53,7 +56,7 @@ def learner_grid(advice: AdviceRecord) -> Grid:
     ]
     size = "Members" if scale.is_rate else "Size"  # Longer numbers must fit 80 columns too.
     header = ("Learner", "Single", "Bagged", size, "Gain", "95% interval", "Helps", "Chance")
-    return Grid(header, rows, "lrrrrrlr", strong=[learners.index(advice.chosen)])
+    return Grid(header, rows, "lrrrrrlr", strong=chosen_row(advice, learners))
 
 
 def legend(advice: AdviceRecord) -> str:
@@ -66,7 +69,7 @@ def legend(advice: AdviceRecord) -> str:
 
 def headline(advice: AdviceRecord) -> str:
     """The recommendation. It starts in lower case, to follow a colon."""
-    scale, model = Scale(advice.metric), _phrase(advice.choice)
+    scale, model = Scale(advice.metric), phrase(advice.choice)
     where = "in the next period" if advice.in_order else "on new rows"
     expect = (
         f"Expect {scale.with_article} of about {scale.score(advice.score)} {where} "
@@ -84,7 +87,8 @@ def headline(advice: AdviceRecord) -> str:
             "nothing beats guessing on this table by more than chance explains, so rely on none "
             f"of these models. Get more rows or more telling columns{hint}."
         )
-    return f"{'do not bag; ' if advice.members == 1 else ''}use {model}. {expect}"
+    unbagged = "do not bag; " if advice.members == 1 and advice.chosen.sizing else ""
+    return f"{unbagged}use {model}. {expect}"
 
 
 def reasons(advice: AdviceRecord) -> list[str]:
@@ -94,25 +98,30 @@ def reasons(advice: AdviceRecord) -> list[str]:
     guessing = majority if scale.metric == ERROR else "Guessing without the columns"
     found = [
         f"{guessing} scores {scale.score(advice.guess)}. "
-        f"The best here, {_phrase(best)}, scores {scale.score(best.score)}."
+        f"The best here, {phrase(best)}, scores {scale.score(best.score)}."
     ]
     free = budget.unlimited if budget else advice.choice
     if advice.best_beats_guessing and free != best:
         found[0] += (
-            f" The cheapest within {scale.tolerance(advice.tolerance)} of it is {_phrase(free)}, "
+            f" The cheapest within {scale.tolerance(advice.tolerance)} of it is {phrase(free)}, "
             f"at {scale.score(free.score)}."
         )
-    if advice.tolerance < advice.within:
+    if advice.tolerance < advice.within and not advice.flash:
         found.append(
             f"The tolerance was narrowed from {scale.tolerance(advice.within)} to "
             f"{scale.tolerance(advice.tolerance)}, a tenth of the distance from guessing to the "
             "best."
         )
     if budget:
-        found.append(_budget_sentences(advice, budget))
+        found.append(budget_sentences(advice, budget))
     if not advice.beats_guessing:
         return found
-    if free == advice.choice:
+    if rival := advice.exportable_rival:
+        found.append(
+            f"The choice cannot be exported to C or ONNX. The best model that can is "
+            f"{phrase(rival)}, at {scale.score(rival.score)}."
+        )
+    if free == advice.choice and advice.chosen.sizing:
         about = f"For '{clip(advice.learner, 40)}', b" if advice.members == 1 else "B"
         found.append(about + gain_sentence(advice.chosen, advice)[1:])
     if advice.rivals:
@@ -125,24 +134,6 @@ def reasons(advice: AdviceRecord) -> list[str]:
     return found
 
 
-def _budget_sentences(advice: AdviceRecord, budget: BudgetOutcome) -> str:
-    limits = [in_bytes(budget.max_size)] if budget.max_size else []
-    limits += [f"{in_seconds(budget.max_latency)} a row"] if budget.max_latency else []
-    takes = in_bytes(advice.bytes)
-    takes += f" and {in_seconds(budget.latency)} a row" if budget.latency else ""
-    if not budget.fits:
-        outcome = "allows no model. The nearest takes"
-    elif budget.cost > 0:
-        cost = Scale(advice.metric).gap(budget.cost)
-        outcome = f"costs {cost} against {_phrase(budget.unlimited)}. The choice takes"
-    else:
-        outcome = "costs nothing. The choice takes"
-    export = "can" if advice.exportable else "cannot"
-    return (
-        f"The budget of {listed(limits)} {outcome} {takes}, and {export} be exported to C or ONNX."
-    )
-
-
 def _rivals(rivals: tuple[Model, ...]) -> str:
     kinds = {
         "single": [clip(each.learner, 40) for each in rivals if each.members == 1],
@@ -151,19 +142,16 @@ def _rivals(rivals: tuple[Model, ...]) -> str:
     return ", nor from ".join(f"{kind} {listed(names)}" for kind, names in kinds.items() if names)
 
 
-def _phrase(model: Model) -> str:
-    return str(replace(model, learner=clip(model.learner, 40)))
+def featured(advice: AdviceRecord) -> Sizing | None:
+    """The curve that is shown: that of the chosen bag, or else of the best one."""
+    bagged = [each for each in advice.learners if each.sizing]
+    if advice.members > 1 or not bagged:
+        return advice.chosen.sizing
+    return min(bagged, key=lambda each: metric_named(advice.metric).as_score(each.bagged)).sizing
 
 
-def featured(advice: AdviceRecord) -> LearnerAdvice:
-    """The learner whose curve is shown: the chosen bag, or else the best one."""
-    if advice.members > 1:
-        return advice.chosen
-    return min(advice.learners, key=lambda each: metric_named(advice.metric).as_score(each.bagged))
-
-
-def _size_grid(learner: LearnerAdvice, metric: str) -> Grid:
-    scale, points = Scale(metric), learner.sizing.milestones()
+def _size_grid(sizing: Sizing) -> Grid:
+    scale, points = Scale(sizing.metric), sizing.milestones()
     header = ["Members", *(f"{point.members}" for point in points)]
     rows = [
         ["Expected", *(scale.number(point.score) for point in points)],

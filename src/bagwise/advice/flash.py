@@ -1,0 +1,48 @@
+"""The learners that compete under a budget of flash."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from bagwise.errors import InputError, quoted
+from bagwise.export.exportable import EXPORTABLE, can_export
+from bagwise.learners.names import split_names
+from bagwise.learners.protocol import Learner
+from bagwise.learners.refined.layout import empty_flash
+from bagwise.learners.registry import native_learner
+
+_REFINED = "refined-forest"
+_OTHER_BUDGETS = (1 / 3, 1 / 9, 3, 9)  # The first few of these that make sense show the trend.
+_ROOM_FOR_TREES = 300
+_LARGEST_ABOVE = 10_000  # A forest over the budget is only for comparison, so it must be quick.
+
+
+def flash_learners(
+    learners: Mapping[str, Learner], wanted: Any, max_flash: float, n_classes: int, effort: str
+) -> tuple[dict[str, Learner], list[str]]:
+    """Those that export, and warnings. Refined forests join unless the user's list has none."""
+    if math.isinf(max_flash):
+        return dict(learners), []
+    kept = {name: learner for name, learner in learners.items() if can_export(learner)}
+    is_open = wanted is None or (
+        isinstance(wanted, str) and "all" in map(str.casefold, split_names(wanted))
+    )
+    if is_open or kept.get(_REFINED) == native_learner(_REFINED):
+        kept.pop(_REFINED, None)
+        kept |= _refined_forests(
+            int(max_flash), empty_flash(n_classes), 0 if effort == "quick" else 2
+        )
+    if not kept:
+        raise InputError(f"--max-flash needs a learner that exports: {', '.join(EXPORTABLE)}.")
+    dropped = [name for name, learner in learners.items() if not can_export(learner)]
+    if dropped and not is_open:
+        return kept, [f"Left out {quoted(dropped)}: only models that export have a size in flash."]
+    return kept, []
+
+
+def _refined_forests(budget: int, empty: int, n_others: int) -> dict[str, Learner]:
+    forests = {_REFINED: max(budget, empty)}
+    others = (int(float(f"{budget * factor:.2g}")) for factor in _OTHER_BUDGETS)
+    sensible = [n for n in others if empty + _ROOM_FOR_TREES <= n <= max(budget, _LARGEST_ABOVE)]
+    forests |= {f"{_REFINED}(max_flash={n})": n for n in sensible[:n_others]}
+    return {name: native_learner(_REFINED, max_flash=n) for name, n in forests.items()}
