@@ -1,6 +1,8 @@
 """How bagwise tells users about their input: what was found, where, and what to try."""
 
 import difflib
+import shlex
+import subprocess
 import sys
 import unicodedata
 import warnings
@@ -54,6 +56,15 @@ def quoted(names: Iterable[object]) -> str:
     texts = [repr(str(name)) for name in names]
     rest = len(texts) - _NAMES_LISTED
     return ", ".join(texts[:_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def as_argument(text: str) -> str:
+    """Quote text for the user's shell. That of Windows knows only double quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    written = subprocess.list2cmdline([text])
+    is_safe = written.startswith('"') or not set(text) & set("&|<>^(),;'")
+    return written if is_safe else f'"{written}"'
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,8 @@ def check_writable(path: PathLike) -> None:
     target = Path(path)
     if target.is_dir():
         raise InputError(f"Cannot write '{target}': it is a folder.")
+    if target.exists() and not target.is_file():
+        return  # A device, such as /dev/null or NUL, whose folder does not matter.
     if not target.parent.is_dir():
         raise InputError(f"Cannot write '{target}': there is no folder '{target.parent}'.")
     if not os.access(target.parent, os.W_OK):
@@ -29,14 +32,13 @@ def check_writable(path: PathLike) -> None:
 
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
     """Also refuse an output that would destroy one of the command's other files."""
-    taken = [Path(each).resolve() for each in inputs if each is not None]
+    # A reader expands ~, which a shell does not always do.
+    taken = [Path(os.path.expanduser(each)).resolve() for each in inputs if each is not None]  # noqa: PTH111
     for output in outputs:
         if output is not None:
             check_writable(output)
             path = Path(output).resolve()
-            if path in taken or any(
-                path.exists() and each.exists() and path.samefile(each) for each in taken
-            ):
+            if any(_is_same(path, each) for each in taken):
                 raise InputError(
                     f"Writing '{output}' would replace the input, or another output. "
                     "Choose another name."
@@ -44,12 +46,19 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
             taken.append(path)
 
 
+def _is_same(path: Path, other: Path) -> bool:
+    if path.exists() and other.exists():
+        return path.samefile(other)
+    # macOS ignores the case of a name, which Path knows only of Windows.
+    return path == other or (sys.platform == "darwin" and str(path).lower() == str(other).lower())
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, with the same suffix, that takes the place of `path` on success."""
     check_writable(path)
     target = Path(path).resolve()
-    scratch = target.with_name(f".bagwise-{uuid.uuid4().hex}{Path(path).suffix}")
+    scratch = target.parent / f".bagwise-{uuid.uuid4().hex}{Path(path).suffix}"
     _unfinished.add(scratch)
     try:
         if target.exists() and not target.is_file():

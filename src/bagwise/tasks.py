@@ -68,10 +68,15 @@ def sklearn_config() -> dict[str, Any]:
     return getattr(sys.modules.get("sklearn"), "get_config", dict)()
 
 
+def use_sklearn_config(config: dict[str, Any]) -> None:
+    """Give this thread another's settings, as far as its scikit-learn knows them."""
+    if known := config.keys() & sklearn_config().keys():
+        sys.modules["sklearn"].set_config(**{name: config[name] for name in known})
+
+
 def _start_thread(abandoned: threading.Event, config: dict[str, Any]) -> None:
     _worker.abandoned = abandoned
-    if config:
-        sys.modules["sklearn"].set_config(**config)
+    use_sklearn_config(config)
 
 
 def _result(future: Future[Result]) -> Result:

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from bagwise.cli.main import COMMANDS, cli
+from bagwise.cli.main import COMMANDS, cli, expanded
+from bagwise.errors import InputError, as_argument
+from bagwise.files import check_outputs
 
 ENCODINGS = ("cp1252", "cp437", "ascii")
 
@@ -114,3 +116,23 @@ def test_no_output_replaces_an_estimators_file(command, run_cli, monkeypatch):
     finally:
         del sys.modules["neighbour"]
     assert {name: Path(name).read_text() for name in code} == code
+
+
+def test_on_windows_only_paths_are_expanded():
+    Path("m").touch()
+    kept = ["--missing", "?", "--missing", "*", "--missing", "~", "%d/%m/%Y", "none*.csv"]
+    assert expanded(["*.csv", *kept]) == ["d.csv", "s.csv", *kept]
+
+
+def test_on_windows_a_hint_is_in_double_quotes(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    hints = [as_argument(each) for each in ("unit price", "R&D", "C:\\runs\\a")]
+    assert hints == ['"unit price"', '"R&D"', "C:\\runs\\a"]
+
+
+def test_another_spelling_of_a_file_is_that_file(monkeypatch, tmp_path, run_cli):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert "would replace" in run_cli("fit", "~/d.csv", "-o", "d.csv", status=2).stderr
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(InputError, match="would replace"):
+        check_outputs(["Model", "model"], [])

@@ -1,12 +1,10 @@
 """Warnings about a class that the score hides."""
 
-import shlex
-
 import numpy as np
 
 from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Floats
-from bagwise.errors import counted, quoted
+from bagwise.errors import as_argument, counted, quoted
 from bagwise.table.table import Table
 
 _RARE = 0.1  # As a share of the largest class.
@@ -42,8 +40,8 @@ def class_warnings(table: Table, metric: Metric, recall: Floats | None = None) -
     if others:
         names = quoted(table.schema.classes[k] for k in others[:3]) + ", ..." * (len(others) > 3)
         text += f" {counted(len(others), 'more class')} may be missed too: {names}."
-    cost = shlex.quote(f"{name}=N")
+    cost = as_argument(f"{name}=N")
     return [
         f"{text} To give it more weight, say what a missed row costs with --cost {cost}, or use "
-        f"--metric balanced-error, or --metric f1 with --positive {shlex.quote(name)}."
+        f"--metric balanced-error, or --metric f1 with --positive {as_argument(name)}."
     ]

@@ -5,13 +5,13 @@ reading. None of them changes the table.
 """
 
 import re
-import shlex
 
 import numpy as np
 
 from bagwise.advice.nearest_rows import near_duplicate_share, shared_with_neighbours
 from bagwise.advice.row_order import neighbour_ratio
 from bagwise.arrays import Array, Floats
+from bagwise.errors import as_argument
 from bagwise.table.schema import Column
 from bagwise.table.table import Table
 
@@ -56,7 +56,7 @@ def order_warnings(
     undated = [each for each in wanted if not schema.columns[each].is_date]
     if table.times is not None or neighbour_ratio(table, undated, lag) >= _ORDER_RATIO:
         return []
-    dates = [shlex.quote(each.name) for each in schema.columns if each.is_date]
+    dates = [as_argument(each.name) for each in schema.columns if each.is_date]
     return [
         "Consecutive rows are much more alike than others. Are they in order of time? If so, "
         + remedy.format(f"--time {dates[0] if dates else 'COLUMN'} or --in-order")
@@ -77,7 +77,7 @@ def _group_warnings(table: Table, columns: list[int]) -> list[str]:
         return [
             f"Does column {name!r} name a person, device or site? Its {len(np.unique(values)):,} "
             "values repeat. If the model is to work for new ones, rows on both sides of a fold "
-            f"make the scores too good: keep them together with --group {shlex.quote(name)}."
+            f"make the scores too good: keep them together with --group {as_argument(name)}."
         ]
     if (share := near_duplicate_share(table, columns)) < _NEAR_DUPLICATE_SHARE:
         return []
@@ -99,7 +99,7 @@ def _may_name_groups(column: Column, values: Floats) -> bool:
 def _column_warning(column: Column, values: Floats, table: Table) -> str | None:
     known = ~np.isnan(values)
     distinct, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
-    name, option = repr(column.name), shlex.quote(column.name)
+    name, option = repr(column.name), as_argument(column.name)
     if known.mean() > 0.9 and _is_key(column, distinct, values[known]):
         if len(distinct) > 0.95 * known.sum():
             return (

@@ -51,14 +51,14 @@ def _notebook_bar() -> Iterator[Progress]:
 def _bar() -> Iterator[Progress]:
     from rich import progress as rich
 
+    console = Console(stderr=True, markup=False, highlight=False)
     columns = (
-        rich.SpinnerColumn(),
+        rich.SpinnerColumn("line" if console.options.ascii_only else "dots"),
         rich.TextColumn("{task.description}", markup=False),
         rich.BarColumn(bar_width=20),
         rich.TaskProgressColumn(),
         rich.TimeRemainingColumn(),
     )
-    console = Console(stderr=True, markup=False, highlight=False)
     with rich.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
         work = bars.add_task("Starting", total=None)
         compiling = bars.add_task(_COMPILING, total=None, visible=False)

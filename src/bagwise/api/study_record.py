@@ -1,13 +1,12 @@
 """The record that `run_study` and `report_study` return."""
 
-import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from bagwise.errors import InputError, check_choice, counted, suggestion
+from bagwise.errors import InputError, as_argument, check_choice, counted, suggestion
 from bagwise.files import PathLike, write_text
 from bagwise.report.render.text import listed
 from bagwise.report.study.protocol import methods_paragraph
@@ -170,7 +169,7 @@ class Study(Summary):
                 counts = ((sum(n.endswith(end) for n in names), noun) for end, noun in kinds)
                 names = [*names[:2], *(counted(*each) for each in counts)]
             return f"Wrote {listed(names)} in '{self.folder}'."
-        command = f"bagwise report {shlex.quote(str(self.folder))}{' --partial' * self.partial}"
+        command = f"bagwise report {as_argument(str(self.folder))}{' --partial' * self.partial}"
         return (
             f"Computed {counted(self.computed, 'cell')} and reused {self.reused:,}. "
             f"For the full report: {command}"

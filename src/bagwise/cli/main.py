@@ -1,10 +1,13 @@
 """The `bagwise` command: finds the subcommand, and turns faults into messages."""
 
 import os
+import re
+import sys
 import threading
 import warnings
 from collections import Counter
 from contextlib import suppress
+from glob import glob
 from importlib import import_module
 from typing import Any
 
@@ -45,9 +48,11 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"bagwise.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
-    def main(self, *arguments: Any, **options: Any) -> Any:
+    def main(self, args: Any = None, *more: Any, **options: Any) -> Any:
+        if args is None and os.name == "nt":
+            args = expanded(sys.argv[1:])
         with tolerant_streams():
-            return super().main(*arguments, **options)
+            return super().main(args, *more, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         _refuse_repeats(self, ctx, args)
@@ -97,6 +102,19 @@ def cli() -> None:
 
     Start with `bagwise advise wdbc`, then try it on a file of your own.
     """
+
+
+def expanded(arguments: list[str]) -> list[str]:
+    """Expand ~ and wildcards in paths, as the shells of Windows do not.
+
+    click would expand every argument, and turn the ? of `--missing ?` into the name of a file.
+    """
+    found = []
+    for each in arguments:
+        is_path = re.search(r"[/\\]|[*?]\.|\.[*?]|\w\*|\*\w", each)
+        each = os.path.expanduser(each) if is_path else each  # noqa: PTH111
+        found += (is_path and sorted(glob(each, recursive=True))) or [each]  # noqa: PTH207
+    return found
 
 
 def main() -> None:

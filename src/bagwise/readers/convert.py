@@ -1,13 +1,12 @@
 """Converting a column to a type that is already chosen."""
 
-import shlex
 from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Array, Bools, Floats
-from bagwise.errors import InputError, warn
+from bagwise.errors import InputError, as_argument, warn
 from bagwise.readers.numbers import Numbers, parse_numbers
 from bagwise.readers.options import Options
 from bagwise.readers.raw_column import RawColumn
@@ -108,7 +107,7 @@ class Converter:
 def stray_word(column: RawColumn, words: Bools, kind: str, remedy: str = "") -> InputError:
     """The error for the first of the `words` in a column of numbers or dates."""
     text = column.texts[words.argmax()][:60]
-    ways = f"Correct it, or use `--missing {shlex.quote(text)}`{remedy}."
+    ways = f"Correct it, or use `--missing {as_argument(text)}`{remedy}."
     if kind == "date" and text.isdecimal():
         ways = "If it is a spreadsheet's day number, format the column as dates and save again."
     elif kind == "date":

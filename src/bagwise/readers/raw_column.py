@@ -1,6 +1,5 @@
 """A column as the file holds it, before it has a type."""
 
-import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Array, Bools, Indices
-from bagwise.errors import InputError
+from bagwise.errors import InputError, as_argument
 from bagwise.table.convert import Values
 from bagwise.table.labels import factorize
 from bagwise.table.spelling import as_text, tidy
@@ -44,7 +43,7 @@ class RawColumn:
     @property
     def option(self) -> str:
         """The name as it would be typed after an option."""
-        return shlex.quote(self.name)
+        return as_argument(self.name)
 
     def among(self, spellings: Collection[str]) -> Bools:
         return np.array([text.lower() in spellings for text in self.texts], dtype=bool)

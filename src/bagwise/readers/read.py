@@ -1,6 +1,5 @@
 """From DATA to predictors and a class."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bagwise.errors import InputError, counted, warn
+from bagwise.errors import InputError, as_argument, counted, warn
 from bagwise.files import PathLike
 from bagwise.readers.convert import Converter
 from bagwise.readers.guess import guess_values
@@ -122,7 +121,7 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
     if seldom_repeats and y.dtype.kind == "i":
         raise InputError(
             f"The target {y.name!r} seems continuous: it has {spread}. Choose the class with "
-            f"--target, or if these are classes, use --nominal {shlex.quote(str(y.name))}."
+            f"--target, or if these are classes, use --nominal {as_argument(str(y.name))}."
         )
     table = make_table(pd.DataFrame(predictors, copy=False), y, weights=weights, groups=groups)
     if seldom_repeats and chosen.target is None and y.name not in chosen.nominal:

@@ -16,6 +16,7 @@ from bagwise.study.provenance import USER_MODULE
 from bagwise.study.store import Outcome
 from bagwise.study.worker_check import checked_call
 from bagwise.table.table import Table
+from bagwise.tasks import sklearn_config, use_sklearn_config
 
 _SECONDS_PER_TASK = 0.25  # Dask spends a few milliseconds on each task, as many jobs do.
 _MOST_JOBS_PER_TASK = 64
@@ -98,7 +99,9 @@ class _Tasks:
             # A scattered table would be lost with its worker. The scheduler can run a task again.
             self._tables[table] = self._send("table", partial(replace, table))
         calls = [(job.key, job.function, job.arguments) for job in batch]
-        future = self._send("cells", partial(perform_all, calls), self._tables[table])
+        future = self._send(
+            "cells", partial(perform_all, calls, sklearn_config()), self._tables[table]
+        )
         self._sent[future] = batch
         self._finishing.add(future)
 
@@ -118,8 +121,11 @@ class _Tasks:
         return self._client.submit(self._call, _pickled(function), *futures, key=key)
 
 
-def perform_all(calls: list[tuple[Any, ...]], table: Table) -> list[list[Outcome]]:
+def perform_all(
+    calls: list[tuple[Any, ...]], config: dict[str, Any], table: Table
+) -> list[list[Outcome]]:
     """One task, on a worker."""
+    use_sklearn_config(config)
     return [perform(Job(key, table, function, args, 0.0)) for key, function, args in calls]
 
 

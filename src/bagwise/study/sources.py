@@ -128,7 +128,8 @@ def _files_in(given: DataFile, out: PathLike | None) -> list[DataFile]:
         )
     # Spreadsheet programs mark an open workbook with a file whose name starts with ~$.
     paths = sorted(
-        p for p in folder.iterdir() if p.is_file() and not p.name.startswith((".", "~$"))
+        (p for p in folder.iterdir() if p.is_file() and not p.name.startswith((".", "~$"))),
+        key=str,  # Windows would order paths without regard to case.
     )
     found = [path for path in paths if path.name.lower().removesuffix(".gz").endswith(_SUFFIXES)]
     if not found:
