@@ -84,3 +84,10 @@ def test_another_linear_member_takes_at_most_a_float_for_each_weight():
 def test_a_bag_of_refined_forests_is_refused(tmp_path):
     with pytest.raises(InputError, match="fit it as a single model"):
         export_ensemble(mixed_model("refined-forest"), tmp_path / "m.c")
+
+
+@pytest.mark.parametrize("scale", [1e300, 1e-300])
+def test_weights_beyond_a_float_are_refused_in_compact_c(scale):
+    table = make_table(scale * np.arange(20.0)[:, None], np.arange(20) < 10)
+    with pytest.raises(InputError, match="Rescale the columns"):
+        footprint(fit("logistic", table, 1))

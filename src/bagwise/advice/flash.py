@@ -8,7 +8,7 @@ from bagwise.errors import InputError, quoted
 from bagwise.export.exportable import EXPORTABLE, can_export
 from bagwise.learners.names import split_names
 from bagwise.learners.protocol import Learner
-from bagwise.learners.refined.layout import empty_flash
+from bagwise.learners.refined.layout import empty_flash, workable_budget
 from bagwise.learners.registry import native_learner
 
 _REFINED = "refined-forest"
@@ -30,7 +30,7 @@ def flash_learners(
     if is_open or kept.get(_REFINED) == native_learner(_REFINED):
         kept.pop(_REFINED, None)
         kept |= _refined_forests(
-            int(max_flash), empty_flash(n_classes), 0 if effort == "quick" else 2
+            int(max_flash), n_classes, 0 if effort == "quick" else 2
         )
     if not kept:
         raise InputError(f"--max-flash needs a learner that exports: {', '.join(EXPORTABLE)}.")
@@ -40,8 +40,8 @@ def flash_learners(
     return kept, []
 
 
-def _refined_forests(budget: int, empty: int, n_others: int) -> dict[str, Learner]:
-    forests = {_REFINED: max(budget, empty)}
+def _refined_forests(budget: int, n_classes: int, n_others: int) -> dict[str, Learner]:
+    forests, empty = {_REFINED: workable_budget(budget, n_classes)}, empty_flash(n_classes)
     others = (int(float(f"{budget * factor:.2g}")) for factor in _OTHER_BUDGETS)
     sensible = [n for n in others if empty + _ROOM_FOR_TREES <= n <= max(budget, _LARGEST_ABOVE)]
     forests |= {f"{_REFINED}(max_flash={n})": n for n in sensible[:n_others]}

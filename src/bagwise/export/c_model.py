@@ -16,7 +16,7 @@ from bagwise.export.bayes import LEAST_MASS, blocks, erfcx_terms
 from bagwise.export.c_text import c_file, c_numbers, c_table, c_type
 from bagwise.export.exportable import form_of
 from bagwise.export.network import FARTHEST, network
-from bagwise.learners.common.singles import as_singles
+from bagwise.learners.common.singles import LARGEST_SINGLE, as_singles
 from bagwise.learners.refined.layout import VALUE_BITS
 
 _LARGEST_SHORT = 2**15 - 1
@@ -61,7 +61,13 @@ def c_model(ensemble: Ensemble, compact: bool) -> CModel:
         "class_weights": class_weights(ensemble),
     }
     if compact:
-        fields |= {name: as_singles(each) for name, each in fields.items() if each.dtype == float}
+        doubles = {name: each for name, each in fields.items() if each.dtype == float}
+        if any(np.abs(each).max() > LARGEST_SINGLE for each in doubles.values()):
+            raise InputError(
+                "The model holds a number beyond a float's range, so it has no compact form. "
+                "Rescale the columns whose values are above 1e30 or all below 1e-30, and fit again."
+            )
+        fields |= {name: as_singles(each) for name, each in doubles.items()}
     switches = {"compact": compact, "libm": not compact, "uses_exp": True, "checks_codes": True}
     switches["refined"] = False
     return model._replace(fields=fields, switches=switches | model.switches)

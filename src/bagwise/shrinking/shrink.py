@@ -11,7 +11,7 @@ from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, counted, warn
 from bagwise.export.compact_c import footprint
 from bagwise.export.exportable import can_export
-from bagwise.learners.refined.layout import empty_flash
+from bagwise.learners.refined.layout import workable_budget
 from bagwise.learners.registry import native_learner
 from bagwise.learners.resolve import learner_name
 from bagwise.records import Record
@@ -100,9 +100,9 @@ def shrink_model(
     else:
         size = most_within(ordered, max_flash) if can_export(model.recipe.learner) else 0
         options = [subset(size)] if size else []
-        least = empty_flash(table.schema.n_classes)
         if size < len(model):
-            learner = native_learner("refined-forest", max_flash=max(int(max_flash), least))
+            budget = workable_budget(max_flash, table.schema.n_classes)
+            learner = native_learner("refined-forest", max_flash=budget)
             options.append(distil(model, table, learner, seed, n_jobs, progress))
         small, loss = min(options, key=lambda option: option[1])
     flash, stack = footprint(small) if has_budget else (None, None)

@@ -21,6 +21,7 @@ VALUE_BITS = 4
 # For a Cortex-M4F, without and with categories. tests/export/test_flash.py checks them by linking.
 CODE_BYTES = {False: 580, True: 670}
 _STRUCT_BYTES = 64
+_A_FEW_TREES = 150
 
 
 class Widths(NamedTuple):
@@ -79,6 +80,12 @@ def refined_flash(columns: Ints, keys: Singles, arities: Ints, sizes: Array, n_c
     )
     by_class = 4 * (n_classes + -(-n_classes // 2))  # a float for the decision rule, and a bias
     return CODE_BYTES[bool(nominal.any())] + _STRUCT_BYTES + by_class + 4 * (bits // 32 + 2)
+
+
+def workable_budget(budget: float, n_classes: int) -> int:
+    """The budget or, if not even the code fits in it, one with room for a few trees."""
+    empty = empty_flash(n_classes)
+    return int(budget) if budget >= empty else empty + _A_FEW_TREES
 
 
 def empty_flash(n_classes: int) -> int:

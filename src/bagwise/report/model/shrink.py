@@ -17,7 +17,7 @@ def shrink_text(found: ShrinkRecord, output: PathLike | None) -> str:
     what = f"Kept {found.members:,} of {counted(found.original_members, 'member')}"
     if found.method == "distilled":
         what = "The best that fits is a refined forest, which learnt from the model and these rows"
-        what = what if found.fits else "Nothing fits. This is the smallest model"
+        what = what if found.fits else "Nothing fits. This is a small refined forest"
     lines = [
         f"{what}. Expect {scale.with_article} of {scale.score(found.score)}, against "
         f"{scale.score(found.original_score)} for the whole model."
@@ -38,6 +38,6 @@ def shrink_text(found: ShrinkRecord, output: PathLike | None) -> str:
 def over_budget_text(found: ShrinkRecord, output: PathLike | None) -> str:
     fate = "The result" if output is None else f"The model saved as {output}"
     return (
-        f"No model fits in {found.max_flash:,.0f} bytes of flash. {fate} is the smallest, which "
-        f"takes {found.flash:,} and ignores the columns."
+        f"No model fits in {found.max_flash:,.0f} bytes of flash. {fate} is a small refined forest, "
+        f"which takes {found.flash:,}."
     )
