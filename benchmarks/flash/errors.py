@@ -14,7 +14,7 @@ import numpy as np
 import bagwise
 from bagwise.export import compact_c
 from bagwise.export.exporting import export_ensemble
-from bagwise.table.align import align_labelled
+from bagwise.table.labelled import align_labelled
 from benchmarks.flash.chip import link
 from benchmarks.flash.data import (
     BUDGETS,

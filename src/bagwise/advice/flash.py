@@ -29,9 +29,7 @@ def flash_learners(
     )
     if is_open or kept.get(_REFINED) == native_learner(_REFINED):
         kept.pop(_REFINED, None)
-        kept |= _refined_forests(
-            int(max_flash), n_classes, 0 if effort == "quick" else 2
-        )
+        kept |= _refined_forests(int(max_flash), n_classes, 0 if effort == "quick" else 2)
     if not kept:
         raise InputError(f"--max-flash needs a learner that exports: {', '.join(EXPORTABLE)}.")
     dropped = [name for name, learner in learners.items() if not can_export(learner)]

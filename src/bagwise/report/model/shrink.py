@@ -38,6 +38,6 @@ def shrink_text(found: ShrinkRecord, output: PathLike | None) -> str:
 def over_budget_text(found: ShrinkRecord, output: PathLike | None) -> str:
     fate = "The result" if output is None else f"The model saved as {output}"
     return (
-        f"No model fits in {found.max_flash:,.0f} bytes of flash. {fate} is a small refined forest, "
-        f"which takes {found.flash:,}."
+        f"No model fits in {found.max_flash:,.0f} bytes of flash. {fate} is a small refined "
+        f"forest, which takes {found.flash:,}."
     )
