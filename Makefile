@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 KERNELS := $(CURDIR)/build/kernels
+OLDEST := $(CURDIR)/build/oldest
 
-.PHONY: demo test test-cold test-bounds test-warm lint
+.PHONY: demo test test-cold test-bounds test-warm test-oldest lint
 
 demo: .venv/has-product
 	$(BIN)/bagwise advise wdbc
@@ -22,6 +23,13 @@ test-bounds:
 
 test-warm:
 	NUMBA_CACHE_DIR="$(KERNELS)" $(BIN)/pytest -q -n 2 --dist worksteal
+
+# The tests on the lowest version of each dependency that pyproject.toml allows, in a new venv.
+test-oldest:
+	$(PYTHON) -m venv --clear "$(OLDEST)"
+	$(PYTHON) tests/oldest.py > "$(OLDEST)/pins.txt"
+	"$(OLDEST)/bin/python" -m pip install --quiet --constraint "$(OLDEST)/pins.txt" --editable ".[test]"
+	NUMBA_CACHE_DIR="$(KERNELS)" "$(OLDEST)/bin/pytest" -q -n 2 --dist worksteal
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
