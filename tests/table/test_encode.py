@@ -6,6 +6,7 @@ from scipy import sparse
 
 from bagwise import BagwiseWarning, InputError
 from bagwise.estimators.base import training_table
+from bagwise.learners.registry import native_learner
 from bagwise.table.encode import labelled_rows, make_table
 from bagwise.table.limits import check_learnable
 
@@ -150,5 +151,5 @@ def test_labels_that_are_both_numbers_and_text_are_named(y):
 def test_masked_rows_have_no_class(shape):
     y = np.ma.masked_equal([0, -9, 1, 1], -9).reshape(shape)
     with pytest.warns(BagwiseWarning, match="Dropped 1 row"):
-        table = training_table(np.eye(4), y, None)
+        table = training_table(native_learner("tree"), np.eye(4), y, None)
     assert (table.schema.classes, labelled_rows(y).tolist()) == ((0, 1), [0, 2, 3])
