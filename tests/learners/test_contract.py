@@ -2,6 +2,7 @@
 
 import pickle
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.sampling import Sampler, Sampling
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.members import Members
-from bagwise.learners.registry import REGISTRY
+from bagwise.learners.registry import REGISTRY, registered_name
 from bagwise.table.encode import make_table
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -158,6 +159,22 @@ def test_arrays_of_the_wrong_size_or_type_are_refused(learner, table):
                 learner.members_type.from_arrays(arrays | {name: damaged}, table.schema)
 
 
+@pytest.mark.filterwarnings("ignore:overflow encountered in reduce")
+def test_altered_numbers_are_refused_or_still_give_distributions(learner, table, new_rows):
+    arrays = fit_bag(learner, table, 2).to_arrays()
+    floats = {name: array for name, array in arrays.items() if array.dtype.kind == "f"}
+    for name, array in floats.items():
+        info, odd = np.finfo(array.dtype), np.arange(array.size).reshape(array.shape) % 2 == 1
+        extremes = 0, -1, np.nan, np.inf, -np.inf, info.max, info.min, info.smallest_subnormal
+        for value, where in product(extremes, (odd, ~odd, True)):
+            altered = arrays | {name: np.where(where, value, array).astype(array.dtype)}
+            try:
+                members = learner.members_type.from_arrays(altered, table.schema)
+            except ValueError:
+                continue
+            assert_distributions(members.proba(new_rows))
+
+
 @pytest.mark.parametrize("rows", [1, 2, 7])
 def test_a_tiny_sample_of_one_class_keeps_the_class_axis(learner, table, new_rows, rows):
     sample = table.take(np.flatnonzero(table.y == 1)[:rows])
@@ -180,6 +197,26 @@ def test_extreme_magnitudes_give_distributions(learner, table):
     table.values[0] *= 1e300
     table.values[4] *= 1e-300
     assert_distributions(fit_bag(learner, table, 2).proba(table))
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(2.0**-40, 0), (2.0**60, 0), (1e-9, 0), (1, 2.0**32)])
+def test_the_unit_and_the_origin_of_a_column_do_not_matter(learner, unit, offset):
+    def proba(unit, offset):
+        train, test = mixed_table(), mixed_table(200, seed=1)
+        train.values[2] = 3  # It is constant until the test rows come.
+        for rows in (train, test):
+            numeric = rows.schema.arities == 0
+            rows.values[numeric] = np.round(rows.values[numeric] * 1024) / 1024 * unit + offset
+        return fit_single(learner, train).proba(test)[0]
+
+    name, tolerance = registered_name(learner), 1e-6
+    if name == "naive-bayes" and offset:
+        tolerance = 0.02  # As in WEKA, it rounds values to a grid that starts at 0.
+    if name == "refined-forest" and offset:
+        pytest.skip("its model reads single precision, in which such values are all equal")
+    if name == "refined-forest" and unit == 1e-9:
+        tolerance = 0.05  # It picks round thresholds.
+    assert np.abs(proba(unit, offset) - proba(1, 0)).mean() < tolerance
 
 
 def test_row_weights_sway_a_single_model(learner, table):

@@ -15,7 +15,7 @@ SCHEMES = ("bagging", "subspace", "randomized-tree", "forest")
 
 _TREE_SETTINGS: dict[str, dict[str, Any]] = {
     "randomized-tree": {"n_best_splits": 20},  # Dietterich (2000)
-    "forest": {"max_features": "sqrt"},  # Breiman (2001)
+    "forest": {"max_features": "sqrt", "skip_constant": True},  # Breiman (2001)
 }
 
 
@@ -59,6 +59,16 @@ def make_recipe(
     if scheme in _TREE_SETTINGS:
         learner = replace(learner, **_TREE_SETTINGS[scheme])
     return Recipe(learner, sampling, scheme, combine)
+
+
+def continuing(recipe: Recipe, before: Recipe) -> Recipe:
+    """The recipe for more members of a bag. A forest of the first release grows on as it began."""
+    if recipe.scheme == before.scheme == "forest" and not getattr(
+        before.learner, "skip_constant", True
+    ):
+        released: dict[str, Any] = {"skip_constant": False}
+        return replace(recipe, learner=replace(recipe.learner, **released))
+    return recipe
 
 
 def applies(scheme: str, learner: Learner) -> bool:

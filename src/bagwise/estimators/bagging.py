@@ -15,7 +15,7 @@ from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import Size, assemble, grow
 from bagwise.ensemble.out_of_bag import OutOfBag, predict_out_of_bag
 from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling, as_seed
-from bagwise.ensemble.schemes import Recipe, make_recipe
+from bagwise.ensemble.schemes import Recipe, continuing, make_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_whole, warn
 from bagwise.estimators.base import training_table
@@ -274,6 +274,8 @@ class BaggingClassifier(RoutingBag, MemberSequence):
                 "No row is out of bag: oob_score needs bootstrap=True, "
                 "and the scheme 'bagging' or 'forest'."
             )
+        if self.warm_start and self.__sklearn_is_fitted__():
+            recipe = continuing(recipe, self.ensemble_.recipe)
         return replace(recipe, sampling=sampling)
 
     def _kept_members(self, recipe: Recipe, table: Table) -> Members | None:

@@ -54,6 +54,19 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         ensemble = self._fitted()
         return ensemble.members.describe(range(len(ensemble))[member], ensemble.schema)
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """Of trees and their bags: each column's share of the entropy that the splits remove.
+
+        Like scikit-learn's, it comes from the training rows and favours columns of many values.
+        """
+        ensemble = self._fitted()
+        if not hasattr(ensemble.members, "importances"):
+            raise AttributeError("Only bagwise's trees and their bags have feature_importances_.")
+        shares = ensemble.weights @ ensemble.members.importances(ensemble.schema)
+        shares = shares[getattr(self, "columns_", slice(None))]  # A member has its drawn columns.
+        return shares / (shares.sum() or 1)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "decision_weights" not in state:  # Pickled by the first release.
             ensemble = state.get("ensemble_")

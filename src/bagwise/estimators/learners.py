@@ -20,7 +20,7 @@ decision_weights : "balanced", dict or None, default=None
 Attributes
 ----------
 classes_, n_features_in_, feature_names_in_
-    As in scikit-learn.
+    As in scikit-learn. The trees also have `feature_importances_`.
 
 Notes
 -----
@@ -162,7 +162,7 @@ class DecisionStump(SingleClassifier):
 
     Parameters
     ----------
-    max_features, n_best_splits
+    max_features, n_best_splits, skip_constant
         As in `RandomTree`, but all columns are searched by default.
 
     Examples
@@ -177,6 +177,7 @@ class DecisionStump(SingleClassifier):
     weak = True
     max_features: int | float | str | None = None
     n_best_splits: int = 1
+    skip_constant: bool = False
     random_state: Any = None
 
 
@@ -255,7 +256,7 @@ class C45(SingleClassifier):
         A split needs two branches with at least this many rows.
     prune : bool, default=True
         If false, only the splits that do not lower the training error are undone.
-    max_features, n_best_splits
+    max_features, n_best_splits, skip_constant
         As in `RandomTree`, but all columns are searched by default.
 
     Examples
@@ -272,6 +273,7 @@ class C45(SingleClassifier):
     prune: bool = True
     max_features: int | float | str | None = None
     n_best_splits: int = 1
+    skip_constant: bool = False
     random_state: Any = None
 
 
@@ -309,7 +311,7 @@ class REPTree(SingleClassifier):
         A split needs two branches with at least this many rows.
     n_folds : int, default=3
         One of this many folds prunes the tree, and the others grow it.
-    max_depth, max_features, n_best_splits
+    max_depth, max_features, n_best_splits, skip_constant
         As in `RandomTree`, but all columns are searched by default.
 
     Examples
@@ -326,6 +328,7 @@ class REPTree(SingleClassifier):
     max_depth: int | None = None
     max_features: int | float | str | None = None
     n_best_splits: int = 1
+    skip_constant: bool = False
     random_state: Any = None
 
 
@@ -343,6 +346,8 @@ class RandomTree(SingleClassifier):
         Let the seed break ties between columns, which otherwise go to the first.
     n_best_splits : int, default=1
         Pick at random among this many best splits (Dietterich 2000).
+    skip_constant : bool, default=False
+        Count only the drawn columns that vary in the node, as `scheme="forest"` does.
 
     Examples
     --------
@@ -357,6 +362,7 @@ class RandomTree(SingleClassifier):
     max_depth: int | None = None
     random_ties: bool = False
     n_best_splits: int = 1
+    skip_constant: bool = False
     random_state: Any = None
 
 

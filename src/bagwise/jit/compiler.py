@@ -94,6 +94,13 @@ class _EntryLibrary(_Library):
         passes.add_refprune_pass()
         passes.run(module, self._codegen._pass_builder())
 
+    def _optimize_final_module(self) -> None:
+        # Private callees lose their unused arguments: a tuple of arrays is dozens of them.
+        for function in self._final_module.functions:
+            if function.linkage == binding.Linkage.linkonce_odr and function.name[:3] == "_ZN":
+                function.linkage = "internal"
+        super()._optimize_final_module()
+
 
 class _CalleeLibrary(_EntryLibrary):
     """It has no machine code, and so no addresses."""

@@ -68,7 +68,8 @@ class KnnMembers(Members):
     def check(self, schema: Schema) -> None:
         require_array("values", self.values, np.float64, (None, schema.n_columns))
         require(not np.isinf(self.values).any(), "'values' holds an infinite value")
-        n_rows = len(self.values)
+        n_rows, nominal = len(self.values), schema.arities > 0
+        require_below("values", np.nan_to_num(self.values[:, nominal]), schema.arities[nominal])
         require_array("y", self.y, np.int32, (n_rows,))
         require_below("y", self.y, schema.n_classes)
         require_array("weights", self.weights, np.float64, (n_rows,))
@@ -78,9 +79,15 @@ class KnnMembers(Members):
         require_array("counts", self.counts, np.int32, (None, n_rows))
         require((self.counts >= 0).all(), "'counts' holds a negative number")
         require_array("ranges", self.ranges, np.float64, (*self.columns.shape, 2))
+        low, high = self.ranges.T
+        is_range = np.isfinite(low) & np.isfinite(high) & (low <= high)
+        require((is_range | ((low == np.inf) & (high == -np.inf))).all(), "a range is invalid")
         require_array("n_neighbors", self.n_neighbors, np.int32, (None,))
         require_array("totals", self.totals, np.float64, (None,))
-        require((self.totals > 0).all(), "'totals' holds a weight that is not positive")
+        with np.errstate(all="ignore"):
+            is_sum = np.isclose(self.counts @ self.weights, self.totals, atol=0)
+            is_usable = np.isfinite(2 * self.totals + 2 * schema.n_classes / self.totals)
+        require((is_sum & is_usable).all(), "'totals' does not fit the weights")
         most = np.minimum(self.counts.sum(axis=1), _MOST_PER_ROW * n_rows)
         require_below("n_neighbors", self.n_neighbors - np.int64(1), most)
 

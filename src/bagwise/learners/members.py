@@ -175,6 +175,11 @@ def require_below(name: str, indices: Array, limit: Array | int) -> None:
     require(((indices >= 0) & (indices < limit)).all(), f"{name!r} holds an index out of range")
 
 
+def require_logs(name: str, logs: Array) -> None:
+    """Require logarithms of probabilities, whose sums can then never overflow."""
+    require(((logs > -1e4) & (logs <= 0)).all(), f"{name!r} holds an impossible probability")
+
+
 def _writable(array: Array) -> Array:
     return np.require(np.asarray(array), requirements=["C", "W", "A"])
 

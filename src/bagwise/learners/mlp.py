@@ -8,7 +8,9 @@ Unlike WEKA's, training is in single precision.
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import compress
 from numbers import Real
+from typing import Self
 
 import numpy as np
 
@@ -36,6 +38,7 @@ from bagwise.table.table import Table
 
 _INITIAL_WEIGHT = 0.05
 _SATURATION = 45.0
+_SELDOM_ALL_LEFT_OUT = 15  # rows, by a fold and a bootstrap sample
 _MAX_RATE = 1e3  # With heavier rows than this, weights could overflow; WEKA starts again instead.
 _NUMBERS_PER_BATCH = 110_000_000
 
@@ -122,6 +125,20 @@ class MlpLearner(Learner):
             predict=2e-9 * shape.n_inputs + 1e-8 * n_units + 1.5e-10 * shape.n_weights,
         )
 
+    def corrections(self, table: Table) -> list[str]:
+        for values in compress(table.values, table.schema.arities == 0):
+            counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+            if (
+                counts.any()
+                and (counts.sum() - counts.max() or counts.sum()) <= _SELDOM_ALL_LEFT_OUT
+            ):
+                return ["constant columns"]  # It varies, but may not in a sample.
+        return []
+
+    def scaled_down(self, schema: Schema) -> Self:
+        is_narrow = self._shape(schema, int(input_widths(schema).sum())).is_narrow
+        return type(self)(hidden_units=1 if is_narrow else 64, epochs=1)
+
     def batch_size(self, table: Table) -> int:
         shape = self._shape(table.schema, int(input_widths(table.schema).sum()))
         return max(1, min(shape.group_size, _NUMBERS_PER_BATCH // shape.n_numbers(table.n_rows)))
@@ -144,6 +161,12 @@ class MlpLearner(Learner):
         )
         scalings = [self._set_up(networks, member, table, draws) for member in range(n_members)]
         shape.train(networks, self.epochs)
+        for member, columns in enumerate(draws.columns):
+            # A constant column has no scale and kept its random weights. Its unit must not matter.
+            widths = input_widths(table.schema)[columns]
+            is_numeric = np.repeat(table.schema.arities[columns] == 0, widths)
+            is_constant = ~networks.inputs[member, :, :-1].any(axis=0)
+            networks.hidden[member, :, np.flatnonzero(is_numeric & is_constant)] = 0
         hidden, output = (
             Ragged.of([weights.ravel() for weights in layer])
             for layer in (networks.hidden, networks.output)

@@ -17,7 +17,14 @@ from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.jit.casts import uint32
 from bagwise.learners.common.value_order import known_rows, value_order
-from bagwise.learners.members import Members, Ragged, require, require_array, require_below
+from bagwise.learners.members import (
+    Members,
+    Ragged,
+    require,
+    require_array,
+    require_below,
+    require_logs,
+)
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -47,6 +54,11 @@ class NaiveBayesMembers(Members):
         expected = _line_starts(schema.arities, self.columns)
         require(np.array_equal(self.lines.starts, expected), "'lines' does not fit the columns")
         require(np.isfinite(self.lines.values).all(), "'lines' holds a value that is not finite")
+        arities = np.insert(schema.arities[self.columns], 0, 1, axis=1).ravel()  # 1: the prior.
+        is_log = np.repeat(arities > 0, np.where(arities, arities, _NUMERIC_LINES))
+        require_logs("lines", self.lines.values[is_log])
+        normals = self.lines.values[~is_log].reshape(-1, _NUMERIC_LINES, schema.n_classes)
+        require((normals[:, ::2] > 0).all(), "a precision or a deviation is not positive")
 
     def describe(self, member: int, schema: Schema) -> str:
         def by_class(name: str, texts: list[str]) -> str:

@@ -32,7 +32,8 @@ from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
 from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
 from bagwise.learners.tree.ranks import Ranked, rank_table
-from bagwise.learners.tree.search import Search, column_split, make_search
+from bagwise.learners.tree.search import Search, begin_member, column_split, make_search
+from bagwise.learners.tree.thresholds import has_extreme_units
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
@@ -57,6 +58,9 @@ class NBTreeLearner(Learner):
             return NBTreeMembers(draws.columns, *map(Ragged.of, zip(*trees, strict=True)))
 
         return fit
+
+    def corrections(self, table: Table) -> list[str]:
+        return ["units"] * has_extreme_units(table)
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         numeric = int(np.count_nonzero(schema.arities == 0))
@@ -99,7 +103,7 @@ class _TreeGrower:
         self.schema, n_columns = table.schema, draws.columns.shape[1]
         rules = Rules(RATIO, _MIN_BRANCH_WEIGHT, self.schema.n_classes, n_columns)
         work = make_workspace(table.n_rows, self.schema.n_classes)
-        self.c45 = ranked, work, make_search(rules, n_columns)
+        self.c45 = ranked, work, make_search(ranked, rules, n_columns)
         self.xlogx = bits_table(table, draws)
         most_values = max(len(self.xlogx), self.schema.arities.max())
         self.logs = np.log(np.arange(1.0, len(self.xlogx) + most_values + 1))
@@ -109,6 +113,7 @@ class _TreeGrower:
         context = Context(
             self.schema.arities[columns], self.schema.n_classes, self.xlogx, self.logs
         )
+        begin_member(self.c45[0], self.c45[2], columns, root.rows, 0.0, np.uint64(0))
         nodes, n_numbers = [], 0
         models: list[tuple[Ints, Floats, Floats]] = []
         # A node, its share, and the parent's model, which a branch without rows uses.

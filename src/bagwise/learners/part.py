@@ -21,8 +21,9 @@ from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
 from bagwise.learners.tree.histogram import make_workspace
 from bagwise.learners.tree.partial import Grower, Rule, grow_rule, make_grower
 from bagwise.learners.tree.pessimistic import make_confidence
-from bagwise.learners.tree.ranks import mark_values, rank_table
+from bagwise.learners.tree.ranks import rank_table
 from bagwise.learners.tree.search import begin_member, make_search
+from bagwise.learners.tree.thresholds import has_extreme_units
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
@@ -105,7 +106,7 @@ class PartLearner(Learner):
             n_columns = draws.columns.shape[1]
             rules = Rules(RATIO, float(self.min_leaf_weight), n_classes, n_columns)
             work = make_workspace(table.n_rows, n_classes)
-            grower = make_grower(ranked, work, make_search(rules, n_columns), confidence)
+            grower = make_grower(ranked, work, make_search(ranked, rules, n_columns), confidence)
             buffer = _make_buffer(table.n_rows, n_classes)
             lists = [
                 _rule_list(grower, buffer, table.values, weight, columns)
@@ -114,6 +115,9 @@ class PartLearner(Learner):
             return PartMembers(*map(Ragged.of, zip(*lists, strict=True)))
 
         return fit
+
+    def corrections(self, table: Table) -> list[str]:
+        return ["units"] * has_extreme_units(table)
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         n_rules = 2 + 0.3 * n_rows**0.7
@@ -145,8 +149,7 @@ def _rule_list(
     n_rows, chunks = len(own), []
     rows, weights = np.empty(4 * n_rows, dtype=np.uint32), np.empty(4 * n_rows)
     rows[:n_rows], weights[:n_rows] = own, weight[own]
-    begin_member(grower.ranked, grower.search, drawn, weight.sum(), np.uint64(0))
-    mark_values(grower.ranked, rows[:n_rows], grower.present)
+    begin_member(grower.ranked, grower.search, drawn, rows[:n_rows], weight.sum(), np.uint64(0))
     while n_rows:
         stop_if_abandoned()
         n_rows, n_rules, n_conditions = _add_rules(grower, buffer, values, rows, weights, n_rows)

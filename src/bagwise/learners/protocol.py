@@ -11,7 +11,7 @@ The contract, which tests/learners/test_contract.py checks for each registered l
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +57,7 @@ class Learner(ABC):
     """An algorithm with its settings, which are the fields and are checked in __post_init__."""
 
     members_type: ClassVar[type[Members]]
-    # Raise it when predictions change, so that studies do not reuse their old results.
+    # Raise it when predictions change on most tables, so that studies do not reuse old results.
     version: ClassVar[int] = 1
     # Whether it and its members can work from the `source` of a table that is kept sparse.
     takes_sparse: ClassVar[bool] = False
@@ -77,6 +77,17 @@ class Learner(ABC):
 
     def can_take(self, table: Table) -> bool:
         return self.takes_sparse or not is_sparse(table)
+
+    def corrections(self, table: Table) -> list[str]:
+        """Name each change to this `version` that may alter its predictions on this table.
+
+        A study then computes those cells again, and keeps the ones of all other tables.
+        """
+        return []
+
+    def scaled_down(self, schema: Schema) -> Self:
+        """A learner that, on a tiny table, quickly runs the kernels that this one needs here."""
+        return type(self)()
 
     def batch_size(self, table: Table) -> int:
         """How many members to fit in one task: enough to be efficient, few enough to interrupt."""

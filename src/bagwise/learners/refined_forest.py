@@ -12,6 +12,7 @@ Averaging whole trees follows the 1/m law, and spends its bytes badly. Instead:
 """
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -69,6 +70,9 @@ class RefinedForestLearner(Learner):
             return RefinedMembers.concat(parts)
 
         return fit
+
+    def scaled_down(self, schema: Schema) -> Self:
+        return type(self)(max_flash=800)
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         n_trees = min(self.budget / 20, 600)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bagwise.arrays import Floats, Indices
-from bagwise.jit import kernel
+from bagwise.arrays import Floats
+from bagwise.jit import inner, kernel
 from bagwise.jit.casts import intp
-from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Cost, Draws, Fit
 from bagwise.learners.tree.criteria import STUMP
 from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
-from bagwise.learners.tree.nodes import ANY, MAX_WEIGHT, NODE_TYPES, TreeMembers
+from bagwise.learners.tree.nodes import ANY, MAX_WEIGHT, TreeMembers, empty_forest
+from bagwise.learners.tree.predict import Forest
 from bagwise.learners.tree.ranks import Ranked, rank_of, rank_table
 from bagwise.learners.tree.search import NO_SPLIT, Search, begin_member, find_split, make_search
 from bagwise.learners.tree.settings import TreeLearner
@@ -31,14 +31,10 @@ class StumpLearner(TreeLearner):
         def fit(draws: Draws) -> TreeMembers:
             n_members, n_columns = draws.columns.shape
             work = make_workspace(table.n_rows, schema.n_classes)
-            search = make_search(self._rules(STUMP, schema, n_columns), n_columns)
-            columns, keys = np.empty(n_members, dtype=np.intp), np.empty(n_members)
-            totals = np.zeros((n_members, 4, schema.n_classes))
-            weights = draws.weights(table)
-            _fit_stumps(
-                ranked.for_one_thread(), work, search, draws, weights, columns, keys, totals
-            )
-            return _as_trees(columns, keys, totals)
+            search = make_search(ranked, self._rules(STUMP, schema, n_columns), n_columns)
+            forest = empty_forest(n_members, 4 * n_members, schema.n_classes)
+            _fit_stumps(ranked.for_one_thread(), work, search, draws, draws.weights(table), forest)
+            return TreeMembers.of(forest)
 
         return fit
 
@@ -53,11 +49,8 @@ def _fit_stumps(
     search: Search,
     draws: Draws,
     weights: Floats,
-    columns: Indices,
-    keys: Floats,
-    totals: Floats,
+    forest: Forest,
 ) -> None:
-    """Fill in each member's column and key, and the class weights of its four nodes."""
     rows, kept = np.empty(weights.shape[1], dtype=np.uint32), np.empty(weights.shape[1])
     for member in range(len(weights)):
         n_rows = 0
@@ -65,40 +58,48 @@ def _fit_stumps(
             rows[n_rows], kept[n_rows] = row, weights[member, row]
             n_rows += weights[member, row] > 0
         node = load_node(ranked, work, rows[:n_rows], kept[:n_rows])
-        begin_member(ranked, search, draws.columns[member], node.weight, draws.seeds[member])
+        columns_drawn, seed = draws.columns[member], draws.seeds[member]
+        begin_member(ranked, search, columns_drawn, rows[:n_rows], node.weight, seed)
         column, key, _ = find_split(ranked, work, search, node, intp(0))
-        columns[member], keys[member] = column, key
+        totals = np.zeros((4, forest.leaves.shape[1]))
         for each in work.classes[: node.n_classes]:
-            totals[member, _ROOT, each.code] = each.total
-        if column == NO_SPLIT:
-            continue
-        info = ranked.columns[column]
-        for index in range(n_rows):
+            totals[_ROOT, each.code] = each.total
+        for index in range(0 if column == NO_SPLIT else n_rows):
+            info = ranked.columns[column]
             rank = rank_of(ranked, info.is_narrow, info.slot, rows[index])
             value = ranked.values[info.first + rank] if rank < info.n_values else np.nan
             goes_left = value == key if info.is_nominal else value <= key
             branch = _MISSING if np.isnan(value) else _RIGHT - goes_left
-            totals[member, branch, ranked.y[rows[index]]] += kept[index]
+            totals[branch, ranked.y[rows[index]]] += kept[index]
+        _write_stump(forest, member, column, key, totals)
 
 
-def _as_trees(columns: Indices, keys: Floats, totals: Floats) -> TreeMembers:
-    """Lay out a root and three leaves for each member, or one leaf where it found no split."""
-    weights, is_split = totals.sum(axis=2), columns != NO_SPLIT
-    totals[weights[:, _ROOT] == 0, _ROOT] = 1
-    for empty, fallback in ((_MISSING, _ROOT), (_RIGHT, _MISSING)):
-        np.copyto(totals[:, empty], totals[:, fallback], where=weights[:, empty, None] == 0)
-    nodes = {name: np.zeros(weights.shape, dtype=dtype) for name, dtype in NODE_TYPES.items()}
-    nodes["widths"][is_split, _ROOT] = 3
-    nodes["columns"][is_split, _ROOT] = columns[is_split]
-    nodes["links"][:] = totals.shape[2] + np.array([0, 0, 1, 2])
-    nodes["links"][is_split, _ROOT] = _LEFT
-    nodes["keys"][:, _LEFT], nodes["keys"][:, _RIGHT:] = keys, (ANY, np.nan)
-    nodes["weights"][:] = np.minimum(weights, MAX_WEIGHT)
-    is_node = is_split[:, None] | (np.arange(4) == _ROOT)
-    is_leaf = is_node & (nodes["widths"] == 0)
-    starts, leaf_starts = (np.append(0, each.sum(axis=1).cumsum()) for each in (is_node, is_leaf))
-    leaves = totals[is_leaf]
-    return TreeMembers(
-        **{name: Ragged(array[is_node], starts) for name, array in nodes.items()},
-        leaves=Ragged(leaves / leaves.sum(axis=1, keepdims=True), leaf_starts),
-    )
+@inner
+def _write_stump(forest: Forest, member: int, column: int, key: float, totals: Floats) -> None:
+    """Append a root and three leaves with these class weights, or one leaf if there is no split."""
+    root, leaf, n_classes = forest.node_starts[member], forest.leaf_starts[member], totals.shape[1]
+    is_split = column != NO_SPLIT
+    for node in range(4 if is_split else 1):
+        at, source = root + node, node
+        forest.weights[at] = min(_sum(totals[node]), MAX_WEIGHT)
+        forest.keys[at] = (0.0, key, ANY, np.nan)[node]
+        if node == _ROOT and is_split:
+            forest.widths[at], forest.columns[at], forest.links[at] = 3, column, _LEFT
+            continue
+        forest.widths[at], forest.columns[at], forest.links[at] = 0, 0, n_classes + max(0, node - 1)
+        # As in WEKA, an empty branch predicts as the missing one does, and that as the root.
+        while source != _ROOT and _sum(totals[source]) == 0:
+            source = _ROOT if source == _MISSING else _MISSING
+        total = _sum(totals[source])
+        for k in range(n_classes):
+            forest.leaves[leaf, k] = totals[source, k] / total if total > 0 else 1 / n_classes
+        leaf += 1
+    forest.node_starts[member + 1], forest.leaf_starts[member + 1] = root + 1 + 3 * is_split, leaf
+
+
+@inner
+def _sum(weights: Floats) -> float:
+    total = 0.0
+    for weight in weights:
+        total += weight
+    return total

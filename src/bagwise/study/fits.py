@@ -73,10 +73,14 @@ def plan_fits(
     fits = []
     for name, learner in entries.items():
         cost = learner.cost(table.schema, table.n_rows - tested)
+        corrections = learner.corrections(table)
         for method, model in zip(METHODS, models_of(learner, table, settings), strict=False):
             seen, seen_key = inputs.of(learner, needs_source=has_scorers)
             if is_scaled and model.recipe.sampling.keeps_all_rows and not model.is_estimator:
                 seen_key = digest(seen_key, "weights as counts")
+            # Format 1's forests counted constant columns among those drawn.
+            if changes := corrections + ["skip_constant"] * (model.recipe.scheme == "forest"):
+                seen_key = digest(seen_key, changes)
             key = partial(_key, seen_key, entry_keys[name], method, model, settings.seed)
             own_sizes = [1] if method == "single" else sizes
             scored = [[Scored(key(m, metric), metric, m) for m in own_sizes] for metric in metrics]

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from bagwise import BaggingClassifier
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.errors import InputError
@@ -16,7 +17,7 @@ from bagwise.learners.registry import native_learner
 from bagwise.learners.tree import grow
 from bagwise.learners.tree.view import Split
 from bagwise.table.encode import make_table
-from tests.tables import fit_bag, fit_single, mixed_table
+from tests.tables import fit_bag, fit_single, mixed_frame, mixed_table
 
 TREES = ["tree", "random-tree", "c45", "reptree", "stump"]
 
@@ -58,6 +59,23 @@ def test_columns_are_drawn_until_one_has_a_gain():
     y = np.arange(40) % 2
     table = make_table(np.column_stack([np.zeros((40, 20)), np.arange(40) // 20, y]), y)
     assert {root.column for root in roots(table, "random-tree", 30, max_features=1)} == {21}
+
+
+@pytest.mark.parametrize("name", ["tree", "c45", "stump"])
+def test_with_skip_constant_only_columns_that_vary_count_as_drawn(name):
+    graded = graded_table()
+    table = make_table(np.column_stack([graded.values.T, np.zeros((400, 27))]), graded.y)
+    for skip_constant, low, high in (True, 0.26, 0.4), (False, 0.07, 0.2):
+        chosen = roots(table, name, max_features=3, skip_constant=skip_constant)
+        assert low < np.mean([root.column == 0 for root in chosen]) < high
+
+
+def test_a_forest_skips_constant_columns_but_one_of_the_first_release_grows_on_as_it_began():
+    X, y = mixed_frame()
+    forest = BaggingClassifier("tree", 2, scheme="forest", warm_start=True).fit(X, y)
+    assert forest.estimator_.skip_constant
+    del vars(forest.ensemble_.recipe.learner)["skip_constant"]  # As its pickle has it.
+    assert not forest.set_params(n_estimators=3).fit(X, y).estimator_.skip_constant
 
 
 def test_ties_between_columns_go_to_the_first_or_follow_the_seed():
@@ -111,6 +129,7 @@ def test_stricter_settings_give_smaller_trees(name, smaller):
         ("tree", "n_best_splits", [0, 2.5, 10**9]),
         ("tree", "max_depth", [0, 1.5, "deep"]),
         ("tree", "random_ties", ["yes", None]),
+        ("stump", "skip_constant", ["yes"]),
         ("c45", "confidence", [0, 0.6, "low", np.nan]),
         ("c45", "prune", ["no"]),
         ("c45", "min_leaf_weight", [0, -1, np.inf, None]),
@@ -195,4 +214,5 @@ def test_each_kernel_is_compiled_for_one_signature():
         for name, value in vars(sys.modules[module]).items()
         if hasattr(value, "py_func")
     }
+    assert signatures.pop("_from_histogram") <= 2  # It reads ranks from one of two places.
     assert max(signatures.values()) == 1, signatures

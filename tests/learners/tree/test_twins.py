@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from bagwise.ensemble.sampling import Sampler, Sampling
 from bagwise.learners.registry import native_learner
 from bagwise.learners.tree.builder import make_builder
+from bagwise.learners.tree.histogram import make_workspace
 from bagwise.learners.tree.ranks import rank_table
 from bagwise.learners.tree.root import start_tree
 from bagwise.learners.tree.search import make_search
@@ -71,10 +72,11 @@ def test_c45_equals_its_twin_before_and_after_pruning(case):
     assert_predicts_like(naive.c45_pruned(grown, rows, []), native_learner("c45"), table, draws)
 
 
-def test_c45_raises_subtrees_as_its_twin_does():
+@pytest.mark.parametrize("blank", [0, 0.15])
+def test_c45_raises_subtrees_as_its_twin_does(blank):
     raisings = []
     for seed in range(6):
-        X, y = blanks(seed)
+        X, y = mixed_frame(260, seed=seed, blank=blank)
         table = make_table(X.round(0), y)
         draws = Sampler(table, Sampling(), seed).draws([0])
         rows = naive.Rows.of(table, draws.rows(0))
@@ -88,8 +90,9 @@ def test_reptree_holds_out_a_stratified_third_and_equals_its_twin(case):
     learner, ranked = native_learner("reptree"), rank_table(table)
     rules, pruning = learner.plan(table.schema, table.schema.n_columns)
     tree = make_builder(ranked, 2 * table.n_rows, table.schema.n_classes)
-    member = draws.counts[0], draws.weights(table)[0], draws.columns[0], draws.seeds[0]
-    start_tree(ranked, make_search(rules, table.schema.n_columns), tree, pruning, *member)
+    work = make_workspace(2 * table.n_rows, table.schema.n_classes)
+    search = make_search(ranked, rules, table.schema.n_columns)
+    start_tree(ranked, work, search, tree, pruning, draws, draws.weights(table))
     drawn, weights = (each[: tree.nodes[0]["stop"]] for each in (tree.rows, tree.weights))
     growing, held_out = (
         naive.Rows.of(table, drawn[part], abs(weights[part])) for part in (weights > 0, weights < 0)

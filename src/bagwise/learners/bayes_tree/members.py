@@ -17,7 +17,14 @@ from bagwise.arrays import Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.common.conditions import bin_conditions, prediction_text
 from bagwise.learners.common.value_order import cuts_below
-from bagwise.learners.members import Members, Ragged, require, require_array, require_below
+from bagwise.learners.members import (
+    Members,
+    Ragged,
+    require,
+    require_array,
+    require_below,
+    require_logs,
+)
 from bagwise.learners.naive_bayes import normalise_logs
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -62,7 +69,8 @@ class NBTreeMembers(Members):
         require_array("n_cuts", self.n_cuts.values, np.int32, (None, self.columns.shape[1]))
         require_array("cuts", self.cuts.values, np.float64, (None,))
         require_array("lines", self.lines.values, np.float64, (None, schema.n_classes))
-        numbers = self.thresholds, self.shares, self.cuts, self.lines
+        numbers = self.thresholds, self.shares, self.cuts
+        require_logs("lines", self.lines.values)
         require(all(np.isfinite(each.values).all() for each in numbers), "a number is not finite")
         require((self.shares.values >= 0).all(), "a share is negative")
         for member in range(len(self)):

@@ -14,6 +14,7 @@ import numpy as np
 from bagwise.arrays import Array, Floats
 from bagwise.jit import inlined, inner
 from bagwise.jit.casts import intp, record
+from bagwise.learners.tree.fractions import UNBOUNDED, apportion_pieces
 from bagwise.learners.tree.histogram import Node, Workspace, load_node
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.partition import group_rows, make_branches, move_to_front, set_shares
@@ -31,12 +32,19 @@ _NODE = record(
     template=int,  # the node whose test it repeats, in a raised subtree
     first_leaf=int,  # the first row of `leaves` that was written under it
     majority=int,
+    tests_missing=bool,  # whether its subtree tests a column that has missing values
     mistakes=float,  # on its own rows, as a leaf
     grown_mistakes=float,  # on its own rows, before any pruning
     leaf_error=float,  # as the pruning method estimates it
     error=float,  # of its subtree, likewise
 )
-_STATE = record(n_nodes=int, n_leaves=int, at=int, is_entering=bool)
+_STATE = record(
+    **dict.fromkeys(["member", "n_nodes", "n_leaves", "at"], int),
+    is_entering=bool,
+    is_grown=bool,  # It waits only to be flattened.
+    pieces=int,  # of a row, as in fractions.py
+    n_read=int,  # values, since the last return to Python
+)
 
 
 class TreeBuilder(NamedTuple):
@@ -48,13 +56,13 @@ class TreeBuilder(NamedTuple):
     branches: Array
 
 
-def make_builder(ranked: Ranked, n_rows: int, n_classes: int) -> TreeBuilder:
+def make_builder(ranked: Ranked, n_rows: int, n_classes: int, pieces: int = 1) -> TreeBuilder:
     return TreeBuilder(
-        np.empty(1, dtype=_STATE),
+        np.zeros(1, dtype=_STATE),
         np.empty(4 * n_rows + 8, dtype=_NODE),
         np.empty((256, n_classes)),
-        np.empty(n_rows, dtype=np.uint32),
-        np.empty(n_rows),
+        np.empty(n_rows * pieces, dtype=np.uint32),
+        np.empty(n_rows * pieces),
         make_branches(ranked),
     )
 
@@ -85,9 +93,11 @@ def split_node(
     rows, weights = tree.rows[node.start : node.stop], tree.weights[node.start : node.stop]
     node.width = group_rows(ranked, work, rows, weights, column, key, tree.branches)
     node.column, node.link = column, tree.state[0].n_nodes
-    node.n_missing = tree.branches[0].start
-    if node.n_missing > 0:
+    if tree.branches[0].start > 0:
         set_shares(weights, tree.branches[: node.width])
+        if tree.state[0].pieces != UNBOUNDED:
+            apportion_pieces(work, rows, weights, tree.branches[: node.width], tree.state[0].pieces)
+    node.n_missing = tree.branches[0].start
     template = SEARCH if node.template == SEARCH else STAY_LEAF
     for branch in tree.branches[: node.width]:
         start = node.start + branch.start - node.n_missing
@@ -105,7 +115,7 @@ def copy_split(ranked: Ranked, work: Workspace, tree: TreeBuilder, at: int) -> N
     """Split a node as its template is split. The template's children become its children's."""
     nodes, node = tree.nodes, tree.nodes[at]
     node.width = 0
-    if node.template == STAY_LEAF or nodes[node.template].width == 0:
+    if node.template == STAY_LEAF or nodes[node.template].width == 0 or node.start == node.stop:
         return
     template = nodes[node.template]
     split_node(ranked, work, tree, at, template.column, nodes[template.link].key)

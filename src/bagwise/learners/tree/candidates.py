@@ -8,6 +8,7 @@ from bagwise.arrays import Array
 from bagwise.jit import inlined
 from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.criteria import (
+    GAIN,
     RATIO,
     ROUNDING,
     SLACK,
@@ -39,6 +40,8 @@ def add_candidates(
     n_bins: int,
     tie_rank: int,
     n_splits: int,
+    tolerance: float,
+    to_beat: float,
 ) -> int:
     """Add a binned column's best split to `splits`, or all its splits if several are kept."""
     is_nominal = ranked.columns[column].is_nominal
@@ -51,11 +54,14 @@ def add_candidates(
     else:
         n_cuts = scan_thresholds(ranked, work, known)
     if rules.criterion == RATIO:
-        n_cuts = keep_admissible(ranked, work, rules, known, column, n_cuts)
+        n_cuts = keep_admissible(ranked, work, rules, known, column, n_cuts, tolerance)
     first, stop = intp(0), n_cuts
     if rules.n_best == 1 and n_cuts > 1:
         first = best_cut(work, rules, node, n_cuts)
         stop = first + 1
+    # Sharing out the missing rows takes many logarithms, and can only lower the gain.
+    if rules.criterion == GAIN and rules.n_best == 1 and n_cuts > 0:
+        stop *= work.cuts[first].gain >= (to_beat - 100 * ROUNDING) * node.weight
     for which in range(first, stop):
         split = score_cut(ranked, work, rules, node, known, which, n_cuts)
         n_splits = _add_candidate(rules, splits, split, column, tie_rank, n_splits)

@@ -5,7 +5,7 @@ RATIO   gain on the known rows over the split's own information, with C4.5's lim
 STUMP   information gain with the missing rows as a third branch; one category against the rest
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from bagwise.jit.casts import intp
 from bagwise.learners.tree.histogram import Node, Workspace, x_log_x
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import Known, category_end, information, take_branch
+from bagwise.learners.tree.thresholds import MemberValues, midpoint_slack
 
 GAIN, RATIO, STUMP = range(3)
 SLACK = 1e-6  # WEKA's margin in comparing weights, and C4.5's gains.
 ROUNDING = 1e-11  # Gains that are closer than this differ only by the order of their sums.
-_SMALLEST_GAP = 1e-5  # C4.5 does not cut between values that are closer.
 _MAX_SIDE_MINIMUM = 25.0
 
 
@@ -31,6 +31,7 @@ class Rules(NamedTuple):
     n_searched: int  # columns at each node
     n_best: int = 1
     random_ties: bool = False
+    skip_constant: bool = False
 
 
 class SplitCandidate(NamedTuple):
@@ -69,7 +70,13 @@ def score_multiway(
 
 @inlined
 def keep_admissible(
-    ranked: Ranked, work: Workspace, rules: Rules, known: Known, column: int, n_cuts: int
+    ranked: Ranked,
+    work: Workspace,
+    rules: Rules,
+    known: Known,
+    column: int,
+    n_cuts: int,
+    gap: float,
 ) -> int:
     """Drop the cuts that C4.5 does not consider, and return how many remain."""
     least = min(0.1 * known.weight / rules.n_classes, _MAX_SIDE_MINIMUM)
@@ -77,7 +84,7 @@ def keep_admissible(
     values, bins, n_kept = ranked.values[ranked.columns[column].first :], work.bins, 0
     for cut in work.cuts[:n_cuts]:
         below, above = bins[np.uintp(cut.last)].rank, bins[np.uintp(cut.last + 1)].rank
-        is_apart = values[below] + _SMALLEST_GAP < values[above]
+        is_apart = values[below] + gap < values[above]
         is_heavy = min(cut.left, known.weight - cut.left) >= least
         work.cuts[np.uintp(n_kept)] = cut
         n_kept += is_apart & is_heavy
@@ -135,15 +142,15 @@ def _ratio(ranked: Ranked, node: Node, known: Known, gain: float, branch_terms: 
 
 
 @inlined
-def split_key(ranked: Ranked, criterion: int, column: int, low: int, high: int) -> float:
+def split_key(ranked: Ranked, criterion: int, own: MemberValues, split: Any) -> float:
     """A cut's category, or its threshold: a value at or below that goes to the first branch."""
-    info = ranked.columns[column]
+    info = ranked.columns[split.column]
     if info.is_nominal:
-        return float(low)
-    below, above = ranked.values[info.first + low], ranked.values[info.first + high]
+        return float(split.low)
+    below, above = ranked.values[info.first + split.low], ranked.values[info.first + split.high]
     key = below / 2 + above / 2
     if criterion == GAIN:  # These trees send the midpoint itself to the second branch.
         key = np.nextafter(key, -np.inf)
-    elif criterion == RATIO:  # Takes in a value on the midpoint, however that was rounded.
-        key += SLACK
+    elif criterion == RATIO:
+        key += midpoint_slack(below, above, own.tolerances[split.column])
     return key if below <= key < above else below

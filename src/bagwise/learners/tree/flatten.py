@@ -1,40 +1,38 @@
 """From a finished TreeBuilder to the arrays of one member."""
 
-import numpy as np
-
-from bagwise.arrays import Array
-from bagwise.jit import kernel
+from bagwise.jit import inner
 from bagwise.learners.tree.builder import TreeBuilder
+from bagwise.learners.tree.criteria import RATIO
 from bagwise.learners.tree.nodes import MAX_WEIGHT
-from bagwise.learners.tree.ranks import Ranked, lower_threshold, mark_values
+from bagwise.learners.tree.predict import Forest
+from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.search import Search
+from bagwise.learners.tree.thresholds import lower_threshold
 
 
-@kernel(unroll=False)
-def flatten(ranked: Ranked, tree: TreeBuilder, lowers_thresholds: bool) -> tuple[Array, ...]:
-    """The fields of TreeMembers. Nodes are taken level by level, without the pruned ones."""
+@inner
+def flatten(ranked: Ranked, search: Search, tree: TreeBuilder, forest: Forest) -> bool:
+    """Append the tree to the forest if it fits. Nodes go level by level, without pruned ones."""
     nodes, state, n_classes = tree.nodes, tree.state[0], tree.leaves.shape[1]
-    present = np.empty(len(ranked.values) if lowers_thresholds else 0, dtype=np.bool_)
-    if lowers_thresholds:
-        mark_values(ranked, tree.rows[: nodes[0].stop], present)
-    queue = np.empty(state.n_nodes, dtype=np.intp)
-    widths = np.empty(len(queue), dtype=np.uint16)
-    columns = np.empty(len(queue), dtype=np.uint32)
-    links = np.empty(len(queue), dtype=np.uint32)
-    keys = np.empty(len(queue))
-    weights = np.empty(len(queue), dtype=np.float32)
-    leaves = np.empty((state.n_leaves, n_classes))
+    root, first_leaf = forest.node_starts[state.member], forest.leaf_starts[state.member]
+    widths, columns, links = forest.widths[root:], forest.columns[root:], forest.links[root:]
+    keys, weights, leaves = forest.keys[root:], forest.weights[root:], forest.leaves[first_leaf:]
+    if state.n_nodes > len(widths) or state.n_leaves > len(leaves):
+        return False
+    queue = links  # A node's entry is read before its link is written.
     queue[0], at, size, n_leaves = 0, 0, 1, 0
     while at < size:
         node = nodes[queue[at]]
-        widths[at], keys[at], weights[at] = node.width, node.key, min(node.weight, MAX_WEIGHT)
+        weight = node.weight / max(1, state.pieces)
+        widths[at], keys[at], weights[at] = node.width, node.key, min(weight, MAX_WEIGHT)
         if node.width > 0:
             columns[at], links[at] = node.column, size
             for child in range(node.link, node.link + node.width):
                 queue[size] = child
                 size += 1
-            if lowers_thresholds and not ranked.columns[node.column].is_nominal:
+            if search.rules.criterion == RATIO and not ranked.columns[node.column].is_nominal:
                 first = nodes[node.link]
-                first.key = lower_threshold(ranked, present, node.column, first.key)
+                first.key = lower_threshold(ranked, search.values, node.column, first.key)
         elif node.link < n_classes:
             columns[at], links[at] = 0, node.link
         else:
@@ -43,11 +41,6 @@ def flatten(ranked: Ranked, tree: TreeBuilder, lowers_thresholds: bool) -> tuple
                 leaves[n_leaves, code] = tree.leaves[node.link - n_classes, code]
             n_leaves += 1
         at += 1
-    return (
-        widths[:size],
-        columns[:size],
-        links[:size],
-        keys[:size],
-        weights[:size],
-        leaves[:n_leaves],
-    )
+    forest.node_starts[state.member + 1] = root + size
+    forest.leaf_starts[state.member + 1] = first_leaf + n_leaves
+    return True

@@ -1,72 +1,82 @@
-"""The tree grower: a depth-first traversal that splits on the way down and prunes on the way up.
+"""The tree grower. Its parts, from a table to a split and from a root to a member:
 
-Its parts, from a table to a split and from a root to a member:
-
-    ranks                the table, sorted once           root        a member's rows
-    histogram, binary    a node's rows in column order    builder     the nodes so far
-    scan                 the gain of every cut            partition   a node's rows by branch
-    criteria             a column's scored splits         prune       what to undo
-    candidates, search   a node's chosen split            flatten     the finished arrays
+ranks                the table, sorted once           root        a member's rows
+histogram, binary    a node's rows in column order    builder     the nodes so far
+scan                 the gain of every cut            traversal   splitting, depth first
+criteria             a column's scored splits         partition   a node's rows by branch
+thresholds           C4.5's limits on them            fractions   rows with missing values
+candidates, search   a node's chosen split            prune       what to undo
+                                                      flatten     the finished arrays
 """
+
+from itertools import groupby
 
 import numpy as np
 
 from bagwise.arrays import Array, Floats
-from bagwise.jit import inlined, kernel
-from bagwise.learners.members import Ragged
+from bagwise.jit import kernel
 from bagwise.learners.protocol import Draws
 from bagwise.learners.tree.builder import (
-    SEARCH,
     TreeBuilder,
-    add_leaf,
-    copy_split,
-    load_rows,
     make_builder,
-    split_node,
-    step,
 )
-from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
+from bagwise.learners.tree.criteria import Rules
 from bagwise.learners.tree.flatten import flatten
-from bagwise.learners.tree.histogram import Node, Workspace, make_workspace
-from bagwise.learners.tree.nodes import TreeMembers
+from bagwise.learners.tree.fractions import count_pieces
+from bagwise.learners.tree.histogram import Workspace, make_workspace
+from bagwise.learners.tree.nodes import NODE_TYPES, TreeMembers, empty_forest
+from bagwise.learners.tree.predict import Forest
 from bagwise.learners.tree.prune import (
     HOLD_OUT,
-    PRUNE,
-    RAISE,
-    UNPRUNED,
     Pruning,
-    choose_action,
-    score_as_leaf,
 )
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.root import start_tree
-from bagwise.learners.tree.search import NO_SPLIT, Search, find_split, make_search
+from bagwise.learners.tree.search import Search, make_search
+from bagwise.learners.tree.traversal import (
+    FINISHED,
+    OUT_OF_FOREST,
+    OUT_OF_LEAVES,
+    OUT_OF_NODES,
+    traverse,
+)
 from bagwise.tasks import stop_if_abandoned
 
-_FINISHED, _PAUSED, _OUT_OF_NODES, _OUT_OF_LEAVES = range(4)
-_VALUES_PER_CALL = 50_000_000  # A fraction of a second, so that Ctrl-C is heard.
+_FIRST_CAPACITY = 4096
 
 
 def grow_trees(
     ranked: Ranked, rules: Rules, pruning: Pruning, draws: Draws, weights: Floats
 ) -> TreeMembers:
     """Grow one tree for each draw, on the (members, rows) `weights`."""
+    pieces = count_pieces(ranked, rules, draws, weights)
     # A row that was drawn twice can be both grown on and held out.
-    n_rows = np.count_nonzero(draws.counts, axis=1).max() * (1 + (pruning.method == HOLD_OUT))
-    work = make_workspace(n_rows, rules.n_classes)
-    search = make_search(rules, draws.columns.shape[1])
-    tree = make_builder(ranked, n_rows, rules.n_classes)
-    trees = []
-    for member in zip(draws.counts, weights, draws.columns, draws.seeds, strict=True):
-        start_tree(ranked, search, tree, pruning, *member)
-        while (outcome := _grow(ranked, work, search, tree, pruning)) != _FINISHED:
+    n_rows = weights.shape[1] * (1 + (pruning.method == HOLD_OUT))
+    work = make_workspace(n_rows * max(1, *pieces), rules.n_classes)
+    search = make_search(ranked, rules, draws.columns.shape[1])
+    tree = make_builder(ranked, n_rows, rules.n_classes, max(1, *pieces))
+    forest, stop = empty_forest(len(pieces), _FIRST_CAPACITY, rules.n_classes), 0
+    for n_pieces, members in groupby(pieces):
+        stop += len(list(members))
+        settings = *_in_pieces(search, pruning, n_pieces), n_pieces, draws, weights[:stop]
+        while (outcome := _grow(ranked, work, tree, forest, *settings)) != FINISHED:
             stop_if_abandoned()
-            if outcome == _OUT_OF_NODES:
+            if outcome == OUT_OF_NODES:
                 tree = tree._replace(nodes=_doubled(tree.nodes))
-            elif outcome == _OUT_OF_LEAVES:
+            elif outcome == OUT_OF_LEAVES:
                 tree = tree._replace(leaves=_doubled(tree.leaves))
-        trees.append(flatten(ranked, tree, rules.criterion == RATIO))
-    return TreeMembers(*map(Ragged.of, zip(*trees, strict=True)))
+            elif outcome == OUT_OF_FOREST:
+                forest = _enlarged(forest, tree.state[0])
+    return TreeMembers.of(forest)
+
+
+def _in_pieces(search: Search, pruning: Pruning, pieces: int) -> tuple[Search, Pruning]:
+    """The settings for weights that count pieces of rows."""
+    if pieces <= 1:
+        return search, pruning
+    rules = search.rules._replace(min_leaf_weight=pieces * search.rules.min_leaf_weight)
+    least = pieces * pruning.min_split_weight
+    return search._replace(rules=rules), pruning._replace(min_split_weight=least)
 
 
 def _doubled(array: Array) -> Array:
@@ -75,63 +85,36 @@ def _doubled(array: Array) -> Array:
     return larger
 
 
+def _enlarged(forest: Forest, state: Array) -> Forest:
+    """Double the arrays that cannot take the tree that waits."""
+    if forest.leaf_starts[state["member"]] + state["n_leaves"] > len(forest.leaves):
+        return forest._replace(leaves=_doubled(forest.leaves))
+    return forest._replace(**{name: _doubled(getattr(forest, name)) for name in NODE_TYPES})
+
+
 @kernel(borrow=True, unroll=False)
 def _grow(
-    ranked: Ranked, work: Workspace, search: Search, tree: TreeBuilder, pruning: Pruning
+    ranked: Ranked,
+    work: Workspace,
+    tree: TreeBuilder,
+    forest: Forest,
+    search: Search,
+    pruning: Pruning,
+    pieces: int,
+    draws: Draws,
+    weights: Floats,
 ) -> int:
-    """Carry on with a tree until it is finished, needs larger arrays or has run for a while."""
-    state, n_read = tree.state[0], 0
-    while n_read < _VALUES_PER_CALL:
-        at, node = state.at, tree.nodes[state.at]
-        # A trial of raising holds one path's branches: at most a row and two nodes for each row.
-        if state.n_nodes + 3 * (node.stop - node.start) + 4 > len(tree.nodes):
-            return _OUT_OF_NODES
-        if state.n_leaves == len(tree.leaves):
-            return _OUT_OF_LEAVES
-        n_read += (node.stop - node.start) * search.rules.n_searched
-        if state.is_entering:
-            loaded = load_rows(ranked, work, tree, at)
-            may_split = _enter(work, tree, pruning, at, loaded)
-            if node.template != SEARCH:
-                copy_split(ranked, work, tree, at)
-            elif may_split:
-                column, key, n_constant = find_split(ranked, work, search, loaded, node.n_constant)
-                if column != NO_SPLIT:
-                    node.n_constant = n_constant
-                    split_node(ranked, work, tree, at, column, key)
-            # A node's distribution is kept if it is a leaf, or for its branch without rows.
-            holder = tree.nodes[node.link + node.width - 1] if node.width > 0 else node
-            if node.width == 0 or holder.start == holder.stop:
-                holder.link = add_leaf(work, tree, loaded)
-        elif node.width > 0 and pruning.method != UNPRUNED:
-            action = choose_action(ranked, work, tree, pruning, at)
-            if action == RAISE:  # The node is entered again, to copy its template.
-                state.is_entering = True
-                continue
-            if action == PRUNE:
-                _make_leaf(ranked, work, tree, at)
-        if at == 0 and not state.is_entering:
-            return _FINISHED
-        state.at, state.is_entering = step(ranked, work, tree, at, state.is_entering)
-    return _PAUSED
-
-
-@inlined
-def _enter(work: Workspace, tree: TreeBuilder, pruning: Pruning, at: int, loaded: Node) -> bool:
-    """Record a node that was just entered, and say whether a split is worth looking for."""
-    node = tree.nodes[at]
-    node.weight, node.first_leaf = loaded.weight, tree.state[0].n_leaves
-    if pruning.method != UNPRUNED:
-        score_as_leaf(work, tree, pruning, at, loaded)
-    if node.depth == pruning.max_depth or node.weight < pruning.min_split_weight - SLACK:
-        return False
-    return (node.leaf_error if pruning.method == HOLD_OUT else loaded.mistakes) > 0
-
-
-@inlined
-def _make_leaf(ranked: Ranked, work: Workspace, tree: TreeBuilder, at: int) -> None:
-    """Replace a subtree by a leaf. Its nodes were the last to be added, so they are freed."""
-    node, state = tree.nodes[at], tree.state[0]
-    state.n_nodes, state.n_leaves = node.link, node.first_leaf
-    loaded = load_rows(ranked, work, tree, at)
-    node.width, node.link, node.error = 0, add_leaf(work, tree, loaded), node.leaf_error
+    """Add trees to the forest until all are there, or Python is needed."""
+    state = tree.state[0]
+    state.pieces, state.n_read = pieces, 0
+    while state.member < len(weights):
+        if state.n_nodes == 0:
+            start_tree(ranked, work, search, tree, pruning, draws, weights)
+        outcome = FINISHED if state.is_grown else traverse(ranked, work, search, tree, pruning)
+        if outcome != FINISHED:
+            return outcome
+        state.is_grown = True
+        if not flatten(ranked, search, tree, forest):
+            return OUT_OF_FOREST
+        state.member, state.n_nodes, state.is_grown = state.member + 1, 0, False
+    return FINISHED

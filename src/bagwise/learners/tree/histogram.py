@@ -42,6 +42,7 @@ class Workspace(NamedTuple):
     loaded: Array
     classes: Array
     label_of_class: Indices  # -1 between uses
+    by_class: Indices  # (2, classes)
     ranks: Array
     bins: Array
     spare: Array
@@ -68,6 +69,7 @@ def make_workspace(n_rows: int, n_classes: int) -> Workspace:
         np.empty(capacity, dtype=_ROW),
         np.empty(n_classes, dtype=_CLASS),
         np.full(n_classes, -1, dtype=np.intp),
+        np.empty((2, n_classes), dtype=np.intp),
         np.empty(capacity, dtype=np.uint32),
         np.empty(capacity, dtype=_BIN),
         np.empty(capacity, dtype=_BIN),
@@ -89,7 +91,7 @@ def x_log_x(table: Floats, x: float) -> float:
 @kernel(borrow=True, unroll=False)
 def load_node(ranked: Ranked, work: Workspace, rows: Array, weights: Floats) -> Node:
     """Make these rows the ones that `fill_bins` and the searches work on."""
-    classes, n_rows, n_classes = work.classes, 0, 0
+    classes, n_rows, n_classes, previous = work.classes, 0, 0, -1
     for index in range(len(rows)):
         row, weight = rows[index], weights[index]
         code = np.uintp(ranked.y[row])
@@ -100,9 +102,12 @@ def load_node(ranked: Ranked, work: Workspace, rows: Array, weights: Floats) -> 
         label = np.uintp(work.label_of_class[code])
         if weight > 0:
             classes[label].total += weight
+            if row == previous:  # Another piece of it (see fractions.py).
+                work.loaded[np.uintp(n_rows - 1)].weight += weight
+                continue
             loaded = work.loaded[np.uintp(n_rows)]
             loaded.row, loaded.label, loaded.weight = row, label, weight
-            n_rows += 1
+            n_rows, previous = n_rows + 1, intp(row)
         else:
             classes[label].held_out -= weight
     note_places(ranked.sparse, work.loaded, intp(n_rows))
@@ -121,8 +126,12 @@ def fill_bins(ranked: Ranked, work: Workspace, node: Node, column: int) -> int:
     if n_bins >= 0:
         return n_bins
     info, ranks = ranked.columns[column], work.ranks
-    is_narrow, slot = info.is_narrow, info.slot
-    lowest, highest = info.n_values, 0
+    is_narrow, slot, span = info.is_narrow, info.slot, info.n_values + info.has_missing
+    if is_narrow and _COPIES * span * node.n_classes <= min(node.n_rows, _MOST_BINS):
+        # The whole range makes a short histogram, so the rows are read only once.
+        n_bins = _from_histogram(ranked.narrow[slot], work, node, intp(0), span)
+        return n_bins if work.bins[0].rank < work.bins[n_bins - 1].rank else 0
+    lowest, highest = span, 0
     for index in range(node.n_rows):
         ranks[index] = rank = rank_of(ranked, is_narrow, slot, work.loaded[index].row)
         lowest, highest = min(lowest, rank), max(highest, rank)
@@ -130,19 +139,23 @@ def fill_bins(ranked: Ranked, work: Workspace, node: Node, column: int) -> int:
         return 0
     span = highest - lowest + 1
     if span * node.n_classes <= min(_BINS_PER_ROW * node.n_rows, _MOST_BINS):
-        return _from_histogram(work, node, lowest, span)
+        return _from_histogram(None, work, node, lowest, span)
     sort_rows(work, node.n_rows, lowest, span)
     return node.n_rows
 
 
 @inlined
-def _from_histogram(work: Workspace, node: Node, lowest: int, span: int) -> int:
+def _from_histogram(
+    by_row: Array | None, work: Workspace, node: Node, lowest: int, span: int
+) -> int:
+    """The ranks are a column's, `by_row`, or else those in `work.ranks`."""
     histogram, size = work.histogram, span * node.n_classes
     # Successive rows add to different copies of a crowded histogram, to avoid store-to-load stalls.
     stride = size if 2 * _COPIES * size <= min(node.n_rows, _MOST_BINS) else 0
     for index in range(node.n_rows):
         loaded = work.loaded[index]
-        at = (work.ranks[index] - lowest) * node.n_classes + loaded.label
+        rank = work.ranks[index] if by_row is None else by_row[loaded.row]
+        at = (intp(rank) - lowest) * node.n_classes + loaded.label
         histogram[np.uintp(at + (index & (_COPIES - 1)) * stride)] += loaded.weight
     for copy in range(1, _COPIES if stride else 0):
         for at in range(size):

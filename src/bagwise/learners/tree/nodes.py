@@ -19,11 +19,13 @@ weights added in order. A leaf adds `mass * distribution`. Nothing is renormalis
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from bagwise.arrays import Floats
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
+from bagwise.learners.tree.importance import add_entropy_decreases
 from bagwise.learners.tree.predict import Forest, add_trees
 from bagwise.learners.tree.view import Leaf, Split, tree_nodes, tree_text
 from bagwise.table.schema import Schema
@@ -52,6 +54,12 @@ class TreeMembers(Members):
     weights: Ragged  # of the rows that grew the node
     leaves: Ragged  # (impure leaves, classes)
 
+    @classmethod
+    def of(cls, forest: Forest) -> Self:
+        """The members that have been written to an `empty_forest`."""
+        starts = [forest.node_starts] * len(NODE_TYPES) + [forest.leaf_starts]
+        return cls(*(Ragged(a[: s[-1]].copy(), s) for a, s in zip(forest, starts, strict=False)))
+
     def proba(self, table: Table) -> Floats:
         out = np.zeros((len(self), table.n_rows, table.schema.n_classes))
         self._add(table, np.ones(len(out)), False, out)
@@ -65,6 +73,17 @@ class TreeMembers(Members):
     def nodes(self, member: int, schema: Schema) -> list[Leaf | Split]:
         """One member as plain Python. The root is first, and children follow their parents."""
         return tree_nodes(self._forest, member, schema)
+
+    def importances(self, schema: Schema) -> Floats:
+        """Each column's share of the entropy that a member's splits remove: (members, columns).
+
+        A member without a split has only zeros.
+        """
+        decreases = np.zeros((len(self), schema.n_columns))
+        for member, out in enumerate(decreases):
+            add_entropy_decreases(self._forest, member, out)
+        totals = decreases.sum(axis=1, keepdims=True)
+        return decreases / np.where(totals > 0, totals, 1)
 
     def describe(self, member: int, schema: Schema) -> str:
         return tree_text(self.nodes(member, schema), schema)
@@ -99,6 +118,13 @@ class TreeMembers(Members):
     def _forest(self) -> Forest:
         arrays = [each.values for each in self._fields().values()]
         return Forest._make([*arrays, self.widths.starts, self.leaves.starts])
+
+
+def empty_forest(n_members: int, capacity: int, n_classes: int) -> Forest:
+    """Arrays for `capacity` nodes and as many leaves, and starts that are all 0."""
+    nodes = [np.empty(capacity, dtype) for dtype in NODE_TYPES.values()]
+    starts = [np.zeros(n_members + 1, dtype=np.intp) for _ in range(2)]
+    return Forest._make([*nodes, np.empty((capacity, n_classes)), *starts])
 
 
 def _check_leaves(forest: Forest, schema: Schema) -> None:

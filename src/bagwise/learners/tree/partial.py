@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Array, Bools, Floats, Ints
+from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
 from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.criteria import SLACK
 from bagwise.learners.tree.histogram import Workspace, load_node
 from bagwise.learners.tree.partition import make_branches, partition
 from bagwise.learners.tree.pessimistic import PRUNING_MARGIN, Confidence, pessimistic_error
-from bagwise.learners.tree.ranks import Ranked, lower_threshold
+from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.search import NO_SPLIT, Search, find_split
+from bagwise.learners.tree.thresholds import lower_threshold
 
 _NONE = -1
 # A split's children are consecutive. Its rows with a missing value come first.
@@ -43,7 +44,6 @@ class Grower(NamedTuple):
     work: Workspace
     search: Search
     confidence: Confidence
-    present: Bools  # the member's values, among which thresholds are chosen
     nodes: Array
     branches: Array
     n_read: Array  # one counter of the work done, which tells when to pause
@@ -52,9 +52,8 @@ class Grower(NamedTuple):
 def make_grower(ranked: Ranked, work: Workspace, search: Search, confidence: Confidence) -> Grower:
     # Every branch that leaves the path takes a row with it, so two nodes a row are enough.
     nodes = np.empty(2 * len(ranked.y) + 1, dtype=_NODE)
-    present = np.empty(len(ranked.values), dtype=np.bool_)
     n_read = np.zeros(1, dtype=np.intp)
-    return Grower(ranked, work, search, confidence, present, nodes, make_branches(ranked), n_read)
+    return Grower(ranked, work, search, confidence, nodes, make_branches(ranked), n_read)
 
 
 @kernel
@@ -196,12 +195,12 @@ def _read_rule(
     loaded = load_node(ranked, grower.work, rows[start:stop], weights[start:stop])
     for each in grower.work.classes[: loaded.n_classes]:
         rule.distribution[each.code] = each.total / loaded.weight
-    at = leaf
+    at, own = leaf, grower.search.values
     for index in range(depth - 1, -1, -1):
         node, parent = nodes[at], nodes[nodes[at].parent]
         low, high = node.key - 1, node.key
         if not ranked.columns[parent.column].is_nominal:
-            cut = lower_threshold(ranked, grower.present, parent.column, nodes[parent.link].key)
+            cut = lower_threshold(ranked, own, parent.column, nodes[parent.link].key)
             low, high = (-np.inf, cut) if at == parent.link else (cut, np.inf)
         rule.columns[index], condition = parent.column, rule.conditions[index]
         condition[0], condition[1], condition[2] = low, high, node.share

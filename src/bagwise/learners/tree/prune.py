@@ -10,7 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.jit import inlined, inner
-from bagwise.learners.tree.builder import SEARCH, TreeBuilder, add_node, copy_split, load_rows, step
+from bagwise.learners.tree.builder import (
+    SEARCH,
+    STAY_LEAF,
+    TreeBuilder,
+    add_node,
+    copy_split,
+    load_rows,
+    step,
+)
 from bagwise.learners.tree.criteria import SLACK
 from bagwise.learners.tree.histogram import Node, Workspace
 from bagwise.learners.tree.pessimistic import (
@@ -65,9 +73,11 @@ def choose_action(
     nodes, node = tree.nodes, tree.nodes[at]
     heaviest = node.link
     kept = grown_mistakes = 0.0
+    node.tests_missing = ranked.columns[node.column].has_missing
     for child in range(node.link, node.link + node.width):
         kept += nodes[child].error
         grown_mistakes += nodes[child].grown_mistakes
+        node.tests_missing |= nodes[child].width > 0 and nodes[child].tests_missing
         if nodes[child].weight >= nodes[heaviest].weight - SLACK:
             heaviest = child
     node.error = kept
@@ -95,9 +105,18 @@ def choose_action(
 def _raised_error(
     ranked: Ranked, work: Workspace, tree: TreeBuilder, confidence: Confidence, at: int, branch: int
 ) -> float:
-    """The estimated error of one branch's subtree on all the node's rows, from a temporary copy."""
-    nodes, error = tree.nodes, 0.0
-    top = add_node(tree, at, nodes[at].start, nodes[at].stop, branch)
+    """The estimated error of one branch's subtree on all the node's rows, from a temporary copy.
+
+    Unless missing values change the shares, the branch's own rows stay in their leaves. Then only
+    the others are sent down, which saves a deep tree from cubic time.
+    """
+    nodes, start, stop = tree.nodes, tree.nodes[at].start, tree.nodes[at].stop
+    own_start, own_stop = nodes[branch].start, nodes[branch].stop
+    others_only = not nodes[at].tests_missing and (own_start == start or own_stop == stop)
+    if others_only:
+        start, stop = (own_stop, stop) if own_start == start else (start, own_start)
+    error = nodes[branch].error if others_only else 0.0
+    top = add_node(tree, at, start, stop, branch)
     copy_split(ranked, work, tree, top)
     at, is_entering = step(ranked, work, tree, top, nodes[top].width > 0)
     while at != top:
@@ -108,7 +127,26 @@ def _raised_error(
             tree.state[0].n_nodes = node.link
         else:
             leaf = load_rows(ranked, work, tree, at)
-            error += pessimistic_error(leaf.weight, leaf.mistakes, confidence)
+            weight, mistakes = leaf.weight, leaf.mistakes
+            if others_only and node.template != STAY_LEAF and leaf.n_rows > 0:
+                weight, mistakes = _joined_to_leaf(work, tree, node.template, leaf)
+                error -= nodes[node.template].error
+            error += pessimistic_error(weight, mistakes, confidence)
         at, is_entering = step(ranked, work, tree, at, is_entering)
     tree.state[0].n_nodes = top
     return error
+
+
+@inlined
+def _joined_to_leaf(
+    work: Workspace, tree: TreeBuilder, at: int, loaded: Node
+) -> tuple[float, float]:
+    """The weight and the mistakes that a leaf would have with the loaded rows added."""
+    leaf, n_classes = tree.nodes[at], tree.leaves.shape[1]
+    weight, largest = leaf.weight + loaded.weight, leaf.weight - leaf.mistakes
+    for each in work.classes[: loaded.n_classes]:
+        share = 1.0 * (each.code == leaf.link)
+        if leaf.link >= n_classes:
+            share = tree.leaves[leaf.link - n_classes, each.code]
+        largest = max(largest, share * leaf.weight + each.total)
+    return weight, weight - largest

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Array, Bools, Floats, Indices, Ints
+from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import inlined, kernel
 from bagwise.jit.casts import intp, record
-from bagwise.learners.tree.sparse import Sparse, mark_sparse, rank_matrix, sparse_rank
+from bagwise.learners.tree.sparse import Sparse, rank_matrix, sparse_rank
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
@@ -172,29 +172,3 @@ def rank_up_to(ranked: Ranked, column: int, limit: float) -> int:
         index += half * (ranked.values[np.uintp(index + half)] <= limit)
         span -= half
     return index - info.first
-
-
-@kernel(borrow=True, unroll=False)
-def mark_values(ranked: Ranked, rows: Array, present: Bools) -> None:
-    """Set `present`, which parallels `ranked.values`, for the numeric values of these rows."""
-    for index in range(len(present)):
-        present[index] = False
-    if mark_sparse(ranked.sparse, ranked.columns, rows, present):
-        return
-    for info in ranked.columns:
-        if not info.is_nominal:
-            first, n_values = info.first, info.n_values
-            is_narrow, slot = info.is_narrow, info.slot
-            for row in rows:
-                rank = rank_of(ranked, is_narrow, slot, row)
-                if rank < n_values:
-                    present[np.uintp(first + rank)] = True
-
-
-@kernel(borrow=True, unroll=False)
-def lower_threshold(ranked: Ranked, present: Bools, column: int, threshold: float) -> float:
-    """C4.5's threshold: the largest marked value that does not exceed the given one."""
-    index = ranked.columns[column].first + rank_up_to(ranked, column, threshold)
-    while not present[index]:
-        index -= 1
-    return ranked.values[index]

@@ -9,9 +9,10 @@ from bagwise.jit import inlined, kernel
 from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.binary import binary_bins, one_pass_is_cheaper, sum_all_rare, sum_rare
 from bagwise.learners.tree.candidates import CANDIDATE, NO_CANDIDATE, add_candidates, best_candidate
-from bagwise.learners.tree.criteria import ROUNDING, SLACK, Rules, split_key
+from bagwise.learners.tree.criteria import RATIO, ROUNDING, SLACK, Rules, split_key
 from bagwise.learners.tree.histogram import Node, Workspace, fill_bins
 from bagwise.learners.tree.ranks import NOT_BINARY, Ranked
+from bagwise.learners.tree.thresholds import MemberValues, make_member_values, mark_values
 
 NO_SPLIT = -1
 _MEMBER = record(random=np.uint64, many_categories=float)
@@ -25,9 +26,10 @@ class Search(NamedTuple):
     columns: Indices  # the member's
     order: Indices  # indices into `columns`, led by those known to be constant
     splits: Array
+    values: MemberValues  # filled in only for RATIO
 
 
-def make_search(rules: Rules, n_columns: int) -> Search:
+def make_search(ranked: Ranked, rules: Rules, n_columns: int) -> Search:
     """The state for members that have drawn `n_columns` columns."""
     return Search(
         rules,
@@ -35,14 +37,17 @@ def make_search(rules: Rules, n_columns: int) -> Search:
         np.empty(n_columns, dtype=np.intp),
         np.empty(n_columns, dtype=np.intp),
         np.empty(max(n_columns, rules.n_best) + 1, dtype=CANDIDATE),
+        make_member_values(ranked),
     )
 
 
 @kernel(borrow=True, unroll=False)
 def begin_member(
-    ranked: Ranked, search: Search, columns: Ints, weight: float, seed: np.uint64
+    ranked: Ranked, search: Search, columns: Ints, rows: Array, weight: float, seed: np.uint64
 ) -> None:
-    """Start on a member, given its columns and the weight of all its rows."""
+    """Start on a member, given its columns, its rows and their total weight."""
+    if search.rules.criterion == RATIO:
+        mark_values(ranked, rows, search.values)
     member, all_have_many = search.member[0], True
     member.random, member.many_categories = seed, 0.3 * weight - SLACK
     for index in range(len(columns)):
@@ -75,12 +80,14 @@ def find_split(
     if node.mistakes <= SLACK or node.weight < 2 * rules.min_leaf_weight - SLACK:
         return NO_SPLIT, 0.0, n_constant
     uses_binary = ranked.n_binary * node.n_classes <= len(work.rare_weights)
-    in_one_pass = uses_binary and one_pass_is_cheaper(ranked, rules.n_searched)
+    # Skipping the constant columns means looking at about twice as many.
+    n_tried = min(rules.n_searched << rules.skip_constant, len(order))
+    in_one_pass = uses_binary and one_pass_is_cheaper(ranked, n_tried)
     if in_one_pass:
         sum_all_rare(ranked, work, node)
     is_sampled = rules.n_searched < len(order)
-    # A constant column uses up a draw like any other, though there is nothing to search in it.
-    n_skipped = n_constant if is_sampled else 0
+    # In WEKA a constant column uses up a draw, though there is nothing to search in it.
+    n_skipped = n_constant if is_sampled and not rules.skip_constant else 0
     at, n_drawn, n_splits, best = n_constant, 0, intp(0), -np.inf
     while at < len(order) and (n_drawn < rules.n_searched or best <= SLACK):
         n_drawn += 1
@@ -100,10 +107,11 @@ def find_split(
             n_bins = fill_bins(ranked, work, node, column)
         if n_bins == 0:
             order[at], order[n_constant] = order[n_constant], index
-            n_constant += 1
+            n_constant, n_drawn = n_constant + 1, n_drawn - rules.skip_constant
         else:
+            gap = search.values.tolerances[column]
             n_splits = add_candidates(
-                ranked, work, rules, splits, node, column, n_bins, tie_rank, n_splits
+                ranked, work, rules, splits, node, column, n_bins, tie_rank, n_splits, gap, best
             )
             best = max(best, splits[n_splits - 1].score) if n_splits else best
         at += 1
@@ -121,8 +129,7 @@ def find_split(
     if chosen == NO_CANDIDATE:
         return NO_SPLIT, 0.0, n_constant
     split = splits[chosen]
-    key = split_key(ranked, rules.criterion, split.column, split.low, split.high)
-    return split.column, key, n_constant
+    return split.column, split_key(ranked, rules.criterion, search.values, split), n_constant
 
 
 @kernel(borrow=True)
@@ -130,10 +137,10 @@ def column_split(
     ranked: Ranked, work: Workspace, search: Search, node: Node, column: int
 ) -> tuple[bool, float]:
     """Whether one column has a valid split of the loaded node, and its key before lowering."""
-    rules, splits = search.rules, search.splits
+    rules, splits, gap = search.rules, search.splits, search.values.tolerances[column]
     n_bins, none = fill_bins(ranked, work, node, column), intp(0)
     if n_bins == 0 or not add_candidates(
-        ranked, work, rules, splits, node, column, n_bins, none, none
+        ranked, work, rules, splits, node, column, n_bins, none, none, gap, -np.inf
     ):
         return False, 0.0
-    return True, split_key(ranked, rules.criterion, column, splits[0].low, splits[0].high)
+    return True, split_key(ranked, rules.criterion, search.values, splits[0])

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -21,7 +21,8 @@ class TreeLearner(Learner):
 
     `max_features` is the number of columns drawn afresh at each node: None for all, "log2" for
     floor(log2 m) + 1 of the m columns, "sqrt", a number, or a share given as a float. More are
-    drawn while none of them has a gain.
+    drawn while none of them has a gain. With `skip_constant`, a column that is constant in the node
+    does not count as drawn.
 
     With `n_best_splits` above 1, each split is picked uniformly among that many of the best
     (Dietterich 2000). Every threshold of a numeric column is a candidate, and so is a nominal
@@ -35,9 +36,11 @@ class TreeLearner(Learner):
 
     max_features: str | float | None = None
     n_best_splits: int = 1
+    skip_constant: bool = field(default=False, metadata={"since": 2})
 
     def __post_init__(self) -> None:
         self._n_searched(1)
+        check_switch("skip_constant", self.skip_constant)
         check_whole("n_best_splits", self.n_best_splits)
         if self.n_best_splits > _MOST_BEST_SPLITS:
             raise InputError(
@@ -60,6 +63,7 @@ class TreeLearner(Learner):
             self._n_searched(n_columns),
             int(self.n_best_splits),
             bool(random_ties),
+            bool(self.skip_constant),
         )
 
     def _n_searched(self, n_columns: int) -> int:

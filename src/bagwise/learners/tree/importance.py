@@ -1,0 +1,41 @@
+"""Impurity-based importances, from a fitted tree's arrays alone."""
+
+import math
+
+import numpy as np
+
+from bagwise.arrays import Floats
+from bagwise.jit import inlined, kernel
+from bagwise.learners.tree.predict import Forest
+
+
+@kernel(unroll=False)
+def add_entropy_decreases(forest: Forest, member: int, out: Floats) -> None:
+    """Add to each column's entry the weighted entropy that one member's splits on it remove."""
+    root, n_classes = forest.node_starts[member], forest.leaves.shape[1]
+    n_nodes = forest.node_starts[member + 1] - root
+    totals, information = np.zeros((n_nodes, n_classes)), np.empty(n_nodes)
+    for node in range(n_nodes - 1, -1, -1):  # Children come after their parents.
+        width, link = forest.widths[root + node], forest.links[root + node]
+        weight, below = forest.weights[root + node], 0.0
+        if width == 0 and link < n_classes:
+            totals[node, link] = weight
+        elif width == 0:
+            leaf = forest.leaf_starts[member] + link - n_classes
+            for k in range(n_classes):
+                totals[node, k] = weight * forest.leaves[leaf, k]
+        for child in range(link, link + width):
+            below += information[child]
+            for k in range(n_classes):
+                totals[node, k] += totals[child, k]
+        information[node] = _information(totals[node])
+        if width > 0:
+            out[forest.columns[root + node]] += max(information[node] - below, 0.0)
+
+
+@inlined
+def _information(weights: Floats) -> float:
+    total = terms = 0.0
+    for weight in weights:
+        total, terms = total + weight, terms + (weight * math.log2(weight) if weight > 0 else 0.0)
+    return total * math.log2(total) - terms if total > 0 else 0.0
