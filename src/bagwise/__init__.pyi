@@ -2,6 +2,7 @@ from .analysis.added_error import added_error, bagged_added_error, boundary_shif
 from .api.advice import advise
 from .api.bias_variance import bias_variance
 from .api.compare import compare
+from .api.compile import compile_kernels
 from .api.evaluate import evaluate
 from .api.export import export_model
 from .api.fit import fit_model
@@ -57,6 +58,7 @@ __all__ = [
     "bias_variance",
     "boundary_shift",
     "compare",
+    "compile_kernels",
     "evaluate",
     "export_model",
     "fit_model",

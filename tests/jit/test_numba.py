@@ -40,10 +40,10 @@ PRIVATE_NAMES = [
     "numba.core.config:OPT",
     "numba.core.cpu:CPUContext.enable_boundscheck",
     "numba.core.cpu:CPUContext.make_array",
-    "numba.core.cpu:CPUContext.refresh",
     "numba.core.cpu:CPUTargetOptions._nrt",
     "numba.core.cpu:CPUTargetOptions.no_cfunc_wrapper",
     "numba.core.registry:CPUDispatcher._numba_type_",
+    "numba.core.runtime.nrt:rtsys.initialize",
     "numba.core.serialize:dumps",
     "numba.core.sigutils:normalize_signature",
 ]

@@ -19,6 +19,7 @@ from bagwise.advice.setting import set_up, with_warnings
 from bagwise.analysis.metrics import Metric
 from bagwise.export import compact_c
 from bagwise.export.exportable import can_export
+from bagwise.learners.compiling.ahead import compile_ahead
 from bagwise.learners.protocol import Learner
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
@@ -33,6 +34,7 @@ def give_advice(
     progress: Progress = no_progress,
 ) -> AdviceRecord:
     cv, schedule, setting = set_up(table, learners, options)
+    compile_ahead([plan.learner for plan in schedule.plans], [table.schema], n_jobs, progress)
     selection, race = run_race(cv, schedule, budget, n_jobs, progress)
     choice, final_fit, footprint, fitting, is_sound, outcome = selection.decide(budget, progress)
     metric, recall = cv.metric, final_fit.held_out.recall(cv)

@@ -31,6 +31,7 @@ COMMANDS = (
     "report",
     "compare",
     "reproduce",
+    "compile",
 )
 _SHOW_CURSOR = "\x1b[?25h"
 

@@ -9,6 +9,7 @@ from typing import Any
 from bagwise import __version__
 from bagwise.errors import InputError, quoted, warn
 from bagwise.files import PathLike
+from bagwise.learners.compiling.ahead import compile_ahead
 from bagwise.learners.protocol import Learner
 from bagwise.study.cell import cached_fold, compact
 from bagwise.study.fits import Fit, entry_key, is_method, model_keys, plan_fits
@@ -88,6 +89,8 @@ def compute_study(
         predictions = stack.enter_context(open_predictions(out)) if saves else None
         libraries = library_versions(entries, bool(scorers))
         work = Workload(lacking.jobs(predictions), lacking.cells, lacking.seconds, libraries)
+        if lacking.cells and scheduler is None:
+            compile_ahead(entries.values(), [t.schema for t in tables.values()], threads, progress)
         tally = run_workload(store, work, threads, scheduler, progress, predictions)
         tally.reused = plan.cells - lacking.cells
     if (is_changed or tally.computed) and (Path(out) / "report.html").exists():

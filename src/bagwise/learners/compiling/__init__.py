@@ -1,0 +1,1 @@
+"""Compiling the kernels of several learners before they are needed, side by side."""
