@@ -13,6 +13,7 @@ from sklearn.model_selection import FixedThresholdClassifier, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Binarizer
 from sklearn.svm import LinearSVC
 from sklearn.tree import ExtraTreeClassifier
 
@@ -101,6 +102,23 @@ def test_our_bag_reads_a_file_as_it_would_the_frame(tmp_path):
     assert study.to_frame().score.to_numpy() == pytest.approx(1 - found["test_score"])
     again = bagwise.run_study(tmp_path / "homes.csv", methods=bag, cv=3, out=tmp_path / "run")
     assert (again.computed, again.reused) == (0, 3)
+
+
+def test_our_bag_of_a_foreign_member_gets_a_files_columns_as_numbers(tmp_path):
+    X, y = mixed_frame()
+    X.assign(kind=y).to_csv(tmp_path / "homes.csv", index=False)
+    bag = bagwise.BaggingClassifier(GaussianNB(), 2)
+    study = bagwise.run_study(tmp_path / "homes.csv", methods=bag, cv=2, out=tmp_path / "run")
+    assert not study.failures
+    assert "For BaggingClassifier, nominal columns were one-hot" in study.methods_paragraph()
+
+
+def test_a_method_that_works_in_place_spoils_nothing_for_the_next(tmp_path, rare):
+    careless = make_pipeline(Binarizer(copy=False), GaussianNB())
+    methods = {"careless": careless, "next": GaussianNB()}
+    study = bagwise.run_study({"a": rare}, methods=methods, metric="auc", cv=2, out=tmp_path)
+    found = cross_validate(GaussianNB(), *rare, cv=folds_of(*rare, 2), scoring="roc_auc")
+    assert scores_of(study, learner="next") == pytest.approx(found["test_score"])
 
 
 def test_an_unseeded_method_is_repeatable_and_keeps_its_cells_beside_a_learner(tmp_path, rare):

@@ -111,10 +111,8 @@ def _has_weights_scaled_up(table: Table, settings: Settings, repeats: int) -> bo
         return False
     for repeat in range(repeats):
         for train, _ in splits(assign_folds(table, settings.folds, settings.seed, repeat)):
-            if (
-                with_weights_as_counts(own := replace(table, weights=table.weights[train]))
-                is not own
-            ):
+            trained = replace(table, weights=table.weights[train])
+            if with_weights_as_counts(trained) is not trained:
                 return True
     return False
 

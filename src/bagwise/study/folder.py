@@ -33,6 +33,8 @@ def open_store(folder: PathLike, *, write: bool = False) -> Iterator[Store]:
         if write:
             path.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(_sole_writer(path.parent))
+            for unfinished in path.parent.glob(".bagwise-*.sqlite*"):  # From a killed repair.
+                unfinished.unlink()
         store = stack.enter_context(closing(_opened(path, write)))
         if store.damaged and write:
             warn(f"'{path}' was damaged. What was intact is kept, and the rest is computed again.")

@@ -18,13 +18,13 @@ from bagwise.learners.foreign_input import (
     numeric_means,
     picks_columns,
 )
-from bagwise.learners.protocol import Draws, Fit
+from bagwise.learners.protocol import Draws, Fit, Learner
 from bagwise.learners.resolve import as_learner
 from bagwise.study.keys import digest, learner_key
 from bagwise.study.own_labels import class_labels
 from bagwise.table.table import Table
 
-_WITHOUT_EFFECT = ("n_jobs", "verbose")
+_LEFT_OUT = ("n_jobs", "verbose", "estimator")  # The last has a key of its own.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +39,8 @@ class Method(ForeignLearner):
     @property
     def takes_frame(self) -> bool:
         """Whether it gets a file's categories and blanks as they are."""
-        return self._is_ours or picks_columns(self.estimator)
+        is_native = self._is_ours and not isinstance(self._member, ForeignLearner)
+        return is_native or picks_columns(self.estimator)
 
     def key(self) -> str:
         """Our own estimators count by what was set, so a parameter added later changes no key."""
@@ -50,15 +51,19 @@ class Method(ForeignLearner):
         changed = {
             name: value
             for name, value in estimator.get_params(deep=False).items()
-            if name not in _WITHOUT_EFFECT and repr(value) != repr(declared[name].default)
+            if name not in _LEFT_OUT and repr(value) != repr(declared[name].default)
         }
-        member = estimator if hasattr(estimator, "to_learner") else defaults.LEARNER
-        learner = as_learner(changed.pop("estimator", member))
-        return digest(type(estimator), learner_key(learner), changed)
+        return digest(type(estimator), learner_key(self._member), changed)
 
     @property
     def _is_ours(self) -> bool:
         return type(self.estimator).__module__.startswith("bagwise.estimators.")
+
+    @cached_property
+    def _member(self) -> Learner:
+        """The learner of one of our own estimators."""
+        member = getattr(self.estimator, "estimator", self.estimator)
+        return as_learner(defaults.LEARNER if member is None else member)
 
     def _fit_as_is(self, table: Table, form: InputForm, draws: Draws) -> ForeignMembers:
         columns, schema = draws.columns[0], table.schema
@@ -68,7 +73,8 @@ class Method(ForeignLearner):
             y = pd.Categorical.from_codes(table.y, pd.Index(class_labels(schema)))
         estimator = self._seeded_clone(int(draws.seeds[0]))
         arguments = self._fit_arguments(table, np.arange(table.n_rows))
-        estimator.fit(member_input(form, table, columns, means), y, **arguments)
+        # A copy, since the next method gets this fold too and a transformer may work in place.
+        estimator.fit(member_input(form, table, columns, means).copy(), y, **arguments)
         fitted = np.empty(1, dtype=object)
         fitted[0] = estimator
         return ForeignMembers(fitted, draws.columns, means[None], np.array(form))

@@ -50,7 +50,7 @@ def own_answers(fitted: Fitted) -> Arrays:
     """By class code: the one member's `labels`, and its `proba` and `decision` if it has them."""
     members: Any = fitted.model.members
     test, schema = fitted.fold.test, fitted.fold.test.schema
-    estimator, X = _last_step(members.estimators[0], members.inputs(0, test))
+    estimator, X = _last_step(members.estimators[0], members.inputs(0, test).copy())
     is_method = getattr(fitted.model.recipe.learner, "as_is", False)
     # A learner's members are fitted on the ranks of the labels.
     known = class_labels(schema) if is_method else np.argsort(schema.sorted_classes)

@@ -33,7 +33,7 @@ def provenance(
     versions |= library_versions(entries, has_scorers)
     files = [*inputs, *_estimator_files()] if estimators or has_scorers else inputs
     relative = sorted({_relative(file, folder) for file in files})
-    one_hot = [name for name in foreign if _gets_one_hot(estimators[name])]
+    one_hot = [name for name in estimators if not _takes_frame(entries[name])]
     return Provenance(parameters, foreign, one_hot, versions, relative)
 
 
@@ -47,10 +47,10 @@ def library_versions(entries: Mapping[str, Learner], has_scorers: bool) -> dict[
     return _versions(sorted(each for each in packages if not each.startswith(("bagwise", "__"))))
 
 
-def _gets_one_hot(estimator: Any) -> bool:
+def _takes_frame(entry: Any) -> bool:
     from bagwise.learners.foreign_input import picks_columns  # Imports scikit-learn.
 
-    return not picks_columns(estimator)
+    return getattr(entry, "takes_frame", False) or picks_columns(entry.estimator)
 
 
 def _versions(packages: Iterable[str]) -> dict[str, str]:

@@ -71,8 +71,9 @@ def _design(summary: Summary) -> Iterator[str]:
         )
     files = _where(plan, lambda each: each.facts.get("from_file"))
     if files and (encoded := plan.provenance.one_hot):
+        is_everywhere = all(each.facts.get("from_file") for each in plan.datasets)
         yield (
-            f"For {listed(encoded)}, {'' if files == 'every data set' else f'on {files}, '}"
+            f"For {listed(encoded)}, {'' if is_everywhere else f'on {files}, '}"
             "nominal columns were one-hot encoded and missing numbers replaced by their mean in "
             "the training rows."
         )
