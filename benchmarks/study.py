@@ -121,9 +121,11 @@ def metrics(cv, rounds):
         "error,auc,brier",
         "accuracy,f1_macro,roc_auc_ovr",
     )
+    others = "f1_weighted,recall_macro,jaccard_macro"
     for what, learners, several in [
         ("Five learners", "c45,tree,naive-bayes,knn,part", ours),
-        ("Five learners, scikit-learn's scorers", "c45,tree,naive-bayes,knn,part", scorers),
+        ("Five learners, common scorers", "c45,tree,naive-bayes,knn,part", scorers),
+        ("Five learners, other scorers", "c45,tree,naive-bayes,knn,part", others),
         ("The two quickest learners", "stump,naive-bayes", ours),
     ]:
         one = {"learners": learners, "cv": cv, "metric": several.split(",")[0], "members": 50}

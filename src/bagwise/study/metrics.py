@@ -19,6 +19,7 @@ from bagwise.study.keys import digest
 from bagwise.study.own_labels import class_labels
 from bagwise.study.plan import Plan
 from bagwise.study.predictions import Prediction
+from bagwise.study.quick_scorers import quick_score
 from bagwise.study.scorers import apply_scorer
 from bagwise.table.table import Table
 
@@ -44,6 +45,7 @@ class StudyMetric:
     metric: Metric
     scorer: Callable[..., float] | None = None
     classes: Array | None = None  # What the scorer sees of each class.
+    scorer_name: str = ""  # scikit-learn's, if it was given by name.
 
     @cached_property
     def identity(self) -> Any:
@@ -60,7 +62,11 @@ class StudyMetric:
         metric, test = self.metric, fold.test
         if self.scorer is not None:
             assert self.classes is not None
-            return apply_scorer(self.scorer, prediction._replace(labels=labels), fold, self.classes)
+            labelled = prediction._replace(labels=labels)
+            quick = quick_score(self.scorer_name, labelled, test) if self.scorer_name else None
+            return (
+                apply_scorer(self.scorer, labelled, fold, self.classes) if quick is None else quick
+            )
         values = prediction.proba
         if metric.of_labels and prediction.labels is not None:
             values, rule = 1.0 * (labels[:, None] == np.arange(test.schema.n_classes)), None
@@ -132,7 +138,9 @@ def table_metrics(
         elif label is not None:
             raise InputError(f"--positive needs two classes for the scorer {name!r}.")
         shown = replace(_of_scorer(name), positive=code)
-        metrics[name] = StudyMetric(shown, _get_scorer(each), classes)
+        metrics[name] = StudyMetric(
+            shown, _get_scorer(each), classes, "" if callable(each) else each
+        )
     return metrics
 
 
