@@ -55,7 +55,9 @@ class Store:
 
     def __init__(self, path: PathLike, *, damaged: bool = False) -> None:
         self.damaged = damaged
-        self.connection = sqlite3.connect(path, _SECONDS_PER_ATTEMPT, check_same_thread=False)
+        self.connection = sqlite3.connect(
+            path, _SECONDS_PER_ATTEMPT, check_same_thread=False, cached_statements=8
+        )
         self._lock = threading.Lock()
 
     def create_tables(self) -> None:
