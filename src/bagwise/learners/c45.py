@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from bagwise.errors import InputError
-from bagwise.learners.protocol import Cost
 from bagwise.learners.tree.criteria import RATIO, Rules
 from bagwise.learners.tree.learner import GrowingLearner
 from bagwise.learners.tree.pessimistic import make_confidence
@@ -12,7 +11,6 @@ from bagwise.learners.tree.settings import (
     check_min_leaf_weight,
     check_switch,
     is_number,
-    typical_depth,
 )
 from bagwise.table.schema import Schema
 
@@ -26,6 +24,8 @@ class C45Learner(GrowingLearner):
 
     Thresholds are training values. WEKA also sends a value up to 1e-6 above one to the left.
     """
+
+    fit_rates = (58e3, 0, 0.13, 5.6, 2.7, 0.21, 4.2)
 
     confidence: float = 0.25
     min_leaf_weight: float = 2.0
@@ -42,8 +42,3 @@ class C45Learner(GrowingLearner):
         method = PESSIMISTIC if self.prune else COLLAPSE
         pruning = Pruning(method, confidence=make_confidence(self.confidence))
         return self._rules(RATIO, schema, n_columns, self.min_leaf_weight), pruning
-
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        # Pruning sends the rows down again for each trial of raising, more so in a deep tree.
-        passes = max(1.5, (n_rows / 10_000) ** 0.3)
-        return self._cost(schema, n_rows, passes * typical_depth(n_rows))

@@ -8,11 +8,12 @@ from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import check_whole
 from bagwise.jit import kernel
 from bagwise.learners.common.conditions import bin_conditions, prediction_text
+from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.common.discretize import bits_table, column_cuts
 from bagwise.learners.common.row_order import training_order
 from bagwise.learners.common.value_order import cuts_below, known_rows, value_order
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.solvers.column_search import Sample, best_columns, tabulate
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -67,7 +68,7 @@ class DecisionTableMembers(Members):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DecisionTableLearner(Learner):
+class DecisionTableLearner(CalibratedLearner):
     """The search for columns ends after `stale_limit` steps in a row without a better table."""
 
     members_type = DecisionTableMembers
@@ -102,10 +103,11 @@ class DecisionTableLearner(Learner):
 
         return fit
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        values, c = size.rows * size.columns, size.classes
         # More rows support more columns, and so a longer search.
-        per_cell = 1e-7 * max(1.0, n_rows / 15_000) ** 0.5
-        return Cost(fit=2e-4 + per_cell * n_rows * schema.n_columns, predict=2e-7)
+        fit = [(17e4, 1), (37, values), (2, values * c), (0.21, values * size.rows**0.5)]
+        return fit, [(100, 1), (0.51, c)]
 
 
 @kernel

@@ -13,8 +13,9 @@ import numpy as np
 
 from bagwise.arrays import Floats, Ints
 from bagwise.errors import check_whole, counted
+from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.members import Members, require, require_array, require_below
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.solvers.neighbours import (
     MemberGroup,
     Stored,
@@ -107,7 +108,7 @@ class KnnMembers(Members):
 
 
 @dataclass(frozen=True, kw_only=True)
-class KnnLearner(Learner):
+class KnnLearner(CalibratedLearner):
     members_type = KnnMembers
 
     n_neighbors: int = 1
@@ -130,13 +131,11 @@ class KnnLearner(Learner):
 
         return fit
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        """The search is shared, so a member is charged as one of five."""
-        search = n_rows * (5e-10 + 8e-11 * schema.n_columns)
-        return Cost(
-            fit=4e-5 + n_rows * (2e-9 + 1e-9 * schema.n_columns),
-            predict=1e-8 * schema.n_columns * (self.n_neighbors + 2) + search / 5,
-        )
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        """The members of a batch share one search, of which each is charged a tenth."""
+        n, m, k = size.rows, size.columns, self.n_neighbors
+        predict = [(2, m * (k + 2)), (0.31, n), (0.0081, n * m), (7.5, size.classes)]
+        return [(22e3, 1), (12, n), (0.13, n * size.numeric)], predict
 
     def batch_size(self, table: Table) -> int:
         """As many as memory allows, since each batch that is scored repeats the search."""

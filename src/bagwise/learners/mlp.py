@@ -19,6 +19,7 @@ from bagwise.errors import InputError, check_whole
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks
 from bagwise.learners.backprop.shape import Shape
+from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.common.inputs import (
     Coding,
     check_size,
@@ -32,7 +33,7 @@ from bagwise.learners.common.inputs import (
     weighted_sums,
 )
 from bagwise.learners.members import Members, Ragged, require, require_array
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -81,7 +82,7 @@ class MlpMembers(Members):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MlpLearner(Learner):
+class MlpLearner(CalibratedLearner):
     """No `hidden_units` means half the sum of the inputs and the classes."""
 
     members_type = MlpMembers
@@ -117,22 +118,19 @@ class MlpLearner(Learner):
 
         return fit
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
         shape = self._shape(schema, int(input_widths(schema).sum()))
-        n_units = shape.n_hidden + shape.n_classes
-        return Cost(
-            fit=self.epochs * n_rows * shape.step_seconds,
-            predict=2e-9 * shape.n_inputs + 1e-8 * n_units + 1.5e-10 * shape.n_weights,
-        )
+        training = 1e9 * self.epochs * size.rows * shape.step_seconds
+        fit = [(15e4, 1), (28, size.rows * shape.n_inputs), (0.94, training)]
+        units = shape.n_hidden + size.classes
+        return fit, [(2.4, shape.n_inputs), (7.9, units), (0.051, shape.n_weights)]
 
     def corrections(self, table: Table) -> list[str]:
         for values in compress(table.values, table.schema.arities == 0):
             counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
-            if (
-                counts.any()
-                and (counts.sum() - counts.max() or counts.sum()) <= _SELDOM_ALL_LEFT_OUT
-            ):
-                return ["constant columns"]  # It varies, but may not in a sample.
+            n_telling = counts.sum() - counts.max(initial=0) or counts.sum()
+            if 0 < n_telling <= _SELDOM_ALL_LEFT_OUT:  # A sample may make it constant, or blank.
+                return ["constant columns"]
         return []
 
     def scaled_down(self, schema: Schema) -> Self:

@@ -16,6 +16,7 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.jit.casts import uint32
+from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.common.value_order import known_rows, value_order
 from bagwise.learners.members import (
     Members,
@@ -25,7 +26,7 @@ from bagwise.learners.members import (
     require_below,
     require_logs,
 )
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -79,7 +80,7 @@ class NaiveBayesMembers(Members):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NaiveBayesLearner(Learner):
+class NaiveBayesLearner(CalibratedLearner):
     members_type = NaiveBayesMembers
 
     def prepare(self, table: Table) -> Fit:
@@ -94,12 +95,10 @@ class NaiveBayesLearner(Learner):
 
         return fit
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        numeric = int(np.count_nonzero(schema.arities == 0))
-        return Cost(
-            fit=5e-5 + n_rows * (2e-9 * schema.n_columns + 8e-9 * numeric),
-            predict=schema.n_classes * (1e-8 + 2e-9 * schema.n_columns + 2e-8 * numeric),
-        )
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        n, m, p, c = size.rows, size.columns, size.numeric, size.classes
+        fit = [(19e3, 1), (1.1, n * m), (2.5, n * p), (25, (size.categories + 3 * p) * c)]
+        return fit, [(6.1, c), (0.69, m), (0.51, m * c), (11, p * c)]
 
 
 def _line_starts(arities: Ints, columns: Ints) -> Indices:

@@ -23,12 +23,13 @@ from bagwise.learners.bayes_tree.members import LEAF, NBTreeMembers
 from bagwise.learners.bayes_tree.model import fit_model
 from bagwise.learners.bayes_tree.node import MISSING, Context, Node, branches, child_node
 from bagwise.learners.bayes_tree.split import best_split
+from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.common.discretize import bits_table
 from bagwise.learners.common.inputs import check_size
 from bagwise.learners.common.row_order import training_order
 from bagwise.learners.common.value_order import value_order
 from bagwise.learners.members import Ragged
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
 from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
 from bagwise.learners.tree.ranks import Ranked, rank_table
@@ -44,7 +45,7 @@ _VALUES_PER_CALL = 30_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class NBTreeLearner(Learner):
+class NBTreeLearner(CalibratedLearner):
     members_type = NBTreeMembers
 
     def prepare(self, table: Table) -> Fit:
@@ -62,14 +63,15 @@ class NBTreeLearner(Learner):
     def corrections(self, table: Table) -> list[str]:
         return ["units"] * has_extreme_units(table)
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        numeric = int(np.count_nonzero(schema.arities == 0))
-        per_candidate = 2e-8 + 6e-10 * schema.n_columns + 1.8e-9 * numeric
-        per_level = n_rows * (schema.n_columns * per_candidate + 6e-8 * numeric)
-        return Cost(
-            fit=1e-3 + per_level * math.log2(2 + n_rows / _MIN_SPLIT_WEIGHT),
-            predict=5e-8 + 2e-9 * schema.n_columns * (2 + schema.n_classes),
-        )
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        n, m, c = size.rows, size.columns, size.classes
+        # On each level, each column's split is tried, with a model of all columns for each child.
+        tried = n * m * math.log2(2 + n / _MIN_SPLIT_WEIGHT)
+        fit = [(26e5, 1), (3.2, tried * c), (0.27, tried * m * c)]
+        fit += [(1.8, tried * size.numeric * size.bits), (8.3, n * size.categories)]
+        # A split on many categories has as many leaves, and each has a line for every category.
+        fit += [(3.8, min(n / 3, size.widest) * size.categories * c)]
+        return fit, [(110, 1), (4.7, m), (7.3, c), (0.32, m * c)]
 
     def batch_size(self, table: Table) -> int:
         return max(1, min(16, int(0.2 / self.cost(table.schema, table.n_rows).fit)))

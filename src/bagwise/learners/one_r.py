@@ -13,9 +13,10 @@ from bagwise.errors import check_whole
 from bagwise.jit import kernel
 from bagwise.jit.casts import intp, uint32
 from bagwise.learners.common.conditions import bin_conditions
+from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.common.value_order import cuts_below, known_rows, midpoint, value_order
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -50,7 +51,7 @@ class OneRMembers(Members):
 
 
 @dataclass(frozen=True, kw_only=True)
-class OneRLearner(Learner):
+class OneRLearner(CalibratedLearner):
     """An interval grows until its majority class has `min_bucket_size` rows."""
 
     members_type = OneRMembers
@@ -71,9 +72,15 @@ class OneRLearner(Learner):
 
         return fit
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        numeric = int(np.count_nonzero(schema.arities == 0))
-        return Cost(fit=5e-5 + n_rows * (2e-9 * schema.n_columns + 1.3e-8 * numeric), predict=3e-8)
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        n, c = size.rows, size.classes
+        fit = [
+            (25e3, 1),
+            (1.5, n * size.columns),
+            (6.4, n * size.numeric),
+            (0.76, size.categories * c),
+        ]
+        return fit, [(10, 1), (0.11, c)]
 
 
 @kernel

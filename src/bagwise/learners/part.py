@@ -15,8 +15,9 @@ from bagwise.jit import kernel
 from bagwise.jit.casts import intp
 from bagwise.learners.c45 import C45Learner
 from bagwise.learners.common.conditions import number_text, prediction_text
+from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
 from bagwise.learners.tree.histogram import make_workspace
 from bagwise.learners.tree.partial import Grower, Rule, grow_rule, make_grower
@@ -88,7 +89,7 @@ class PartMembers(Members):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PartLearner(Learner):
+class PartLearner(CalibratedLearner):
     """The settings are C4.5's: a lower `confidence` prunes more, which shortens the rules."""
 
     members_type = PartMembers
@@ -119,10 +120,14 @@ class PartLearner(Learner):
     def corrections(self, table: Table) -> list[str]:
         return ["units"] * has_extreme_units(table)
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        n_rules = 2 + 0.3 * n_rows**0.7
-        per_rule = 2e-5 + n_rows * (1e-8 + 3e-9 * schema.n_columns)
-        return Cost(fit=n_rules * per_rule, predict=2e-8 + 3e-9 * n_rules)
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        n, m = size.rows, size.columns
+        # Each rule searches all rows that are left. Noise, classes and categories add rules.
+        by_class, by_category = n**0.7 * size.bits**2, min(n, size.widest) * size.bits
+        fit = [(16e4, 1), (5.8, n * m * size.depth), (0.04, n * n * (m + 3))]
+        fit += [(1.5, n * by_class), (0.18, n * size.numeric * by_class)]
+        fit += [(0.86, n * m * by_category)]
+        return fit, [(20, 1), (0.95, n**0.7), (0.11, by_class), (0.52, by_category)]
 
 
 def _condition_text(column: Column, low: float, high: float) -> str:

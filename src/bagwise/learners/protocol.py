@@ -91,4 +91,7 @@ class Learner(ABC):
 
     def batch_size(self, table: Table) -> int:
         """How many members to fit in one task: enough to be efficient, few enough to interrupt."""
-        return max(1, min(64, _VALUES_PER_TASK // (table.n_rows * table.schema.n_columns)))
+        schema = table.schema
+        # A member may hold a number for each class, for many of the rows or of the categories.
+        held = max(table.n_rows, int(schema.arities.sum())) * schema.n_classes // 8
+        return max(1, min(64, _VALUES_PER_TASK // max(table.n_rows * schema.n_columns, held)))

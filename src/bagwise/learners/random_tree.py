@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from bagwise.learners.protocol import Cost
 from bagwise.learners.tree.criteria import GAIN, Rules
 from bagwise.learners.tree.learner import GrowingLearner
 from bagwise.learners.tree.prune import UNPRUNED, Pruning
-from bagwise.learners.tree.settings import check_switch, depth_limit, typical_depth
+from bagwise.learners.tree.settings import check_switch, depth_limit
 from bagwise.table.schema import Schema
 
 
@@ -16,6 +15,8 @@ class RandomTreeLearner(GrowingLearner):
 
     A tie between columns goes to the first of them, or with `random_ties` to any, by the seed.
     """
+
+    fit_rates = (13e4, 15, 0.045, 1.5, 1.8, 0.1, 2.7)
 
     max_features: str | float | None = "log2"
     max_depth: int | None = None
@@ -29,6 +30,3 @@ class RandomTreeLearner(GrowingLearner):
     def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning]:
         rules = self._rules(GAIN, schema, n_columns, random_ties=self.random_ties)
         return rules, Pruning(UNPRUNED, depth_limit(self.max_depth), min_split_weight=2.0)
-
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        return self._cost(schema, n_rows, typical_depth(n_rows, self.max_depth))

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from bagwise.errors import check_whole
-from bagwise.learners.protocol import Cost
 from bagwise.learners.tree.criteria import GAIN, Rules
 from bagwise.learners.tree.learner import GrowingLearner
 from bagwise.learners.tree.prune import HOLD_OUT, Pruning
-from bagwise.learners.tree.settings import check_min_leaf_weight, depth_limit, typical_depth
+from bagwise.learners.tree.settings import check_min_leaf_weight, depth_limit
 from bagwise.table.schema import Schema
 
 
@@ -18,6 +17,8 @@ class RepTreeLearner(GrowingLearner):
     The held-out fold then adds to the leaves' class weights. A node stays a leaf unless two
     branches of its best split weigh `min_leaf_weight`.
     """
+
+    fit_rates = (75e3, 0, 0.048, 1.8, 1, 0.11, 3.1)
 
     min_leaf_weight: float = 2.0
     n_folds: int = 3
@@ -32,6 +33,3 @@ class RepTreeLearner(GrowingLearner):
     def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning]:
         pruning = Pruning(HOLD_OUT, depth_limit(self.max_depth), n_folds=int(self.n_folds))
         return self._rules(GAIN, schema, n_columns, self.min_leaf_weight), pruning
-
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        return self._cost(schema, n_rows, 0.7 * typical_depth(n_rows, self.max_depth))

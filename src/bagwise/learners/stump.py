@@ -7,7 +7,8 @@ import numpy as np
 from bagwise.arrays import Floats
 from bagwise.jit import inner, kernel
 from bagwise.jit.casts import intp
-from bagwise.learners.protocol import Cost, Draws, Fit
+from bagwise.learners.common.cost import Size, Terms
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.tree.criteria import STUMP
 from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
 from bagwise.learners.tree.nodes import ANY, MAX_WEIGHT, TreeMembers, empty_forest
@@ -38,8 +39,13 @@ class StumpLearner(TreeLearner):
 
         return fit
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        return self._cost(schema, n_rows, 1)
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        n, searched = size.rows, size.rows * self._n_searched(size.columns) / size.columns
+        fit = [(34e3, 1), (9.5, n), (0.85, searched * (size.columns - size.binary))]
+        fit += [(0.19, searched * size.binary), (3, searched * size.numeric)]
+        present = min(size.categories / max(n, 1), size.columns) * searched
+        fit += [(4.5, present * min(n, size.classes))]
+        return fit, [(19, 1), (1.4, size.classes)]
 
 
 @kernel

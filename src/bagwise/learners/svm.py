@@ -14,6 +14,7 @@ import numpy as np
 from bagwise.arrays import Bools, Floats, Indices, Ints
 from bagwise.errors import InputError
 from bagwise.jit import kernel
+from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.common.impute import fit_fills
 from bagwise.learners.common.inputs import (
     Coding,
@@ -28,7 +29,7 @@ from bagwise.learners.common.inputs import (
     weighted_sums,
 )
 from bagwise.learners.members import Members, Ragged, require, require_array
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.solvers.smo import fit_plane
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -77,7 +78,7 @@ class SvmMembers(Members):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SvmLearner(Learner):
+class SvmLearner(CalibratedLearner):
     """`C` is the cost of a row inside the margin, with the inputs scaled to [0, 1]."""
 
     members_type = SvmMembers
@@ -107,16 +108,14 @@ class SvmLearner(Learner):
 
         return fit
 
-    def cost(self, schema: Schema, n_rows: int) -> Cost:
-        n_inputs, n_classes = int(input_widths(schema).sum()), schema.n_classes
-        n_pairs = math.comb(n_classes, 2)
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        n, c, inputs = size.rows, size.classes, int(input_widths(schema).sum())
         # Passes grow in number with the cost, and with the rows once those crowd the margin.
-        hardness = (max(1.0, self.C) * max(1.0, n_rows / n_classes / 2500)) ** 0.7
-        per_row = 6e-8 * (n_inputs + 30) * math.sqrt(max(1, n_classes - 1)) * hardness
-        return Cost(
-            fit=2e-4 + 3e-5 * n_pairs + n_rows * per_row,
-            predict=5e-8 + 4e-9 * n_inputs + n_pairs * (5e-9 + 1.5e-10 * n_inputs),
-        )
+        pairs, work = math.comb(c, 2), n * max(1.0, self.C) ** 0.7
+        crowded = work * inputs * math.sqrt(n / c) * math.log2(max(c, 2))
+        fit = [(2e4, pairs), (33, work * inputs), (430, work * c)]
+        fit += [(0.46, crowded), (0.038, crowded * size.columns)]
+        return fit, [(25, 1), (1.3, inputs), (3.8, pairs), (0.15, pairs * inputs)]
 
     def _fit_member(
         self, table: Table, rows: Indices, weights: Floats, columns: Ints

@@ -1,8 +1,11 @@
 """The learners that use the grower."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
+from bagwise.learners.common.cost import Size, Terms
 from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.tree.criteria import RATIO, Rules
 from bagwise.learners.tree.fractions import may_be_bounded
@@ -20,9 +23,30 @@ from bagwise.table.table import Table
 class GrowingLearner(TreeLearner):
     """A tree learner that differs from the others only in its rules and its pruning."""
 
+    # Nanoseconds for each of the amounts in `cost_terms`.
+    fit_rates: ClassVar[tuple[float, ...]]
+
     @abstractmethod
     def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning]:
         """How to grow members that have drawn `n_columns` columns."""
+
+    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+        rules, pruning = self.plan(schema, size.columns)
+        levels, share = min(size.depth, pruning.max_depth), rules.n_searched / size.columns
+        # A split on many categories takes the place of several levels.
+        visits = size.rows * levels / math.sqrt(math.log2(max(2, size.widest)))
+        searched = share * visits * math.sqrt(size.bits)
+        amounts = (
+            1,
+            visits,
+            visits * levels**2,  # Cache misses, and the trials of subtree raising.
+            searched * size.numeric,
+            searched * (size.columns - size.numeric - size.binary),
+            searched * size.binary,
+            size.rows * size.classes,  # The leaves' distributions.
+        )
+        predict = [(10, 1), (2.3, levels), (0.9, size.classes)]
+        return list(zip(self.fit_rates, amounts, strict=True)), predict
 
     def corrections(self, table: Table) -> list[str]:
         if self.plan(table.schema, table.schema.n_columns)[0].criterion == RATIO:

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from bagwise.errors import InputError, check_whole
-from bagwise.learners.protocol import Cost, Learner
+from bagwise.learners.common.cost import CalibratedLearner
 from bagwise.learners.tree.criteria import SLACK, Rules
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.table.schema import Schema
@@ -16,7 +16,7 @@ _MOST_BEST_SPLITS = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class TreeLearner(Learner):
+class TreeLearner(CalibratedLearner):
     """A learner of decision trees.
 
     `max_features` is the number of columns drawn afresh at each node: None for all, "log2" for
@@ -82,16 +82,6 @@ class TreeLearner(Learner):
             "max_features must be None, 'log2', 'sqrt', a whole number of at least 1 "
             f"or a share in (0, 1], not {wanted!r}."
         )
-
-    def _cost(self, schema: Schema, n_rows: int, levels: float) -> Cost:
-        """The cost of passing over the rows `levels` times."""
-        per_column = 3e-9 - 2.5e-9 * float((schema.arities == 2).mean())
-        per_row = 8e-9 + per_column * self._n_searched(schema.n_columns)
-        return Cost(5e-5 + per_row * n_rows * levels, 1e-8 + 4e-9 * levels)
-
-
-def typical_depth(n_rows: int, max_depth: int | None = None) -> float:
-    return min(math.log2(n_rows + 2), max_depth or math.inf)
 
 
 def depth_limit(max_depth: int | None) -> int:

@@ -1,0 +1,1 @@
+"""Calibrating and checking the costs from which `advise` plans its work."""
