@@ -10,7 +10,9 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import bagwise
+from bagwise.advice.setting import learners_for
 from bagwise.errors import InputError
+from bagwise.table.encode import make_table
 from tests.tables import mixed_frame
 
 
@@ -189,3 +191,16 @@ class Faulty(ClassifierMixin, BaseEstimator):
 def test_a_member_that_fails_is_named(raises, message):
     with pytest.raises(InputError, match=message):
         bagwise.advise(*normal_classes(40, 1), learners=["stump", Faulty(raises)], pool=10)
+
+
+def test_a_forest_that_skips_constant_columns_joins_on_one_hot_tables(waves, tmp_path):
+    X, y = waves[0][:200], waves[1][:200]
+    one_hot = pd.get_dummies(X.apply(pd.qcut, q=4), dtype=float).rename(columns=str)
+    assert learners_for(make_table(X, y)) == {}
+    [name] = learners_for(make_table(one_hot, y))
+    bag = bagwise.fit_model(name, one_hot, y, members=3, output=tmp_path / "model")
+    forest = bagwise.fit_model("random-tree", one_hot, y, members=3, scheme="forest")
+    assert np.array_equal(bag.predict_proba(one_hot), forest.predict_proba(one_hot))
+    assert np.array_equal(
+        bagwise.load_model(tmp_path / "model").predict(one_hot), bag.predict(one_hot)
+    )

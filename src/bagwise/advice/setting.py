@@ -15,11 +15,15 @@ from bagwise.advice.records import Setting
 from bagwise.ensemble.schemes import applies
 from bagwise.errors import InputError, warn
 from bagwise.learners.protocol import Learner
-from bagwise.learners.registry import REGISTRY
+from bagwise.learners.registry import FOREST_TREE, REGISTRY
 from bagwise.learners.resolve import named_learners
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
 AnySetting = TypeVar("AnySetting", bound=Setting)
+
+_ROWS_LOOKED_AT = 1_000
+_FEWEST_COLUMNS = 16
 
 
 def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
@@ -28,6 +32,22 @@ def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
         return named_learners(wanted)
     every = named_learners(list(REGISTRY))
     return {n: each for n, each in every.items() if applies(scheme, each) and not each.is_ensemble}
+
+
+def learners_for(table: Table) -> dict[str, Learner]:
+    """What joins the default learners on this table.
+
+    Where most columns mostly hold one value, as one-hot ones do, `random-tree` wastes its draws on
+    those that are constant in a node. A forest that skips them then errs less.
+    """
+    sample = table.values[:, :: max(1, table.n_rows // _ROWS_LOOKED_AT)]
+    ordered = np.sort(np.nan_to_num(sample, nan=np.inf), axis=1)
+    half = sample.shape[1] // 2
+    lopsided = (ordered[:, : sample.shape[1] - half] == ordered[:, half:]).any(axis=1)
+    wins = table.schema.n_columns >= _FEWEST_COLUMNS and (
+        is_sparse(table) or 2 * lopsided.sum() > len(lopsided)
+    )
+    return named_learners(FOREST_TREE) if wins else {}
 
 
 def one_learner(wanted: Any) -> dict[str, Learner]:

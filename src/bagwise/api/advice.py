@@ -12,7 +12,7 @@ from bagwise.advice.flash import flash_learners
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.records import AdviceRecord
 from bagwise.advice.review import Review
-from bagwise.advice.setting import default_learners, with_warnings
+from bagwise.advice.setting import default_learners, learners_for, with_warnings
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.errors import warn
@@ -157,6 +157,8 @@ def advise(
         for learner in named.values():
             check_savable(learner)
     data = load(named.values(), X, y, [save, report], locals())
+    if learners is None and scheme == defaults.SCHEME and max_flash is None:
+        named |= learners_for(data.table)
     n_classes = data.table.schema.n_classes
     named, left_out = flash_learners(named, learners, budget.max_flash, n_classes, options.effort)
     for warning in left_out:

@@ -33,19 +33,24 @@ REGISTRY = {
     "logistic": Entry("logistic:LogisticLearner"),
     "refined-forest": Entry("refined_forest:RefinedForestLearner"),
 }
+# A variant is only a name for a registered learner with some settings, and is saved as that.
+FOREST_TREE = "forest-tree"
+_NAMED = REGISTRY | {
+    FOREST_TREE: Entry(REGISTRY["tree"].path, "", {"max_features": "sqrt", "skip_constant": True})
+}
 TWELVE = tuple(name for name, entry in REGISTRY.items() if entry.alias)
 
 
 def canonical_name(name: str) -> str:
     """The registered name for any of its spellings, WEKA's included."""
-    for known, entry in REGISTRY.items():
+    for known, entry in _NAMED.items():
         if _squeezed(name) and _squeezed(name) in (_squeezed(known), _squeezed(entry.alias)):
             return known
-    raise InputError(f"There is no learner {name!r}. {suggestion(name, REGISTRY)}")
+    raise InputError(f"There is no learner {name!r}. {suggestion(name, _NAMED)}")
 
 
 def learner_type(name: str) -> "type[Learner]":
-    module, _, attribute = REGISTRY[canonical_name(name)].path.partition(":")
+    module, _, attribute = _NAMED[canonical_name(name)].path.partition(":")
     return getattr(import_module(f"bagwise.learners.{module}"), attribute)
 
 
@@ -55,7 +60,7 @@ def native_learner(name: str, /, **settings: Any) -> "Learner":
         known = [each for each, field in kind.__dataclass_fields__.items() if field.kw_only is True]
         hint = suggestion(setting, known) if known else "It has none."
         raise InputError(f"The learner {name!r} has no setting {setting!r}. {hint}")
-    return kind(**{**REGISTRY[canonical_name(name)].settings, **settings})
+    return kind(**{**_NAMED[canonical_name(name)].settings, **settings})
 
 
 def registered_name(learner: "Learner") -> str | None:
