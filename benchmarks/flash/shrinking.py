@@ -23,6 +23,7 @@ ROWS = 1_000  # given to shrink, or half of the test rows if that is less
 @remembered
 def measure(name, version=VERSION):
     train, test = split(name)
+    test = test.take(np.flatnonzero(np.isin(test.y, train.y)))  # shrink refuses an unknown class.
     X, X_test = one_hot(train), one_hot(test)
     forest = RandomForestClassifier(300, random_state=0).fit(X, train.y)
     order = np.random.default_rng(0).permutation(test.n_rows)
@@ -52,9 +53,9 @@ def measure(name, version=VERSION):
 @click.command("shrink", help=__doc__)
 def command():
     print_head("Set", "Members kept", "Error of all 300", "Of those kept", "In 8 kB")
+    for name in REPORTED:
+        print_row(name, *measure(name)[0])
     results, checks = zip(*map(measure, REPORTED), strict=True)
-    for name, result in zip(REPORTED, results, strict=True):
-        print_row(name, *result)
     print_row("Mean", *np.mean(results, axis=0))
     changed, false_alarms, *noticed = np.sum(checks, axis=0)
     print("Labels changed by keeping all:", changed)

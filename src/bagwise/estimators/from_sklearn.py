@@ -16,6 +16,7 @@ from bagwise.learners.registry import native_learner
 from bagwise.learners.tree.nodes import ANY, NODE_TYPES, TreeMembers
 from bagwise.table.schema import Column, Schema
 from bagwise.table.sparse import is_sparse
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
 
@@ -41,7 +42,7 @@ def native_forest(forest: Any) -> Ensemble:
 def was_trained_on(forest: Any, table: Table) -> bool:
     """Whether a tree's own sample of these rows fills its leaves as its training sample did."""
     tree, sample = forest.estimators_[0], forest.estimators_samples_[0]
-    if sample.max() >= table.n_rows or tree.tree_.node_count < 9:
+    if is_sparse(table) or sample.max() >= table.n_rows or tree.tree_.node_count < 9:
         return False
     columns = getattr(forest, "estimators_features_", [slice(None)])[0]
     is_leaf, drawn = tree.tree_.children_left < 0, table.take(np.unique(sample))

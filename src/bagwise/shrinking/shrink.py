@@ -24,6 +24,7 @@ from bagwise.shrinking.subset import (
     most_within,
 )
 from bagwise.table.limits import MIN_ROWS
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
 
@@ -83,6 +84,8 @@ def shrink_model(
     metric, has_budget = model.metric, math.isfinite(max_flash)
     if table.n_rows < MIN_ROWS or np.count_nonzero(table.class_totals()) < 2:
         raise InputError(f"Shrinking needs at least {MIN_ROWS} rows, of more than one class.")
+    if has_budget and is_sparse(table):
+        raise InputError("max_flash needs dense rows. Give fewer of them, or use within.")
     most = max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * table.schema.n_classes))
     scored = table.take(np.sort(np.random.default_rng(seed).permutation(table.n_rows)[:most]))
     pool = member_proba(model, scored, has_budget and can_export(model.recipe.learner))
