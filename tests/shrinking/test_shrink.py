@@ -52,6 +52,12 @@ def test_keeping_all_members_keeps_every_probability(theirs, blanks_in_training,
     assert_array_equal(ours.predict(rows), theirs.predict(rows))
 
 
+def test_a_converted_forest_keeps_its_importances():
+    theirs = RandomForestClassifier(3, criterion="entropy", random_state=0).fit(X[TRAIN], y[TRAIN])
+    ours = bagwise.shrink(theirs, X[UNSEEN], y[UNSEEN], within=0).model
+    assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_, abs=1e-6)
+
+
 def test_the_fewest_members_hold_their_score_on_further_rows():
     shrunk = bagwise.shrink(forest(), X[UNSEEN], y[UNSEEN], within=0.01)
     assert 3 < shrunk.members == len(shrunk.model) < 60

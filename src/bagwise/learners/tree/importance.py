@@ -15,9 +15,15 @@ def add_entropy_decreases(forest: Forest, member: int, out: Floats) -> None:
     root, n_classes = forest.node_starts[member], forest.leaves.shape[1]
     n_nodes = forest.node_starts[member + 1] - root
     totals, information = np.zeros((n_nodes, n_classes)), np.empty(n_nodes)
+    weights = forest.weights[root : root + n_nodes].copy()
+    for node in range(n_nodes):  # A tree from scikit-learn gives 0 to the branch that blanks avoid.
+        left = forest.links[root + node]
+        if forest.widths[root + node] == 2 and min(weights[left], weights[left + 1]) == 0:
+            rest = max(weights[node] - weights[left] - weights[left + 1], 0)
+            weights[left + (weights[left] > 0)] = rest
     for node in range(n_nodes - 1, -1, -1):  # Children come after their parents.
         width, link = forest.widths[root + node], forest.links[root + node]
-        weight, below = forest.weights[root + node], 0.0
+        weight, below = weights[node], 0.0
         if width == 0 and link < n_classes:
             totals[node, link] = weight
         elif width == 0:
