@@ -82,7 +82,8 @@ def test_any_saved_table_reads_back_exactly(save, write, read, monkeypatch):
 
 @pytest.mark.parametrize("kind", fuzz.FORMATS)
 def test_damage_gives_a_table_or_a_message_but_never_a_crash(kind, tmp_path):
-    gave_a_table = {fuzz.run_case(kind, seed, tmp_path) for seed in range(40)}
+    seeds = range(120 if kind == "parquet" else 40)  # Only one in twelve of those can be read.
+    gave_a_table = {fuzz.run_case(kind, seed, tmp_path) for seed in seeds}
     assert gave_a_table == {True, False}
 
 
