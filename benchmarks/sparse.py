@@ -34,15 +34,15 @@ def word_counts(n_rows, seed):
     return sparse.csr_array((np.ones(words.size), at), (n_rows, N_COLUMNS)), y
 
 
-def rows(sizes, n_members, rounds):
+def rows(sizes, rounds):
     X_test, y_test = word_counts(5_000, 1)
-    for n_rows in sizes:
+    for n_rows, n_members in sizes:
         X, y = word_counts(n_rows, 0)
         for name, members in MEMBERS.items():
             kinds = bagwise.BaggingClassifier, ensemble.BaggingClassifier
             bagwise.BaggingClassifier(members[0], 1).fit(X[:200], y[:200]).predict(X[:200])
 
-            def fit(kind, member, seed, X=X, y=y):
+            def fit(kind, member, seed, X=X, y=y, n_members=n_members):
                 return kind(member, n_members, random_state=seed).fit(X, y)
 
             jobs = {
@@ -56,7 +56,7 @@ def rows(sizes, n_members, rounds):
             labels = list(alternate(jobs, rounds, time.process_time).values())
             yield [
                 f"{n_rows:,}",
-                name,
+                f"{n_members} × {name}",
                 duration(ours.seconds),
                 spread(theirs.seconds / ours.seconds),
                 f"{ours.megabytes:.0f}, {theirs.megabytes:.0f}",
@@ -69,12 +69,14 @@ def rows(sizes, n_members, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[5_000, 50_000])
-    parser.add_argument("--members", type=int, default=10)
+    parser.add_argument("--members", type=int, nargs="+", default=[10, 2], help="for each --rows")
     parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
-    header = ["Rows", "Member", "Fit", "Ratio", "Peak MB", "Predict", "Ratio", "Errors (%)"]
-    title = f"{options.members} members on {N_COLUMNS:,} sparse columns: bagwise, scikit-learn"
-    print_table(title, header, rows(options.rows, options.members, options.rounds))
+    header = ["Rows", "Members", "Fit", "Ratio", "Peak MB", "Predict", "Ratio", "Errors (%)"]
+    title = f"Bags on {N_COLUMNS:,} sparse columns: bagwise, scikit-learn"
+    print_table(
+        title, header, rows(zip(options.rows, options.members, strict=True), options.rounds)
+    )
 
 
 if __name__ == "__main__":

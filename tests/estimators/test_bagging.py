@@ -29,6 +29,8 @@ def bag(estimator=None, n_estimators=10, **options):
 def test_it_takes_scikit_learns_arguments_with_their_defaults():
     ours = list(inspect.signature(BaggingClassifier).parameters.values())
     theirs = list(inspect.signature(ensemble.BaggingClassifier).parameters.values())
+    if theirs[2].default == 1.0:  # An older scikit-learn's spelling of max_samples=None.
+        theirs[2] = theirs[2].replace(default=None)
     assert [(p.name, p.kind, p.default) for p in ours[: len(theirs)]] == [
         (p.name, p.kind, p.default) for p in theirs
     ]

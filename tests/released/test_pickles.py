@@ -23,6 +23,8 @@ def name_of(path):
 )
 def released(request):
     path = request.param
+    if name_of(path) == "scikit-learn":  # Its members' own pickles do not open in an older one.
+        pytest.importorskip("sklearn", "1.9")
     expected = json.loads((path.parent / "expected.json").read_text())[name_of(path)]
     return name_of(path), pickle.loads(gzip.decompress(path.read_bytes())), expected
 
