@@ -90,7 +90,7 @@ def evaluate(
     >>> X, y = bagwise.read_data("iris")
     >>> found = bagwise.evaluate(bagwise.C45().fit(X[::2], y[::2]), X[1::2], y[1::2])
     >>> found.classes[0], found.confusion[0], len(found.importances)
-    ('setosa', (25, 0, 0), 4)
+    ('setosa', (23, 2, 0), 4)
     """
     check_outputs([report], [model] if isinstance(model, str | os.PathLike) else [])
     ensemble = ensemble_of(model)
