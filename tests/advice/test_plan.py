@@ -80,3 +80,14 @@ def test_a_sampled_learner_warns_forecasts_and_hands_over_the_model_that_was_jud
     on_all = bagwise.NaiveBayes().fit(X, y).predict_proba(X)
     on_sample = advice.final_fit.build().proba(advice.final_fit.cv.table)
     assert 0 < np.abs(on_sample.max(axis=1) - on_all.max(axis=1)).mean() < 0.05
+
+
+def test_a_sample_of_the_rows_that_are_never_scored_is_fitted_once_for_all_folds():
+    X, y = mixed_frame(45_000)
+    advice = bagwise.advise(X, y, learners=Dear(seconds_a_row=5e-4))
+    cv, plan = advice.final_fit.cv, advice.final_fit.plan
+    ((train, test, _),) = cv.splits(0, plan.most_rows)
+    assert (cv.folds_run, len(train), len(test)) == (5, 22_400, 22_500)
+    assert not set(train) & set(test)
+    wrong = 1 - np.trace(advice.review.confusion) / np.sum(advice.review.confusion)
+    assert wrong == pytest.approx(advice.cv_score, abs=0.002)

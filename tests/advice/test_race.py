@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 import bagwise
@@ -41,3 +42,21 @@ def test_threads_change_no_bit_of_a_race(raced):
 
 def test_a_given_pool_is_not_raced():
     assert [each.pool for each in advise(pool=20).learners] == [20, 20]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SlowOnManyRows(OneRLearner):
+    def cost(self, schema, n_rows):
+        return Cost(2.5e-4 * n_rows, 0)
+
+
+@pytest.mark.parametrize("both_columns", [True, False])
+def test_a_slow_learner_gets_its_whole_sample_only_if_it_could_win(both_columns):
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(72_000, 2))
+    y = X[:, 0] ^ (both_columns & X[:, 1]) ^ (rng.random(len(X)) < 0.05)
+    advice = bagwise.advise(X, y, learners={"slow": SlowOnManyRows(), "tree": "tree"})
+    assert "slow 50,300" in advice.warnings[0]
+    assert advice.learner == ("tree" if both_columns else "slow")
+    assert ("training rows: slow 12,575." in advice.notes[-1]) == both_columns
+    assert both_columns or advice.final_fit.plan.most_rows == 50_300

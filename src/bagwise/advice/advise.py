@@ -124,10 +124,16 @@ def _probability_warning(found: Probabilities, model: Model, metric: Metric) -> 
 
 
 def _race_notes(race: Race, compact: bool) -> tuple[str, ...]:
-    stopped = [f"{name} {race.results[name].evaluation.plan.pool}" for name in race.stopped()]
-    note = (
-        f"These learners were stopped early, at so many members a fold: {', '.join(stopped)}. "
-        f"More would hardly change the choice{'' if compact else ' or their verdicts'}. "
-        "Use --effort full to fit all."
-    )
-    return (note,) if stopped else ()
+    notes = []
+    if stopped := [f"{name} {race.results[name].evaluation.plan.pool}" for name in race.stopped()]:
+        notes.append(
+            f"These learners were stopped early, at so many members a fold: {', '.join(stopped)}. "
+            f"More would hardly change the choice{'' if compact else ' or their verdicts'}. "
+            "Use --effort full to fit all."
+        )
+    if sampled := [f"{plan.name} {plan.most_rows:,}" for plan in race.kept_to_first_sample()]:
+        notes.append(
+            "These learners were too far behind on a quarter of their sample to get the rest. "
+            f"Their scores are for so many training rows: {', '.join(sampled)}."
+        )
+    return tuple(notes)

@@ -67,6 +67,16 @@ class CrossValidation:
             return int(np.count_nonzero(self.folds[0] < self.n_folds - 1))
         return self.table.n_rows - min(int(np.bincount(each).min()) for each in self.folds)
 
+    @cached_property
+    def spare_rows(self) -> Indices:
+        """The rows of the folds that are never scored, which any fold may train on."""
+        unscored = ~np.isin(self.folds[0], self.folds[0][self.scored])
+        return np.flatnonzero(unscored & (not self.in_order))
+
+    def n_splits(self, most_rows: int | None) -> int:
+        """A sample that the spare rows can supply is fitted once, for all the scored rows."""
+        return 1 if most_rows and most_rows <= len(self.spare_rows) else self.folds_run
+
     @property
     def in_order(self) -> bool:
         return self.table.times is not None
@@ -95,6 +105,9 @@ class CrossValidation:
         folds = self.folds[repeat]
         for fold in np.unique(folds[self.scored]).tolist():
             train, _, seed = make_split(self.table, folds, self.options.seed, repeat, fold)
+            if self.n_splits(most_rows) < self.folds_run:
+                yield Split(self.sample(self.spare_rows, most_rows), self.scored, seed)
+                return
             yield Split(
                 self.sample(train, most_rows), self.scored[folds[self.scored] == fold], seed
             )

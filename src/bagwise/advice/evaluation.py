@@ -134,7 +134,7 @@ class Evaluator:
         # Only a foreign member reads the caller's frame, which is slow to cut.
         table = cv.table.without_source() if registered_name(plan.learner) else cv.table
         folds = (split.of(table) for split in cv.splits(repeat, plan.most_rows) if wanted)
-        seconds = plan.seconds(cv) / (plan.repeats * cv.folds_run * (plan.pool + 1))
+        seconds = plan.seconds(cv) / (plan.repeats * cv.n_splits(plan.most_rows) * (plan.pool + 1))
         if repeat == 0 and earlier is None:
             self.members = []
         with naming_learner_in_errors(plan):

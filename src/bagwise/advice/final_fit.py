@@ -54,20 +54,22 @@ class FinalFit:
         table = cv.table.without_source() if registered_name(plan.learner) else cv.table
         folds = (split.of(table) for split in cv.splits(0, plan.most_rows))
         wanted = [(self.recipe, range(min(self.members, plan.pool) or 1))]
-        fold_of_row, models = cv.folds[0][cv.scored], dict[int, Ensemble]()
+        fold_of_row, models = cv.folds[0][cv.scored], list[Ensemble]()
+        n_splits = cv.n_splits(plan.most_rows)
+        split_of_row = np.unique(fold_of_row, return_inverse=True)[1] % n_splits
 
         def predict(rows: Table, numbers: Indices) -> Floats:
             proba = np.empty((rows.n_rows, table.schema.n_classes))
-            for fold in np.unique(fold_of_row[numbers]):
-                own = np.flatnonzero(fold_of_row[numbers] == fold)
-                proba[own] = models[fold].proba(rows.take(own))
+            for split in np.unique(split_of_row[numbers]):
+                own = np.flatnonzero(split_of_row[numbers] == split)
+                proba[own] = models[split].proba(rows.take(own))
             return proba
 
         with naming_learner_in_errors(plan):
             fits = cross_validate(folds, wanted, lambda each: each.model, n_jobs=self.n_jobs)
-            for fold, model in zip(np.unique(fold_of_row), fits, strict=True):
-                models[fold] = model
-                progress("Fitting the folds", len(models), cv.folds_run)
+            for model in fits:
+                models.append(model)
+                progress("Fitting the folds", len(models), n_splits)
             rows = table.take(cv.scored)
             held_out = self.held_out.rules.by_row, self.held_out.labels
             proba = predict(rows, np.arange(rows.n_rows))

@@ -43,8 +43,8 @@ class Plan:
 
     def seconds(self, cv: CrossValidation) -> float:
         cost = self.recipe.learner.cost(cv.table.schema, self.most_rows or cv.train_rows)
-        a_member = cv.folds_run * cost.fit * share_of_work(cv.table) + len(cv.scored) * cost.predict
-        return float(self.repeats * (self.pool + 1) * a_member)
+        fitting = cv.n_splits(self.most_rows) * cost.fit * share_of_work(cv.table)
+        return float(self.repeats * (self.pool + 1) * (fitting + len(cv.scored) * cost.predict))
 
 
 @dataclass(frozen=True)
@@ -93,9 +93,14 @@ def _cut_to(allowance: float, plan: Plan, cv: CrossValidation) -> Plan:
         plan = replace(plan, pool=plan.pool - SMALLEST_POOL)
     fewest = _FEWEST_TREE_ROWS if _is_tree(plan) else _FEWEST_ROWS
     fewest = _FEWEST_SPARSE_ROWS if is_sparse(cv.table) else fewest
-    if plan.seconds(cv) <= allowance or cv.train_rows <= fewest:
+    # With the spare rows one fit serves all folds, which is worth up to half of the rows.
+    spare = len(cv.spare_rows)
+    one_fit = cv.folds_run > 1 and spare > max(fewest, cv.train_rows / 2)
+    is_marginal = one_fit and not cv.options.pool and plan.pool == SMALLEST_POOL
+    if (plan.seconds(cv) <= allowance and not is_marginal) or cv.train_rows <= fewest:
         return plan
-    samples = [replace(plan, most_rows=rows) for rows in range(fewest, cv.train_rows, 100)]
+    most = spare if one_fit else cv.train_rows
+    samples = [replace(plan, most_rows=rows) for rows in range(fewest, most, 100)]
     affordable = bisect_right(samples, allowance, key=lambda each: each.seconds(cv))
     return samples[max(0, affordable - 1)]
 
@@ -117,7 +122,7 @@ def _savings_in_words(
     if sampled := [f"{plan.name} {plan.most_rows:,}" for plan in plans if plan.most_rows]:
         warnings.append(
             f"To save time, some learners got a sample of the {cv.train_rows:,} training rows, "
-            f"and may do better on all: {', '.join(sampled)}. {force} for all rows."
+            f"and may do better on all. At most: {', '.join(sampled)}. {force} for all rows."
         )
     pool = cv.options.pool or defaults.POOL
     if fewer := [f"{plan.name} {plan.pool}" for plan in plans if 0 < plan.pool < pool]:

@@ -2,10 +2,12 @@
 
 Every learner first gets a small pool, from which the size law forecasts its bag. It goes on to
 larger pools and the second repeat only while that could make it the choice, or could change its own
-verdict. The more of the work a learner would take, the likelier that has to be. Scores and
-estimated costs decide, and never the clock.
+verdict. The more of the work a learner would take, the likelier that has to be. One that is too
+slow for all of a large table starts on a part of its sample. Scores and estimated costs decide, and
+never the clock.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +16,7 @@ from bagwise.advice.budget import Budget
 from bagwise.advice.choice import distances_to_win
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.evaluation import Evaluator, Tally
-from bagwise.advice.learner_result import LearnerResult, SingleResult, learner_result
+from bagwise.advice.learner_result import Candidate, LearnerResult, SingleResult, learner_result
 from bagwise.advice.options import SMALLEST_POOL
 from bagwise.advice.plan import Plan
 from bagwise.analysis.forecast import spread
@@ -28,6 +30,8 @@ _ROWS_FOR_THREE_MEMBERS = 10_000  # With so many test rows, even three members f
 _POOL_FOR_A_VERDICT = 20  # More members hardly make a gain more precise.
 _ERRORS = 1.5  # The standard errors by which a quick learner's forecast may be off.
 _ERROR_OF_THE_LAW = 0.3  # As a share of the fall that it forecasts past the pool.
+_FIRST_SAMPLE, _FEWEST_FIRST_ROWS = 0.25, 10_000
+_FALL_WITH_ROWS = 0.5  # Four times the rows are taken to halve a loss at best.
 
 
 class Race:
@@ -39,21 +43,30 @@ class Race:
         self._seconds = sum(each.seconds(cv) for each in plans)
         given = cv.options.pool is not None or cv.options.effort == "full"
         raced = len(plans) > 1 and not given and self._seconds > _SMALL_JOB
+        first = [_on_first_sample(plan) if raced else plan for plan in plans]
         self._stages = {
-            plan.name: _stages(plan, cv, self._seconds) if raced else [plan] for plan in plans
+            plan.name: _stages(plan, cv, self._seconds) if raced else [plan] for plan in first
         }
-        self._cv, self._progress = cv, progress
+        self._cv, self._n_jobs, self._progress = cv, n_jobs, progress
         self._tally = Tally(progress, sum(each[0].seconds(cv) for each in self._stages.values()))
         self._evaluators = {plan.name: Evaluator(cv, n_jobs) for plan in plans}
+        self._more_rows = [plan for plan, at in zip(plans, first, strict=True) if plan is not at]
         self.results: dict[str, SingleResult] = {}
 
     def run(self, budget: Budget) -> None:
         for name in self._stages:
             self._advance(name)
         self._tally = Tally(self._progress, 0)
+        for plan in self._more_rows:
+            if self._could_win_on_more_rows(plan.name, budget):
+                self._restart(plan)
         while undecided := self._undecided(budget):
             self._tally.expect(sum(map(self._seconds_left, undecided)))
             self._advance(undecided[0])
+
+    def kept_to_first_sample(self) -> list[Plan]:
+        now = ((plan, self.results[plan.name].evaluation.plan) for plan in self._more_rows)
+        return [reached for plan, reached in now if reached.most_rows != plan.most_rows]
 
     def lacks(self, name: str, members: int) -> bool:
         """Whether a later stage would measure this model better."""
@@ -68,20 +81,34 @@ class Race:
         while self.lacks(name, members):
             self._advance(name)
 
+    def _restart(self, plan: Plan) -> None:
+        self._stages[plan.name] = _stages(plan, self._cv, self._seconds)
+        self._evaluators[plan.name] = Evaluator(self._cv, self._n_jobs)
+        self._tally.expect(self._stages[plan.name][0].seconds(self._cv))
+        self._advance(plan.name)
+
     def _advance(self, name: str) -> None:
-        evaluator, earlier = self._evaluators[name], self.results.get(name)
+        evaluator = self._evaluators[name]
+        earlier = self.results[name] if evaluator.members else None
         evaluation = evaluator.evaluate(self._stages[name].pop(0), self._tally.of(name))
         self.results[name] = learner_result(evaluation, evaluator.members, earlier)
         if not self._stages[name]:
             del self._evaluators[name]
 
+    def _distances(self, budget: Budget) -> Iterator[tuple[Candidate, float]]:
+        candidates = [c for each in self.results.values() for c in each.candidates(budget)]
+        return zip(candidates, distances_to_win(self._cv, candidates), strict=True)
+
+    def _could_win_on_more_rows(self, name: str, budget: Budget) -> bool:
+        return any(
+            each.model.learner == name and distance <= _FALL_WITH_ROWS * each.loss
+            for each, distance in self._distances(budget)
+        )
+
     def _undecided(self, budget: Budget) -> list[str]:
         """The quickest first, since they set the mark that the slow ones have to reach."""
-        candidates = [c for each in self.results.values() for c in each.candidates(budget)]
         distances = dict.fromkeys(self.results, np.inf)
-        for candidate, distance in zip(
-            candidates, distances_to_win(self._cv, candidates), strict=True
-        ):
+        for candidate, distance in self._distances(budget):
             name = candidate.model.learner
             if self.lacks(name, candidate.model.members):
                 distances[name] = min(distances[name], distance)
@@ -92,6 +119,11 @@ class Race:
     def _seconds_left(self, name: str) -> float:
         done = self.results[name].evaluation.plan
         return self._stages[name][-1].seconds(self._cv) - done.seconds(self._cv)
+
+
+def _on_first_sample(plan: Plan) -> Plan:
+    rows = round(_FIRST_SAMPLE * (plan.most_rows or 0))
+    return replace(plan, most_rows=rows) if plan.pool and rows >= _FEWEST_FIRST_ROWS else plan
 
 
 def _stages(plan: Plan, cv: CrossValidation, job_seconds: float) -> list[Plan]:

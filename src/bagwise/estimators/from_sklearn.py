@@ -16,7 +16,6 @@ from bagwise.learners.registry import native_learner
 from bagwise.learners.tree.nodes import ANY, NODE_TYPES, TreeMembers
 from bagwise.table.schema import Column, Schema
 from bagwise.table.sparse import is_sparse
-from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
 
