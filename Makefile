@@ -6,7 +6,8 @@ OLDEST := $(CURDIR)/build/oldest
 .PHONY: demo test test-cold test-bounds test-warm test-oldest lint
 
 demo: .venv/has-product
-	$(BIN)/bagwise advise wdbc
+	mkdir -p build
+	$(BIN)/bagwise advise wdbc --learners tree,stump,naive-bayes --save build/wdbc.model --report build/wdbc.html
 
 # The learners' tests run from an empty kernel cache and, beside that, with bounds checks. Then
 # everything runs in new processes, which load the kernels from the cache.
