@@ -23,8 +23,8 @@ from bagwise.advice.verdict import evidence
 from bagwise.analysis.chance import COEFFICIENTS, is_decided, rows_to_settle
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import single_recipe
-from bagwise.table.align import align_labelled
 from bagwise.table.encode import make_table
+from bagwise.table.labelled import align_labelled
 from bagwise.tasks import no_progress
 from benchmarks.reference import cached, sample
 
@@ -36,7 +36,8 @@ CHECKED_ON = (
 )
 SIZES = (150, 500)
 # The other metrics are checked on fewer samples, with the quick learners.
-OTHER_METRICS = ("balanced-error", "brier", "auc", "mcc")
+OTHER_METRICS = dict.fromkeys(("balanced-error", "brier", "auc", "mcc"), CHECKED_ON)
+OTHER_METRICS |= dict.fromkeys(("f1", "average-precision"), "spambase adult occupancy mammography")
 QUICK = "tree,c45,reptree,random-tree,stump,oner,naive-bayes,knn"
 
 
@@ -106,8 +107,8 @@ def main(cache, samples, fit_only):
         "| Metric | Cases | Rule | Decided | Wrong among those | Brier |\n|---|--:|---|--:|--:|--:|"
     )
     show_rules(defaults.METRIC, checked)
-    for metric in OTHER_METRICS:
-        show_rules(metric, collect(cache, CHECKED_ON, 2, metric))
+    for metric, names in OTHER_METRICS.items():
+        show_rules(metric, collect(cache, names, 2, metric))
     bins = checked.groupby(pd.cut(checked.chance, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]))
     print(
         bins.agg(cases=("true", "size"), chance=("chance", "mean"), true=("true", "mean")).round(3)

@@ -1,5 +1,6 @@
 """The built wheel works outside the checkout, and takes a new learner as the manual says."""
 
+import ast
 import json
 import os
 import re
@@ -67,3 +68,18 @@ def test_a_new_learner_takes_one_file_and_one_line(installed, tmp_path):
         "print(min(model.score(X, y) for model in models))"
     )
     assert float(installed("-c", check)) > 0.8
+
+
+def test_the_benchmarks_import():
+    """They reach into the package, and nothing else runs them often."""
+    paths = sorted((ROOT / "benchmarks").rglob("*.py"))
+    found = [
+        (node.module, alias.name)
+        for path in paths
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("bagwise")
+        for alias in node.names
+    ]
+    assert found
+    for module, name in found:
+        assert hasattr(__import__(module, fromlist=[name]), name), (module, name)

@@ -229,3 +229,10 @@ def test_mammography_draws_the_warning_and_telco_costs_what_the_peers_do(referen
         bagwise.advise(X, y, learners="logistic", pool=10)
     X, y = bagwise.read_data(reference / "data/field/telco.csv")
     assert bagwise.advise(X, y, learners="logistic", pool=10, costs={"Yes": 5}).cv_score < 0.44
+
+
+def test_a_choice_forecast_far_past_its_pool_says_so():
+    X, y = customers(400, shift=1.2)
+    advice = bagwise.advise(X, y, learners="random-tree", pool=10, costs={"yes": 5})
+    assert advice.members > 50
+    assert "forecast from only 10 members" in words(advice)

@@ -142,3 +142,20 @@ def test_activity_points_to_its_people_also_when_shuffled(reference, name):
     rows = np.random.default_rng(0).permutation(len(y))
     warnings = find_leaks(make_table(X.rename(columns={"user": name}).iloc[rows], y.iloc[rows]))
     assert [f"--group {name}." in each for each in warnings] == [True]
+
+
+def test_groups_that_recur_in_time_are_refused_if_they_leave_few_rows_to_train_on():
+    X, y = sensors(1500)
+    groups = np.random.default_rng(0).integers(60, size=1500)
+    with pytest.raises(InputError, match="too few earlier rows of other groups"):
+        plan_cross_validation(make_table(X, y, groups=groups, times=X.index), AdviceOptions())
+
+
+def test_a_class_that_no_later_period_holds_is_named():
+    X, y = sensors(600)
+    y = np.where(np.arange(600) < 30, 2, y)
+    options = {"learners": "stump", "pool": 10, "in_order": True}
+    with pytest.warns(bagwise.BagwiseWarning, match="No tested row is of the class '2'"):
+        bagwise.advise(X, y, costs={2: 9}, **options)
+    with pytest.raises(InputError, match="class '2', so there is no F1"):
+        bagwise.advise(X, y, metric="f1", positive=2, **options)

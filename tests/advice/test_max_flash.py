@@ -82,3 +82,10 @@ def test_a_refined_forest_is_fitted_single_and_has_no_size_curve():
     assert isinstance(bagwise.fit_model(forest, X, y, metric="mcc"), bagwise.RefinedForest)
     with pytest.raises(bagwise.InputError, match="sized by its budget"):
         bagwise.size_curve(forest, X, y)
+
+
+def test_a_column_that_floats_cannot_hold_is_named():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"seconds": 1.7e9 + rng.permutation(200), "other": rng.normal(size=200)})
+    with pytest.warns(bagwise.BagwiseWarning, match="values of 'seconds' are too large"):
+        bagwise.advise(X, X.seconds > 1.7e9 + 99, learners="stump", pool=10, max_flash="2kB")

@@ -84,3 +84,19 @@ def test_both_pages_name_the_columns_as_text():
         assert "<b>" not in page
         assert "<i>" not in page
     assert next(iter(advice.review.importances)) == "<b>$x$"
+
+
+@pytest.mark.parametrize("metric", ["f1", "mcc"])
+def test_a_score_needs_rows_of_the_classes_that_it_is_about(metric):
+    X, y = customers(300)
+    model, rest = bagwise.fit_model("logistic", X, y, members=1), (X[y == "no"], y[y == "no"])
+    with pytest.raises(bagwise.InputError, match="No tested row is of the class 'yes'"):
+        bagwise.evaluate(model, *rest, metric=metric, positive="yes")
+    assert "says nothing about" in bagwise.evaluate(model, *rest).warnings[0]
+
+
+def test_rows_of_one_group_get_the_interval_of_that_group(model):
+    X, y = mixed_frame(200, seed=1)
+    found = bagwise.evaluate(model, X, y, groups=np.zeros(200))
+    assert found.score_interval == bagwise.evaluate(model, X, y).score_interval
+    assert "for that group alone" in " ".join(found.warnings)

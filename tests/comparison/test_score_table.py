@@ -222,3 +222,17 @@ def test_the_published_table_without_names_is_read(reference):
     with pytest.warns(BagwiseWarning, match="Found no names"):
         scores = compare(path, higher_is_better=True).scores
     same(scores.reset_index(drop=True), pd.read_csv(path))
+
+
+@pytest.mark.parametrize("form", ["{}±1.0 ●", "{}(1.0) v", r"${} \pm 1.0$"])
+def test_marks_of_significance_and_dollars_are_dropped(form, read):
+    scores, _ = read(SCORES.map(form.format).rename_axis("dataset").reset_index())
+    assert np.array_equal(scores, SCORES)
+
+
+def test_what_is_no_method_or_no_data_set_is_named(read):
+    wide = SCORES.rename_axis("dataset").reset_index()
+    assert "'instances'" in read(wide.assign(instances=80.5))[1]
+    assert "'other' are on another scale" in read(wide.assign(other=0.8))[1]
+    for name in ("#Best", "Geometric mean", "Ave."):
+        assert repr(name) in read(pd.concat([wide, wide[:1].assign(dataset=name)]))[1]

@@ -174,3 +174,15 @@ def test_faulty_libsvm_line_is_named(line, message, write, read):
 
 def test_times_of_day_are_not_taken_for_libsvm(write, read):
     assert read(write(["1\t10:30", "2\t11:45"] * 6))[1][0] == "10:30"
+
+
+def test_oranges_types_may_be_blank(write, read):
+    rows = [f"{['no', 'yes'][row % 2]}\t{row}\t{row % 3}" for row in range(12)]
+    X, y, _ = read(write(["buy\tage\trooms", "\t\t", "class\t\t", *rows]))
+    assert (X.shape, y.name, list(y.cat.categories)) == ((12, 2), "buy", ["no", "yes"])
+
+
+def test_keels_inputs_alone_leave_the_target(write, read):
+    text = (CASES / "keel.dat").read_text().replace("@outputs Class", "")
+    X, y, _ = read(write(text.replace("P, Q", "P, Class")))
+    assert (list(X), y.name) == (["P", "Class"], "Q")

@@ -102,3 +102,16 @@ def test_repeated_header_is_skipped(workbook, read):
     X, _, notes = read(workbook(data=[HEADER, *ROWS, HEADER, *ROWS]))
     assert (len(X), X.price.dtype) == (12, float)
     assert "Row 8 repeats the header" in notes
+
+
+def test_a_header_of_two_rows_is_read_from_its_second_or_refused(workbook, read):
+    rows = [[f"n{row}", row, row / 2, "ab"[row % 2]] for row in range(12)]
+    path = workbook(data=[["name", "size", None, "class"], [None, "long", "wide"], *rows])
+    book = openpyxl.load_workbook(path)
+    for cells in ("A1:A2", "B1:C1", "D1:D2"):
+        book.active.merge_cells(cells)
+    book.save(path)
+    X, y, _ = read(path, header=2, ignore="name")
+    assert (list(X), y.name, len(y)) == (["long", "wide"], "class", 12)
+    with pytest.raises(InputError, match="header in row 1 has cells merged across"):
+        read(path)

@@ -99,3 +99,13 @@ def test_row_with_no_class_needs_no_time():
 
 def test_times_change_the_fingerprint():
     assert len({fingerprint(in_memory(times)) for times in (None, RANKS, RANKS[::-1])}) == 3
+
+
+def test_dates_typed_as_numbers_need_their_format_unless_they_sort_as_they_are(in_file):
+    assert in_file(DAYS.strftime("%Y%m%d")).times.tolist() == RANKS
+    for spelling in ("%d%m%Y", "%m%d%Y"):
+        assert in_file(DAYS.strftime(spelling), date_format=spelling).times.tolist() == RANKS
+        with pytest.raises(InputError, match="looks like a date that sorts wrongly"):
+            in_file(DAYS.strftime(spelling))
+    with pytest.raises(InputError, match="looks like a date that sorts wrongly"):
+        in_memory([2023.8, 2023.9, 2023.11, 2023.12])

@@ -99,3 +99,7 @@ def test_a_table_of_any_names_compiles(tmp_path):
         ["[a]", "b_c"], [[name, Entry("<0.001", mark="◦†↑↓")] for name in names], strong=[1]
     )
     assert typeset(tmp_path, [latex.table(grid, caption=string.punctuation, label="t")]) == []
+
+
+def test_greek_letters_are_set_as_such():
+    assert escape("ν-SVM λ Δ") == r"$\nu$-SVM $\lambda$ $\Delta$"

@@ -139,3 +139,11 @@ def test_bagging_an_ensemble_is_warned_of(wrap):
     with pytest.warns(bagwise.BagwiseWarning, match="itself an ensemble"):
         bagwise.fit_model(member, X[TRAIN], y[TRAIN], members=2)
     bagwise.fit_model(member, X[TRAIN], y[TRAIN], members=1)
+
+
+def test_the_tolerance_keeps_what_the_model_gains_on_a_rare_class():
+    X, y = make_classification(6000, 8, weights=[0.98], flip_y=0, random_state=0)
+    whole = RandomForestClassifier(60, random_state=0).fit(X[:3000], y[:3000])
+    found = bagwise.shrink(whole, X[3000:], y[3000:])
+    assert found.tolerance == pytest.approx((y[3000:].mean() - found.original_score) / 10)
+    assert "tolerance was narrowed" in " ".join(repr(found).split())

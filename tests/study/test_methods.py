@@ -184,3 +184,37 @@ def test_the_scorers_that_we_compute_ourselves_agree_with_scikit_learn(tmp_path,
     for name in names:
         theirs = scores_of(study, metric=f"their {name}")
         assert scores_of(study, metric=name) == pytest.approx(theirs, abs=1e-12), name
+
+
+def test_metrics_of_one_class_are_about_the_same_class(rare, tmp_path):
+    X, y = rare[0], 1 * (rare[1] == "no")
+    options = {"methods": "naive-bayes", "cv": 3, "metric": "precision,recall,f1"}
+    study = bagwise.run_study({"d": (X, y)}, out=tmp_path, **options)
+    precision, recall, f1 = (scores_of(study, metric=m) for m in ("precision", "recall", "f1"))
+    assert f1 == pytest.approx(2 / (1 / precision + 1 / recall))
+
+
+def test_a_named_scorer_sees_numbered_classes_as_they_are(rare, tmp_path):
+    X, y = rare[0], 10 * (rare[1] == "no")
+    options = {"methods": "naive-bayes", "cv": 3, "metric": "error,neg_mean_absolute_error"}
+    study = bagwise.run_study({"d": (X, y)}, out=tmp_path, **options)
+    distances = scores_of(study, metric="neg_mean_absolute_error")
+    assert distances == pytest.approx(-10 * scores_of(study, metric="error"))
+
+
+def test_the_report_keeps_the_studys_tests_and_the_users_own_paragraph(tmp_path):
+    options = {"methods": "stump,oner", "cv": 3, "control": "oner", "post_hoc": "holm"}
+    bagwise.run_study(["iris", "wine"], out=tmp_path, **options)
+    again = bagwise.report_study(tmp_path)
+    assert (again.control, again.comparison.post_hoc) == ("oner", "holm")
+    (tmp_path / "methods.tex").write_text("Our methods")
+    with pytest.raises(bagwise.InputError, match="Move that file first"):
+        bagwise.report_study(tmp_path, latex=True)
+
+
+def test_large_weights_are_named_where_they_could_pass_for_a_gain(rare, tmp_path):
+    weights = np.full(120, 1000)
+    with pytest.warns(bagwise.BagwiseWarning, match="In 'd', the weights average 1,000"):
+        bagwise.run_study({"d": (*rare, weights)}, "stump", out=tmp_path, cv=3)
+    with pytest.warns(bagwise.BagwiseWarning, match="The weights average 1,000"):
+        bagwise.bias_variance("stump", *rare, sample_weight=weights, cv="2x3")

@@ -24,6 +24,8 @@ from bagwise.learners.protocol import Learner
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 
+_FARTHEST_FORECAST = 5  # times the pool
+
 
 def give_advice(
     table: Table,
@@ -42,6 +44,11 @@ def give_advice(
     warnings = class_warnings(table, metric, recall)
     if is_sound and not probabilities.usable:
         warnings.append(_probability_warning(probabilities, choice.winner.model, metric))
+    if options.pool and choice.winner.model.members > _FARTHEST_FORECAST * options.pool:
+        warnings.append(
+            f"The score of {choice.winner.model} is forecast from only {options.pool} members, "
+            "and may be too hopeful. Use a larger --pool."
+        )
     setting = replace(
         with_warnings(setting, warnings), notes=setting.notes + _race_notes(race, options.compact)
     )

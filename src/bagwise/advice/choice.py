@@ -9,10 +9,9 @@ import numpy as np
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.learner_result import Candidate
 from bagwise.advice.records import Model
+from bagwise.analysis.enough import narrowed
 from bagwise.analysis.resampling import optimism
 from bagwise.arrays import Floats, Indices
-
-_SHARE_OF_THE_LEAD = 0.1  # The most of the lead over guessing that may be given up.
 
 
 class Choice(NamedTuple):
@@ -45,12 +44,6 @@ def choose(
     return Choice(winner, loss, (low, high))
 
 
-def narrowed(cv: CrossValidation, within: float, best_loss: float) -> float:
-    """The tolerance that keeps most of the best model's lead over guessing."""
-    lead = cv.mean(cv.guess) - best_loss
-    return min(within, _SHARE_OF_THE_LEAD * lead) if lead > 0 else within
-
-
 def distances_to_win(cv: CrossValidation, candidates: Sequence[Candidate]) -> list[float]:
     """How far each one's loss would have to fall to make it the choice: 0 or less for the choice.
 
@@ -58,7 +51,7 @@ def distances_to_win(cv: CrossValidation, candidates: Sequence[Candidate]) -> li
     choice by more than the tolerance.
     """
     best = min((each.loss for each in candidates), default=0.0)
-    tolerance = 0.0 if cv.options.compact else narrowed(cv, cv.options.within, best)
+    tolerance = 0.0 if cv.options.compact else narrowed(cv.options.within, cv.mean(cv.guess), best)
     good = [each for each in candidates if each.loss <= best + tolerance]
     choice = min(good, key=lambda each: each.expense, default=None)
     return [

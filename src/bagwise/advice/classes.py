@@ -4,7 +4,7 @@ import numpy as np
 
 from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Floats
-from bagwise.errors import as_argument, counted, quoted
+from bagwise.errors import InputError, as_argument, counted, quoted
 from bagwise.table.table import Table
 
 _RARE = 0.1  # As a share of the largest class.
@@ -41,7 +41,22 @@ def class_warnings(table: Table, metric: Metric, recall: Floats | None = None) -
         names = quoted(table.schema.classes[k] for k in others[:3]) + ", ..." * (len(others) > 3)
         text += f" {counted(len(others), 'more class')} may be missed too: {names}."
     cost = as_argument(f"{name}=N")
+    if metric.costs is not None:
+        return [f"{text} To give it more weight, raise its cost: --cost {cost}."]
     return [
         f"{text} To give it more weight, say what a missed row costs with --cost {cost}, or use "
         f"--metric balanced-error, or --metric f1 with --positive {as_argument(name)}."
     ]
+
+
+def untested_warnings(tested: Table, known: Floats, metric: Metric) -> list[str]:
+    """Name the `known` classes that no tested row has. Refuse if the score needs one."""
+    is_tested = tested.class_totals() > 0
+    names = [tested.schema.classes[k] for k in np.flatnonzero((known > 0) & ~is_tested)]
+    if not names:
+        return []
+    text = f"No tested row is of the class {quoted(names[:5])}{', ...' * (len(names) > 5)}"
+    lacks_positive = metric.positive is not None and not is_tested[metric.positive]
+    if lacks_positive or (metric.pseudo_values and is_tested.sum() < 2):
+        raise InputError(f"{text}, so there is no {metric.title}.")
+    return [f"{text}, so the score says nothing about how well the model finds it."]

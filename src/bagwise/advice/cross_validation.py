@@ -89,17 +89,17 @@ class CrossValidation:
 
     @cached_property
     def resolution(self) -> float:
-        return self.metric.resolution(self._scored.y, self._scored.weights)
+        return self.metric.resolution(self.scored_table.y, self.scored_table.weights)
 
     @cached_property
     def bootstrap(self) -> RowBootstrap:
         seed = derived_seed(self.options.seed, _BOOTSTRAP_STREAM)
-        units = self._parts[0] if self.in_order else self._scored.groups
+        units = self._parts[0] if self.in_order else self.scored_table.groups
         return RowBootstrap(self.shares, units, seed)
 
     def targets(self, repeat: int) -> Targets:
         folds = self.folds[repeat][self.scored]
-        return self.metric.targets(self._scored.y, self._scored.weights, folds)
+        return self.metric.targets(self.scored_table.y, self.scored_table.weights, folds)
 
     def splits(self, repeat: int, most_rows: int | None) -> Iterator[Split]:
         folds = self.folds[repeat]
@@ -143,7 +143,7 @@ class CrossValidation:
     @property
     def guessed_totals(self) -> Floats:
         """In time order, guessing knows the mix of classes in the test periods."""
-        return (self._scored if self.in_order else self.table).class_totals()
+        return (self.scored_table if self.in_order else self.table).class_totals()
 
     @cached_property
     def guess(self) -> Floats:
@@ -189,7 +189,7 @@ class CrossValidation:
         lead = self.difference(self.guess, losses)
         if not self.in_order:
             return lead.low
-        gaps, y = (self.guess - losses)[0], self._scored.y
+        gaps, y = (self.guess - losses)[0], self.scored_table.y
         by_class = np.bincount(y, self.shares * gaps) / np.maximum(
             np.bincount(y, self.shares), 1e-300
         )
@@ -217,7 +217,7 @@ class CrossValidation:
         return np.concatenate(by_part, dtype=np.float64) * len(by_part[0])
 
     @cached_property
-    def _scored(self) -> Table:
+    def scored_table(self) -> Table:
         """The scored rows, without their values."""
         return replace(self.table, values=self.table.values[:0], source=None).take(self.scored)
 
@@ -226,8 +226,8 @@ class CrossValidation:
         """What the t-test pairs: the folds, or tenths of the scored rows if few folds were run."""
         if self.folds_run == self.n_folds or self.in_order:
             return tuple(folds[self.scored] for folds in self.folds)
-        n_parts = min(_PARTS, count_units(self._scored))
-        return (assign_folds(self._scored, n_parts, self.options.seed),)
+        n_parts = min(_PARTS, count_units(self.scored_table))
+        return (assign_folds(self.scored_table, n_parts, self.options.seed),)
 
 
 def sample_rows(table: Table, rows: Indices, most: int, seed: int) -> Indices:

@@ -85,6 +85,8 @@ class Evaluator:
     def evaluate(self, plan: Plan, advance: Callable[[float], None]) -> Evaluation:
         """`advance` is told the estimated seconds of each piece of work that is done."""
         cv, singles, pools, instabilities, predictions = self._cv, [], [], [], []
+        y = cv.scored_table.y
+        _, impacts = cv.metric.row_impacts(y, cv.scored_table.weights)
         for repeat in range(plan.repeats):
             single, pool = self.predict(plan, repeat, advance)
             pool = pool if plan.pool else single
@@ -92,7 +94,7 @@ class Evaluator:
             rules = cv.rules(single, repeat), cv.rules(pool, repeat)
             singles.append(cv.losses(single, repeat, rules[0].by_row).by_row[:, 0])
             pools.append(cv.losses(pool, repeat, rules[1].by_row, seed, self._n_jobs))
-            instabilities.append(instability(single, pool, cv.table.y[cv.scored], cv.shares))
+            instabilities.append(instability(single, pool, y, impacts))
             if repeat == 0:
                 predictions = [held_out(single, rules[0], cv), held_out(pool, rules[1], cv)]
         by_row, variance = zip(*pools, strict=True)

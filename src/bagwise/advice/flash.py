@@ -1,8 +1,10 @@
-"""The learners that compete under a budget of flash."""
+"""The learners that compete under a budget of flash, and the columns that suffer there."""
 
 import math
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from bagwise.errors import InputError, quoted
 from bagwise.export.exportable import EXPORTABLE, can_export
@@ -10,11 +12,14 @@ from bagwise.learners.names import split_names
 from bagwise.learners.protocol import Learner
 from bagwise.learners.refined.layout import empty_flash, workable_budget
 from bagwise.learners.registry import native_learner
+from bagwise.table.table import Table
 
 _REFINED = "refined-forest"
 _OTHER_BUDGETS = (1 / 3, 1 / 9, 3, 9)  # The first few of these that make sense show the trend.
 _ROOM_FOR_TREES = 300
 _LARGEST_ABOVE = 10_000  # A forest over the budget is only for comparison, so it must be quick.
+_ROWS_LOOKED_AT = 1_000
+_FEWEST_STEPS = 1_000
 
 
 def flash_learners(
@@ -44,3 +49,18 @@ def _refined_forests(budget: int, n_classes: int, n_others: int) -> dict[str, Le
     sensible = [n for n in others if empty + _ROOM_FOR_TREES <= n <= max(budget, _LARGEST_ABOVE)]
     forests |= {f"{_REFINED}(max_flash={n})": n for n in sensible[:n_others]}
     return {name: native_learner(_REFINED, max_flash=n) for name, n in forests.items()}
+
+
+def rounding_warnings(table: Table) -> list[str]:
+    """Compact C takes floats, whose 24 bits are too few for a small range on a large offset."""
+    sample = table.values[:, :: max(1, table.n_rows // _ROWS_LOOKED_AT)]
+    low, high = np.fmin.reduce(sample, axis=1), np.fmax.reduce(sample, axis=1)
+    step = np.maximum(abs(low), abs(high)) * np.finfo(np.float32).eps
+    coarse = np.flatnonzero((low < high) & (high - low < _FEWEST_STEPS * step))
+    if not len(coarse):
+        return []
+    return [
+        f"The values of {quoted(table.schema.names[k] for k in coarse)} are too large for their "
+        "range: the floats of compact C hardly tell them apart, and the scores include that loss. "
+        "Subtract an offset, here and on the chip."
+    ]

@@ -67,10 +67,13 @@ def _check_periods(cv: CrossValidation) -> None:
             "Nearly all rows share one or two times, which leaves no two later periods to test on. "
             "Use a finer time column, or --in-order if the rows are sorted."
         )
-    if cv.table.groups is not None and not all(len(each.train) for each in cv.splits(0, None)):
+    trained = np.array([len(each.train) for each in cv.splits(0, None)])
+    past = [np.count_nonzero(cv.folds[0] < fold) for fold in np.unique(cv.folds[0][cv.scored])]
+    if not trained.all() or 2 * trained.sum() < sum(past):
         raise InputError(
-            "The groups span the periods, so no earlier rows of other groups are left to train on. "
-            "Use --group if the model is for new groups, or the order of time if for later rows."
+            "The groups span the periods, so too few earlier rows of other groups are left to "
+            "train on. Use --group if the model is for new groups, or the order of time if for "
+            "later rows."
         )
     if len(np.unique(cv.table.y[cv.folds[0] < cv.n_folds // 2])) < 2:
         raise InputError(

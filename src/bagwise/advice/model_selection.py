@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bagwise.advice.budget import Budget, Footprint, measure
-from bagwise.advice.choice import Choice, choose, narrowed
+from bagwise.advice.choice import Choice, choose
 from bagwise.advice.cross_validation import CrossValidation
 from bagwise.advice.final_fit import FinalFit
 from bagwise.advice.learner_result import Candidate, SingleResult
 from bagwise.advice.records import BudgetOutcome
+from bagwise.analysis.enough import narrowed
 from bagwise.tasks import Progress
 
 
@@ -103,7 +104,7 @@ class ModelSelection:
     def _narrowed(self, tolerance: float) -> float:
         if not self.any_beats_guessing:
             return tolerance
-        return narrowed(self._cv, tolerance, self._best().loss)
+        return narrowed(tolerance, self._cv.mean(self._cv.guess), self._best().loss)
 
     def _is_justified(self, candidate: Candidate) -> bool:
         """Where nothing beats guessing, only a proven gain is a reason to bag."""

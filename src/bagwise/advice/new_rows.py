@@ -1,10 +1,11 @@
 """`evaluate`: a fitted model's score on new rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from bagwise.advice.classes import untested_warnings
 from bagwise.advice.leaks import order_warnings
 from bagwise.advice.review import Review, Scored, review
 from bagwise.analysis.calibration import probability_fault
@@ -42,7 +43,11 @@ def evaluate_model(
     if np.isnan(score):
         raise InputError(f"The rows do not hold the classes that {metric.title} compares.")
     weights = np.ones(table.n_rows) if table.weights is None else table.weights
-    warnings = order_warnings(table, "the interval is too narrow: use {}.")
+    known = np.ones(table.schema.n_classes) if rule is None else rule
+    warnings = untested_warnings(table, known, metric)
+    warnings += order_warnings(table, "the interval is too narrow: use {}.")
+    if table.groups is not None and len(np.unique(table.groups)) == 1:
+        warnings.append("The rows are of one group, so the interval holds for that group alone.")
     if fault := probability_fault(proba.max(axis=1), proba.argmax(axis=1) == table.y, weights):
         warnings.append(f"Do not use this model's probabilities: on these rows they {fault}.")
     for warning in warnings:
@@ -64,6 +69,8 @@ def evaluate_model(
 def _interval(scored: Scored, seed: int) -> Floats:
     """Resample the rows or groups, and allow for outcomes that few rows happen not to show."""
     table, metric = scored.table, scored.metric
+    if table.groups is not None and len(np.unique(table.groups)) == 1:
+        table = replace(table, groups=None)
     rows = metric.targets(table.y, table.weights)
     losses, shares = (
         metric.row_losses(scored.proba, rows, scored.rule),

@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from bagwise.advice.classes import untested_warnings
 from bagwise.advice.cross_validation import CrossValidation
+from bagwise.advice.flash import rounding_warnings
 from bagwise.advice.folds import plan_cross_validation
 from bagwise.advice.leaks import find_leaks
 from bagwise.advice.options import AdviceOptions
@@ -82,7 +84,12 @@ def set_up(
         warnings=(),
         notes=schedule.notes,
     )
-    return cv, schedule, with_warnings(setting, [*find_leaks(table), *schedule.warnings])
+    warnings = [*find_leaks(table), *schedule.warnings]
+    if cv.in_order:
+        warnings += untested_warnings(cv.scored_table, table.class_totals(), metric)
+    if options.compact:
+        warnings += rounding_warnings(table)
+    return cv, schedule, with_warnings(setting, warnings)
 
 
 def with_warnings(setting: AnySetting, warnings: list[str]) -> AnySetting:

@@ -23,7 +23,7 @@ class Instability(NamedTuple):
 
 
 def instability(single: Singles, pool: Singles, y: Array, shares: Floats) -> Instability:
-    """`single` and `pool` are (rows, members, classes)."""
+    """`single` and `pool` are (rows, members, classes). `shares` weigh rows as the metric does."""
     right, rows = pool.argmax(axis=2) == y[:, None], np.arange(len(y))
     total = np.einsum("rmk->rk", pool, dtype=np.float64)
     lead = (total.max(axis=1) - total[rows, single[:, 0].argmax(axis=1)]) / total.sum(axis=1)

@@ -12,6 +12,13 @@ MAX_MEMBERS = 1_000
 
 _MARGIN = 1.5  # The slope is an estimate, and too few members cost more than too many.
 _LARGEST_SHIFT = 4.0
+_SHARE_OF_THE_LEAD = 0.1  # The most of the lead over guessing that may be given up.
+
+
+def narrowed(within: float, guess_loss: float, best_loss: float) -> float:
+    """The tolerance that keeps most of the best model's lead over guessing."""
+    lead = guess_loss - best_loss
+    return min(within, _SHARE_OF_THE_LEAD * lead) if lead > 0 else within
 
 
 def size_within(metric: Metric, curve: Floats, within: float) -> int:

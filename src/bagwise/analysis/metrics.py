@@ -60,11 +60,16 @@ class Metric:
             "positive": None if self.positive is None else names[self.positive],
         }
 
+    def row_impacts(self, y: Array, weights: Floats | None) -> tuple[Floats, Floats]:
+        """Each row's share of the score, and about how far a mistake on it moves the loss."""
+        rows = replace(self, balanced=self.balanced or self.pseudo_values).targets(y, weights)
+        shares = rows.weights / rows.weights.sum()
+        return shares, shares if rows.costs is None else rows.costs[y] * shares
+
     def resolution(self, y: Array, weights: Floats | None) -> float:
         """About how far one more wrong row moves the loss."""
-        rows = replace(self, balanced=self.balanced or self.pseudo_values).targets(y, weights)
-        costs = 1 if rows.costs is None else rows.costs[y]
-        return float((costs * (rows.weights / rows.weights.sum()) ** 2).sum())
+        shares, impacts = self.row_impacts(y, weights)
+        return float((shares * impacts).sum())
 
     def as_score(self, loss: Any) -> Any:
         """Turn a loss into a score, or a score into a loss."""

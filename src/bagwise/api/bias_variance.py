@@ -15,6 +15,7 @@ from bagwise.study.decomposition import decompose_learner
 from bagwise.study.gains import Terms, named_terms
 from bagwise.study.plan import METHODS, Settings, parse_cv
 from bagwise.table.encode import make_table
+from bagwise.table.weights import warn_of_large_weights
 from bagwise.tasks import Progress
 
 
@@ -77,6 +78,7 @@ def bias_variance(
     seed = as_seed(random_state)
     settings = Settings(members=members, folds=folds, scheme=scheme, combine=combine, seed=seed)
     table = make_table(X, y, weights=sample_weight, groups=groups)
+    warn_of_large_weights(table)
     with reporting(progress) as tell:
         single, bagged = decompose_learner(
             as_learner(learner), table, settings, repeats, n_jobs, tell

@@ -21,6 +21,7 @@ from bagwise.study.results import Results, read_all_results
 from bagwise.study.run import compute_study
 from bagwise.study.sources import input_files, metrics_by_dataset, named_sources, read_tables
 from bagwise.study.summary import check_tests, summarize
+from bagwise.table.weights import warn_of_large_weights
 from bagwise.tasks import Progress
 
 
@@ -131,6 +132,8 @@ def run_study(
         seed=as_seed(random_state),
     )
     tables = read_tables(sources, groups, encode=bool(bagged))
+    for name, table in tables.items() if bagged else ():
+        warn_of_large_weights(table, f"In {name!r}, the")
     with reporting(progress) as tell:
         tally = compute_study(
             tables,
@@ -141,6 +144,7 @@ def run_study(
             sizes=sizes,
             metrics=metrics_by_dataset(wanted, sources, tables),
             inputs=input_files(sources),
+            tests={"control": control, "post_hoc": post_hoc},
             save_predictions=True,
             n_jobs=n_jobs,
             scheduler=scheduler,
@@ -160,7 +164,7 @@ def report_study(
     partial: bool = False,
     t_test: str = defaults.T_TEST,
     control: str | None = None,
-    post_hoc: str = defaults.POST_HOC,
+    post_hoc: str | None = None,
 ) -> Study:
     """Write a study's report.html and scores.csv into its folder.
 
@@ -173,7 +177,7 @@ def report_study(
     partial : bool, default=False
         Accept an unfinished study, and mark the report as such.
     t_test, control, post_hoc
-        As in `run_study`.
+        As in `run_study`. The last two are by default those of the study's latest run.
 
     Examples
     --------
@@ -193,6 +197,9 @@ def report_study(
             f"{f' and {failed:,} failed' if failed else ''}. Run the same `bagwise study` command "
             "to resume, or pass --partial for a report that is marked as such."
         )
+    saved = results.plan.provenance.tests
+    control = control or saved.get("control")
+    post_hoc = post_hoc or saved.get("post_hoc") or defaults.POST_HOC
     study = _study(by_metric, folder, t_test, control, post_hoc)
     files = write_report(study._summaries, study.folder, for_paper=latex)
     _warn_of_doubts(study)

@@ -1,27 +1,29 @@
 """`bagwise report`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from bagwise.api.options import defaults
-from bagwise.cli.options import choice_option, json_option, t_test_option, together
+from bagwise.cli.options import Command, choice_option, json_option, t_test_option, together
 from bagwise.cli.output import show
 
-test_options = together(
-    t_test_option,
-    click.option(
-        "--control", metavar="NAME", help="Test the others against it.  [default: the first method]"
-    ),
-    choice_option("post_hoc", defaults.POST_HOC, "The test behind the diagram's groups: {}."),
-)
+
+def test_options(post_hoc: str | None, control: str) -> Callable[[Command], Command]:
+    return together(
+        t_test_option,
+        click.option(
+            "--control", metavar="NAME", help=f"Test the others against it.  [default: {control}]"
+        ),
+        choice_option("post_hoc", post_hoc, "The test behind the diagram's groups: {}."),
+    )
 
 
 @click.command()
 @click.argument("folder", metavar="DIR")
 @click.option("--latex", is_flag=True, help="Also write tables, figures and a methods paragraph.")
 @click.option("--partial", is_flag=True, help="Report on an unfinished study, marked as such.")
-@test_options
+@test_options(None, "the study's")
 @json_option
 def command(folder: str, as_json: bool, **options: Any) -> None:
     """Write a study's report.html and scores.csv into its folder."""

@@ -74,7 +74,7 @@ from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
 @cost_options
 @scheme_option
 @combine_option
-@test_options
+@test_options(defaults.POST_HOC, "the first method")
 @scheduler_option
 @run_options
 @data_options

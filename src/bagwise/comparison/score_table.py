@@ -16,10 +16,12 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _PERHAPS_SUMMARY = re.compile(
-    r"(average|avg|mean|median|overall|total|ranks?|wins?|std|stdev|sd|p.value)([\W_].*)?"
-    r"|.*[\W_](std|stdev|sd|se|rank)\W?",
+    r"\W*(average|av[eg]|mean|median|overall|total|ranks?|wins?|best|std|stdev|sd|p.value)([\W_].*)?"
+    r"|.*[\W_](std|stdev|sd|se|rank|mean|average)\W?|w\W+[td]\W+l|±.*"
+    r"|\W*(n|id|size|rows|instances|examples|samples|features|attributes|classes)",
     re.IGNORECASE,
 )
+_SCALES_APART = 10
 _LAYOUT = "Give one row a data set, with its name first, and one column a method."
 
 
@@ -170,4 +172,18 @@ def _averaged(runs: Runs, decimal: str | None) -> pd.DataFrame:
             (f"{least} to {most}", f" Some have fewer on {fewer}.") if fewer else (most, "")
         )
         warn(f"Averaged the {number} runs of each method on each data set.{some}")
-    return by_set.mean().rename_axis(index=None, columns=None)
+    means = by_set.mean().rename_axis(index=None, columns=None)
+    _warn_of_scales(means)
+    return means
+
+
+def _warn_of_scales(means: pd.DataFrame) -> None:
+    """A count of rows, a deviation, or fractions among percentages would be ranked like scores."""
+    sizes = means.abs().median()
+    usual = sizes.quantile(0.5, interpolation="higher")
+    apart = sizes.index[(sizes > _SCALES_APART * usual) | (_SCALES_APART * sizes < usual)]
+    if len(apart):
+        warn(
+            f"The scores of {quoted(apart)} are on another scale than the rest. Give all in one "
+            "unit, and leave out what is no method with --ignore."
+        )

@@ -10,11 +10,11 @@ from bagwise.errors import InputError
 from bagwise.readers.numbers import guess_decimal, parse_numbers
 
 _NUMBER = r"[\d.,]+(?:[eE][-+]?\d+)?(?: ?%)?"
-_PLUS_MINUS = r"(?:±|\+ ?/? ?[-−]|\$?\\pm\$?)"
+_PLUS_MINUS = r"(?:±|\+ ?/? ?[-−]|\\pm)"
 # A deviation or a rank in brackets, and then any marks of significance, are dropped.
 _PRINTED = re.compile(
     rf"([-+−]?{_NUMBER})\s*(?:\(\s*(?:{_PLUS_MINUS}\s*)?{_NUMBER}\s*\)|{_PLUS_MINUS}\s*{_NUMBER})?"
-    r"\s*[*•◦∘†‡]*"
+    r"[\s*•◦∘†‡●○▲▼↑↓v]*"
 )
 
 
@@ -64,7 +64,8 @@ def as_names(values: Any) -> list[str]:
 def _mean(value: Any) -> float | str:
     """A number, the text of one, or NaN."""
     if isinstance(value, str):
-        return found[1] if (found := _PRINTED.fullmatch(value.strip())) else np.nan
+        found = _PRINTED.fullmatch(value.replace("$", "").strip())
+        return found[1] if found else np.nan
     try:
         return float(value)
     except (TypeError, ValueError):

@@ -47,8 +47,9 @@ def open_arff(file: TextFile) -> Source:
     ):
         file.note_encoding()  # Otherwise only comments depend on it.
     names = [attribute.name for attribute in attributes]
-    targets = roles.get("output", [])
-    used = set(roles.get("input") or names).difference(targets[1:]).union(targets[:1])
+    inputs = roles.get("input") or names
+    targets = roles.get("output") or [name for name in names if name not in inputs][::-1]
+    used = set(inputs).difference(targets[1:]).union(targets[:1])
     return Source(
         names,
         lambda as_typed: _blocks(file, attributes, data_line),

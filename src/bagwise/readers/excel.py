@@ -68,6 +68,11 @@ def open_workbook(path: Path, options: Options) -> Source:
                 yield Block(index, _columns(rows, layout.names, as_typed), None, blank)
 
     across = [top + 1 for (top, left), (_, right) in _merged(sheet) if right > left]
+    if layout.start - 1 in across and options.header is None:
+        raise InputError(
+            f"The header in row {layout.start - 1} has cells merged across columns, so it may go "
+            "on in the next row. Name the row that holds each column's own name with --header."
+        )
     if across := [number for number in across if number >= layout.start]:
         warn(f"Cells merged across columns, first in row {min(across)}, count for the first only.")
     return layout.source(blocks, decimal=options.decimal or guess_decimal(texts))

@@ -18,6 +18,9 @@ def find_header(sample: list[Row]) -> list[Row]:
     for at, (names, types, roles) in enumerate(zip(sample, sample[1:], sample[2:], strict=False)):
         if at == MOST_ROWS_ABOVE_DATA:
             break
+        words = [each.lower() for each in types.fields if each]
+        if "class" in words and _ROLES.issuperset(words) and len(words) < len(types.fields):
+            return [names, Row(types.number, []), types]  # The line of types is blank.
         declared = [each.lower() for each in types.fields if each]
         if not all(each in _TYPES or " " in each for each in declared):  # Or a list of values.
             continue

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from bagwise.analysis.enough import narrowed
 from bagwise.arrays import Floats, Singles
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, counted, warn
@@ -19,6 +20,7 @@ from bagwise.shrinking.distil import distil
 from bagwise.shrinking.subset import (
     best_first,
     fewest_within,
+    guess_loss,
     loss_curve,
     member_proba,
     most_within,
@@ -57,6 +59,7 @@ class ShrinkRecord(Record):
     metric: str
     rows: int
     within: float | None
+    tolerance: float | None  # `within`, or less where the model is not far ahead of guessing.
     max_flash: float | None
     flash: int | None
     stack: int | None
@@ -98,8 +101,9 @@ def shrink_model(
     def subset(size: int) -> tuple[Ensemble, float]:
         return model if size == len(model) else ordered.take(range(size)), curve[size - 1]
 
+    tolerance = narrowed(within, guess_loss(model, scored), float(curve[-1]))
     if not has_budget:
-        small, loss = subset(fewest_within(curve, metric, within))
+        small, loss = subset(fewest_within(curve, metric, tolerance))
     else:
         size = most_within(ordered, max_flash) if can_export(model.recipe.learner) else 0
         options = [subset(size)] if size else []
@@ -120,6 +124,7 @@ def shrink_model(
         metric=metric.name,
         rows=table.n_rows,
         within=None if has_budget else within,
+        tolerance=None if has_budget else tolerance,
         max_flash=max_flash if has_budget else None,
         flash=flash,
         stack=stack,

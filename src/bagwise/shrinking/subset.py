@@ -36,6 +36,13 @@ def loss_curve(
     return weighted_sum(rows.weights / rows.weights.sum(), losses.by_row)
 
 
+def guess_loss(model: Ensemble, table: Table) -> float:
+    """The loss of giving every row the classes' frequencies."""
+    totals, metric = table.class_totals(), model.metric
+    prior = np.tile(totals / totals.sum(), (table.n_rows, 1))
+    return float(metric.as_score(metric.score(prior, table.y, table.weights, model.class_weights)))
+
+
 def fewest_within(curve: Floats, metric: Metric, within: float) -> int:
     """The size from which the loss stays `within` that of all the members."""
     if within == 0:

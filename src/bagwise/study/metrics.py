@@ -121,18 +121,24 @@ def table_metrics(
     ]
     if positive is not None and not takers:
         raise InputError(f"--positive has no effect on {quoted(wanted)}. Try --metric f1.")
+    has_two = np.count_nonzero(totals) == 2
+    has_scorer = any(each in _OF_ONE_CLASS for each in wanted.values())
+    # All metrics then take scikit-learn's positive class, so that they are about the same one.
+    default = 1 if has_scorer and has_two and 1 in schema.classes else None
     metrics = {}
     for name, each in wanted.items():
         label = positive if name in takers else None
+        if label is None and (each in _OF_ONE_CLASS or _needs_positive(each)):
+            label = default
         if isinstance(each, str) and each in METRICS:
             own_costs = costs if each == COST.name else None
             metrics[name] = StudyMetric(choose_metric(each, schema, totals, own_costs, label))
             continue
         code = None
-        # A named scorer has no use for the labels, and is quicker on numbers.
-        classes = class_labels(schema) if callable(each) else np.argsort(schema.sorted_classes)
-        if name in takers and np.count_nonzero(totals) == 2:
-            label = 1 if label is None and 1 in schema.classes else label
+        classes = class_labels(schema)
+        if not callable(each) and classes.dtype.kind != "i":  # Codes are quicker than text.
+            classes = np.argsort(schema.sorted_classes)
+        if name in takers and has_two:
             code = choose_metric("f1", schema, totals, None, label).positive
             classes = 1 * (np.arange(schema.n_classes) == code)
         elif label is not None:
@@ -152,6 +158,10 @@ def shown_metric(plan: Plan, name: str) -> Metric:
 def has_rule(metric: Metric) -> bool:
     """Whether bagwise's learners predict another class than the most probable one for it."""
     return metric.of_labels and (metric.balanced or metric.name == COST.name)
+
+
+def _needs_positive(wanted: Wanted) -> bool:
+    return wanted in METRICS and METRICS[str(wanted)].needs_positive
 
 
 def _of_scorer(name: str) -> Metric:

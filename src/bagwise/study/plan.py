@@ -65,6 +65,7 @@ class Provenance:
     one_hot: list[str] = field(default_factory=list)  # those that get a file's columns encoded
     versions: Mapping[str, str] = field(default_factory=dict)
     inputs: list[str] = field(default_factory=list)  # of every run, relative to the folder
+    tests: Mapping[str, str | None] = field(default_factory=dict)  # "control" and "post_hoc"
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ def compute_study(
     sizes: Sequence[int] = (),
     metrics: Mapping[str, Mapping[str, StudyMetric]] | None = None,
     inputs: Iterable[PathLike] = (),
+    tests: Mapping[str, str | None] | None = None,
     save_predictions: bool = False,
     n_jobs: int | None = None,
     scheduler: str | None = None,
@@ -62,7 +63,7 @@ def compute_study(
     scorers = [name for name, metric in named.items() if metric.scorer]
     methods = [name for name, entry in entries.items() if is_method(entry)]
     learners = [name for name in entries if name not in methods]
-    origin = provenance(entries, bool(scorers), inputs, out)
+    origin = replace(provenance(entries, bool(scorers), inputs, out), tests=tests or {})
     plan = Plan(settings, learners, [], __version__, methods, sizes, list(named), scorers, origin)
     if (cells := sum(repeats.values()) * plan.cells_per_repeat) > MOST_CELLS:
         raise InputError(

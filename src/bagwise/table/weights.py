@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bagwise.errors import warn
 from bagwise.table.table import Table
 
 _BITS_KEPT = 30  # Fewer than a float has, so that the rounding of the user's factor drops out.
@@ -28,3 +29,13 @@ def with_weights_as_counts(table: Table) -> Table:
     if weights is None or not 0 < np.sum(weights / len(weights)) < (weights > 0).mean() - 1e-9:
         return table
     return with_mean_weight_one(table)
+
+
+def warn_of_large_weights(table: Table, about: str = "The") -> None:
+    """For comparisons that take the weights as they are given."""
+    if table.weights is not None and (mean := table.weights[table.weights > 0].mean()) > 2:
+        warn(
+            f"{about} weights average {mean:,.1f}. Single models take them for counts of repeated "
+            "rows, and bags only for the chances of their draws, so a gain may come from that "
+            "alone. Unless they are counts, divide them by their mean."
+        )

@@ -84,10 +84,13 @@ def gain_sentence(gain: Gain, setting: Setting) -> str:
         f"{verb} {scale.gap(abs(gain.gain))} against the single model "
         f"(95% interval of the gain {scale.span(*gain.gain_interval, '+')})"
     )
-    likely = {True: "very likely helps", False: "very likely does not help"}
-    verdict = {"yes": "helps", "no": "does not help"}.get(gain.helps) or (
-        likely[gain.chance > 0.5] if gain.is_decided else "may help"
-    )
+    verdict = {"yes": "helps", "no": "does not help"}.get(gain.helps)
+    if verdict is None and gain.is_decided:
+        verdict = (
+            "very likely helps" if gain.chance > 0.5 else "very likely helps little, if at all"
+        )
+    elif verdict is None:
+        verdict = "may help" if gain.gain > 0 else "may or may not help"
     chance = (
         f"The chance that it gains more than {scale.tolerance(setting.within)} on new rows is "
         f"{chance_text(gain.chance)}."
@@ -120,6 +123,6 @@ def _recommendation(size: SizeRecord) -> list[str]:
     gain = gain_sentence(size, size)
     if size.members == 1 and size.gain <= size.within:
         return [f"do not bag '{size.learner}': use the single model.", figures]
-    if size.helps == "no":
+    if size.helps == "no" or (size.helps == "unclear" and size.is_decided and size.chance < 0.5):
         return [f"do not bag '{size.learner}'.", gain, f"If you do bag it, {figures}"]
     return [figures, f"Expect {scale.with_article} of {scale.score(size.score)}.", gain]

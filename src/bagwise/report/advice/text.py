@@ -107,11 +107,7 @@ def reasons(advice: AdviceRecord) -> list[str]:
             f"at {scale.score(free.score)}."
         )
     if advice.tolerance < advice.within and not advice.flash:
-        found.append(
-            f"The tolerance was narrowed from {scale.tolerance(advice.within)} to "
-            f"{scale.tolerance(advice.tolerance)}, a tenth of the distance from guessing to the "
-            "best."
-        )
+        found.append(scale.narrowing(advice.within, advice.tolerance, "best"))
     if budget:
         found.append(budget_sentences(advice, budget))
     if not advice.beats_guessing:
@@ -121,6 +117,8 @@ def reasons(advice: AdviceRecord) -> list[str]:
             f"The choice cannot be exported to C or ONNX. The best model that can is "
             f"{phrase(rival)}, at {scale.score(rival.score)}."
         )
+    elif not advice.exportable and not budget:
+        found.append("The choice cannot be exported to C or ONNX, nor can any other model here.")
     if free == advice.choice and advice.chosen.sizing:
         about = f"For '{clip(advice.learner, 40)}', b" if advice.members == 1 else "B"
         found.append(about + gain_sentence(advice.chosen, advice)[1:])

@@ -22,6 +22,8 @@ def shrink_text(found: ShrinkRecord, output: PathLike | None) -> str:
         f"{what}. Expect {scale.with_article} of {scale.score(found.score)}, against "
         f"{scale.score(found.original_score)} for the whole model."
     ]
+    if found.within and found.tolerance and found.tolerance < found.within:
+        lines.append(scale.narrowing(found.within, found.tolerance, "whole model"))
     if found.flash is not None:
         lines.append(
             f"As compact C it takes at most {found.flash:,} bytes of flash and {found.stack:,} of "

@@ -5,6 +5,11 @@ import unicodedata
 
 from bagwise.report.render.text import escape_controls
 
+_GREEK = {
+    "SMALL": "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho "
+    "sigma tau upsilon phi chi psi omega",
+    "CAPITAL": "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega",
+}
 _COMMANDS = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"${character}$" for character in "<>|"},
@@ -21,8 +26,11 @@ _COMMANDS = {
     "≤": r"$\leq$",
     "≥": r"$\geq$",
     "∞": r"$\infty$",
-    "α": r"$\alpha$",
-    "χ": r"$\chi$",
+    **{
+        unicodedata.lookup(f"GREEK {case} LETTER {name.replace('ambda', 'amda')}"): f"$\\{name}$"
+        for case, names in _GREEK.items()
+        for name in names.split()
+    },
     "²": "$^2$",
     "–": "--",
     "—": "---",

@@ -39,6 +39,12 @@ class Scale:
     def gap(self, value: float) -> str:
         return self.number(value) + (" points" if self.is_rate else "")
 
+    def narrowing(self, within: float, tolerance: float, model: str) -> str:
+        return (
+            f"The tolerance was narrowed from {self.tolerance(within)} to "
+            f"{self.tolerance(tolerance)}, a tenth of the distance from guessing to the {model}."
+        )
+
     def tolerance(self, value: float) -> str:
         shown = f"{float(f'{value * self.factor:.3g}'):g}"
         return shown + ((" point" if shown == "1" else " points") if self.is_rate else "")

@@ -58,7 +58,9 @@ def write_report(
         folder / name for name in (PAGE, SCORES, *[PARAGRAPH] * for_paper, *tables, *figures)
     ]
     check_inputs_are_kept(written, summaries[0].results.plan, folder)
-    _check_scores_are_ours(folder / SCORES)
+    _check_is_ours(folder / SCORES, rb"dataset\W+learner\W+method\W", "scores")
+    if for_paper:
+        _check_is_ours(folder / PARAGRAPH, rb"^\\begin\{sloppypar\}", "paragraph")
 
     write_text(folder / PAGE, study_page(summaries, sections))
     write_csv(folder / SCORES, scores_frame([each.results for each in summaries]))
@@ -83,15 +85,15 @@ def check_inputs_are_kept(outputs: Sequence[PathLike], plan: Plan, folder: Path)
     check_outputs(outputs, [])
 
 
-def _check_scores_are_ours(path: Path) -> None:
-    """A plan does not name a file that the caller read, and one of format 1 names none."""
+def _check_is_ours(path: Path, first_line: bytes, content: str) -> None:
+    """A plan does not name a file that the caller read or wrote, and one of format 1 names none."""
     if not path.is_file():
         return
     with path.open("rb") as file:
-        header = file.readline(200)
-    if header and not re.search(rb"dataset\W+learner\W+method\W", header):
+        line = file.readline(200)
+    if line and not re.search(first_line, line):
         raise InputError(
-            f"Writing '{path}' would replace a file that holds no study's scores, and may be an "
+            f"Writing '{path}' would replace a file that holds no study's {content}, and may be an "
             "input. Move that file first."
         )
 
