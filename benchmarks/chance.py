@@ -108,7 +108,7 @@ def main(cache, samples, fit_only):
     )
     show_rules(defaults.METRIC, checked)
     for metric, names in OTHER_METRICS.items():
-        show_rules(metric, collect(cache, names, 2, metric))
+        show_rules(metric, collect(cache, names, max(1, samples // 2), metric))
     bins = checked.groupby(pd.cut(checked.chance, [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]))
     print(
         bins.agg(cases=("true", "size"), chance=("chance", "mean"), true=("true", "mean")).round(3)

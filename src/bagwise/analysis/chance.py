@@ -13,7 +13,7 @@ from scipy import special
 from bagwise.arrays import Array, Floats, Singles
 
 DECIDED = 0.9  # A chance past this, or short of its complement, counts as an answer.
-COEFFICIENTS = (2.74, 0.83, 0.47, 0.45)
+COEFFICIENTS = (3.19, 0.74, 0.64, 0.26)
 _LIKELY_TO_SETTLE = 2 / 3
 
 
