@@ -43,6 +43,8 @@ TWELVE = tuple(name for name, entry in REGISTRY.items() if entry.alias)
 
 def canonical_name(name: str) -> str:
     """The registered name for any of its spellings, WEKA's included."""
+    if name in _NAMED:
+        return name
     for known, entry in _NAMED.items():
         if _squeezed(name) and _squeezed(name) in (_squeezed(known), _squeezed(entry.alias)):
             return known
