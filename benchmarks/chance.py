@@ -11,7 +11,7 @@ from itertools import product
 import click
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 from sklearn.linear_model import LogisticRegression
 
 from bagwise import defaults
@@ -20,7 +20,8 @@ from bagwise.advice.budget import Budget
 from bagwise.advice.options import AdviceOptions
 from bagwise.advice.setting import default_learners, set_up
 from bagwise.advice.verdict import evidence
-from bagwise.analysis.chance import COEFFICIENTS, is_decided, rows_to_settle
+from bagwise.analysis.chance import COEFFICIENTS, is_decided, rows_to_settle, t_test_chance
+from bagwise.analysis.metrics import METRICS
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.table.encode import make_table
@@ -55,15 +56,14 @@ def cases(name, rows, seed, metric):
             rule = evaluation.held_out(size).rules.final
             proba = fit_ensemble(recipe, table, size, seed).proba(fresh)
             losses.append(cv.metric.as_score(cv.metric.score(proba, fresh.y, None, rule)))
-        t = stats.t(cv.n_folds * plan.repeats - 1)
-        error = max(1e-9, width / 2 / t.ppf(0.975))
+        excess = gain.gain - defaults.WITHIN
         found.append(
             {
                 "case": f"{name} {seed} {learner}",
                 "rows": rows,
                 "inputs": evidence(evaluation, gain.gain, width).tolist(),
                 "helps": {"yes": 1, "no": 0, "unclear": 0.5}[gain.helps],
-                "t-test": t.cdf((gain.gain - defaults.WITHIN) / error),
+                "t-test": t_test_chance(excess, width, cv.n_folds * plan.repeats),
                 "gain": losses[0] - losses[1],
             }
         )
@@ -77,6 +77,7 @@ def collect(cache, names, samples, metric=defaults.METRIC):
         found += cached(cache, key, lambda: cases(name, rows, seed, metric))  # noqa: B023
     frame = pd.DataFrame(found).dropna()
     chance = special.expit(np.array(frame.inputs.tolist()) @ COEFFICIENTS)
+    chance = chance if METRICS[metric].of_labels else frame["t-test"]
     return frame.assign(chance=chance, true=frame.gain > defaults.WITHIN)
 
 

@@ -1,6 +1,8 @@
 from itertools import product
 
 import numpy as np
+import pytest
+from scipy import stats
 
 import bagwise
 from bagwise.analysis.chance import (
@@ -46,3 +48,9 @@ def test_it_foresees_the_gain_on_new_rows():
         )
         errors.append(size.chance - (bag - single > size.within))
     assert np.mean(np.square(errors)) < 0.15  # Saying one half gives 0.25.
+
+
+def test_a_score_of_probabilities_gets_the_t_tests_chance():
+    size = bagwise.size_curve("stump", *bagwise.read_data("wdbc"), metric="auc", pool=10)
+    error = np.ptp(size.gain_interval) / 2 / stats.t.ppf(0.975, 19)
+    assert size.chance == pytest.approx(stats.t.cdf((size.gain - size.within) / error, 19))

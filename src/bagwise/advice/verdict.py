@@ -2,7 +2,7 @@
 
 from bagwise.advice.evaluation import Evaluation
 from bagwise.advice.records import Gain
-from bagwise.analysis.chance import chance_inputs, chance_of, rows_to_settle
+from bagwise.analysis.chance import chance_inputs, chance_of, rows_to_settle, t_test_chance
 from bagwise.arrays import Floats
 
 _ERRORS_IN_AN_INTERVAL = 4.3  # The width of a 95% t interval on ten to twenty folds.
@@ -11,7 +11,11 @@ _ERRORS_IN_AN_INTERVAL = 4.3  # The width of a 95% t interval on ten to twenty f
 def gain_of(evaluation: Evaluation, members: int) -> Gain:
     cv = evaluation.cv
     mean, low, high = cv.difference(evaluation.single, evaluation.bag_losses(members))
-    chance = chance_of(evidence(evaluation, mean, high - low))
+    if cv.metric.of_labels:
+        chance = chance_of(evidence(evaluation, mean, high - low))
+    else:  # Instability is counted in labels, and adds nothing to a score of probabilities.
+        n_folds = cv.n_folds * evaluation.plan.repeats
+        chance = t_test_chance(mean - cv.options.within, high - low, n_folds)
     return Gain(
         gain=mean,
         gain_interval=(low, high),

@@ -48,6 +48,12 @@ def chance_of(inputs: Floats) -> float:
     return float(special.expit((inputs * COEFFICIENTS).sum()))
 
 
+def t_test_chance(excess: float, width: float, n_folds: int) -> float:
+    """The t-test read as a posterior, from the `width` of its 95% interval."""
+    error = max(1e-9, width / 2 / special.stdtrit(n_folds - 1, 0.975))
+    return float(special.stdtr(n_folds - 1, excess / error))
+
+
 def is_decided(chance: float) -> bool:
     return not 1 - DECIDED <= chance <= DECIDED
 
