@@ -67,9 +67,7 @@ def _check_periods(cv: CrossValidation) -> None:
             "Nearly all rows share one or two times, which leaves no two later periods to test on. "
             "Use a finer time column, or --in-order if the rows are sorted."
         )
-    trained = np.array([len(each.train) for each in cv.splits(0, None)])
-    past = [np.count_nonzero(cv.folds[0] < fold) for fold in np.unique(cv.folds[0][cv.scored])]
-    if not trained.all() or 2 * trained.sum() < sum(past):
+    if cv.table.groups is not None and _groups_leave_too_few_rows(cv):
         raise InputError(
             "The groups span the periods, so too few earlier rows of other groups are left to "
             "train on. Use --group if the model is for new groups, or the order of time if for "
@@ -80,3 +78,9 @@ def _check_periods(cv: CrossValidation) -> None:
             "The first two thirds of the rows in time are all of one class, so there is nothing to "
             "learn from the past. Is the file sorted by class, and not by time?"
         )
+
+
+def _groups_leave_too_few_rows(cv: CrossValidation) -> bool:
+    trained = np.array([len(each.train) for each in cv.splits(0, None)])
+    past = [np.count_nonzero(cv.folds[0] < fold) for fold in np.unique(cv.folds[0][cv.scored])]
+    return bool(not trained.all() or 2 * trained.sum() < sum(past))

@@ -18,10 +18,13 @@ def find_header(sample: list[Row]) -> list[Row]:
     for at, (names, types, roles) in enumerate(zip(sample, sample[1:], sample[2:], strict=False)):
         if at == MOST_ROWS_ABOVE_DATA:
             break
-        words = [each.lower() for each in types.fields if each]
-        if "class" in words and _ROLES.issuperset(words) and len(words) < len(types.fields):
-            return [names, Row(types.number, []), types]  # The line of types is blank.
         declared = [each.lower() for each in types.fields if each]
+        if (
+            "class" in declared
+            and _ROLES.issuperset(declared)
+            and len(declared) < len(types.fields)
+        ):
+            return [names, Row(types.number, []), types]  # The line of types is blank.
         if not all(each in _TYPES or " " in each for each in declared):  # Or a list of values.
             continue
         has_roles = all(_FLAGS.fullmatch(each.lower()) for each in roles.fields)

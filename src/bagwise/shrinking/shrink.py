@@ -101,8 +101,9 @@ def shrink_model(
     def subset(size: int) -> tuple[Ensemble, float]:
         return model if size == len(model) else ordered.take(range(size)), curve[size - 1]
 
-    tolerance = narrowed(within, guess_loss(model, scored), float(curve[-1]))
+    tolerance = None
     if not has_budget:
+        tolerance = narrowed(within, guess_loss(model, scored), float(curve[-1]))
         small, loss = subset(fewest_within(curve, metric, tolerance))
     else:
         size = most_within(ordered, max_flash) if can_export(model.recipe.learner) else 0
@@ -124,7 +125,7 @@ def shrink_model(
         metric=metric.name,
         rows=table.n_rows,
         within=None if has_budget else within,
-        tolerance=None if has_budget else tolerance,
+        tolerance=tolerance,
         max_flash=max_flash if has_budget else None,
         flash=flash,
         stack=stack,
