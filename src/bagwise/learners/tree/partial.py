@@ -21,12 +21,14 @@ from bagwise.learners.tree.search import NO_SPLIT, Search, find_split
 from bagwise.learners.tree.thresholds import lower_threshold
 
 _NONE = -1
+_TIE = 1e-12
 # A split's children are consecutive. Its rows with a missing value come first.
 _NODE = record(
     **dict.fromkeys(["parent", "start", "stop", "n_constant", "column", "link", "width"], int),
     **dict.fromkeys(["key", "share", "weight", "entropy", "mistakes"], float),
     missing_start=int,
     n_missing=int,
+    last_child=int,  # that was expanded
     is_expanded=bool,
 )
 
@@ -135,7 +137,7 @@ def _split(
     if column == NO_SPLIT:
         return False
     node.width = partition(ranked, work, own_rows, own_weights, column, key, grower.branches)
-    node.column, node.link = column, link
+    node.column, node.link, node.last_child = column, link, _NONE
     node.missing_start, node.n_missing = start, grower.branches[0].start
     for index, branch in enumerate(grower.branches[: node.width]):
         child = nodes[link + index]
@@ -151,12 +153,19 @@ def _split(
 @kernel(borrow=True)
 def _next_child(grower: Grower, at: int) -> int:
     """The waiting child of least entropy. Light children are never expanded."""
-    node, chosen, least = grower.nodes[at], _NONE, np.inf
-    for index in range(node.link, node.link + node.width):
-        child = grower.nodes[index]
-        is_heavy = child.weight > grower.search.rules.min_leaf_weight - SLACK
-        if is_heavy and not child.is_expanded and child.entropy < least - SLACK:
+    nodes, node, chosen, least = grower.nodes, grower.nodes[at], _NONE, np.inf
+    stop, lightest = node.link + node.width, grower.search.rules.min_leaf_weight - SLACK
+    # Among many categories most children tie, and a whole search for each would be quadratic.
+    for index in range(stop if node.last_child == _NONE else node.last_child + 1, stop):
+        excess = nodes[index].entropy - nodes[node.last_child].entropy
+        if nodes[index].weight > lightest and not nodes[index].is_expanded and excess < 2 * SLACK:
+            chosen = index if abs(excess) < _TIE else _NONE
+            break
+    for index in range(node.link if chosen == _NONE else stop, stop):
+        child = nodes[index]
+        if child.weight > lightest and not child.is_expanded and child.entropy < least - SLACK:
             chosen, least = index, child.entropy
+    node.last_child = chosen
     return chosen
 
 
