@@ -12,6 +12,7 @@ from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.ensemble.model import Ensemble
 from bagwise.records import Record
+from bagwise.table.convert import is_matrix
 from bagwise.table.schema import Label
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, run_tasks
@@ -155,5 +156,5 @@ def _shuffled(table: Table, column: int, order: Indices) -> Table:
     elif source is not None:
         source = source.tolil() if hasattr(source, "tolil") else source.copy()
         source[:, [column]] = source[:, [column]][order]
-        source = source.tocsr() if hasattr(source, "tocsr") else source
+        source = source.tocsr() if is_matrix(source) else source
     return replace(table, values=values, source=source)

@@ -1,7 +1,7 @@
 """BaggingClassifier: the engine as a scikit-learn estimator."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
@@ -170,7 +170,7 @@ class BaggingClassifier(RoutingBag, MemberSequence):
         groups, fit_params = self._route_fit(groups, fit_params)
         learner = self._learner(fit_params)
         table = training_table(learner, X, y, sample_weight, groups)
-        n_given = len(np.asarray(y))
+        n_given = len(y if isinstance(y, Sized) else np.asarray(y))
         rows = None if table.n_rows == n_given else labelled_rows(y)
         if rows is not None and fit_params:
             learner = self._learner(of_rows(fit_params, rows, n_given))

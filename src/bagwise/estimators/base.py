@@ -21,7 +21,7 @@ from bagwise.errors import InputError, quoted
 from bagwise.learners.foreign import ForeignLearner
 from bagwise.learners.protocol import Learner
 from bagwise.table.align import align_rows
-from bagwise.table.convert import as_rows
+from bagwise.table.convert import as_rows, is_matrix
 from bagwise.table.encode import make_table
 from bagwise.table.schema import Label
 from bagwise.table.table import Table
@@ -163,7 +163,7 @@ def training_table(
     learner: Learner, X: Any, y: Any, sample_weight: Any, groups: Any = None
 ) -> Table:
     """Make the table, refusing what scikit-learn's conventions say that `fit` must refuse."""
-    is_csc = getattr(X, "format", None) == "csc"
+    is_csc = is_matrix(X) and X.format == "csc"
     if y is None:
         raise InputError("This classifier requires y to be passed, but the target y is None.")
     X = as_rows(X)

@@ -408,13 +408,13 @@ def make_learner(name: str, /, *, random_state: Any = None, **settings: Any) -> 
     >>> bagwise.make_learner("J48", confidence=0.1)
     C45(confidence=0.1)
     """
-    return classifier_of(native_learner(name, **settings)).set_params(random_state=random_state)
+    return classifier_of(native_learner(name, **settings), random_state=random_state)
 
 
-def classifier_of(learner: Learner) -> SingleClassifier:
+def classifier_of(learner: Learner, **shared: Any) -> SingleClassifier:
     """The unfitted classifier that has a native learner's settings."""
     name = registered_name(learner)
     assert name is not None
     if own_class := _CLASS_BY_PATH.get(REGISTRY[name].path):
-        return own_class(**asdict(learner))
-    return RegisteredClassifier(name, asdict(learner))
+        return own_class(**asdict(learner), **shared)
+    return RegisteredClassifier(name, asdict(learner), **shared)

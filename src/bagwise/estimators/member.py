@@ -9,6 +9,7 @@ from bagwise.arrays import Ints
 from bagwise.ensemble.model import Ensemble
 from bagwise.estimators.base import EnsembleClassifier
 from bagwise.table.align import align_rows
+from bagwise.table.convert import is_matrix
 from bagwise.table.table import Table
 
 
@@ -39,7 +40,7 @@ class Member(EnsembleClassifier):
         if np.array_equal(self.columns_, np.arange(schema.n_columns)):
             return super()._rows(X)
         own = replace(schema, columns=tuple(schema.columns[c] for c in self.columns_), named=False)
-        if hasattr(X, "tocsr") and schema.all_numeric:
+        if is_matrix(X) and schema.all_numeric:
             return super()._rows(self._widened(align_rows(own, X, encode=False).source))
         drawn = align_rows(own, X)
         values = np.full((schema.n_columns, drawn.n_rows), np.nan)

@@ -1,7 +1,7 @@
 """One native learner, trained on all rows, as a scikit-learn classifier."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
 from sklearn.utils import Tags
@@ -32,7 +32,7 @@ class SingleClassifier(EnsembleClassifier):
         return self._adopt_fit(fit_ensemble(recipe, table, 1, seed, **self._decision(table)), y)
 
     def to_learner(self) -> Learner:
-        settings = self.get_params(deep=False)
+        settings = {each.name: getattr(self, each.name) for each in fields(self)}
         del settings["random_state"], settings["decision_weights"]
         return native_learner(self.learner_name, **settings)
 

@@ -21,15 +21,20 @@ def is_dicts(X: Any) -> bool:
     return isinstance(X, list | tuple) and len(X) > 0 and isinstance(X[0], Mapping)
 
 
+def is_matrix(X: Any) -> bool:
+    """Whether X is SciPy's sparse kind. A frame would search its columns for the name."""
+    return hasattr(type(X), "tocsr")
+
+
 def as_rows(X: Any) -> Any:
     """Give X as a data frame, a numeric array or a CSR matrix, with two axes."""
     if isinstance(X, pd.DataFrame):
         return X
     if is_dicts(X):
         return pd.DataFrame(list(X))
-    if isinstance(X, Mapping) and not hasattr(X, "tocsr"):
+    if isinstance(X, Mapping) and not is_matrix(X):
         raise InputError("X is a dict. Pass [X] for one row, or pd.DataFrame(X) for columns.")
-    if hasattr(X, "tocsr"):
+    if is_matrix(X):
         return X.tocsr()
     if hasattr(X, "to_pandas"):
         return X.to_pandas()

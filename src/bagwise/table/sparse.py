@@ -9,6 +9,7 @@ import numpy as np
 
 from bagwise.arrays import Floats, Indices
 from bagwise.errors import InputError
+from bagwise.table.convert import is_matrix
 from bagwise.table.limits import MAX_VALUES
 from bagwise.table.table import Table
 
@@ -21,15 +22,15 @@ _COST_OF_A_STORED_VALUE = 50
 
 
 def is_sparse(table: Table) -> bool:
-    return not len(table.values) and hasattr(table.source, "tocsr")
+    return not len(table.values) and is_matrix(table.source)
 
 
 def cannot_be_dense(X: Any) -> bool:
-    return hasattr(X, "tocsr") and X.shape[0] * X.shape[-1] > MAX_VALUES
+    return is_matrix(X) and X.shape[0] * X.shape[-1] > MAX_VALUES
 
 
 def is_better_sparse(X: Any) -> bool:
-    n_values = X.shape[0] * X.shape[-1] if hasattr(X, "tocsr") else 0
+    n_values = X.shape[0] * X.shape[-1] if is_matrix(X) else 0
     return cannot_be_dense(X) or (n_values > _FEWEST_VALUES and X.nnz < _FULLEST * n_values)
 
 
