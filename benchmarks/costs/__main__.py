@@ -14,12 +14,11 @@ from scipy.optimize import minimize
 
 from bagwise.learners.common.cost import Size
 from bagwise.learners.compiling.ahead import exercise
-from bagwise.learners.registry import REGISTRY, native_learner
+from bagwise.learners.registry import native_learner
 from benchmarks.costs.measure import measure
-from benchmarks.costs.tables import names, table_named
+from benchmarks.costs.tables import LEARNERS, names, table_named
 from benchmarks.peers.measure import print_table
 
-LEARNERS = [name for name in REGISTRY if not native_learner(name).is_ensemble]
 PARTS = "fit", "predict"
 # A learner's time also depends on the table's content. Costs err on the high side, so that no
 # calibration table takes more than this many times as long, or fills memory faster.

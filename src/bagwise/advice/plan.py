@@ -22,6 +22,7 @@ from bagwise.table.sparse import is_sparse, share_of_work, too_large_for
 # Estimated seconds on one core: each learner's allowance, and what a few learners may share.
 _SECONDS_EACH = 50
 _SECONDS_SHARED = 300
+_SCORING = 3e-8  # One probability, in all the orders of the members.
 _FEWEST_ROWS = 500
 _FEWEST_TREE_ROWS = 100_000
 _FEWEST_SPARSE_ROWS = 5_000  # For any learner: fewer rows would miss most of the columns.
@@ -44,7 +45,8 @@ class Plan:
     def seconds(self, cv: CrossValidation) -> float:
         cost = self.recipe.learner.cost(cv.table.schema, self.most_rows or cv.train_rows)
         fitting = cv.n_splits(self.most_rows) * cost.fit * share_of_work(cv.table)
-        return float(self.repeats * (self.pool + 1) * (fitting + len(cv.scored) * cost.predict))
+        testing = len(cv.scored) * (cost.predict + _SCORING * cv.table.schema.n_classes)
+        return float(self.repeats * (self.pool + 1) * (fitting + testing))
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,11 @@ class Schedule:
 
 
 def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Schedule:
-    options = cv.options
-    allowance = EFFORTS[options.effort] * max(_SECONDS_EACH, _SECONDS_SHARED / len(learners))
+    seconds = allowance(cv.options.effort, learners)
     unfit = [name for name, each in learners.items() if not each.can_take(cv.table)]
     whole = [_whole_plan(cv, name, each) for name, each in learners.items() if name not in unfit]
-    cut = [_cut_to(allowance, plan, cv) for plan in whole]
-    kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(cv) <= allowance]
+    cut = [_cut_to(seconds, plan, cv) for plan in whole]
+    kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(cv) <= seconds]
     kept = cut if is_sparse(cv.table) else kept
     kept = kept or [min(cut, key=lambda plan: plan.seconds(cv))]
     left_out = tuple(name for name in learners if name not in {plan.name for plan in kept})
@@ -71,6 +72,10 @@ def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Sched
     if unfit:
         warnings = (f"Left out: {too_large_for(unfit, cv.table.source)}", *warnings)
     return Schedule(tuple(kept), left_out, warnings, notes)
+
+
+def allowance(effort: str, learners: Mapping[str, Learner]) -> float:
+    return EFFORTS[effort] * max(_SECONDS_EACH, _SECONDS_SHARED / len(learners))
 
 
 def is_never_bagged(learner: Learner) -> bool:
