@@ -100,6 +100,39 @@ def test_oranges_header_gives_types_and_roles(write, read):
     assert read(path, numeric="rooms")[0].rooms.dtype == float
 
 
+def test_oranges_header_of_one_line_gives_types_and_roles(write, read):
+    rows = [f"{['no', 'yes'][row % 2]},{row % 3},{row},{row % 2}" for row in range(12)]
+    X, y, _ = read(write(["cD#buy,D#rooms,age,mC#note", *rows]))
+    assert X.dtypes.astype(str).to_dict() == {"D#rooms": "category", "age": "float64"}
+    assert y.name == "cD#buy"
+
+
+def test_names_of_notes_are_not_oranges_prefixes(write, read):
+    X, y, _ = read(write(["c#4,D#4,key", *[f"{row},{row},{row % 2}" for row in range(12)]]))
+    assert (list(X.dtypes), y.name) == ([float, float], "key")
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        (r'"5\" disk"', '5" disk'),
+        (r'"say \"a, b\""', 'say "a, b"'),
+        (r'"5\""', '5"'),
+        (r'"C:\temp\"', "C:\\temp\\"),
+        (r'"a \""b\"" c"', r"a \"b\" c"),
+    ],
+)
+def test_a_backslash_escapes_a_quote_only_where_it_must(written, value, write, read):
+    X, y, _ = read(write(['"part","class"', *[f'{written},"a"', '"tape","b"'] * 6]))
+    assert (list(X.part[:2]), len(y)) == ([value, "tape"], 12)
+
+
+def test_repeated_header_of_column_numbers_is_skipped(write, read):
+    part = ["0,1,2,3", *[f"{row}.5,{row}.25,{row}.75,{row % 2}" for row in range(12)]]
+    X, y, notes = read(write(part * 4))
+    assert (len(X), set(y), "Line 14 repeats the header" in notes) == (48, {0, 1}, True)
+
+
 def test_oranges_discrete_columns_forgive_letter_case(write, read):
     X, _, notes = read(write((CASES / "orange.tab").read_text().replace("red", "RED", 1)))
     assert (list(X.colour.cat.categories), "'RED' as 'red'" in notes) == (["blue", "red"], True)

@@ -108,6 +108,8 @@ def find_layout(sample: list[Row], header: int | None, unit: str) -> Layout:
     roles = {"unnamed": {named[at] for at in unnamed}, "ignored": (named[0],) * has_row_names}
     if declarations and start > declarations[-1].number:
         roles |= orange.read_roles(named, *(row.fields for row in declarations[1:]))
+    elif prefixes := orange.find_prefixes(named):
+        roles |= orange.read_roles(named, *prefixes)
     return Layout(named, start, unit, words, roles)
 
 
@@ -149,10 +151,13 @@ def _words(fields: Iterable[object]) -> list[str]:
 
 
 def _is_unlike_data(names: list[str], body: list[list[str]]) -> bool:
-    """Whether one of the names is a word that the other rows of its column do not hold."""
+    """Whether a word among the names, or one of 0, 1, 2, ..., is in no other row of its column."""
     others = [fields for fields in body if fields != names]
+    numbered = len(names) > 2 and names == [str(at) for at in range(len(names))]
     return any(
-        name and not is_value(name) and all(fields[at : at + 1] != [name] for fields in others)
+        name
+        and (numbered or not is_value(name))
+        and all(fields[at : at + 1] != [name] for fields in others)
         for at, name in enumerate(names)
     )
 

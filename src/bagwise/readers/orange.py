@@ -1,4 +1,4 @@
-"""Orange's header of three lines: the columns' names, their types and their roles."""
+"""Orange's headers: the columns' names, types and roles, on three lines or on one."""
 
 import re
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from bagwise.readers.header import MOST_ROWS_ABOVE_DATA, Row
 _TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
 _ROLES = {"class", "meta", "ignore", "weight"}
 _FLAGS = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|[^ =]+=(?:\\ |\S)*+)(?: |$))*+")
+_PREFIX = re.compile(r"(?:([cmiw]?)([CDST]?)#(?=.))?")
 
 
 def find_header(sample: list[Row]) -> list[Row]:
@@ -37,6 +38,12 @@ def find_header(sample: list[Row]) -> list[Row]:
         if is_typed and 2 * recurring < len(declared) and len(sample) > at + 10:
             return [names, types, roles] if has_roles else [names, types]
     return []
+
+
+def find_prefixes(names: list[str]) -> tuple[Sequence[str], ...]:
+    """The types and roles in names such as `cD#buys`. One must have both, unlike the note `C#4`."""
+    found = [match.groups("") for name in names if (match := _PREFIX.match(name))]
+    return tuple(zip(*found, strict=True))[::-1] if any(map(all, found)) else ()
 
 
 def read_roles(names: list[str], types: Sequence[str], roles: Sequence[str] = ()) -> dict[str, Any]:

@@ -7,6 +7,7 @@ checked here, and pandas only converts them.
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -69,7 +70,8 @@ def _unquoted(lines: list[str], first: int, more: Iterator[list[str]], separator
 
     def ended(start: int) -> Iterator[str]:
         while start < len(lines):
-            yield (lines[start].strip() if separator == " " else lines[start]) + "\n"
+            line = lines[start].strip() if separator == " " else lines[start]
+            yield (_with_doubled_quotes(line, dialect) if '\\"' in line else line) + "\n"
             start += 1
             if start == len(lines):
                 lines.extend(next(more, ()))
@@ -91,6 +93,15 @@ def _unquoted(lines: list[str], first: int, more: Iterator[list[str]], separator
         numbers.append(first + start)
         texts.append(text)
     return Records(numbers, texts)
+
+
+def _with_doubled_quotes(line: str, dialect: dict[str, Any]) -> str:
+    """R puts a backslash before a quote in a cell. A line that is valid as it stands is kept."""
+    for spelling in (line, line.replace('\\"', '""')):
+        with suppress(csv.Error):
+            next(csv.reader([spelling], strict=True, **dialect))
+            return spelling
+    return line
 
 
 def _without_single_quotes(text: str, separator: str, width: int) -> str:
