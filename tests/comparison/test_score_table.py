@@ -236,3 +236,26 @@ def test_what_is_no_method_or_no_data_set_is_named(read):
     assert "'other' are on another scale" in read(wide.assign(other=0.8))[1]
     for name in ("#Best", "Geometric mean", "Ave."):
         assert repr(name) in read(pd.concat([wide, wide[:1].assign(dataset=name)]))[1]
+
+
+@pytest.mark.parametrize("in_a_column", [False, True])
+@pytest.mark.parametrize(
+    ("metric", "higher", "remedy"),
+    [
+        ("Error rate", True, "--lower-is-better"),
+        ("test_accuracy", False, "--higher-is-better"),
+        ("error", False, None),
+        ("neg_log_loss", True, None),
+        ("1 - AUC", False, None),
+    ],
+)
+def test_a_direction_against_the_metrics_name_is_warned_of(
+    metric, higher, remedy, in_a_column, recwarn
+):
+    rows = [
+        (d, m, 0.1 + (i + j * j) / 50) for i, d in enumerate("abcdef") for j, m in enumerate("xyz")
+    ]
+    frame = pd.DataFrame(rows, columns=["dataset", "method", "score" if in_a_column else metric])
+    compare(frame.assign(metric=metric) if in_a_column else frame, higher_is_better=higher)
+    said = [str(each.message) for each in recwarn if "-is-better" in str(each.message)]
+    assert [remedy in each for each in said] == [True] * bool(remedy)

@@ -173,6 +173,7 @@ def compare(
         frame = _as_frame(scores, ignore)
     table = score_table(
         frame,
+        higher_is_better=higher_is_better,
         score=score,
         decimal=file_options.get("decimal"),
         from_file=is_file,

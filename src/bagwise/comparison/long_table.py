@@ -29,6 +29,7 @@ class Runs(NamedTuple):
 
     scores: pd.DataFrame
     is_study: bool = False
+    metric: str = ""
 
 
 def with_role(role: str, names: Collection[Any]) -> list[str]:
@@ -67,7 +68,7 @@ def run_labels(runs: pd.DataFrame) -> list[str]:
 def pivoted(frame: pd.DataFrame, score: str | None, learners: Collection[str]) -> Runs:
     """`learners` are the names that keep "(single)" in a study's table that has no bags."""
     is_study = set(_STUDY) <= set(frame)
-    frame, score = _of_one_metric(frame, score)
+    frame, score, metric = _of_one_metric(frame, score)
     runs = run_columns(frame)
     if is_study:
         dataset, methods = "dataset", [n for n in ("learner", "method", "members") if n in frame]
@@ -98,11 +99,12 @@ def pivoted(frame: pd.DataFrame, score: str | None, learners: Collection[str]) -
         rows["run"] = ", run " + (rows.groupby(keys).cumcount() + 1).astype(str)
     table = rows.pivot(index=["dataset", "run"], columns="method", values="score")
     in_order = table.reindex(rows["dataset"].unique(), level="dataset")
-    return Runs(in_order[rows["method"].unique()], is_study)
+    return Runs(in_order[rows["method"].unique()], is_study, metric or score)
 
 
-def _of_one_metric(frame: pd.DataFrame, score: str | None) -> tuple[pd.DataFrame, str | None]:
+def _of_one_metric(frame: pd.DataFrame, score: str | None) -> tuple[pd.DataFrame, str | None, str]:
     """Where a column names each row's metric, `score` chooses among its values."""
+    metric = ""
     for name in with_role("metric", frame.columns):
         if not holds_names(frame[name]):
             continue
@@ -115,8 +117,8 @@ def _of_one_metric(frame: pd.DataFrame, score: str | None) -> tuple[pd.DataFrame
                 f"The column {name!r} holds several metrics: {quoted(metrics.unique())}. "
                 "Choose one with --score."
             )
-        frame = frame.drop(columns=name)
-    return frame, score and find_column(score, list(frame.columns))
+        frame, metric = frame.drop(columns=name), str(frame[name].iloc[0])
+    return frame, score and find_column(score, list(frame.columns)), metric
 
 
 def _key_columns(frame: pd.DataFrame, taken: list[str | None]) -> tuple[str, str]:

@@ -21,6 +21,9 @@ _PERHAPS_SUMMARY = re.compile(
     r"|\W*(n|id|size|rows|instances|examples|samples|features|attributes|classes)",
     re.IGNORECASE,
 )
+_LOSSES = {"err", "error", "loss", "logloss", "brier", "cost", "mae", "mse", "rmse"}
+_MERITS = {"acc", "accuracy", "auc", "f1", "kappa", "mcc", "precision", "recall"}
+_REVERSING = {"neg", "negative", "minus", "1", "gain", "reduction", "skill", "rank"}
 _SCALES_APART = 10
 _LAYOUT = "Give one row a data set, with its name first, and one column a method."
 
@@ -28,6 +31,7 @@ _LAYOUT = "Give one row a data set, with its name first, and one column a method
 def score_table(
     frame: pd.DataFrame,
     *,
+    higher_is_better: bool,
     score: str | None = None,
     decimal: str | None = None,
     from_file: bool = False,
@@ -43,7 +47,9 @@ def score_table(
     if (has_keys or frame.index.has_duplicates) and set(levels).isdisjoint([None, *frame]):
         frame = frame.reset_index()  # The index holds the keys of a long table, or of runs.
     if is_long(frame):
-        return _without_summaries(_averaged(pivoted(frame, score, learners), decimal))
+        found = pivoted(frame, score, learners)
+        _check_direction(found.metric, higher_is_better)
+        return _without_summaries(_averaged(found, decimal))
     if score is not None:
         raise InputError(
             "--score is for a table with a row for each data set and method, but this one seems "
@@ -62,6 +68,17 @@ def score_table(
     _check_unique("data set", table.index)
     keys = pd.MultiIndex.from_arrays([table.index, [""] * len(table)])
     return _averaged(Runs(table.set_axis(keys)), decimal)
+
+
+def _check_direction(metric: str, higher_is_better: bool) -> None:
+    words = set(re.findall("[a-z0-9]+", metric.lower()))
+    wanted, opposite = (_MERITS, _LOSSES) if higher_is_better else (_LOSSES, _MERITS)
+    if words & opposite and not words & (wanted | _REVERSING):
+        usual, given = ("lower", "higher") if higher_is_better else ("higher", "lower")
+        warn(
+            f"Taking {given} scores as better, but for {metric!r} {usual} ones usually are. "
+            f"If the ranks are reversed, use --{usual}-is-better."
+        )
 
 
 def _holds_datasets(values: "pd.Series[Any]") -> bool:
