@@ -1,3 +1,4 @@
+import html
 import re
 import warnings
 from dataclasses import replace
@@ -183,3 +184,10 @@ def test_equal_gains_are_said_to_have_no_interval():
     assert "No interval can be given" in " ".join(study_text([summary], "").split())
     page = study_page([summary])
     assert page.count(">none<") == 1 + 9 and "+1.00 to +1.00" not in page
+
+
+def test_the_parameters_name_what_the_scheme_sets_in_the_members(tmp_path):
+    study = bagwise.run_study(
+        ["iris"], ["tree"], members=3, scheme="forest", cv=2, out=tmp_path / "run"
+    )
+    assert "the members have max_features='sqrt'" in html.unescape(study.to_html())

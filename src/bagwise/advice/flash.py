@@ -18,7 +18,6 @@ _REFINED = "refined-forest"
 _OTHER_BUDGETS = (1 / 3, 1 / 9, 3, 9)  # The first few of these that make sense show the trend.
 _ROOM_FOR_TREES = 300
 _LARGEST_ABOVE = 10_000  # A forest over the budget is only for comparison, so it must be quick.
-_ROWS_LOOKED_AT = 1_000
 _FEWEST_STEPS = 1_000
 
 
@@ -53,7 +52,7 @@ def _refined_forests(budget: int, n_classes: int, n_others: int) -> dict[str, Le
 
 def rounding_warnings(table: Table) -> list[str]:
     """Compact C takes floats, whose 24 bits are too few for a small range on a large offset."""
-    sample = table.values[:, :: max(1, table.n_rows // _ROWS_LOOKED_AT)]
+    sample = table.spaced_values()
     low, high = np.fmin.reduce(sample, axis=1), np.fmax.reduce(sample, axis=1)
     step = np.maximum(abs(low), abs(high)) * np.finfo(np.float32).eps
     coarse = np.flatnonzero((low < high) & (high - low < _FEWEST_STEPS * step))

@@ -24,7 +24,6 @@ from bagwise.table.table import Table
 
 AnySetting = TypeVar("AnySetting", bound=Setting)
 
-_ROWS_LOOKED_AT = 1_000
 _FEWEST_COLUMNS = 16
 
 
@@ -42,7 +41,7 @@ def learners_for(table: Table) -> dict[str, Learner]:
     Where most columns mostly hold one value, as one-hot ones do, `random-tree` wastes its draws on
     those that are constant in a node. A forest that skips them then errs less.
     """
-    sample = table.values[:, :: max(1, table.n_rows // _ROWS_LOOKED_AT)]
+    sample = table.spaced_values()
     ordered = np.sort(np.nan_to_num(sample, nan=np.inf), axis=1)
     half = sample.shape[1] // 2
     lopsided = (ordered[:, : sample.shape[1] - half] == ordered[:, half:]).any(axis=1)

@@ -13,7 +13,7 @@ from bagwise.table.schema import Schema
 
 SCHEMES = ("bagging", "subspace", "randomized-tree", "forest")
 
-_TREE_SETTINGS: dict[str, dict[str, Any]] = {
+TREE_SETTINGS: dict[str, dict[str, Any]] = {
     "randomized-tree": {"n_best_splits": 20},  # Dietterich (2000)
     "forest": {"max_features": "sqrt", "skip_constant": True},  # Breiman (2001)
 }
@@ -56,8 +56,8 @@ def make_recipe(
     sampling = Sampling(bootstrap=scheme in ("bagging", "forest"))
     if scheme == "subspace":  # Half of the columns, rounded up (Ho 1998).
         sampling = replace(sampling, max_features=(schema.n_columns + 1) // 2)
-    if scheme in _TREE_SETTINGS:
-        learner = replace(learner, **_TREE_SETTINGS[scheme])
+    if scheme in TREE_SETTINGS:
+        learner = replace(learner, **TREE_SETTINGS[scheme])
     return Recipe(learner, sampling, scheme, combine)
 
 
@@ -72,4 +72,4 @@ def continuing(recipe: Recipe, before: Recipe) -> Recipe:
 
 
 def applies(scheme: str, learner: Learner) -> bool:
-    return _TREE_SETTINGS.get(scheme, {}).keys() <= {each.name for each in fields(learner)}
+    return TREE_SETTINGS.get(scheme, {}).keys() <= {each.name for each in fields(learner)}

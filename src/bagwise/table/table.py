@@ -36,6 +36,10 @@ class Table:
         """Spare native learners the copies of `source`, unless it is all that there is."""
         return replace(self, source=None) if len(self.values) else self
 
+    def spaced_values(self, about: int = 1_000) -> Floats:
+        """The values of evenly spaced rows, for a quick look at the columns."""
+        return self.values[:, :: max(1, self.n_rows // about)]
+
     def class_totals(self) -> Floats:
         """The weight of each class."""
         return np.bincount(self.y, self.weights, self.schema.n_classes).astype(np.float64)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from bagwise.comparison.compare import Comparison
+from bagwise.ensemble.schemes import TREE_SETTINGS
 from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.study import grids, method_grids
@@ -89,6 +90,8 @@ def _learner_tables(summary: Summary) -> Iterator[tuple[str, Grid, str]]:
         caption = (
             f"Mean ranks by {scale.name}; 1 is best. {critical_difference(summary.ranks.bagged)}"
         )
+        if summary.results.plan.methods:
+            caption += " Only the base learners are ranked here, without the other methods."
         yield "ranks", grids.rank_grid(summary), caption.strip()
     if has_terms(summary):
         yield (
@@ -107,6 +110,10 @@ def _run_tables(summary: Summary) -> Iterator[tuple[str, Grid, str]]:
     yield "datasets", grids.plan_grid(summary), "The data sets."
     if summary.results.plan.provenance.parameters:
         caption = "The parameters. Those that are not shown have their library's defaults."
+        plan = summary.results.plan
+        if plan.learners and (changed := TREE_SETTINGS.get(plan.settings.scheme)):
+            settings = ", ".join(f"{name}={value!r}" for name, value in changed.items())
+            caption += f" In the base learners' ensembles, the members have {settings}."
         yield "parameters", method_grids.parameter_grid(summary), caption
     if (times := method_grids.time_grid(summary)).rows:
         yield (
