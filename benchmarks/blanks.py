@@ -34,6 +34,7 @@ def errors(members, test):
 
 def measure(learner, name, n_rows, members, exact):
     rng, whole = np.random.default_rng(0), load_table(name)
+    n_rows = min(n_rows, whole.n_rows - TEST_ROWS)
     whole = whole.take(rng.permutation(whole.n_rows)[: n_rows + TEST_ROWS])
     blanked = replace(
         whole, values=np.where(rng.random(whole.values.shape) < 1 / 3, np.nan, whole.values)
