@@ -12,6 +12,7 @@ import numpy as np
 
 from bagwise.analysis.enough import size_within
 from bagwise.analysis.forecast import loss_at
+from bagwise.analysis.metrics import ERROR
 from bagwise.analysis.size_law import FUMERA, law_through
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import table
@@ -31,7 +32,7 @@ def success(cases, sizes, tolerance):
 
 
 def size_row(label, cases, tolerance):
-    sizes = np.array([[size_within("error", c, tolerance) for c in case.seen] for case in cases])
+    sizes = np.array([[size_within(ERROR, c, tolerance) for c in case.seen] for case in cases])
     smallest = np.array([smallest_staying_within(case.reference, tolerance) for case in cases])
     rate = success(cases, sizes, tolerance)
     constants = {
@@ -58,7 +59,7 @@ def forecast_row(label, cases):
         fifty = case.seen[:, -1]
         truth = ((fifty.sum() - fifty) / (len(fifty) - 1))[:, None]
         law = law_through(1, case.tens[..., 0], 10, case.tens[..., -1], shift=FUMERA)
-        ours.append(100 * (loss_at("error", case.tens, 50) - truth))
+        ours.append(100 * (loss_at(ERROR, case.tens, 50) - truth))
         plain.append(100 * (law(50) - truth))
     cells = [
         (

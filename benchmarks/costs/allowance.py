@@ -43,11 +43,12 @@ def multiples(table, wanted, effort):
 @click.argument("learners", default=",".join(LEARNERS))
 @click.option("--effort", default="normal")
 @click.option("--rows", default=5_000)
-def main(learners, effort, rows):
+@click.option("--seed", default=0)
+def main(learners, effort, rows, seed):
     warnings.simplefilter("ignore")
     wanted = learners.split(",")
     tables = {
-        name: make(np.random.default_rng(0), rows, *shape)
+        name: make(np.random.default_rng(seed), rows, *shape)
         for name, (make, *shape) in SHAPES.items()
     }
     lines = ((name, *multiples(table, wanted, effort)) for name, table in tables.items())

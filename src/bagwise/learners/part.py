@@ -126,7 +126,8 @@ class PartLearner(CalibratedLearner):
         by_class, by_category = n**0.7 * size.bits**2, min(n, size.widest) * size.bits
         fit = [(16e4, 1), (5.8, n * m * size.depth), (0.04, n * n * (m + 3))]
         fit += [(1.5, n * by_class), (0.18, n * size.numeric * by_class)]
-        fit += [(0.86, n * m * by_category)]
+        # Above the calibrated rate, since the calibration cuts the slowest such tables short.
+        fit += [(1.5, n * m * by_category)]
         return fit, [(20, 1), (0.95, n**0.7), (0.11, by_class), (0.52, by_category)]
 
 
