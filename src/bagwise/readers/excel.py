@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,7 @@ def open_workbook(path: Path, options: Options) -> Source:
                 index = pd.Index(list(rows), name="row")
                 yield Block(index, _columns(rows, layout.names, as_typed), None, blank)
 
-    across = [top + 1 for (top, left), (_, right) in _merged(sheet) if right > left]
+    across = [top + 1 for (top, left), (_, right) in sheet.merged_cell_ranges if right > left]
     if layout.start - 1 in across and options.header is None:
         raise InputError(
             f"The header in row {layout.start - 1} has cells merged across columns, so it may go "
@@ -113,30 +114,26 @@ def _column_number(letters: bytes) -> int:
 def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> CalamineSheet:
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     names = [each.name for each in sheets]
+    load = partial(book.get_sheet_by_name, load_merged_cells=True)
     if wanted is not None:
         known = {str(number): name for number, name in enumerate(names, 1)}
         known |= {name.casefold(): name for name in names}
         if str(wanted).casefold() not in known:
             raise InputError(f"There is no sheet {wanted!r}. {suggestion(wanted, names)}")
-        return book.get_sheet_by_name(known[str(wanted).casefold()])
+        return load(known[str(wanted).casefold()])
     visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible] or names
     if not visible:
         raise InputError("The workbook has no sheet of cells.")
-    largest = max(map(book.get_sheet_by_name, visible), key=lambda each: each.height * each.width)
+    largest = max(map(load, visible), key=lambda each: each.height * each.width)
     if len(visible) > 1:
         warn(f"Read {largest.name!r}, the largest of the sheets {quoted(visible)}. See --sheet.")
     return largest
 
 
-def _merged(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """The top left and bottom right (row, column) of each merged range, counted from 0."""
-    return sheet.merged_cell_ranges or []
-
-
 def _rows(sheet: CalamineSheet, start: int = 1) -> Iterator[tuple[int, list[Any]]]:
     """The rows that are not empty, numbered as Excel does, with merged cells filled down."""
     ranges = defaultdict(list)
-    for (top, left), (bottom, _) in _merged(sheet):
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         ranges[top + 1].append((left - (sheet.start or (0, 0))[1], bottom + 1))
     filling: dict[int, tuple[int, Any]] = {}
     for number, cells in enumerate(sheet.iter_rows() if sheet.height else (), 1):
