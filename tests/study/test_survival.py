@@ -208,3 +208,25 @@ def test_late_workers_get_work_and_each_loss_ends_in_one_message(
     assert "The scheduler must stay up" in lost.stderr
     assert "Traceback" not in caplog.text
     assert "Computed 4 cells" in run_cli(*study).stdout
+
+
+def test_a_write_to_a_closed_connection_logs_no_traceback(dask, monkeypatch, caplog):
+    from distributed import Client
+
+    def write_after_closing(stream):
+        stream.next_deadline = None  # So the write comes before the client sees the loss.
+        stream.send({"op": "heartbeat-client"})
+        stream.comm.abort()
+
+    def logged_by_a_write():
+        caplog.clear()
+        with Client(dask.address, set_as_default=False) as client:
+            stream = client.scheduler_comm
+            client.loop.add_callback(write_after_closing, stream)
+            wait_for(stream.stopped.is_set)
+        return caplog.text
+
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
+    assert "Traceback" in logged_by_a_write()
+    with cluster._without_tracebacks():
+        assert "Traceback" not in logged_by_a_write()

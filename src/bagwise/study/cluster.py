@@ -62,12 +62,15 @@ def _without_tracebacks() -> Iterator[None]:
     def is_plain(record: logging.LogRecord) -> bool:
         return not record.exc_info
 
-    logger = logging.getLogger("distributed.client")
-    logger.addFilter(is_plain)
+    # A lost connection is logged by whichever meets it first, a read or a batched write.
+    loggers = [logging.getLogger(f"distributed.{name}") for name in ("client", "batched")]
+    for logger in loggers:
+        logger.addFilter(is_plain)
     try:
         yield
     finally:
-        logger.removeFilter(is_plain)
+        for logger in loggers:
+            logger.removeFilter(is_plain)
 
 
 class _Tasks:
