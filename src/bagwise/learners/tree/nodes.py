@@ -57,8 +57,12 @@ class TreeMembers(Members):
     @classmethod
     def of(cls, forest: Forest) -> Self:
         """The members that have been written to an `empty_forest`."""
-        starts = [forest.node_starts] * len(NODE_TYPES) + [forest.leaf_starts]
-        return cls(*(Ragged(a[: s[-1]].copy(), s) for a, s in zip(forest, starts, strict=False)))
+        fields = dict.fromkeys(NODE_TYPES, forest.node_starts) | {"leaves": forest.leaf_starts}
+        written = {
+            name: Ragged(getattr(forest, name)[: starts[-1]].copy(), starts)
+            for name, starts in fields.items()
+        }
+        return cls(**written)
 
     def proba(self, table: Table) -> Floats:
         out = np.zeros((len(self), table.n_rows, table.schema.n_classes))
