@@ -37,6 +37,18 @@ def test_it_agrees_with_scikit_learn_on_text_blanks_and_weights(classes, C):
     )
 
 
+@pytest.mark.parametrize("classes", [2, 4])
+def test_it_agrees_with_scikit_learn_on_numbers_that_are_mostly_zero(classes):
+    rng = np.random.default_rng(0)
+    values = rng.normal(3, 2, (300, 5)) * (rng.random((300, 5)) < [0.02, 0.1, 0.2, 0.3, 0.4])
+    assert not values.any(axis=1).all()
+    y = (values @ rng.normal(size=(5, classes)) + rng.gumbel(size=(300, classes))).argmax(axis=1)
+    X, weights = pd.DataFrame(values, columns=list("abcde")), rng.integers(1, 4, 300).astype(float)
+    theirs = LogisticRegression(tol=1e-10, max_iter=10_000).fit(coded(X, X, weights), y, weights)
+    ours = bagwise.Logistic().fit(X, y, weights)
+    assert_allclose(ours.predict_proba(X), theirs.predict_proba(coded(X, X, weights)), atol=1e-3)
+
+
 def test_separable_classes_get_finite_weights_and_a_readable_model():
     X = pd.DataFrame({"dose": np.arange(20.0)})
     model = bagwise.make_learner("logistic").fit(X, np.where(X.dose > 9, "ill", "well"))

@@ -137,17 +137,17 @@ class LogisticLearner(Learner):
 
         scaling = np.tile([0.0, 1.0], (n_inputs, 1))
         ranges = fit_scaling(table.values, rows, columns[numeric], input_widths(schema))
+        is_zero = values == 0
         scaling[firsts[numeric]], values[numeric] = _standardise(values[numeric], counts, ranges)
         if seen.sum() == 1:
             return fills, scaling, seen, np.empty(0)
-        is_indicator = widths[:, None] > 1
-        sparse = Rows(
-            np.ascontiguousarray((firsts[:, None] + is_indicator * values).T, dtype=np.int32),
-            np.ascontiguousarray(np.where(is_indicator, 1.0, values).T),
-            (seen.cumsum() - 1).astype(np.int32)[y[is_new]],
-            counts,
-        )
+        # Columns that are mostly 0 stay sparse for the solver, and the intercepts make up for it.
+        is_sparse = numeric & (np.average(is_zero, axis=1, weights=counts) > 0.5)
+        shifts = is_sparse * values[np.arange(len(values)), is_zero.argmax(axis=1)]
+        classes = (seen.cumsum() - 1).astype(np.int32)[y[is_new]]
+        sparse = Rows(*_non_zeros(values - shifts[:, None], firsts, widths), classes, counts)
         planes = fit_softmax(sparse, n_inputs, 1 / float(self.C)).T
+        planes[:, -1] -= (planes[:, firsts] * shifts).sum(axis=1)
         return fills, scaling, seen, (planes[1:] - planes[0] if len(planes) > 1 else planes).ravel()
 
 
@@ -159,6 +159,15 @@ def _standardise(values: Floats, weights: Floats, ranges: Floats) -> tuple[Float
     deviation = np.sqrt(((scaled - mean) ** 2 * shares).sum(axis=1, keepdims=True))
     deviation[deviation * radius == 0] = 1
     return np.hstack([centre + radius * mean, radius * deviation]), (scaled - mean) / deviation
+
+
+def _non_zeros(values: Floats, firsts: Indices, widths: Ints) -> tuple[Indices, Ints, Floats]:
+    """The starts, inputs and values of `Rows`. A column of several inputs holds a category."""
+    is_indicator = widths > 1
+    inputs = (firsts + is_indicator * values.T).astype(np.int32)
+    values = np.where(is_indicator, 1.0, values.T)
+    kept = values != 0
+    return np.append(0, kept.sum(axis=1).cumsum()), inputs[kept], values[kept]
 
 
 @kernel(borrow=True)

@@ -1,8 +1,8 @@
 """Multinomial logistic regression with a ridge penalty, by L-BFGS (Liu and Nocedal 1989).
 
-The rows are sparse: each column gives one input and its value, so a nominal column costs the same
-whatever its number of categories. The weights are (inputs + 1, planes), with the intercepts last.
-Two classes share one plane, and more have one each, as in scikit-learn.
+The rows are sparse, so a nominal column costs the same whatever its number of categories. The
+weights are (inputs + 1, planes), with the intercepts last. Two classes share one plane, and more
+have one each, as in scikit-learn.
 
 The search works on centred inputs, and scales each weight by its curvature at the start. That
 leaves the optimum as it is, and reaches it in far fewer steps. BLAS is avoided, since its bits
@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Floats, Ints
+from bagwise.arrays import Floats, Indices, Ints
 from bagwise.jit import kernel
+from bagwise.jit.casts import uintp
 from bagwise.tasks import stop_if_abandoned
 
 _MEMORY = 12
@@ -25,8 +26,11 @@ _SUFFICIENT_FALL = 1e-4
 
 
 class Rows(NamedTuple):
-    inputs: Ints  # (rows, columns)
-    values: Floats  # (rows, columns)
+    """Row i has the inputs and values from `starts[i]`. Its other inputs are 0."""
+
+    starts: Indices
+    inputs: Ints
+    values: Floats
     y: Ints  # from 0, with every class present
     weights: Floats
 
@@ -38,9 +42,9 @@ def fit_softmax(rows: Rows, n_inputs: int, penalty: float) -> Floats:
     start, spread = np.log(prior), prior * (1 - prior)
     if len(prior) == 2:
         start, spread = start[1:] - start[0], spread[1:]
-    weighted = rows.values * rows.weights[:, None]
-    means = np.bincount(rows.inputs.ravel(), weighted.ravel(), n_inputs) / total
-    squares = np.bincount(rows.inputs.ravel(), (weighted * rows.values).ravel(), n_inputs)
+    weighted = rows.values * rows.weights.repeat(np.diff(rows.starts))
+    means = np.bincount(rows.inputs, weighted, n_inputs) / total
+    squares = np.bincount(rows.inputs, weighted * rows.values, n_inputs)
     curvature = np.outer(np.append(np.maximum(0, squares - total * means**2), total), spread)
     curvature[:-1] += penalty
     scale = curvature**-0.5
@@ -80,25 +84,26 @@ def _add_gradient(
     rows: Rows, weights: Floats, penalty: float, means: Floats, sums: Floats, gradient: Floats
 ) -> float:
     """Return the objective. The gradient is that for centred inputs."""
-    inputs, values, y, row_weights = rows
+    starts, inputs, values, y, row_weights = rows
     last, n_planes, loss = len(means), len(sums), 0.0
     for row in range(len(y)):
+        first, end = uintp(starts[row]), uintp(starts[row + 1])
         if n_planes == 1:  # The same arithmetic, several times as fast without the inner loops.
             score = weights[last, 0]
-            for j in range(inputs.shape[1]):
-                score += weights[np.uint32(inputs[row, j]), 0] * values[row, j]
+            for j in range(first, end):
+                score += weights[np.uint32(inputs[j]), 0] * values[j]
             odds = math.exp(-abs(score))
             loss += row_weights[row] * (math.log(1 + odds) + max(0.0, score) - y[row] * score)
             residual = row_weights[row] * ((1.0 if score > 0 else odds) / (1 + odds) - y[row])
-            for j in range(inputs.shape[1]):
-                gradient[np.uint32(inputs[row, j]), 0] += residual * values[row, j]
+            for j in range(first, end):
+                gradient[np.uint32(inputs[j]), 0] += residual * values[j]
             gradient[last, 0] += residual
             continue
         for k in range(n_planes):
             sums[k] = weights[last, k]
-        for j in range(inputs.shape[1]):
-            index, value = np.uint32(inputs[row, j]), values[row, j]
-            for k in range(n_planes if value else 0):
+        for j in range(first, end):
+            index, value = np.uint32(inputs[j]), values[j]
+            for k in range(n_planes):
                 sums[k] += weights[index, k] * value
         top, mass = -np.inf, 0.0
         for k in range(n_planes):
@@ -111,9 +116,9 @@ def _add_gradient(
         for k in range(n_planes):
             sums[k] = row_weights[row] * (sums[k] / mass - (k == y[row]))
             gradient[last, k] += sums[k]
-        for j in range(inputs.shape[1]):
-            index, value = np.uint32(inputs[row, j]), values[row, j]
-            for k in range(n_planes if value else 0):
+        for j in range(first, end):
+            index, value = np.uint32(inputs[j]), values[j]
+            for k in range(n_planes):
                 gradient[index, k] += sums[k] * value
     for j in range(last):
         for k in range(n_planes):
