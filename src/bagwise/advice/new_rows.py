@@ -46,7 +46,8 @@ def evaluate_model(
     known = np.ones(table.schema.n_classes) if rule is None else rule
     warnings = untested_warnings(table, known, metric)
     warnings += order_warnings(table, "the interval is too narrow: use {}.")
-    if table.groups is not None and len(np.unique(table.groups)) == 1:
+    n_groups = None if table.groups is None else len(np.unique(table.groups))
+    if n_groups == 1:
         warnings.append("The rows are of one group, so the interval holds for that group alone.")
     if fault := probability_fault(proba.max(axis=1), proba.argmax(axis=1) == table.y, weights):
         warnings.append(f"Do not use this model's probabilities: on these rows they {fault}.")
@@ -54,22 +55,22 @@ def evaluate_model(
         warn(warning)
     folds, labels = np.zeros(table.n_rows, dtype=np.intp), decide(proba, rule)
     scored = Scored(table, metric, folds, lambda rows, _: model.proba(rows), rule, labels, proba)
-    low, high = sorted(metric.as_score(_interval(scored, seed)).tolist())
+    low, high = sorted(metric.as_score(_interval(scored, n_groups, seed)).tolist())
     return EvaluationRecord(
         **vars(review(scored, model, seed, n_jobs, progress)),
         score=score,
         score_interval=(low, high),
         **metric.named_options(table.schema.classes),
-        groups=None if table.groups is None else len(np.unique(table.groups)),
+        groups=n_groups,
         in_order=table.times is not None,
         warnings=tuple(warnings),
     )
 
 
-def _interval(scored: Scored, seed: int) -> Floats:
+def _interval(scored: Scored, n_groups: int | None, seed: int) -> Floats:
     """Resample the rows or groups, and allow for outcomes that few rows happen not to show."""
     table, metric = scored.table, scored.metric
-    if table.groups is not None and len(np.unique(table.groups)) == 1:
+    if n_groups == 1:
         table = replace(table, groups=None)
     rows = metric.targets(table.y, table.weights)
     losses, shares = (
