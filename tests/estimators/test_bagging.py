@@ -210,3 +210,28 @@ def test_assigning_to_estimators_keeps_those_members_with_their_columns(member):
     with pytest.raises(InputError, match="keeps its columns"):
         fitted.estimators_features_ = columns[:2]
     assert len(fitted) == 2
+
+
+@pytest.mark.parametrize(
+    "blanked",
+    [
+        lambda y, blank: np.ma.array(y, mask=blank),
+        lambda y, blank: np.ma.array(y, mask=blank)[:, None],
+        lambda y, blank: np.where(blank, np.nan, y),
+        lambda y, blank: np.where(blank, None, y).tolist(),
+        lambda y, blank: pd.Series(y, dtype="Int64").mask(blank),
+        lambda y, blank: pd.Series(y, dtype="category").mask(blank),
+    ],
+)
+def test_score_leaves_out_rows_with_no_class(blanked):
+    codes, blank = pd.factorize(WINES)[0], np.arange(len(WINES)) < 40
+    model, weights = bag("stump").fit(NUMBERS, codes), 1.0 + np.arange(len(WINES))
+    right = model.predict(NUMBERS) == codes
+    with pytest.warns(bagwise.BagwiseWarning, match="Left 40 rows with no class"):
+        score = model.score(NUMBERS, blanked(codes, blank), weights)
+    assert score == pytest.approx(np.average(right[~blank], weights=weights[~blank]))
+    assert score != pytest.approx(np.average(right, weights=weights))
+    with pytest.raises(ValueError, match="inconsistent numbers of samples"):
+        model.score(NUMBERS[1:], blanked(codes, blank))
+    with pytest.raises(InputError, match="blank in every row"):
+        model.score(NUMBERS, blanked(codes, blank | True))

@@ -10,19 +10,20 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_array, column_or_1d
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 
 from bagwise.analysis.combine import decide
 from bagwise.analysis.metrics import BALANCED_ERROR
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.tables import rows_for, table_for
-from bagwise.errors import InputError, quoted
+from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.learners.foreign import ForeignLearner
 from bagwise.learners.protocol import Learner
 from bagwise.table.align import align_rows
 from bagwise.table.convert import as_rows, is_matrix
-from bagwise.table.encode import make_table
+from bagwise.table.encode import labelled_rows, make_table
 from bagwise.table.schema import Label
 from bagwise.table.table import Table
 
@@ -48,6 +49,18 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         X is a frame or a list of dicts, matched by name, or an array or a sparse matrix.
         """
         return self._labels_of(self._declared_proba(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the accuracy. As in `fit`, rows with no class are left out, with a warning."""
+        predicted, rows = self.predict(X), labelled_rows(y)
+        if n_blank := np.size(y) - len(rows):
+            check_consistent_length(predicted, np.ravel(y), sample_weight)
+            if not len(rows):
+                raise InputError("y is blank in every row.")
+            warn(f"Left {counted(n_blank, 'row')} with no class out of the score.")
+            y, predicted = np.asarray(y, dtype=object).ravel()[rows].tolist(), predicted[rows]
+            sample_weight = None if sample_weight is None else np.asarray(sample_weight)[rows]
+        return accuracy_score(y, predicted, sample_weight=sample_weight)
 
     def describe(self, member: int = 0) -> str:
         """Write the fitted model, or one member of a bag, as text with the data's own names."""
