@@ -48,6 +48,11 @@ def test_every_tied_row_votes_in_a_table_longer_than_one_block():
     assert_members_match_twins(table, new_rows)
 
 
+def test_repeated_rows_with_blanks_each_get_their_own_votes():
+    repeated = mixed_table(8, seed=1, blank=0.3).take(np.random.default_rng(0).integers(8, size=60))
+    assert_members_match_twins(mixed_table(blank=0.3), repeated, 3)
+
+
 def test_differences_below_single_precision_decide():
     rng = np.random.default_rng(0)
     X = np.vstack([0.7 + 1e-8 * rng.normal(size=(200, 2)), [[0, 0], [1, 1]]])

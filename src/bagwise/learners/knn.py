@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bagwise.arrays import Floats, Ints
+from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import check_whole, counted
 from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
 from bagwise.learners.members import Members, require, require_array, require_below
@@ -57,12 +57,15 @@ class KnnMembers(Members):
             group = MemberGroup(
                 self.columns[first], self.counts[alike], self.ranges[alike], self.n_neighbors[alike]
             )
-            votes = np.zeros((table.n_rows, last - first, table.schema.n_classes))
+            # Rows that repeat have many tied neighbours, so each is searched for once.
+            distinct, copy_of = _distinct_rows(queries, group.columns)
+            votes = np.zeros((len(distinct), last - first, table.schema.n_classes))
             step = max(1, _VALUES_PER_CALL // (self.values.size + group.counts.size))
-            for start in range(0, table.n_rows, step):
+            for start in range(0, len(distinct), step):
                 stop_if_abandoned()
-                add_votes(stored, group, queries[start : start + step], votes[start : start + step])
-            proba[alike] = votes.swapaxes(0, 1)
+                block = slice(start, start + step)
+                add_votes(stored, group, distinct[block], votes[block])
+            proba[alike] = votes[copy_of].swapaxes(0, 1)
         proba += 1 / self.totals[:, None, None]
         return proba / proba.sum(axis=2, keepdims=True)
 
@@ -105,6 +108,14 @@ class KnnMembers(Members):
         if "stored" not in vars(self):
             vars(self)["stored"] = store_rows(self.values, self.y, self.weights, schema.arities)
         return vars(self)["stored"]
+
+
+def _distinct_rows(rows: Floats, columns: Ints) -> tuple[Floats, Indices]:
+    """One of each set of rows that agree in the columns, and which of these each row is."""
+    drawn = rows.take(columns, axis=1)
+    as_bytes = drawn.view(f"V{drawn.itemsize * len(columns)}").ravel()  # Blanks compare equal.
+    _, firsts, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return rows[firsts], copy_of
 
 
 @dataclass(frozen=True, kw_only=True)
