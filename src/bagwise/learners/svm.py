@@ -34,6 +34,8 @@ from bagwise.learners.solvers.smo import fit_plane
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
+_WIDEST_DENSE = 64  # The solver takes a column of more categories as one index a row.
+
 
 @dataclass(frozen=True, eq=False)
 class SvmMembers(Members):
@@ -127,23 +129,48 @@ class SvmLearner(CalibratedLearner):
         check_size("svm", schema, (len(rows) + n_pairs) * int(widths[columns].sum()))
         fills = fit_fills(table.values, rows, weights, columns, schema.arities)
         scaling = fit_scaling(table.values, rows, columns, widths)
-        inputs = code_rows(table.values, rows, Coding(columns, widths, fills, scaling))
+        inputs, indicators, places = _solver_rows(
+            table.values, rows, Coding(columns, widths, fills, scaling)
+        )
         # A repeated row is one row with a larger bound. The optimum is the same either way, but
         # not where the search stops.
         is_new = np.ones(len(rows), dtype=np.bool_)
         is_new[1:] = (inputs[1:] != inputs[:-1]).any(axis=1) | (y[1:] != y[:-1])
+        is_new[1:] |= (indicators[1:] != indicators[:-1]).any(axis=1)
         bounds = float(self.C) * np.add.reduceat(weights[rows], np.flatnonzero(is_new))
         # Halved, the inputs span 1, as WEKA's do. Where they start does not matter to the plane.
-        inputs = inputs[is_new] / 2
+        inputs, indicators = inputs[is_new] / 2, indicators[is_new]
         sizes = np.bincount(y[is_new], minlength=schema.n_classes)
         ends = sizes.cumsum()
         classes = [slice(end - size, end) for size, end in zip(sizes, ends, strict=True) if size]
         planes = np.empty((n_pairs, len(scaling) + 1))
         for plane, (a, b) in zip(planes, combinations(classes, 2), strict=True):
             limits = np.concatenate((-bounds[a], bounds[b]))
-            plane[:] = fit_plane(np.concatenate((inputs[a], inputs[b])), limits)
+            dense = np.concatenate((inputs[a], inputs[b]))
+            sparse = np.concatenate((indicators[a], indicators[b]))
+            plane[places] = fit_plane(dense, sparse, limits, len(scaling))
         planes[:, :-1] /= 2
         return fills, scaling, sizes > 0, planes.ravel()
+
+
+def _solver_rows(values: Floats, rows: Indices, coding: Coding) -> tuple[Floats, Indices, Indices]:
+    """The solver's inputs and indicators, and the place in a member's plane of each of its weights.
+
+    An indicator's weight suits the scaled input too: a column's weights add up to 0, so the
+    intercept does not depend on where they start.
+    """
+    columns, widths, fills, scaling = coding
+    is_wide = widths[columns] > _WIDEST_DENSE
+    if not is_wide.any():  # The rest would add a fifth to the fit of a small table.
+        none = np.empty((len(rows), 0), dtype=np.intp)
+        return code_rows(values, rows, coding), none, np.arange(len(scaling) + 1)
+    is_indicator, wide = is_wide.repeat(widths[columns]), columns[is_wide]
+    dense = Coding(columns[~is_wide], widths, fills[~is_wide], scaling[~is_indicator])
+    codes = values[wide, rows[:, None]]
+    firsts = len(dense.scaling) + widths[wide].cumsum() - widths[wide]
+    indicators = firsts + np.where(np.isnan(codes), fills[is_wide], codes).astype(np.intp)
+    places = np.append(is_indicator.argsort(kind="stable"), len(scaling))
+    return code_rows(values, rows, dense), np.ascontiguousarray(indicators), places
 
 
 @kernel

@@ -28,15 +28,20 @@ _MAX_VISITS_AT_LEAST = 100_000_000
 
 class _Problem(NamedTuple):
     inputs: Floats  # (rows, inputs)
+    indicators: Indices  # (rows, columns): the place in `plane` of each column's one input of 1
     limits: Floats  # (rows,): the sign times the bound
     duals: Floats  # (rows,)
     plane: Floats  # w, then the intercept
 
 
-def fit_plane(inputs: Floats, limits: Floats) -> Floats:
-    """The weights, then the intercept. `limits` are the rows' bounds, with their classes' signs."""
-    problem = _Problem(inputs, limits, np.zeros(len(inputs)), np.zeros(inputs.shape[1] + 1))
-    visits = max(_VALUES_PER_CALL // (inputs.shape[1] + 30), 100 * len(inputs))
+def fit_plane(inputs: Floats, indicators: Indices, limits: Floats, n_weights: int) -> Floats:
+    """The weights of the inputs, then those of the indicators, then the intercept.
+
+    `limits` are the rows' bounds, with their classes' signs.
+    """
+    problem = _Problem(inputs, indicators, limits, np.zeros(len(inputs)), np.zeros(n_weights + 1))
+    work = inputs.shape[1] + indicators.shape[1] + 30
+    visits = max(_VALUES_PER_CALL // work, 100 * len(inputs))
     for _ in range(0, max(_MAX_VISITS_PER_ROW * len(inputs), _MAX_VISITS_AT_LEAST), visits):
         stop_if_abandoned()
         if _improve(problem, visits):
@@ -116,6 +121,8 @@ def _find_gradients(problem: _Problem, rows: Indices, gradients: Floats) -> tupl
         x, gradient = problem.inputs[row], 0.0
         for j in range(len(x)):
             gradient += problem.plane[j] * x[j]
+        for j in range(problem.indicators.shape[1]):
+            gradient += problem.plane[problem.indicators[row, j]]
         gradients[row] = gradient = gradient - np.sign(problem.limits[row])
         can_rise, can_fall = _to_bound(problem, row, 1) > 0, _to_bound(problem, row, -1) > 0
         if can_rise & (gradient < lowest):
@@ -130,12 +137,15 @@ def _find_gradients(problem: _Problem, rows: Indices, gradients: Floats) -> tupl
 @kernel(reorder=True, borrow=True)
 def _update_pair(problem: _Problem, up: int, down: int) -> None:
     """Optimise two rows' duals, keeping their sum."""
-    inputs, limits, duals, plane = problem
+    inputs, indicators, limits, duals, plane = problem
     x_up, x_down = inputs[up], inputs[down]
     gap, curvature = 0.0, 0.0
     for j in range(len(x_up)):
         gap += plane[j] * (x_down[j] - x_up[j])
         curvature += (x_down[j] - x_up[j]) * (x_down[j] - x_up[j])
+    for j in range(indicators.shape[1]):
+        gap += plane[indicators[down, j]] - plane[indicators[up, j]]
+        curvature += 2 * (indicators[down, j] != indicators[up, j])
     gap += np.sign(limits[up]) - np.sign(limits[down])
     if gap <= 0:
         return
@@ -147,3 +157,7 @@ def _update_pair(problem: _Problem, up: int, down: int) -> None:
     duals[down] = duals[down] - amount if below > slack else min(limits[down], 0.0)
     for j in range(len(x_up)):
         plane[j] -= amount * (x_down[j] - x_up[j])
+    for j in range(indicators.shape[1]):
+        if indicators[down, j] != indicators[up, j]:
+            plane[indicators[down, j]] -= amount
+            plane[indicators[up, j]] += amount
