@@ -72,6 +72,22 @@ def test_on_a_table_like_covertype_trees_train_on_at_least_100_000_rows():
     assert "test rows" in found.notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("name", "rows", "categories", "classes"),
+    [("nbtree", 50_000, 6_000, 1_000), ("nbtree", 8_000, 2_000, 20), ("svm", 600, 2_000, 120)],
+)
+def test_a_learner_whose_members_would_fill_the_memory_is_left_out(name, rows, categories, classes):
+    schema = Schema((Column("shop", tuple(range(categories))),), tuple(range(classes)))
+    table = Table(schema, np.empty((0, rows)), np.arange(rows, dtype=np.int32) % classes)
+    learners = default_learners([name, "stump"], "bagging")
+    normal, full = (
+        make_schedule(plan_cross_validation(table, AdviceOptions(effort=effort)), learners)
+        for effort in ("normal", "full")
+    )
+    assert (normal.left_out, full.left_out) == ((name,), ())
+    assert "too large" in normal.warnings[0]
+
+
 def test_a_sampled_learner_warns_forecasts_and_hands_over_the_model_that_was_judged():
     X, y = mixed_frame(1000)
     with pytest.warns(bagwise.BagwiseWarning, match="sample of the 900 training rows"):

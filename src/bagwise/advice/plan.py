@@ -1,7 +1,8 @@
 """How much work each learner gets, decided from the table's shape and never from the clock.
 
 A learner that would overrun its allowance gives up, in this order: the second repeat, members of
-its pool (larger sizes are then forecast), training rows, and its place in the comparison.
+its pool (larger sizes are then forecast), training rows, and its place in the comparison. It
+also loses its place if its members would fill the memory.
 """
 
 from bisect import bisect_right
@@ -23,6 +24,7 @@ from bagwise.table.sparse import is_sparse, share_of_work, too_large_for
 _SECONDS_EACH = 50
 _SECONDS_SHARED = 300
 _SCORING = 3e-8  # One probability, in all the orders of the members.
+_MOST_MEMBER_BYTES = 100e6  # Eleven are held at once, and copied to measure their file.
 _FEWEST_ROWS = 500
 _FEWEST_TREE_ROWS = 100_000
 _FEWEST_SPARSE_ROWS = 5_000  # For any learner: fewer rows would miss most of the columns.
@@ -48,6 +50,10 @@ class Plan:
         testing = len(cv.scored) * (cost.predict + _SCORING * cv.table.schema.n_classes)
         return float(self.repeats * (self.pool + 1) * (fitting + testing))
 
+    def is_too_large(self, cv: CrossValidation) -> bool:
+        size = self.learner.member_bytes(cv.table.schema, self.most_rows or cv.train_rows)
+        return size > _MOST_MEMBER_BYTES and cv.options.effort != "full"
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -65,6 +71,7 @@ def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Sched
     whole = [_whole_plan(cv, name, each) for name, each in learners.items() if name not in unfit]
     cut = [_cut_to(seconds, plan, cv) for plan in whole]
     kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(cv) <= seconds]
+    kept = [plan for plan in kept if not plan.is_too_large(cv)]
     kept = cut if is_sparse(cv.table) else kept
     kept = kept or [min(cut, key=lambda plan: plan.seconds(cv))]
     left_out = tuple(name for name in learners if name not in {plan.name for plan in kept})
@@ -121,7 +128,7 @@ def _savings_in_words(
     warnings, notes = [], []
     if left_out:
         warnings.append(
-            f"Left out {', '.join(left_out)}: too slow on a table of this shape. "
+            f"Left out {', '.join(left_out)}: too slow or too large on a table of this shape. "
             f"{force} to run every learner."
         )
     if sampled := [f"{plan.name} {plan.most_rows:,}" for plan in plans if plan.most_rows]:

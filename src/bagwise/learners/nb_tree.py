@@ -69,12 +69,19 @@ class NBTreeLearner(CalibratedLearner):
         tried = n * m * math.log2(2 + n / _MIN_SPLIT_WEIGHT)
         fit = [(26e5, 1), (3.2, tried * c), (0.27, tried * m * c)]
         fit += [(1.8, tried * size.numeric * size.bits), (8.3, n * size.categories)]
-        # A split on many categories has as many leaves, and each has a line for every category.
-        fit += [(3.8, min(n / 3, size.widest) * size.categories * c)]
+        fit += [(3.8, _numbers_in_leaves(size))]
         return fit, [(110, 1), (4.7, m), (7.3, c), (0.32, m * c)]
+
+    def member_bytes(self, schema: Schema, n_rows: int) -> float:
+        return 8 * _numbers_in_leaves(Size.of(schema, n_rows))
 
     def batch_size(self, table: Table) -> int:
         return max(1, min(16, int(0.2 / self.cost(table.schema, table.n_rows).fit)))
+
+
+def _numbers_in_leaves(size: Size) -> float:
+    """A split on many categories has as many leaves, and each has a line for every category."""
+    return min(size.rows / 3, size.widest) * size.categories * size.classes
 
 
 def _root(

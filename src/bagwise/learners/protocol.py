@@ -75,6 +75,10 @@ class Learner(ABC):
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         """Estimate the work on a table of this shape."""
 
+    def member_bytes(self, schema: Schema, n_rows: int) -> float:
+        """Estimate a member's size, if on some shapes it can be far larger than the table."""
+        return 0
+
     def can_take(self, table: Table) -> bool:
         return self.takes_sparse or not is_sparse(table)
 

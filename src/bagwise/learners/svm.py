@@ -119,6 +119,9 @@ class SvmLearner(CalibratedLearner):
         fit += [(0.46, crowded), (0.038, crowded * size.columns)]
         return fit, [(25, 1), (1.3, inputs), (3.8, pairs), (0.15, pairs * inputs)]
 
+    def member_bytes(self, schema: Schema, n_rows: int) -> float:
+        return 8 * math.comb(schema.n_classes, 2) * int(input_widths(schema).sum())
+
     def _fit_member(
         self, table: Table, rows: Indices, weights: Floats, columns: Ints
     ) -> tuple[Floats, Floats, Bools, Floats]:
