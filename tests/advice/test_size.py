@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import bagwise
@@ -120,3 +121,15 @@ def test_it_says_why_the_law_does_not_hold(curve, remark):
 def test_a_mistaken_request_is_explained(learner, options, message):
     with pytest.raises(InputError, match=message):
         bagwise.size_curve(learner, *mixed_frame(30), **options)
+
+
+def test_a_forecast_does_not_pass_the_noise_where_a_few_votes_settle_each_row():
+    rng = np.random.default_rng(0)
+    shop, noisy = rng.integers(30, size=3000), rng.random(3000) < 0.2
+    X = pd.DataFrame(rng.normal(size=(3000, 6))).assign(shop=pd.Categorical(shop))
+    y = np.where(noisy, rng.integers(100, size=3000), shop)
+    advice = bagwise.advise(X.rename(columns=str), y, learners="random-tree", pool=50)
+    sizing, floor = advice.chosen.sizing, np.mean(y != shop)
+    assert sizing.members > sizing.pool
+    assert advice.chosen.bagged == pytest.approx(sizing.score)
+    assert floor - 0.003 < sizing.score < floor + 0.01

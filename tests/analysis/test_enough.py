@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bagwise.analysis.enough import MAX_MEMBERS, interval_within, size_for_share, size_within
-from bagwise.analysis.forecast import fit_law, loss_at
+from bagwise.analysis.forecast import fit_law, law_past_pool, loss_at
 from bagwise.analysis.metrics import BRIER, ERROR, METRICS
 from bagwise.analysis.size_law import FUMERA, SHIFTED, Law, law_through
 
@@ -26,6 +26,20 @@ def test_ten_members_forecast_fifty_where_the_law_is_exact(metric, shift):
 def test_the_first_steep_fall_of_log_loss_does_not_drag_its_limit_down():
     curve = Law(0.5, 1.0, SHIFTED)(SIZES) + 10 * 0.4**SIZES
     assert fit_law(METRICS["log-loss"], curve).limit == pytest.approx(0.5, abs=0.002)
+
+
+def test_a_steep_curve_is_forecast_to_go_on_falling_only_if_its_tail_does():
+    ends_flat, goes_on = 0.19 + 0.7 * 0.55**SIZES, Law(0.19, 0.8, SHIFTED)(SIZES)
+    assert fit_law(ERROR, ends_flat).limit < 0.175
+    assert law_past_pool(ERROR, ends_flat).limit == pytest.approx(0.185, abs=0.001)
+    assert law_past_pool(ERROR, goes_on) == pytest.approx((0.19, 0.8, SHIFTED))
+    assert size_within(ERROR, ends_flat, 0.005) < 80 < 200 < size_within(ERROR, goes_on, 0.005)
+
+
+@pytest.mark.parametrize("within", [0.005, 0.02, 0.1, 0.3])
+def test_a_flat_tail_does_not_hide_the_steep_start_from_the_size(within):
+    curve = 0.19 + 0.7 * 0.55 ** np.arange(1, 301)
+    assert curve[size_within(ERROR, curve[:50], within) - 1] <= 0.19 + within
 
 
 @pytest.mark.parametrize("within", [0.002, 0.005, 0.02])

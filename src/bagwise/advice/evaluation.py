@@ -14,7 +14,7 @@ from bagwise.advice.plan import Plan
 from bagwise.analysis.chance import Instability, instability
 from bagwise.analysis.combine import as_votes
 from bagwise.analysis.curves import weighted_sum
-from bagwise.analysis.forecast import loss_at
+from bagwise.analysis.forecast import fit_law, law_past_pool, loss_at
 from bagwise.arrays import Floats, Singles
 from bagwise.ensemble.cross_validation import Fitted, cross_validate
 from bagwise.ensemble.sampling import derived_seed
@@ -52,10 +52,13 @@ class Evaluation:
         return self.single if members == 1 else self.bag_losses(members)
 
     def bag_losses(self, members: int) -> Floats:
-        """A forecast is moved back into the metric's range."""
-        losses = loss_at(self.cv.metric, self.pool, members)
+        """The rows' forecasts are moved to that of the mean curve, within the metric's range."""
+        metric, curve = self.cv.metric, self.curve
+        losses = loss_at(metric, self.pool, members)
+        if members > len(curve):
+            losses += law_past_pool(metric, curve)(members) - fit_law(metric, curve)(members)
         mean = self.cv.mean(losses)
-        return losses + (self.cv.metric.clip_to_range(mean) - mean)
+        return losses + (metric.clip_to_range(mean) - mean)
 
     def held_out(self, members: int) -> HeldOut:
         """The first repeat's predictions by the single model, or by a bag as near as was fitted."""

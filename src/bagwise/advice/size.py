@@ -13,7 +13,7 @@ from bagwise.analysis.enough import (
     size_for_share,
     size_within,
 )
-from bagwise.analysis.forecast import fit_law, spread
+from bagwise.analysis.forecast import law_past_pool, spread
 from bagwise.analysis.size_law import FUMERA, Law
 from bagwise.arrays import Floats
 
@@ -26,7 +26,7 @@ _LAW_SLACK = 0.2  # As a share of the reduction.
 def make_sizing(evaluation: Evaluation, within: float, share: float | None = None) -> Sizing:
     cv, measured = evaluation.cv, evaluation.curve
     metric = cv.metric
-    fitted = fit_law(metric, measured)
+    fitted = law_past_pool(metric, measured)
     limit = float(metric.clip_to_range(fitted.limit))
     resampled = cv.bootstrap.drawn(evaluation.pool.mean(axis=0))
     if share is None:

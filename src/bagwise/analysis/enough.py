@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bagwise.analysis.forecast import early_size, fit_law
+from bagwise.analysis.forecast import early_size, fit_law, law_past_pool
 from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Floats
 
@@ -23,7 +23,7 @@ def narrowed(within: float, guess_loss: float, best_loss: float) -> float:
 
 def size_within(metric: Metric, curve: Floats, within: float) -> int:
     """The size to recommend for an expected loss at most `within` above the limit."""
-    size = _whole(fit_law(metric, curve).members_within(within / _MARGIN))
+    size = least_size(metric, curve, within / _MARGIN)
     # Tied votes can make an even size worse than the odd ones on either side of it.
     if size % 2 == 0 and size < len(curve) and curve[size - 1] > max(curve[size - 2], curve[size]):
         return size + 1
@@ -32,7 +32,8 @@ def size_within(metric: Metric, curve: Floats, within: float) -> int:
 
 def least_size(metric: Metric, curve: Floats, within: float) -> int:
     """The same without a margin: the best estimate of the smallest size that is enough."""
-    return _whole(fit_law(metric, curve).members_within(within))
+    past_pool = max(len(curve), law_past_pool(metric, curve).members_within(within))
+    return _whole(min(fit_law(metric, curve).members_within(within), past_pool))
 
 
 def interval_within(metric: Metric, resampled: Floats, within: float) -> tuple[int, int]:

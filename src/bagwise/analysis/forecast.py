@@ -1,6 +1,6 @@
 """From the losses of a pool's sizes to any size. The sizes 1, 2, ... run along the last axis.
 
-A forecast is linear in the losses, so it serves a mean curve, single rows and resamples alike.
+A fitted law is linear in the losses, so it serves a mean curve, single rows and resamples alike.
 """
 
 import numpy as np
@@ -8,6 +8,9 @@ import numpy as np
 from bagwise.analysis.metrics import Metric
 from bagwise.analysis.size_law import FUMERA, SHIFTED, Law, law_through
 from bagwise.arrays import Floats
+
+_POOL_WITH_A_TAIL = 30
+_UNCHECKED_FALL = 0.005  # The tail's own slope is too noisy to rule out a fall this small.
 
 
 def early_size(pool: int) -> int:
@@ -28,8 +31,24 @@ def fit_law(metric: Metric, losses: Floats, start: int | None = None) -> Law:
     return law_through(start, losses[..., start - 1], end, losses[..., late[0] - 1 :].mean(axis=-1))
 
 
+def law_past_pool(metric: Metric, curve: Floats) -> Law:
+    """The law for sizes past the pool, which falls no faster than the mean curve's tail does.
+
+    With many classes a few votes can settle a row. The curve then falls steeply and ends flat,
+    and a law through its first size forecasts a further fall that never comes.
+    """
+    law, pool = fit_law(metric, curve), len(curve)
+    if pool < _POOL_WITH_A_TAIL or metric.law_shift == FUMERA:
+        return law
+    tail = fit_law(metric, curve, early_size(pool))
+    slope = max(tail.slope, _UNCHECKED_FALL * (pool + law.shift))
+    if law.slope <= slope:
+        return law
+    return Law(tail(pool) - slope / (pool + law.shift), slope, law.shift)
+
+
 def loss_at(metric: Metric, losses: Floats, members: int) -> Floats:
-    """The measured loss of a size within the pool, and the forecast of one past it."""
+    """The measured loss of a size within the pool, and the fitted law's for one past it."""
     if members <= losses.shape[-1]:
         return losses[..., members - 1]
     return fit_law(metric, losses)(members)
