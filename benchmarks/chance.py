@@ -15,11 +15,6 @@ from scipy import special
 from sklearn.linear_model import LogisticRegression
 
 from bagwise import defaults
-from bagwise.advice.advise import run_race
-from bagwise.advice.budget import Budget
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.setting import default_learners, set_up
-from bagwise.advice.verdict import evidence
 from bagwise.analysis.chance import COEFFICIENTS, is_decided, rows_to_settle, t_test_chance
 from bagwise.analysis.metrics import METRICS
 from bagwise.ensemble.grow import fit_ensemble
@@ -27,6 +22,11 @@ from bagwise.ensemble.schemes import single_recipe
 from bagwise.table.encode import make_table
 from bagwise.table.labelled import align_labelled
 from bagwise.tasks import no_progress
+from bagwise.validation.gain import evidence
+from bagwise.workflows.advise.advise import run_race
+from bagwise.workflows.advise.budget import Budget
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.setup import default_learners, set_up
 from benchmarks.reference import cached, sample
 
 FITTED_ON = (

@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import train_test_split
 
 import bagwise
-from bagwise.advice.leaks import find_leaks
+from bagwise.validation.checks.leaks import find_leaks
 from benchmarks.baselines import baselines
 from benchmarks.reference import data_path, load_frame, load_table, public_names
 

@@ -14,8 +14,8 @@ import pandas as pd
 
 import bagwise
 from bagwise.analysis.metrics import ERROR
-from bagwise.ensemble.cross_validation import cross_validate, make_split
 from bagwise.table.folds import assign_folds
+from bagwise.validation.fits import cross_validate, make_split
 from benchmarks.reference import cached, load_frame, public_names
 
 FRESH_SEED, FOLDS = 1_000, 10

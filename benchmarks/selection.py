@@ -3,9 +3,9 @@
 import click
 import numpy as np
 
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.selection import measure_selection
 from bagwise.learners.resolve import named_learners
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.select import measure_selection
 from benchmarks.reference import load_table, public_names
 
 SIZES = [3, 5, 10, 25]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bagwise.analysis.enough import size_within
+from bagwise.analysis.ensemble_size import size_within
 from bagwise.analysis.forecast import loss_at
 from bagwise.analysis.metrics import ERROR
 from bagwise.analysis.size_law import FUMERA, law_through

@@ -6,14 +6,14 @@ python -m benchmarks.size_advice_cost [SET ...]
 import sys
 import time
 
-from bagwise.advice.evaluation import evaluate
-from bagwise.advice.folds import plan_cross_validation
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.plan import make_schedule
-from bagwise.advice.size import make_sizing
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.learners.resolve import named_learners
 from bagwise.tasks import no_progress
+from bagwise.validation.planning import plan_cross_validation
+from bagwise.validation.pool import evaluate
+from bagwise.validation.size import make_sizing
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.plan import make_schedule
 from benchmarks.reference import load_table
 
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.advice.evaluation import Evaluator
-from bagwise.advice.folds import plan_cross_validation
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.plan import make_schedule
 from bagwise.analysis.curves import weighted_sum
 from bagwise.learners.resolve import named_learners
+from bagwise.validation.planning import plan_cross_validation
+from bagwise.validation.pool import Evaluator
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.plan import make_schedule
 from benchmarks.reference import load_table
 
 SEEDS = range(5)

@@ -33,12 +33,12 @@ from sklearn.tree import DecisionTreeClassifier
 import bagwise
 from bagwise.learners.foreign_input import InputForm, member_input, numeric_means
 from bagwise.learners.resolve import named_learners
-from bagwise.study.cell import cached_fold
-from bagwise.study.fits import models_of
-from bagwise.study.plan import Settings, parse_cv
-from bagwise.study.predictions import predict_fold
 from bagwise.table.encode import make_table
 from bagwise.table.folds import assign_folds, splits
+from bagwise.workflows.study.cell import cached_fold
+from bagwise.workflows.study.fits import models_of
+from bagwise.workflows.study.plan import Settings, parse_cv
+from bagwise.workflows.study.predictions import predict_fold
 from benchmarks.reference import data_path, load_table
 
 SETS = ["vote", "diabetes", "ionosphere", "yeast", "credit-g", "colic", "vehicle", "tic-tac-toe"]

@@ -17,9 +17,9 @@ import numpy as np
 
 import bagwise
 from bagwise.report.render.spreadsheet import csv_text
-from bagwise.study.folder import DATABASE, PREDICTIONS
-from bagwise.study.results import read_all_results, scores_frame
-from bagwise.study.summary import summarize
+from bagwise.workflows.study.folder import DATABASE, PREDICTIONS
+from bagwise.workflows.study.results import read_all_results, scores_frame
+from bagwise.workflows.study.summary import summarize
 
 
 def run(out, metric="error,auc"):

@@ -9,13 +9,13 @@ import warnings
 import click
 import numpy as np
 
-from bagwise.advice.evaluation import evaluate
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.plan import allowance
-from bagwise.advice.setting import set_up
 from bagwise.learners.compiling.ahead import exercise
 from bagwise.learners.registry import native_learner
 from bagwise.tasks import no_progress
+from bagwise.validation.pool import evaluate
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.plan import allowance
+from bagwise.workflows.setup import set_up
 from benchmarks.costs.tables import LEARNERS, class_by_category, random_table
 from benchmarks.peers.measure import print_table
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bagwise.analysis.enough import MAX_MEMBERS, interval_within, size_for_share, size_within
+from bagwise.analysis.ensemble_size import MAX_MEMBERS, interval_within, size_for_share, size_within
 from bagwise.analysis.forecast import fit_law, law_past_pool, loss_at
 from bagwise.analysis.metrics import BRIER, ERROR, METRICS
 from bagwise.analysis.size_law import FUMERA, SHIFTED, Law, law_through

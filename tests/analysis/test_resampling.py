@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bagwise.analysis.resampling import RowBootstrap, optimism
+from bagwise.analysis.bootstrap import RowBootstrap, optimism
 
 
 def best(losses):

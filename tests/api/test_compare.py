@@ -6,8 +6,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from bagwise import BagwiseWarning, InputError, compare
-from bagwise.comparison.compare import pairwise_wilcoxon
 from bagwise.report.render.figure import GREY
+from bagwise.workflows.compare.compare import pairwise_wilcoxon
 
 
 def errors(methods=5, sets=30, step=0.3, names=None):

@@ -7,8 +7,8 @@ from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
 import bagwise
-from tests.advice.test_decisions import customers, mean_cost
 from tests.tables import mixed_frame
+from tests.workflows.advise.test_decisions import customers, mean_cost
 
 
 @pytest.fixture(scope="module")

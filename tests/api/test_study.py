@@ -10,8 +10,8 @@ from sklearn.pipeline import make_pipeline
 import bagwise
 from bagwise.table.encode import make_table
 from bagwise.table.folds import assign_folds, splits
-from tests.study.studies import Majority
 from tests.tables import mixed_frame
+from tests.workflows.study.studies import Majority
 
 SMALL = {"cv": "2x3", "members": 3}
 pytestmark = pytest.mark.filterwarnings("ignore:(Across|With) [0-9]+ :bagwise.BagwiseWarning")

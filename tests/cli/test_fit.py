@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from bagwise.advice.options import EFFORTS
 from bagwise.model_file.file import read_model
 from bagwise.readers.read import read_table
+from bagwise.workflows.options import EFFORTS
 from tests.tables import fit_single
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import bagwise
-from bagwise.study.results import read_results
+from bagwise.workflows.study.results import read_results
 from tests.tables import mixed_frame
 
-FORMAT_1 = Path(__file__).parent.parent / "study/format_1"
+FORMAT_1 = Path(__file__).parent.parent / "workflows/study/format_1"
 pytestmark = pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")
 SMALL = ["--cv", "2x3", "--members", 3]
 
@@ -41,7 +41,7 @@ def test_a_study_and_its_report_write_sorted_scores_that_compare_reads(tmp_path,
 
 def test_a_failing_learner_sets_the_exit_status_and_makes_the_report_partial(tmp_path, run_cli):
     (tmp_path / "mine.py").write_text(
-        "from tests.study.studies import Majority\nbroken = Majority(fails_at=4)"
+        "from tests.workflows.study.studies import Majority\nbroken = Majority(fails_at=4)"
     )
     learners = f"naive-bayes,{tmp_path}/mine.py:broken"
     failed = run_cli("study", "iris", "--learners", learners, "--out", tmp_path, *SMALL, status=1)
@@ -152,7 +152,7 @@ def test_a_report_never_replaces_an_input(tmp_path, run_cli, case):
     study = ["--learners", "oner", "--cv", 2, "--out", out]
     if case == "estimator":
         kept = tmp_path / "mine.py"
-        kept.write_text("from tests.study.studies import Majority")
+        kept.write_text("from tests.workflows.study.studies import Majority")
         run_cli("study", "iris", "--methods", f"{kept}:Majority", *study)
         (out / "report.html").symlink_to(kept)
     else:

@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from bagwise import C45, BaggingClassifier, InputError
 from bagwise.learners.resolve import named_learners
-from bagwise.study.keys import learner_key
+from bagwise.workflows.study.keys import learner_key
 from tests.tables import fit_bag, mixed_frame, mixed_table
 
 RNG = np.random.default_rng(0)

@@ -9,8 +9,8 @@ from bagwise import InputError, reproduce
 from bagwise.papers.liang import protocol
 from bagwise.papers.liang.claims import check_claims
 from bagwise.papers.liang.page import make_page
-from bagwise.study.summary import summarize
-from tests.study.studies import AS_IN_THE_PAPER, made_up_results
+from bagwise.workflows.study.summary import summarize
+from tests.workflows.study.studies import AS_IN_THE_PAPER, made_up_results
 
 
 def results(profiles, spreads=None):

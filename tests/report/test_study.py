@@ -20,10 +20,10 @@ from bagwise.report.study.page import study_page, write_report
 from bagwise.report.study.sections import drawings
 from bagwise.report.study.tables import captioned_tables
 from bagwise.report.study.text import study_text, verdict
-from bagwise.study.plan import Provenance
-from bagwise.study.summary import summarize
+from bagwise.workflows.study.plan import Provenance
+from bagwise.workflows.study.summary import summarize
 from tests.report.test_latex import METHODS, needs_latex, typeset
-from tests.study.studies import AS_IN_THE_PAPER, made_up_results, results_of
+from tests.workflows.study.studies import AS_IN_THE_PAPER, made_up_results, results_of
 
 AWKWARD = {
     "my_model": (0.1, 0.1, 0.05),

@@ -6,13 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bagwise import defaults
-from bagwise.advice.advise import give_advice
-from bagwise.advice.budget import parse_budget
-from bagwise.advice.flash import flash_learners
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.records import AdviceRecord
-from bagwise.advice.review import Review
-from bagwise.advice.setting import default_learners, learners_for, with_warnings
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.errors import warn
@@ -21,6 +14,13 @@ from bagwise.model_file.file import check_savable, write_model
 from bagwise.report.advice.budget import over_budget_text
 from bagwise.report.advice.text import advice_text
 from bagwise.tasks import Progress
+from bagwise.workflows.advise.advise import give_advice
+from bagwise.workflows.advise.budget import parse_budget
+from bagwise.workflows.advise.flash import flash_learners
+from bagwise.workflows.advise.records import AdviceRecord
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.review import Review
+from bagwise.workflows.setup import default_learners, learners_for, with_warnings
 
 if TYPE_CHECKING:
     from bagwise.estimators.base import EnsembleClassifier

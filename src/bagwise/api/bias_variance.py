@@ -11,12 +11,12 @@ from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
 from bagwise.learners.resolve import as_learner
 from bagwise.records import Record
-from bagwise.study.decomposition import decompose_learner
-from bagwise.study.gains import Terms, named_terms
-from bagwise.study.plan import METHODS, Settings, parse_cv
 from bagwise.table.encode import make_table
 from bagwise.table.weights import warn_of_large_weights
 from bagwise.tasks import Progress
+from bagwise.workflows.study.decomposition import decompose_learner
+from bagwise.workflows.study.gains import Terms, named_terms
+from bagwise.workflows.study.plan import METHODS, Settings, parse_cv
 
 
 @dataclass(frozen=True, repr=False)

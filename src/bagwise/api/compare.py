@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bagwise.comparison import compare as workflow
-from bagwise.comparison.score_table import score_table
 from bagwise.errors import InputError, check_choice, quoted, warn
 from bagwise.files import PathLike, check_outputs, write_text
 from bagwise.learners.registry import REGISTRY
 from bagwise.readers.options import Options, find_all
 from bagwise.readers.read import read_frame
 from bagwise.report.compare import text
+from bagwise.workflows.compare import compare as workflow
+from bagwise.workflows.compare.score_table import score_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

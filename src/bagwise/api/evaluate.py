@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from bagwise import defaults
-from bagwise.advice.new_rows import EvaluationRecord, evaluate_model
 from bagwise.analysis.metrics import COST, Metric, metric_named
 from bagwise.api.data import load_labelled
 from bagwise.api.models import ensemble_of
@@ -20,6 +19,7 @@ from bagwise.files import PathLike, check_outputs, write_text
 from bagwise.report.model.review import evaluation_text
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
+from bagwise.workflows.evaluate import EvaluationRecord, evaluate_model
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -6,9 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bagwise import defaults
-from bagwise.advice.one_learner import fit_chosen
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.setting import one_learner
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.ensemble.grow import Size
@@ -19,6 +16,9 @@ from bagwise.model_file.file import check_savable, write_model
 from bagwise.records import Record
 from bagwise.report.model.text import fit_text
 from bagwise.tasks import Progress
+from bagwise.workflows.fit import fit_chosen
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.setup import one_learner
 
 if TYPE_CHECKING:
     from bagwise.estimators.base import EnsembleClassifier

@@ -8,9 +8,9 @@ __all__ = ["DataFile", "__version__", "choices", "defaults", "discard_unfinished
 
 
 def choices(option: str) -> tuple[str, ...]:
-    from bagwise.advice.options import CHOICES
-    from bagwise.comparison.compare import POST_HOC_TESTS
-    from bagwise.study.plan import T_TESTS
+    from bagwise.workflows.compare.compare import POST_HOC_TESTS
+    from bagwise.workflows.options import CHOICES
+    from bagwise.workflows.study.plan import T_TESTS
 
     return tuple({**CHOICES, "t_test": T_TESTS, "post_hoc": POST_HOC_TESTS}[option])
 

@@ -18,8 +18,8 @@ from bagwise.papers.report import claim_text, write_report
 from bagwise.report.render import text
 from bagwise.report.render.page import embedded
 from bagwise.report.study.text import failure_text
-from bagwise.study.results import Failure
 from bagwise.tasks import Progress
+from bagwise.workflows.study.results import Failure
 
 # Each package in papers/, with the options that are its own.
 _PAPERS = {

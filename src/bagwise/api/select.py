@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from bagwise import defaults
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.selection import SelectionRecord, measure_selection
-from bagwise.advice.setting import one_learner
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.report.advice.selection import selection_text
 from bagwise.tasks import Progress
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.select import SelectionRecord, measure_selection
+from bagwise.workflows.setup import one_learner
 
 
 @dataclass(frozen=True, repr=False)

@@ -16,8 +16,8 @@ from bagwise.files import PathLike, check_outputs
 from bagwise.model_file.file import can_save, check_savable, write_model
 from bagwise.quantities import parse_bytes
 from bagwise.report.model.shrink import over_budget_text, shrink_text
-from bagwise.shrinking.shrink import ShrinkRecord, shrink_model
 from bagwise.tasks import Progress
+from bagwise.workflows.shrink.shrink import ShrinkRecord, shrink_model
 
 if TYPE_CHECKING:
     from bagwise.estimators.base import EnsembleClassifier

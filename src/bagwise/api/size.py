@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from bagwise import defaults
-from bagwise.advice.one_learner import find_size
-from bagwise.advice.options import AdviceOptions
-from bagwise.advice.records import SizeRecord
-from bagwise.advice.setting import one_learner
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.errors import InputError
 from bagwise.files import PathLike
 from bagwise.report.advice.size import size_text
 from bagwise.tasks import Progress
+from bagwise.workflows.advise.records import SizeRecord
+from bagwise.workflows.fit import find_size
+from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.setup import one_learner
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -13,16 +13,21 @@ from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, warn
 from bagwise.files import PathLike
 from bagwise.report.study.text import failure_text
-from bagwise.study.fits import is_method
-from bagwise.study.method_scores import column_names
-from bagwise.study.metrics import named_metrics
-from bagwise.study.plan import Settings, parse_cv, parse_sizes
-from bagwise.study.results import Results, read_all_results
-from bagwise.study.run import compute_study
-from bagwise.study.sources import input_files, metrics_by_dataset, named_sources, read_tables
-from bagwise.study.summary import check_tests, summarize
 from bagwise.table.weights import warn_of_large_weights
 from bagwise.tasks import Progress
+from bagwise.workflows.study.fits import is_method
+from bagwise.workflows.study.method_scores import column_names
+from bagwise.workflows.study.metrics import named_metrics
+from bagwise.workflows.study.plan import Settings, parse_cv, parse_sizes
+from bagwise.workflows.study.results import Results, read_all_results
+from bagwise.workflows.study.run import compute_study
+from bagwise.workflows.study.sources import (
+    input_files,
+    metrics_by_dataset,
+    named_sources,
+    read_tables,
+)
+from bagwise.workflows.study.summary import check_tests, summarize
 
 
 def run_study(

@@ -96,7 +96,7 @@ def _checked(name: str) -> str:
 
 
 def _method(wanted: Any) -> Learner:
-    from bagwise.study.method import Method  # Imports scikit-learn, which is slow.
+    from bagwise.workflows.study.method import Method  # Imports scikit-learn, which is slow.
 
     return Method(estimator=_estimator(wanted) if isinstance(wanted, str) else wanted)
 

@@ -11,9 +11,9 @@ from bagwise.files import PathLike, write_text
 from bagwise.report.render.text import listed
 from bagwise.report.study.protocol import methods_paragraph
 from bagwise.report.study.text import study_text
-from bagwise.study.method_scores import fitting_seconds
-from bagwise.study.results import Failure, scores_frame
-from bagwise.study.summary import Summary, as_frame
+from bagwise.workflows.study.method_scores import fitting_seconds
+from bagwise.workflows.study.results import Failure, scores_frame
+from bagwise.workflows.study.summary import Summary, as_frame
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

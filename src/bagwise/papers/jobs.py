@@ -7,11 +7,11 @@ import numpy as np
 
 from bagwise.errors import InputError, counted
 from bagwise.files import PathLike
-from bagwise.study.folder import open_store
-from bagwise.study.jobs import Job
-from bagwise.study.runner import run_jobs
-from bagwise.study.store import Arrays
 from bagwise.tasks import Progress
+from bagwise.workflows.study.folder import open_store
+from bagwise.workflows.study.jobs import Job
+from bagwise.workflows.study.runner import run_jobs
+from bagwise.workflows.study.store import Arrays
 
 Name = TypeVar("Name")
 

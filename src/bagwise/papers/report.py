@@ -16,7 +16,7 @@ from bagwise.report.render.figure import save_figure
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.page import render_page
 from bagwise.report.render.spreadsheet import write_csv
-from bagwise.study.results import Failure
+from bagwise.workflows.study.results import Failure
 
 FUMERA_2008 = (
     "G. Fumera, F. Roli and A. Serrau (2008). A theoretical analysis of bagging as a linear "

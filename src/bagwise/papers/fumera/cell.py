@@ -15,8 +15,8 @@ from bagwise.learners.members import Members
 from bagwise.learners.mlp import MlpLearner
 from bagwise.learners.protocol import Learner
 from bagwise.learners.tree.settings import TreeLearner
-from bagwise.study.store import Arrays
 from bagwise.table.table import Table
+from bagwise.workflows.study.store import Arrays
 
 VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.
 MEMBERS = 50

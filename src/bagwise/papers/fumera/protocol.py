@@ -16,11 +16,11 @@ from bagwise.papers.fumera.cell import MEMBERS, SCHEMES, VERSION, Cell, measure
 from bagwise.papers.fumera.curves import Curve, Curves, Series
 from bagwise.papers.jobs import stacked_results
 from bagwise.readers.read import read_table
-from bagwise.study.jobs import Job
-from bagwise.study.keys import digest, learner_key, table_key
-from bagwise.study.store import Arrays
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
+from bagwise.workflows.study.jobs import Job
+from bagwise.workflows.study.keys import digest, learner_key, table_key
+from bagwise.workflows.study.store import Arrays
 
 PAPER_NAMES = {
     "balance-scale": "Balance scale",

@@ -10,7 +10,7 @@ from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.learners.registry import TWELVE
 from bagwise.papers.claims import Claim, Finding, Rules, mark
 from bagwise.papers.liang.protocol import literal_stability
-from bagwise.study.summary import ALPHA, Summary
+from bagwise.workflows.study.summary import ALPHA, Summary
 
 STABLE = ("naive-bayes", "knn")
 BEST, WORST = ("mlp", "nbtree", "part"), ("oner", "stump")

@@ -10,8 +10,8 @@ from bagwise.papers.report import LIANG_2011, Page, Section
 from bagwise.report.render.grid import Grid
 from bagwise.report.study.grids import plan_grid
 from bagwise.report.study.sections import make_sections
-from bagwise.study.plan import Plan
-from bagwise.study.summary import Summary, as_frame
+from bagwise.workflows.study.plan import Plan
+from bagwise.workflows.study.summary import Summary, as_frame
 
 _QUICK = "This quick run shows the machinery. It is too small to test the paper."
 # Their Table 1. It prints 0.000 for the other nine.

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from bagwise.comparison.rank_tests import mean_ranks
 from bagwise.errors import InputError, check_whole, quoted, warn
 from bagwise.files import PathLike
 from bagwise.learners.registry import TWELVE
@@ -13,12 +12,13 @@ from bagwise.learners.resolve import named_learners
 from bagwise.papers.datasets import LIANG_SETS, load_sets
 from bagwise.readers.builtin import BUILT_IN
 from bagwise.readers.read import read_table
-from bagwise.study.plan import Settings
-from bagwise.study.results import read_results
-from bagwise.study.run import compute_study
-from bagwise.study.summary import Summary, summarize
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
+from bagwise.workflows.compare.rank_tests import mean_ranks
+from bagwise.workflows.study.plan import Settings
+from bagwise.workflows.study.results import read_results
+from bagwise.workflows.study.run import compute_study
+from bagwise.workflows.study.summary import Summary, summarize
 
 REPEATS = FOLDS = 10
 MEMBERS = 10  # WEKA's default; the paper gives no size.

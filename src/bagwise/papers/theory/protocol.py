@@ -19,11 +19,11 @@ from bagwise.papers.exponent import Exponent, exponent_of
 from bagwise.papers.jobs import stacked_results
 from bagwise.papers.theory import problem
 from bagwise.papers.theory.problem import DENSITY, SLOPE
-from bagwise.study.jobs import Job
-from bagwise.study.keys import digest, learner_key, table_key
-from bagwise.study.store import Arrays
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
+from bagwise.workflows.study.jobs import Job
+from bagwise.workflows.study.keys import digest, learner_key, table_key
+from bagwise.workflows.study.store import Arrays
 
 VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.
 LEARNERS: dict[str, dict[str, Any]] = {

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from bagwise.advice.records import AdviceRecord, BudgetOutcome, LearnerAdvice, Model
 from bagwise.files import PathLike
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip, listed
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
+from bagwise.workflows.advise.records import AdviceRecord, BudgetOutcome, LearnerAdvice, Model
 
 
 def budget_sentences(advice: AdviceRecord, budget: BudgetOutcome) -> str:

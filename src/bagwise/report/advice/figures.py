@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from bagwise.advice.records import AdviceRecord
 from bagwise.arrays import Floats
 from bagwise.report.advice.budget import forests
 from bagwise.report.advice.text import ranked
@@ -26,6 +25,7 @@ from bagwise.report.render.figure import (
 )
 from bagwise.report.render.labels import label_points
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
+from bagwise.workflows.advise.records import AdviceRecord
 
 _ANSWERS = {"yes": (BLUE, "o"), "unclear": (ORANGE, "s"), "no": (GREY, "D")}
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from bagwise.advice.records import AdviceRecord
-from bagwise.advice.review import Review
 from bagwise.report.advice.budget import forest_grid
 from bagwise.report.advice.figures import bytes_figure, flash_figure, gains_figure, latency_figure
 from bagwise.report.advice.size import curve_grid, law_sentence, method_sentence, shape_phrase
@@ -20,6 +18,8 @@ from bagwise.report.model.review_page import review_sections
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.page import render_page
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
+from bagwise.workflows.advise.records import AdviceRecord
+from bagwise.workflows.review import Review
 
 
 def advice_page(advice: AdviceRecord, review: Review, title: str) -> str:

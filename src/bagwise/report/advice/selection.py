@@ -1,10 +1,10 @@
 """What `bagwise select` prints."""
 
-from bagwise.advice.selection import SelectionRecord
 from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import paragraph, sections, table
 from bagwise.report.render.units import Scale
+from bagwise.workflows.select import SelectionRecord
 
 _SIZES_SHOWN = (1, 3, 5, 10, 25, 100)
 

@@ -1,10 +1,10 @@
 """A size curve in words and tables, for the terminal and the page alike."""
 
-from bagwise.advice.records import Gain, Setting, SizeRecord, Sizing
 from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import bullets, clip, paragraph, sections, table
 from bagwise.report.render.units import Scale, metric_options
+from bagwise.workflows.advise.records import Gain, Setting, SizeRecord, Sizing
 
 _VARIANTS = {
     "subspace": " Members see random halves of the columns.",

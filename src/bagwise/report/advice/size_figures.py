@@ -5,7 +5,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from bagwise.advice.records import Sizing
 from bagwise.report.render.figure import (
     BLUE,
     FONT_SIZE,
@@ -16,6 +15,7 @@ from bagwise.report.render.figure import (
     new_figure,
 )
 from bagwise.report.render.units import Scale
+from bagwise.workflows.advise.records import Sizing
 
 _TICKS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 

@@ -1,12 +1,12 @@
 """Advice in words and tables, for the terminal and the page alike."""
 
-from bagwise.advice.records import AdviceRecord, LearnerAdvice, Model, Sizing
 from bagwise.analysis.metrics import ERROR, metric_named
 from bagwise.report.advice.budget import budget_sentences, chosen_row, forest_grid, phrase
 from bagwise.report.advice.size import chance_text, gain_sentence, heading
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import bullets, clip, listed, paragraph, sections, table
 from bagwise.report.render.units import Scale
+from bagwise.workflows.advise.records import AdviceRecord, LearnerAdvice, Model, Sizing
 
 
 def advice_text(advice: AdviceRecord) -> str:

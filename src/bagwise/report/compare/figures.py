@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from bagwise.comparison.compare import Comparison
 from bagwise.report.compare.grids import group_letter, group_letters
 from bagwise.report.render.figure import (
     BLUE,
@@ -21,6 +20,7 @@ from bagwise.report.render.figure import (
 )
 from bagwise.report.render.text import clip
 from bagwise.report.render.wrapping import wrap
+from bagwise.workflows.compare.compare import Comparison
 
 # The diagram is laid out in inches, downwards from its scale.
 _LINE, _BAR, _ARM, _TOP = 0.26, 0.13, 0.42, 0.62

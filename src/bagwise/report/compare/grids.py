@@ -7,9 +7,9 @@ from decimal import Decimal
 import numpy as np
 
 from bagwise.analysis.paired_tests import tied_ranks
-from bagwise.comparison.compare import Comparison, Pair
 from bagwise.report.render.grid import Entry, Grid
 from bagwise.report.render.text import p_value
+from bagwise.workflows.compare.compare import Comparison, Pair
 
 
 def rank_grid(comparison: Comparison) -> Grid:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from bagwise.comparison.compare import Comparison
 from bagwise.files import write_text
 from bagwise.report.compare import text
 from bagwise.report.compare.figures import demsar_diagram, rank_bars
@@ -11,6 +10,7 @@ from bagwise.report.render import latex
 from bagwise.report.render.figure import save_figure
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.page import render_page
+from bagwise.workflows.compare.compare import Comparison
 
 DIAGRAM = "critical-difference.pdf"
 LATEX_FILES = (

@@ -3,10 +3,10 @@
 import math
 
 from bagwise.analysis.paired_tests import wilcoxon
-from bagwise.comparison.compare import Comparison, Pair
 from bagwise.report.compare import grids
 from bagwise.report.render import text
 from bagwise.report.render.grid import Grid
+from bagwise.workflows.compare.compare import Comparison, Pair
 
 _ROWS_IN_TERMINAL = 28  # All the pairs of eight methods.
 

@@ -2,12 +2,12 @@
 
 import math
 
-from bagwise.advice.new_rows import EvaluationRecord
-from bagwise.advice.review import Review
 from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import bullets, clip, paragraph, sections, table
 from bagwise.report.render.units import Scale, metric_options
+from bagwise.workflows.evaluate import EvaluationRecord
+from bagwise.workflows.review import Review
 
 COLUMNS_SHOWN = 15
 _CLASSES_IN_A_TERMINAL = 7

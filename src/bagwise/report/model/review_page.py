@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from bagwise.advice.new_rows import EvaluationRecord
-from bagwise.advice.review import Review
 from bagwise.report.model import review as text
 from bagwise.report.render.figure import BLUE, GREY, INK, label, new_axes, new_figure
 from bagwise.report.render.page import render_page
 from bagwise.report.render.units import Scale
+from bagwise.workflows.evaluate import EvaluationRecord
+from bagwise.workflows.review import Review
 
 _CLASSES_IN_A_MATRIX = 30
 

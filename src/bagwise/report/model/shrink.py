@@ -5,7 +5,7 @@ from bagwise.files import PathLike
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import escape_controls, paragraph, sections, table
 from bagwise.report.render.units import Scale
-from bagwise.shrinking.shrink import ShrinkRecord
+from bagwise.workflows.shrink.shrink import ShrinkRecord
 
 _SIZES_SHOWN = (1, 3, 10, 30, 100, 300)
 

@@ -23,7 +23,7 @@ from bagwise.report.render.figure import (
 )
 from bagwise.report.render.labels import label_points
 from bagwise.report.render.units import Scale
-from bagwise.study.gains import LearnerSummary, SizeCurve
+from bagwise.workflows.study.gains import LearnerSummary, SizeCurve
 
 _WIDTH, _ROW_HEIGHT = 6.0, 0.27
 _LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "borderaxespad": 0}

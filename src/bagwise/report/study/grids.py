@@ -9,8 +9,8 @@ from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import p_value
 from bagwise.report.render.units import Scale
-from bagwise.study.gains import LearnerSummary, Pairing
-from bagwise.study.summary import ALPHA, Summary
+from bagwise.workflows.study.gains import LearnerSummary, Pairing
+from bagwise.workflows.study.summary import ALPHA, Summary
 
 _SIZES_SHOWN = 6  # A table has room for no more. The figure has them all.
 

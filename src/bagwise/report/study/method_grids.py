@@ -7,12 +7,12 @@ import numpy as np
 
 from bagwise.analysis.metrics import ERROR
 from bagwise.analysis.paired_tests import tied_ranks
-from bagwise.comparison.compare import Pair
 from bagwise.report.render.grid import Entry, Grid
 from bagwise.report.render.text import p_value
 from bagwise.report.render.units import Scale
-from bagwise.study.method_scores import MethodScore, fitting_seconds
-from bagwise.study.summary import ALPHA, Summary
+from bagwise.workflows.compare.compare import Pair
+from bagwise.workflows.study.method_scores import MethodScore, fitting_seconds
+from bagwise.workflows.study.summary import ALPHA, Summary
 
 BETTER, WORSE = "◦", "•"
 

@@ -20,10 +20,10 @@ from bagwise.report.render.spreadsheet import write_csv
 from bagwise.report.study import grids, text
 from bagwise.report.study.protocol import methods_paragraph, protocol
 from bagwise.report.study.sections import Sections, make_sections
-from bagwise.study.folder import DATABASE, PREDICTIONS
-from bagwise.study.plan import Plan
-from bagwise.study.results import scores_frame
-from bagwise.study.summary import Summary
+from bagwise.workflows.study.folder import DATABASE, PREDICTIONS
+from bagwise.workflows.study.plan import Plan
+from bagwise.workflows.study.results import scores_frame
+from bagwise.workflows.study.summary import Summary
 
 PAGE, SCORES, PARAGRAPH = "report.html", "scores.csv", "methods.tex"
 _METHODS_SIDE_BY_SIDE = 6

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bagwise.errors import counted
 from bagwise.report.render.text import listed
-from bagwise.study.metrics import has_rule
-from bagwise.study.plan import Dataset, Plan
-from bagwise.study.summary import ALPHA, Summary
+from bagwise.workflows.study.metrics import has_rule
+from bagwise.workflows.study.plan import Dataset, Plan
+from bagwise.workflows.study.summary import ALPHA, Summary
 
 _LIBRARY_NAMES = {"sklearn": "scikit-learn", "numpy": "NumPy", "scipy": "SciPy"}
 _SCHEMES = {

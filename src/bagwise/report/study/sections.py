@@ -16,7 +16,7 @@ from bagwise.report.render.figure import RED
 from bagwise.report.render.grid import Grid
 from bagwise.report.study import figures, grids
 from bagwise.report.study.tables import SCALED, captioned_tables, critical_difference, has_terms
-from bagwise.study.summary import Summary
+from bagwise.workflows.study.summary import Summary
 
 Draw = Callable[[Axes | None], Figure]
 

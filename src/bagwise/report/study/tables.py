@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 
-from bagwise.comparison.compare import Comparison
 from bagwise.ensemble.schemes import TREE_SETTINGS
 from bagwise.errors import counted
 from bagwise.report.render.grid import Grid
 from bagwise.report.study import grids, method_grids
 from bagwise.report.study.method_grids import BETTER, WORSE
-from bagwise.study.summary import ALPHA, Summary
+from bagwise.workflows.compare.compare import Comparison
+from bagwise.workflows.study.summary import ALPHA, Summary
 
 SCALED = "0 is first on every data set and 1 is last on every one"
 

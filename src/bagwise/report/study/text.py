@@ -9,8 +9,8 @@ from bagwise.report.compare.text import rank_summary
 from bagwise.report.render import text
 from bagwise.report.study import grids, method_grids
 from bagwise.report.study.protocol import protocol
-from bagwise.study.results import Failure
-from bagwise.study.summary import ALPHA, Summary, fewest_datasets
+from bagwise.workflows.study.results import Failure
+from bagwise.workflows.study.summary import ALPHA, Summary, fewest_datasets
 
 _FAILURES_LISTED = 10
 

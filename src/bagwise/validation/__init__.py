@@ -1,0 +1,1 @@
+"""Scoring models on rows that they were not trained on. Internal."""

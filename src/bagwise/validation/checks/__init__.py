@@ -1,0 +1,1 @@
+"""Checks of a table, made before its folds are planned."""

@@ -1,0 +1,165 @@
+"""One learner's candidates, the single model and a bag, each with its loss and footprint."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import nan
+from typing import NamedTuple, Self
+
+from bagwise.arrays import Floats
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.schemes import Recipe, single_recipe
+from bagwise.learners.members import Members
+from bagwise.validation.gain import gain_of
+from bagwise.validation.pool import Evaluation, naming_learner_in_errors
+from bagwise.validation.size import make_sizing
+from bagwise.workflows.advise.budget import Budget, Footprint, measure
+from bagwise.workflows.advise.records import Gain, LearnerAdvice, Model, Sizing
+
+SMALLEST_BAG = 3  # Two members that disagree only tie.
+
+
+class Candidate(NamedTuple):
+    model: Model
+    losses: Floats  # (repeats, scored rows)
+    loss: float
+    footprint: Footprint
+
+    @property
+    def expense(self) -> tuple[bool, float]:
+        """Any single model is cheaper than any bag. After that, fewer bytes are."""
+        return self.model.members > 1, self.footprint.flash or self.footprint.size
+
+
+@dataclass(frozen=True)
+class SingleResult:
+    """The result of a learner that is not bagged."""
+
+    evaluation: Evaluation
+    single: Footprint
+
+    @property
+    def name(self) -> str:
+        return self.evaluation.plan.name
+
+    @property
+    def members(self) -> int:
+        return 1
+
+    @cached_property
+    def gain(self) -> Gain:
+        return Gain(
+            gain=nan, gain_interval=(nan, nan), helps="n/a", chance=nan, rows_to_settle=None
+        )
+
+    def footprint(self, members: int) -> Footprint:
+        return self.single
+
+    def candidate(self, members: int) -> Candidate:
+        losses = self.evaluation.losses(members)
+        cv = self.evaluation.cv
+        loss = float(cv.metric.clip_to_range(cv.mean(losses)))
+        model = Model(self.name, members, cv.metric.as_score(loss))
+        return Candidate(model, losses, loss, self.footprint(members))
+
+    def candidates(self, budget: Budget) -> list[Candidate]:
+        """The single model, and the bag cut down to what the budget allows, as far as they fit."""
+        bags = range(SMALLEST_BAG, self.members + 1)
+        largest = max((size for size in bags if budget.allows(self.footprint(size))), default=1)
+        return [
+            self.candidate(size)
+            for size in sorted({1, largest})
+            if budget.allows(self.footprint(size))
+        ]
+
+    def resized(self, tolerance: float) -> Self:
+        return self
+
+    def corrected(self, members: int, measured: Footprint) -> Self:
+        """The result, once the model of this size has exceeded its estimated footprint."""
+        return replace(self, single=measured)
+
+    def summary(self) -> LearnerAdvice:
+        bag, cv = self.candidate(self.members), self.evaluation.cv
+        return LearnerAdvice(
+            name=self.name,
+            single=cv.metric.as_score(cv.mean(self.evaluation.single)),
+            bagged=bag.model.score if self.members > 1 else nan,
+            **vars(self.gain),
+            members=self.members,
+            members_interval=(1, 1),
+            pool=self.evaluation.plan.pool,
+            forecast=False,
+            single_bytes=round(self.single.size),
+            bagged_bytes=round(bag.footprint.size),
+            single_flash=round(self.single.flash) or None,
+            bagged_flash=round(bag.footprint.flash) or None,
+            single_latency=self.single.latency,
+            bagged_latency=bag.footprint.latency,
+        )
+
+
+@dataclass(frozen=True)
+class LearnerResult(SingleResult):
+    """A bag's footprint is on the line through those of `one` member and of `n_several`."""
+
+    sizing: Sizing
+    one: Footprint
+    several: Footprint
+    n_several: int
+
+    @cached_property
+    def gain(self) -> Gain:
+        return gain_of(self.evaluation, self.members)
+
+    @property
+    def members(self) -> int:
+        return max(SMALLEST_BAG, self.sizing.members)
+
+    def footprint(self, members: int) -> Footprint:
+        if members == 1:
+            return self.single
+        return self.one.toward(self.several, (members - 1) / (self.n_several - 1))
+
+    def resized(self, tolerance: float) -> Self:
+        return replace(self, sizing=make_sizing(self.evaluation, tolerance))
+
+    def corrected(self, members: int, measured: Footprint) -> Self:
+        if members == 1:
+            return super().corrected(members, measured)
+        pairs = zip(measured, self.footprint(members), strict=True)
+        factors = [real / estimate if real > estimate else 1.0 for real, estimate in pairs]
+        return replace(self, one=self.one.times(factors), several=self.several.times(factors))
+
+    def summary(self) -> LearnerAdvice:
+        low, high = self.sizing.members_interval
+        return replace(
+            super().summary(),
+            members_interval=(low, max(high, self.members)),
+            forecast=self.members > self.sizing.pool,
+            curve=self.sizing.milestones(self.members),
+            sizing=self.sizing,
+            flash_line=(self.one.flash, self.footprint(2).flash - self.one.flash),
+        )
+
+
+def learner_result(
+    evaluation: Evaluation, members: list[Members], earlier: SingleResult | None = None
+) -> SingleResult:
+    """The footprints of an `earlier` stage stand, unless there are more `members` to measure."""
+    plan, table, options = evaluation.plan, evaluation.cv.table, evaluation.cv.options
+    single, *batches = members
+
+    def measured(recipe: Recipe, own: Members) -> Footprint:
+        with naming_learner_in_errors(plan):
+            return measure(Ensemble(table.schema, recipe, own), table, options.compact)
+
+    alone = earlier.single if earlier else measured(single_recipe(plan.learner), single)
+    if not batches:  # One fold's forest may leave bytes unspent that the final one spends.
+        flash = getattr(plan.learner, "budget", alone.flash) if options.compact else 0
+        return SingleResult(evaluation, alone._replace(flash=flash))
+    sizing = make_sizing(evaluation, options.within)
+    if isinstance(earlier, LearnerResult) and earlier.n_several == sum(map(len, batches)):
+        return replace(earlier, evaluation=evaluation, sizing=sizing)
+    bag = type(single).concat(batches)
+    one, several = measured(plan.recipe, bag.take([0])), measured(plan.recipe, bag)
+    return LearnerResult(evaluation, alone, sizing, one, several, len(bag))

@@ -1,0 +1,158 @@
+"""`shrink`: from a fitted ensemble and new rows to a smaller model, with its record."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from bagwise.analysis.ensemble_size import narrowed
+from bagwise.arrays import Floats, Singles
+from bagwise.ensemble.model import Ensemble
+from bagwise.errors import InputError, counted, warn
+from bagwise.export.compact_c import footprint
+from bagwise.export.exportable import can_export
+from bagwise.learners.refined.layout import workable_budget
+from bagwise.learners.registry import native_learner
+from bagwise.learners.resolve import learner_name
+from bagwise.records import Record
+from bagwise.table.limits import MIN_ROWS
+from bagwise.table.sparse import is_sparse
+from bagwise.table.table import Table
+from bagwise.tasks import Progress
+from bagwise.workflows.shrink.distil import distil
+from bagwise.workflows.shrink.subset import (
+    best_first,
+    fewest_within,
+    guess_loss,
+    loss_curve,
+    member_proba,
+    most_within,
+)
+
+_MOST_PROBABILITIES = 30_000_000  # With more, a sample of the rows gives the curve.
+_FEW_ROWS = 200
+_SEEN = (
+    "These rows look like those that the model was trained on{}. The scores are then far too good, "
+    "and the model that is chosen may be poor. Give rows that it has not seen."
+)
+
+
+@dataclass(frozen=True)
+class ShrinkPoint:
+    """The expected score of so many of the members."""
+
+    members: int
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShrinkRecord(Record):
+    """`score` is expected on further rows. `fits` is whether `flash` is within any `max_flash`."""
+
+    method: str  # "subset" or "distilled"
+    learner: str
+    members: int
+    score: float
+    original_members: int
+    original_score: float
+    metric: str
+    rows: int
+    within: float | None
+    tolerance: float | None  # `within`, or less where the model is not far ahead of guessing.
+    max_flash: float | None
+    flash: int | None
+    stack: int | None
+    fits: bool
+    curve: tuple[ShrinkPoint, ...]
+    warnings: tuple[str, ...]
+    ensemble: Ensemble = field(repr=False, compare=False)
+    title: str = field(default="", repr=False, compare=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(map(vars, self.curve)).set_index("members")
+
+
+def shrink_model(
+    model: Ensemble,
+    table: Table,
+    within: float,
+    max_flash: float,
+    is_seen: bool,
+    seed: int,
+    n_jobs: int | None,
+    progress: Progress,
+) -> ShrinkRecord:
+    """`is_seen` says that the rows are known to be the training rows."""
+    metric, has_budget = model.metric, math.isfinite(max_flash)
+    if table.n_rows < MIN_ROWS or np.count_nonzero(table.class_totals()) < 2:
+        raise InputError(f"Shrinking needs at least {MIN_ROWS} rows, of more than one class.")
+    if has_budget and is_sparse(table):
+        raise InputError("max_flash needs dense rows. Give fewer of them, or use within.")
+    most = max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * table.schema.n_classes))
+    scored = table.take(np.sort(np.random.default_rng(seed).permutation(table.n_rows)[:most]))
+    pool = member_proba(model, scored, has_budget and can_export(model.recipe.learner))
+    warnings = _warnings(pool, scored, is_seen)
+    for warning in warnings:
+        warn(warning)
+    curve = loss_curve(model, pool, scored, metric, seed, n_jobs)
+    ordered = model.take(best_first(model, pool, scored, metric))
+
+    def subset(size: int) -> tuple[Ensemble, float]:
+        return model if size == len(model) else ordered.take(range(size)), curve[size - 1]
+
+    tolerance = None
+    if not has_budget:
+        tolerance = narrowed(within, guess_loss(model, scored), float(curve[-1]))
+        small, loss = subset(fewest_within(curve, metric, tolerance))
+    else:
+        size = most_within(ordered, max_flash) if can_export(model.recipe.learner) else 0
+        options = [subset(size)] if size else []
+        if size < len(model):
+            budget = workable_budget(max_flash, table.schema.n_classes)
+            learner = native_learner("refined-forest", max_flash=budget)
+            options.append(distil(model, table, learner, seed, n_jobs, progress))
+        small, loss = min(options, key=lambda option: option[1])
+    flash, stack = footprint(small) if has_budget else (None, None)
+    scores = metric.as_score(curve).tolist()
+    return ShrinkRecord(
+        method="subset" if small.recipe is model.recipe else "distilled",
+        learner=learner_name(None, small.recipe.learner),
+        members=len(small),
+        score=float(metric.as_score(loss)),
+        original_members=len(model),
+        original_score=scores[-1],
+        metric=metric.name,
+        rows=table.n_rows,
+        within=None if has_budget else within,
+        tolerance=tolerance,
+        max_flash=max_flash if has_budget else None,
+        flash=flash,
+        stack=stack,
+        fits=(flash or 0) <= max_flash,
+        curve=tuple(ShrinkPoint(size, score) for size, score in enumerate(scores, 1)),
+        warnings=warnings,
+        ensemble=small,
+    )
+
+
+def _warnings(pool: Singles, table: Table, is_seen: bool) -> tuple[str, ...]:
+    found = []
+    if is_seen:
+        found.append(_SEEN.format(""))
+    elif _is_too_right(pool, table):
+        found.append(_SEEN.format(": it is right even where its members disagree"))
+    if table.n_rows < _FEW_ROWS:
+        found.append(
+            f"With only {counted(table.n_rows, 'row')}, the scores and the size are rough."
+        )
+    return tuple(found)
+
+
+def _is_too_right(pool: Singles, table: Table) -> bool:
+    """On new rows a close vote is often lost. On training rows, which most members saw, none is."""
+    total: Floats = pool.sum(axis=1, dtype=np.float64)
+    second, first = np.sort(total, axis=1)[:, -2:].T
+    expected = (0.5 * (second / first.clip(1e-30)) ** 2).sum()
+    mistakes = np.count_nonzero(total.argmax(axis=1) != table.y)
+    return bool(expected > 3 and mistakes < expected / 4)

@@ -1,0 +1,155 @@
+"""Running jobs on a dask.distributed cluster."""
+
+import logging
+import sys
+import time
+import uuid
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from bagwise.errors import InputError, warn
+from bagwise.table.table import Table
+from bagwise.tasks import sklearn_config, use_sklearn_config
+from bagwise.workflows.study.jobs import Job, failure, perform
+from bagwise.workflows.study.provenance import USER_MODULE
+from bagwise.workflows.study.store import Outcome
+from bagwise.workflows.study.worker_check import checked_call
+
+_SECONDS_PER_TASK = 0.25  # Dask spends a few milliseconds on each task, as many jobs do.
+_MOST_JOBS_PER_TASK = 64
+_TASKS_PER_THREAD = 4
+_SECONDS_BETWEEN_COUNTS = 5
+_SECONDS_TO_CONNECT = 10
+
+Finished = tuple[list[Outcome], float]
+
+
+def run_on_cluster(
+    jobs: Iterable[Job], address: str, libraries: Iterable[str]
+) -> Generator[Finished, None, None]:
+    """Yield each job's outcomes and estimated seconds, in the order in which they finish."""
+    try:
+        import dask.config
+        import distributed
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask. Try: pip install distributed") from error
+    try:
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address!r}: {error}") from error
+    large_tables = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
+    with _without_tracebacks(), client, dask.config.set(large_tables):
+        try:
+            if not client.nthreads():
+                warn(f"The scheduler at {address!r} has no workers yet. Waiting for one.")
+            finishing = distributed.as_completed(loop=client.loop)
+            yield from _Tasks(client, finishing, checked_call(libraries)).run(jobs)
+        except Exception as error:  # A learner's own errors come back as outcomes.
+            raise InputError(
+                f"The cluster cannot run the study: {type(error).__name__}: {error}\n"
+                "The scheduler must stay up, and the workers need the same bagwise and estimators "
+                "as this machine. Finished cells are saved, and the same command resumes."
+            ) from error
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask's client logs each fault that it also raises, such as a lost scheduler."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    # A lost connection is logged by whichever meets it first, a read or a batched write.
+    loggers = [logging.getLogger(f"distributed.{name}") for name in ("client", "batched")]
+    for logger in loggers:
+        logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(is_plain)
+
+
+class _Tasks:
+    """The batches that are on the cluster: enough to keep it busy, and no more."""
+
+    def __init__(self, client: Any, finishing: Any, call: Callable[..., Any]) -> None:
+        self._client, self._finishing, self._call = client, finishing, call
+        self._sent: dict[Any, list[Job]] = {}
+        self._tables: dict[Table, Any] = {}
+        self._threads, self._counted = 1, -float("inf")
+
+    def run(self, jobs: Iterable[Job]) -> Iterator[Finished]:
+        for batch in _batches(jobs):
+            while self._is_full():
+                yield from self._collect()
+            self._submit(batch)
+        while self._sent:
+            yield from self._collect()
+
+    def _is_full(self) -> bool:
+        if time.monotonic() - self._counted > _SECONDS_BETWEEN_COUNTS:  # Workers come and go.
+            self._threads = max(1, sum(self._client.nthreads().values()))
+            self._counted = time.monotonic()
+        return len(self._sent) >= self._threads * _TASKS_PER_THREAD
+
+    def _submit(self, batch: list[Job]) -> None:
+        table = batch[0].table
+        if table not in self._tables:
+            # A scattered table would be lost with its worker. The scheduler can run a task again.
+            self._tables[table] = self._send("table", partial(replace, table))
+        calls = [(job.key, job.function, job.arguments) for job in batch]
+        future = self._send(
+            "cells", partial(perform_all, calls, sklearn_config()), self._tables[table]
+        )
+        self._sent[future] = batch
+        self._finishing.add(future)
+
+    def _collect(self) -> Iterator[Finished]:
+        from distributed import KilledWorker
+
+        future = next(self._finishing)
+        batch = self._sent.pop(future)
+        try:
+            outcomes = future.result()
+        except KilledWorker as error:
+            outcomes = [[failure(key, error) for key in job.keys] for job in batch]
+        return zip(outcomes, (job.seconds for job in batch), strict=True)
+
+    def _send(self, kind: str, function: Callable[..., Any], *futures: Any) -> Any:
+        key = f"bagwise-{kind}-{uuid.uuid4().hex}"
+        return self._client.submit(self._call, _pickled(function), *futures, key=key)
+
+
+def perform_all(
+    calls: list[tuple[Any, ...]], config: dict[str, Any], table: Table
+) -> list[list[Outcome]]:
+    """One task, on a worker."""
+    use_sklearn_config(config)
+    return [perform(Job(key, table, function, args, 0.0)) for key, function, args in calls]
+
+
+def _batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
+    batch: list[Job] = []
+    for job in jobs:
+        seconds = job.seconds + sum(each.seconds for each in batch)
+        full = seconds > _SECONDS_PER_TASK or len(batch) == _MOST_JOBS_PER_TASK
+        if batch and (full or job.table is not batch[0].table):
+            yield batch
+            batch = []
+        batch.append(job)
+    if batch:
+        yield batch
+
+
+def _pickled(value: Any) -> bytes:
+    """Pickle for a worker, which has no copy of the files that `file.py:Name` loaded."""
+    import cloudpickle
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith(USER_MODULE):
+            cloudpickle.register_pickle_by_value(module)
+    return cloudpickle.dumps(value)

@@ -1,0 +1,93 @@
+"""A method: an estimator that a study fits as it is, as scikit-learn's `cross_validate` would."""
+
+import inspect
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from bagwise import defaults
+from bagwise.learners.foreign import ForeignLearner, ForeignMembers
+from bagwise.learners.foreign_input import (
+    InputForm,
+    input_form,
+    member_input,
+    numeric_means,
+    picks_columns,
+)
+from bagwise.learners.protocol import Draws, Fit, Learner
+from bagwise.learners.resolve import as_learner
+from bagwise.table.table import Table
+from bagwise.workflows.study.keys import digest, learner_key
+from bagwise.workflows.study.own_labels import class_labels
+
+_LEFT_OUT = ("n_jobs", "verbose", "estimator")  # The last has a key of its own.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(ForeignLearner):
+    """Unlike a bag's member, it sees the classes' own labels and keeps a `random_state` it has."""
+
+    as_is: ClassVar[bool] = True
+
+    def prepare(self, table: Table) -> Fit:
+        return partial(self._fit_as_is, table, input_form(self.estimator, table))
+
+    @property
+    def takes_frame(self) -> bool:
+        """Whether it gets a file's categories and blanks as they are."""
+        is_native = self._is_ours and not isinstance(self._member, ForeignLearner)
+        return is_native or picks_columns(self.estimator)
+
+    def key(self) -> str:
+        """Our own estimators count by what was set, so a parameter added later changes no key."""
+        estimator = self.estimator
+        if not self._is_ours:
+            return learner_key(self)
+        declared = inspect.signature(type(estimator)).parameters
+        changed = {
+            name: value
+            for name, value in estimator.get_params(deep=False).items()
+            if name not in _LEFT_OUT and repr(value) != repr(declared[name].default)
+        }
+        return digest(type(estimator), learner_key(self._member), changed)
+
+    @property
+    def _is_ours(self) -> bool:
+        return type(self.estimator).__module__.startswith("bagwise.estimators.")
+
+    @cached_property
+    def _member(self) -> Learner:
+        """The learner of one of our own estimators."""
+        member = getattr(self.estimator, "estimator", self.estimator)
+        return as_learner(defaults.LEARNER if member is None else member)
+
+    def _fit_as_is(self, table: Table, form: InputForm, draws: Draws) -> ForeignMembers:
+        columns, schema = draws.columns[0], table.schema
+        means = numeric_means(table, columns) if form == InputForm.ONE_HOT else np.zeros(0)
+        y: Any = class_labels(schema)[table.y]
+        if self._is_ours:  # It breaks ties by the declared order.
+            y = pd.Categorical.from_codes(table.y, pd.Index(class_labels(schema)))
+        estimator = self._seeded_clone(int(draws.seeds[0]))
+        arguments = self._fit_arguments(table, np.arange(table.n_rows))
+        # A copy, since the next method gets this fold too and a transformer may work in place.
+        estimator.fit(member_input(form, table, columns, means).copy(), y, **arguments)
+        fitted = np.empty(1, dtype=object)
+        fitted[0] = estimator
+        return ForeignMembers(fitted, draws.columns, means[None], np.array(form))
+
+    def _seeded_clone(self, seed: int) -> Any:
+        estimator = clone(self.estimator)
+        if self._unseeded:
+            seeds = np.random.default_rng(seed).integers(2**31, size=len(self._unseeded)).tolist()
+            estimator.set_params(**dict(zip(self._unseeded, seeds, strict=True)))
+        return estimator
+
+    @cached_property
+    def _unseeded(self) -> list[str]:
+        """Each `random_state` that is None. Left so, a resumed study would give other scores."""
+        parameters = self.estimator.get_params(deep=True).items()
+        return sorted(k for k, v in parameters if v is None and k.split("__")[-1] == "random_state")

@@ -1,0 +1,154 @@
+"""Running the jobs that a store lacks, on threads or a cluster, and saving them as they finish."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import compress
+from queue import SimpleQueue
+from typing import NamedTuple, Self
+
+from bagwise.tasks import Progress, no_progress, run_tasks, thread_count
+from bagwise.workflows.study.jobs import Job, perform
+from bagwise.workflows.study.store import Outcome, Store
+
+# A commit waits for the disk, which takes longer than many cells do.
+_SECONDS_BETWEEN_COMMITS = 0.1
+
+Save = Callable[[list[Outcome], float], None]
+"""Takes a job's outcomes and its estimated seconds, from any thread."""
+
+
+@dataclass
+class Tally:
+    """What became of the cells in one run."""
+
+    reused: int = 0
+    computed: int = 0
+    failed: int = 0
+    first_error: str = ""
+
+
+class Workload(NamedTuple):
+    jobs: Iterator[Job]
+    cells: int
+    seconds: float  # The sum of the jobs' estimates.
+    libraries: Iterable[str] = ()  # Those of which a cluster's workers must have our version.
+
+
+def run_jobs(
+    store: Store,
+    jobs: Callable[[], Iterable[Job]],
+    *,
+    n_jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> Tally:
+    """Run, roughly in order, the jobs that have no result yet, including those that failed before.
+
+    `jobs` is called twice and must give the same jobs each time, so that they need not be held.
+    """
+    lacking, seconds = bytearray(), 0.0
+    for job in jobs():
+        lacking.append(not all(store.has(job.keys)))
+        seconds += job.seconds * lacking[-1]
+    work = Workload(compress(jobs(), lacking), lacking.count(1), seconds)
+    tally = run_workload(store, work, thread_count(n_jobs), None, progress)
+    tally.reused = lacking.count(0)
+    return tally
+
+
+def run_workload(
+    store: Store,
+    work: Workload,
+    threads: int,
+    scheduler: str | None,
+    progress: Progress,
+    predictions: Store | None = None,
+) -> Tally:
+    tally = Tally()
+    if work.cells == 0:
+        return tally
+
+    def show(done: float) -> None:
+        progress(f"{tally.computed + tally.failed:,} of {work.cells:,} cells", done, work.seconds)
+
+    with _Writer(store, predictions, tally, show) as writer:
+        if scheduler is None:
+            _run_on_threads(work.jobs, writer.save, threads)
+        else:
+            from bagwise.workflows.study.cluster import run_on_cluster
+
+            with closing(run_on_cluster(work.jobs, scheduler, work.libraries)) as finishing:
+                for outcomes, seconds in finishing:
+                    writer.save(outcomes, seconds)
+    return tally
+
+
+def _run_on_threads(jobs: Iterator[Job], save: Save, threads: int) -> None:
+    """Each thread takes the next job when it is free, so a slow job holds up no other."""
+    lock = threading.Lock()
+
+    def next_job() -> Job | None:
+        with lock:
+            return next(jobs, None)
+
+    def work(_: int) -> None:
+        while job := next_job():
+            save(perform(job), job.seconds)
+
+    list(run_tasks(work, range(threads), threads))
+
+
+class _Writer:
+    """A thread that commits whatever has finished, ten times a second and once more at the end."""
+
+    def __init__(
+        self, store: Store, predictions: Store | None, tally: Tally, show: Callable[[float], None]
+    ) -> None:
+        self._store, self._predictions, self._tally, self._show = store, predictions, tally, show
+        self._finished: SimpleQueue[tuple[list[Outcome], float]] = SimpleQueue()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._write, daemon=True)
+        self._fault: BaseException | None = None
+        self._done = 0.0
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        self._closing.set()
+        while self._thread.is_alive():  # On Windows, Ctrl-C cannot interrupt an endless wait.
+            self._thread.join(_SECONDS_BETWEEN_COMMITS)
+        if kind is None and self._fault is not None:
+            raise self._fault
+
+    def save(self, outcomes: list[Outcome], seconds: float) -> None:
+        """Queue outcomes, or raise to stop a caller whose work can no longer be saved."""
+        if self._fault is not None or self._closing.is_set():
+            raise self._fault or InterruptedError
+        self._finished.put((outcomes, seconds))
+
+    def _write(self) -> None:
+        try:
+            while not self._closing.wait(_SECONDS_BETWEEN_COMMITS):
+                self._commit()
+            self._commit()
+        except BaseException as fault:
+            self._fault = fault
+
+    def _commit(self) -> None:
+        batch = [self._finished.get() for _ in range(self._finished.qsize())]
+        if not batch:
+            return
+        outcomes = [outcome for of_job, _ in batch for outcome in of_job]
+        cells = [each for each in outcomes if not each.is_prediction]
+        if self._predictions is not None:  # First, so that no saved cell lacks its predictions.
+            self._predictions.add([each for each in outcomes if each.is_prediction])
+        self._store.add(cells)
+        errors, tally = [each.error for each in cells if each.arrays is None], self._tally
+        tally.computed += len(cells) - len(errors)
+        tally.failed += len(errors)
+        tally.first_error = tally.first_error or "".join(errors[:1])
+        self._done += sum(seconds for _, seconds in batch)
+        self._show(self._done)

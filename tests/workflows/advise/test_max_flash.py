@@ -1,0 +1,91 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bagwise
+from bagwise.learners.registry import TWELVE
+from bagwise.workflows.advise.flash import flash_learners
+from bagwise.workflows.setup import default_learners
+from tests.tables import mixed_frame
+
+pytestmark = pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")
+
+
+def field(wanted, max_flash):
+    return flash_learners(default_learners(wanted, "bagging"), wanted, max_flash, 2, "normal")
+
+
+def test_refined_forests_join_only_under_a_budget_of_flash():
+    assert "refined-forest" not in {*field(None, np.inf)[0], *TWELVE}
+    for wanted in (None, "all", "refined-forest,c45"):
+        learners, warnings = field(wanted, 8000)
+        assert (learners["refined-forest"].budget, "knn" in learners, warnings) == (8000, False, [])
+    learners, [warning] = field("c45,knn", 8000)
+    assert (list(learners), "'knn'" in warning) == (["c45"], True)
+    with pytest.raises(bagwise.InputError, match="needs a learner that exports"):
+        field("knn", 8000)
+
+
+def test_the_saved_forest_keeps_the_budget_with_its_rule(run_cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X, y = mixed_frame(300, classes=2)
+    X.assign(day=range(300), kind=y).to_csv("rows.csv", index=False)
+    command = (
+        "advise rows.csv --learners stump,refined-forest --max-flash 900 --cost c1=3 --time day"
+    )
+    printed = run_cli(
+        *command.split(), "--effort=quick", "--save", "m", "--report", "m.html", "--json"
+    ).stdout
+    found, export = json.loads(printed), bagwise.export_model("m", "m.c", compact=True)
+    assert (found["learner"], found["budget"]["fits"]) == ("refined-forest", True)
+    assert (found["flash"], found["stack"]) == (export.flash, export.stack)
+    assert export.flash <= found["budget"]["max_flash"] == 900
+    assert bagwise.load_model("m").ensemble_.has_rule
+    assert "The 1/m law" in (tmp_path / "m.html").read_text(encoding="utf-8")
+
+
+def test_a_plain_bag_is_cut_to_the_flash_and_the_cost_is_stated(tmp_path):
+    X, y = bagwise.read_data("waveform")
+    advice = bagwise.advise(X[:300], y[:300], learners="tree", pool=20, max_flash="3kB")
+    assert advice.members > 1
+    assert 2500 < bagwise.export_model(advice.model, tmp_path / "m.c", compact=True).flash <= 3000
+    assert advice.budget.cost == pytest.approx(advice.cv_score - advice.best.score)
+    assert f"{advice.flash:,} bytes of flash" in " ".join(repr(advice).split())
+    assert advice.budget.cost > 0
+
+
+def test_the_folds_are_scored_as_floats_would_predict():
+    X = pd.DataFrame({"stamp": 1e10 + np.arange(100.0)})  # One float, and a hundred doubles.
+    y, options = np.arange(100) < 50, {"learners": "stump", "pool": 10}
+    assert bagwise.advise(X, y, **options).cv_score < 0.05
+    assert bagwise.advise(X, y, **options, max_flash="8kB").cv_score == pytest.approx(0.5, abs=0.05)
+
+
+def test_when_nothing_fits_standard_error_says_what_was_saved(run_cli, tmp_path):
+    command = "advise iris --learners stump --pool 10 --max-flash 100 --json --save"
+    done = run_cli(*command.split(), tmp_path / "m")
+    assert f"No model fits the budget. The model saved as {tmp_path / 'm'}" in done.stderr
+    assert not json.loads(done.stdout)["budget"]["fits"]
+
+
+def test_a_choice_that_cannot_be_exported_comes_with_one_that_can():
+    advice = bagwise.advise(*bagwise.read_data("iris"), learners="oner,stump", pool=10)
+    assert (advice.learner, advice.exportable_rival.learner) == ("oner", "stump")
+    assert "The best model that can is" in " ".join(repr(advice).split())
+
+
+def test_a_refined_forest_is_fitted_single_and_has_no_size_curve():
+    X, y = mixed_frame()
+    forest = bagwise.RefinedForest(max_flash=800)
+    assert isinstance(bagwise.fit_model(forest, X, y, metric="mcc"), bagwise.RefinedForest)
+    with pytest.raises(bagwise.InputError, match="sized by its budget"):
+        bagwise.size_curve(forest, X, y)
+
+
+def test_a_column_that_floats_cannot_hold_is_named():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"seconds": 1.7e9 + rng.permutation(200), "other": rng.normal(size=200)})
+    with pytest.warns(bagwise.BagwiseWarning, match="values of 'seconds' are too large"):
+        bagwise.advise(X, X.seconds > 1.7e9 + 99, learners="stump", pool=10, max_flash="2kB")
