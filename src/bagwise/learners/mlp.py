@@ -8,7 +8,6 @@ Unlike WEKA's, training is in single precision.
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import compress
 from numbers import Real
 from typing import Self
 
@@ -39,7 +38,6 @@ from bagwise.table.table import Table
 
 _INITIAL_WEIGHT = 0.05
 _SATURATION = 45.0
-_SELDOM_ALL_LEFT_OUT = 15  # rows, by a fold and a bootstrap sample
 _MAX_RATE = 1e3  # With heavier rows than this, weights could overflow; WEKA starts again instead.
 _NUMBERS_PER_BATCH = 110_000_000
 
@@ -124,14 +122,6 @@ class MlpLearner(CalibratedLearner):
         fit = [(15e4, 1), (28, size.rows * shape.n_inputs), (0.94, training)]
         units = shape.n_hidden + size.classes
         return fit, [(2.4, shape.n_inputs), (7.9, units), (0.051, shape.n_weights)]
-
-    def corrections(self, table: Table) -> list[str]:
-        for values in compress(table.values, table.schema.arities == 0):
-            counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
-            n_telling = counts.sum() - counts.max(initial=0) or counts.sum()
-            if 0 < n_telling <= _SELDOM_ALL_LEFT_OUT:  # A sample may make it constant, or blank.
-                return ["constant columns"]
-        return []
 
     def scaled_down(self, schema: Schema) -> Self:
         is_narrow = self._shape(schema, int(input_widths(schema).sum())).is_narrow

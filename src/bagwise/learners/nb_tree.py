@@ -34,7 +34,6 @@ from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
 from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
 from bagwise.learners.tree.ranks import Ranked, rank_table
 from bagwise.learners.tree.search import Search, begin_member, column_split, make_search
-from bagwise.learners.tree.thresholds import has_extreme_units
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
@@ -59,9 +58,6 @@ class NBTreeLearner(CalibratedLearner):
             return NBTreeMembers(draws.columns, *map(Ragged.of, zip(*trees, strict=True)))
 
         return fit
-
-    def corrections(self, table: Table) -> list[str]:
-        return ["units"] * has_extreme_units(table)
 
     def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
         n, m, c = size.rows, size.columns, size.classes

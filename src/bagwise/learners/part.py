@@ -24,7 +24,6 @@ from bagwise.learners.tree.partial import Grower, Rule, grow_rule, make_grower
 from bagwise.learners.tree.pessimistic import make_confidence
 from bagwise.learners.tree.ranks import rank_table
 from bagwise.learners.tree.search import begin_member, make_search
-from bagwise.learners.tree.thresholds import has_extreme_units
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
@@ -116,9 +115,6 @@ class PartLearner(CalibratedLearner):
             return PartMembers(*map(Ragged.of, zip(*lists, strict=True)))
 
         return fit
-
-    def corrections(self, table: Table) -> list[str]:
-        return ["units"] * has_extreme_units(table)
 
     def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
         n, m = size.rows, size.columns

@@ -82,13 +82,6 @@ class Learner(ABC):
     def can_take(self, table: Table) -> bool:
         return self.takes_sparse or not is_sparse(table)
 
-    def corrections(self, table: Table) -> list[str]:
-        """Name each change to this `version` that may alter its predictions on this table.
-
-        A study then computes those cells again, and keeps the ones of all other tables.
-        """
-        return []
-
     def scaled_down(self, schema: Schema) -> Self:
         """A learner that, on a tiny table, quickly runs the kernels that this one needs here."""
         return type(self)()

@@ -10,8 +10,6 @@ A piece is an entry in the node's rows, next to its fellows. It has the row's wh
 complete row that weight times the number of pieces, so that counts stay whole numbers.
 """
 
-import numpy as np
-
 from bagwise.arrays import Array, Floats
 from bagwise.jit import inner
 from bagwise.jit.casts import intp
@@ -20,18 +18,11 @@ from bagwise.learners.tree.criteria import GAIN, Rules
 from bagwise.learners.tree.histogram import Workspace, sort_rows
 from bagwise.learners.tree.nodes import MAX_WEIGHT
 from bagwise.learners.tree.ranks import Ranked, rank_of
-from bagwise.table.table import Table
 
 UNBOUNDED = 0
 MOST_EXACT_WEIGHT = 1000  # Up to so many rows, fractions are unbounded, as in WEKA.
 _MOST_PIECES = 16
 _PIECES_IN_ALL = 1_000_000  # A huge table gets fewer a row, to save memory.
-
-
-def may_be_bounded(table: Table) -> bool:
-    """Whether a tree on some of these rows may have its fractions bounded."""
-    weight = max(table.n_rows, table.class_totals().sum())
-    return weight > MOST_EXACT_WEIGHT and bool(np.isnan(table.values).any())
 
 
 def count_pieces(ranked: Ranked, rules: Rules, draws: Draws, weights: Floats) -> list[int]:

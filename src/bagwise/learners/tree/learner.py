@@ -7,14 +7,12 @@ from typing import ClassVar
 
 from bagwise.learners.common.cost import Size, Terms
 from bagwise.learners.protocol import Draws, Fit
-from bagwise.learners.tree.criteria import RATIO, Rules
-from bagwise.learners.tree.fractions import may_be_bounded
+from bagwise.learners.tree.criteria import Rules
 from bagwise.learners.tree.grow import grow_trees
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.learners.tree.prune import Pruning
 from bagwise.learners.tree.ranks import rank_table
 from bagwise.learners.tree.settings import TreeLearner
-from bagwise.learners.tree.thresholds import has_extreme_units
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -47,11 +45,6 @@ class GrowingLearner(TreeLearner):
         )
         predict = [(10, 1), (2.3, levels), (0.9, size.classes)]
         return list(zip(self.fit_rates, amounts, strict=True)), predict
-
-    def corrections(self, table: Table) -> list[str]:
-        if self.plan(table.schema, table.schema.n_columns)[0].criterion == RATIO:
-            return ["units"] * has_extreme_units(table)
-        return ["fractions"] * may_be_bounded(table)
 
     def prepare(self, table: Table) -> Fit:
         ranked = rank_table(table)

@@ -5,7 +5,6 @@ apart. In a column of small units, that *tolerance* would rule out most cuts or 
 for a column in which it joins a run of more than a twentieth of the distinct values.
 """
 
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,6 @@ from bagwise.arrays import Array, Bools, Floats
 from bagwise.jit import inlined, inner
 from bagwise.learners.tree.ranks import Ranked, rank_of, rank_up_to
 from bagwise.learners.tree.sparse import mark_sparse
-from bagwise.table.table import Table
 
 _TOLERANCE = 1e-5
 _LONGEST_RUN = 0.05
@@ -67,15 +65,3 @@ def lower_threshold(ranked: Ranked, own: MemberValues, column: int, threshold: f
     while not own.present[index]:
         index -= 1
     return ranked.values[index]
-
-
-def has_extreme_units(table: Table) -> bool:
-    """Whether some sample of the table may get other thresholds than WEKA's tolerances give."""
-    for values in compress(table.values, table.schema.arities == 0):
-        distinct = np.unique(values[~np.isnan(values)])
-        apart = np.flatnonzero(distinct[:-1] + _TOLERANCE < distinct[1:])
-        longest = np.diff(apart, prepend=-1, append=len(distinct) - 1).max() - 1
-        # A sample has fewer values, so its runs may be a larger share of them.
-        if longest > _LONGEST_RUN / 2 * len(distinct) or (_TWO_ULPS * abs(distinct) > 1e-6).any():
-            return True
-    return False

@@ -25,7 +25,7 @@ from bagwise.workflows.study.predictions import (
 from bagwise.workflows.study.store import Outcome, pack, unpack
 
 # Raise it when the draws, the combining or the scoring change, so that old cells are not reused.
-CELL_VERSION = 1
+CELL_VERSION = 2
 
 
 class Cell(NamedTuple):

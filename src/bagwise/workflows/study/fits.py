@@ -1,19 +1,16 @@
 """The fits that a data set gets on each fold, and the keys of their cells."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from bagwise.ensemble.schemes import make_recipe, single_recipe
 from bagwise.learners.protocol import Learner
-from bagwise.table.folds import assign_folds, splits
 from bagwise.table.table import Table
-from bagwise.table.weights import with_weights_as_counts
 from bagwise.workflows.study.cell import CELL_VERSION
 from bagwise.workflows.study.inputs import Inputs
 from bagwise.workflows.study.keys import digest, learner_key
-from bagwise.workflows.study.metrics import StudyMetric, has_rule
+from bagwise.workflows.study.metrics import StudyMetric
 from bagwise.workflows.study.own_labels import needs_own_labels
 from bagwise.workflows.study.plan import METHODS, Settings
 from bagwise.workflows.study.predictions import Model
@@ -62,25 +59,17 @@ def plan_fits(
     entries: Mapping[str, Learner],
     entry_keys: Mapping[str, str],
     settings: Settings,
-    repeats: int,
     sizes: Sequence[int],
     metrics: Sequence[StudyMetric],
 ) -> list[Fit]:
     inputs = Inputs(table)
     has_scorers = any(metric.scorer for metric in metrics)
-    is_scaled = _has_weights_scaled_up(table, settings, repeats)
     tested = table.n_rows // settings.folds
     fits = []
     for name, learner in entries.items():
         cost = learner.cost(table.schema, table.n_rows - tested)
-        corrections = learner.corrections(table)
         for method, model in zip(METHODS, models_of(learner, table, settings), strict=False):
             seen, seen_key = inputs.of(learner, needs_source=has_scorers)
-            if is_scaled and model.recipe.sampling.keeps_all_rows and not model.is_estimator:
-                seen_key = digest(seen_key, "weights as counts")
-            # Format 1's forests counted constant columns among those drawn.
-            if changes := corrections + ["skip_constant"] * (model.recipe.scheme == "forest"):
-                seen_key = digest(seen_key, changes)
             key = partial(_key, seen_key, entry_keys[name], method, model, settings.seed)
             own_sizes = [1] if method == "single" else sizes
             scored = [[Scored(key(m, metric), metric, m) for m in own_sizes] for metric in metrics]
@@ -105,18 +94,6 @@ def model_keys(fits: Sequence[Fit]) -> dict[str, list[str]]:
     }
 
 
-def _has_weights_scaled_up(table: Table, settings: Settings, repeats: int) -> bool:
-    """Whether some training set's weights average below 1, which spoilt format 1's results."""
-    if table.weights is None or table.weights[table.weights > 0].min() >= 1:
-        return False
-    for repeat in range(repeats):
-        for train, _ in splits(assign_folds(table, settings.folds, settings.seed, repeat)):
-            trained = replace(table, weights=table.weights[train])
-            if with_weights_as_counts(trained) is not trained:
-                return True
-    return False
-
-
 def _key(
     table: str,
     entry: str,
@@ -127,7 +104,4 @@ def _key(
     metric: StudyMetric | None,
 ) -> str:
     kind = [method, members, model.recipe.scheme, model.recipe.combine]
-    # In format 1, a user's estimator got our labels and our decision rule. Those cells are stale.
-    had_rule = metric is not None and has_rule(metric.metric)
-    corrected = ["own labels"] * (model.own_labels or (model.is_estimator and had_rule))
-    return digest(CELL_VERSION, table, entry, kind, [metric and metric.identity, seed], *corrected)
+    return digest(CELL_VERSION, table, entry, kind, [metric and metric.identity, seed])

@@ -71,9 +71,7 @@ def compute_study(
         )
     keys = {name: entry_key(entry) for name, entry in entries.items()}
     fits = {
-        name: plan_fits(
-            table, entries, keys, settings, repeats[name], sizes, [*metrics[name].values()]
-        )
+        name: plan_fits(table, entries, keys, settings, sizes, [*metrics[name].values()])
         for name, table in tables.items()
     }
     with ExitStack() as stack:
