@@ -186,6 +186,11 @@ def collapsed(tree):
     return Tree(tree.totals, tree.test, tree.shares, [collapsed(each) for each in tree.children])
 
 
+def laplace_corrected(tree):
+    totals = tree.totals + 1 if tree.totals.any() else tree.totals
+    return Tree(totals, tree.test, tree.shares, [laplace_corrected(each) for each in tree.children])
+
+
 def surcharge(n, e, z=0.6744897501960817):
     if e == 0:
         return n * (1 - 0.25 ** (1 / n))

@@ -256,6 +256,8 @@ class C45(SingleClassifier):
         A split needs two branches with at least this many rows.
     prune : bool, default=True
         If false, only the splits that do not lower the training error are undone.
+    laplace : bool, default=False
+        Laplace's correction: a leaf's probabilities count one more row of each class.
     max_features, n_best_splits, skip_constant
         As in `RandomTree`, but all columns are searched by default.
 
@@ -271,6 +273,7 @@ class C45(SingleClassifier):
     confidence: float = 0.25
     min_leaf_weight: float = 2.0
     prune: bool = True
+    laplace: bool = False
     max_features: int | float | str | None = None
     n_best_splits: int = 1
     skip_constant: bool = False

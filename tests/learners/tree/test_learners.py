@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import bagwise
 from bagwise import BaggingClassifier
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.schemes import single_recipe
@@ -78,6 +79,17 @@ def test_a_forest_skips_constant_columns_but_one_of_the_first_release_grows_on_a
     assert not forest.set_params(n_estimators=3).fit(X, y).estimator_.skip_constant
 
 
+def test_laplaces_correction_is_saved_and_exported(tmp_path):
+    X, y = mixed_frame()
+    bag = BaggingClassifier("c45(laplace=True)", 3, random_state=0).fit(X, y)
+    assert bag.predict_proba(X).min() > 0
+    bagwise.save_model(bag, tmp_path / "model")
+    loaded = bagwise.load_model(tmp_path / "model")
+    assert loaded.estimator_.laplace
+    assert_array_equal(loaded.predict_proba(X), bag.predict_proba(X))
+    bagwise.export_model(loaded, tmp_path / "model.onnx", verify=X)
+
+
 def test_ties_between_columns_go_to_the_first_or_follow_the_seed():
     y = np.arange(40) % 2
     table = make_table(np.column_stack([y, y, y]), y)
@@ -132,6 +144,7 @@ def test_stricter_settings_give_smaller_trees(name, smaller):
         ("stump", "skip_constant", ["yes"]),
         ("c45", "confidence", [0, 0.6, "low", np.nan]),
         ("c45", "prune", ["no"]),
+        ("c45", "laplace", ["no"]),
         ("c45", "min_leaf_weight", [0, -1, np.inf, None]),
         ("reptree", "n_folds", [1, 2.5]),
     ],

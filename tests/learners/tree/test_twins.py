@@ -72,6 +72,12 @@ def test_c45_equals_its_twin_before_and_after_pruning(case):
     assert_predicts_like(naive.c45_pruned(grown, rows, []), native_learner("c45"), table, draws)
 
 
+def test_laplaces_correction_adds_a_row_of_each_class_to_every_leaf(case):
+    table, draws, rows = case
+    twin = naive.laplace_corrected(naive.collapsed(naive.c45_grown(rows, rows)))
+    assert_predicts_like(twin, native_learner("c45", prune=False, laplace=True), table, draws)
+
+
 @pytest.mark.parametrize("blank", [0, 0.15])
 def test_c45_raises_subtrees_as_its_twin_does(blank):
     raisings = []

@@ -2,11 +2,12 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
 from bagwise.learners.common.cost import Size, Terms
-from bagwise.learners.protocol import Draws, Fit
+from bagwise.learners.protocol import Draws
 from bagwise.learners.tree.criteria import Rules
 from bagwise.learners.tree.grow import grow_trees
 from bagwise.learners.tree.nodes import TreeMembers
@@ -15,6 +16,8 @@ from bagwise.learners.tree.ranks import rank_table
 from bagwise.learners.tree.settings import TreeLearner
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
+
+TreeFit = Callable[[Draws], TreeMembers]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +49,7 @@ class GrowingLearner(TreeLearner):
         predict = [(10, 1), (2.3, levels), (0.9, size.classes)]
         return list(zip(self.fit_rates, amounts, strict=True)), predict
 
-    def prepare(self, table: Table) -> Fit:
+    def prepare(self, table: Table) -> TreeFit:
         ranked = rank_table(table)
 
         def fit(draws: Draws) -> TreeMembers:
