@@ -1,10 +1,12 @@
 """The public surface as plain data: names, signatures, defaults, options and JSON keys.
 
 `python -m tests.released.surface NAME` records it as surfaces/NAME.json, once for each release.
+Beside it, NAME.txt lists the names that the release's user docs show. Only those are promised.
 """
 
 import inspect
 import json
+import re
 import sys
 from contextlib import chdir
 from pathlib import Path
@@ -31,6 +33,7 @@ JSON_COMMANDS = (
 )
 # Holds the unfitted model. It was never documented, and is no JSON key.
 INTERNAL = {"blueprint"}
+DEVELOPER_PAGES = {"architecture", "add-a-learner"}
 
 
 def parameters(function):
@@ -120,6 +123,20 @@ def json_keys():
     return found
 
 
+def names_in(value):
+    if not isinstance(value, dict):
+        return set()
+    return set(value).union(*map(names_in, value.values()))
+
+
+def shown_names(surface, checkout):
+    """The surface's names that stand in the code spans and blocks of a checkout's user docs."""
+    pages = [checkout / "README.md", *(checkout / "docs").glob("*.md")]
+    text = "\n".join(page.read_text() for page in pages if page.stem not in DEVELOPER_PAGES)
+    code = " ".join(span for _, span in re.findall(r"(`+)(.+?)\1", text, re.DOTALL))
+    return sorted(names_in(surface) & set(re.findall(r"--?[a-z][\w-]*|\w+", code)))
+
+
 PARTS = {each.__name__: each for each in (signatures, results, options, json_keys)}
 
 if __name__ == "__main__":
@@ -127,3 +144,5 @@ if __name__ == "__main__":
         surface = {name: part() for name, part in PARTS.items()}
     with (FOLDER / f"{sys.argv[1]}.json").open("x") as file:
         file.write(json.dumps(surface, sort_keys=True, separators=(",", ":")) + "\n")
+    names = shown_names(surface, Path(bagwise.__file__).parents[2])
+    (FOLDER / f"{sys.argv[1]}.txt").write_text("\n".join(names) + "\n")

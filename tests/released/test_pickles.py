@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 
 import bagwise
-from tests.released.estimators import FOLDER, frames
+from tests.released.estimators import FOLDER, assert_as_released, frames
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
@@ -31,11 +31,8 @@ def released(request):
 
 def test_it_predicts_as_it_did(released):
     name, model, expected = released
-    new = frames(name)[2]
     for each in (model, pickle.loads(pickle.dumps(model))):
-        assert each.predict(new).tolist() == expected["labels"]
-        # The perceptron works in float32, and processors differ in their last digits.
-        assert_allclose(each.predict_proba(new), expected["proba"], rtol=0, atol=1e-5)
+        assert_as_released(each, name, expected)
 
 
 def test_it_can_be_shown_cloned_and_saved(released, tmp_path):
@@ -46,7 +43,7 @@ def test_it_can_be_shown_cloned_and_saved(released, tmp_path):
     assert clone(model).fit(X, y).predict(new).shape == (len(new),)
     if name != "scikit-learn":
         bagwise.save_model(model, tmp_path / "model")
-        assert bagwise.load_model(tmp_path / "model").predict(new).tolist() == expected["labels"]
+        assert_as_released(bagwise.load_model(tmp_path / "model"), name, expected)
 
 
 def test_a_bag_knows_its_samples_and_can_grow(released):
