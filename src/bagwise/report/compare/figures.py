@@ -1,11 +1,10 @@
 """Two pictures of a comparison. Each grows with the methods, so that no labels overlap."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from bagwise.report.compare.grids import group_letter, group_letters
 from bagwise.report.render.figure import (
@@ -21,6 +20,10 @@ from bagwise.report.render.figure import (
 from bagwise.report.render.text import clip
 from bagwise.report.render.wrapping import wrap
 from bagwise.workflows.compare.compare import Comparison
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # The diagram is laid out in inches, downwards from its scale.
 _LINE, _BAR, _ARM, _TOP = 0.26, 0.13, 0.42, 0.62
@@ -44,7 +47,7 @@ def rank_bars(comparison: Comparison, ax: Axes | None = None) -> Figure:
         axes.errorbar(rank, row, xerr=half, fmt="o", color=colour, mfc=face, capsize=3)
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10]))
+    axes.locator_params("x", nbins=12, integer=True, steps=[1, 2, 5, 10])
     axes.tick_params(axis="y", length=0)
     return figure_of(axes)
 

@@ -1,25 +1,26 @@
 """The look of every figure, and the ways to save one.
 
 Figures are plain matplotlib objects outside pyplot's registry. The same figure gives the same
-bytes. Pass users' text through `label` before drawing it.
+bytes. Pass users' text through `label` before drawing it. matplotlib takes half a second to
+import, so that waits for the first figure: a report can name its figures and still print quickly.
 """
+
+from __future__ import annotations
 
 import io
 import threading
 import warnings
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
-
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
+from typing import IO, TYPE_CHECKING, Any
 
 from bagwise.errors import InputError
 from bagwise.files import PathLike, check_writable, replacing
 from bagwise.report.render.text import clip
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -38,16 +39,13 @@ _SAVING: Any = {"svg.hashsalt": "bagwise", "svg.fonttype": "none", "pdf.fonttype
 _saving_lock = threading.Lock()
 
 
-class NotebookFigure(Figure):
-    """A figure that shows itself in a notebook without pyplot's help."""
-
-    def _repr_svg_(self) -> str:
-        return to_svg(self)
-
-
 def new_figure(width: float = 7.0, height: float = 4.0) -> Figure:
     """An empty figure that lays itself out. Sizes are in inches."""
-    figure = NotebookFigure(figsize=(width, height), layout="constrained", facecolor="white")
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(width, height), layout="constrained", facecolor="white")
+    vars(figure)["_repr_svg_"] = partial(to_svg, figure)  # A notebook shows it without pyplot.
     FigureCanvasAgg(figure)
     return figure
 
@@ -59,6 +57,8 @@ def new_axes(figure: Figure, *position: Any, **style: str) -> Axes:
 
 def axes_or_new(ax: Axes | None, width: float, height: float, **style: str) -> Axes:
     """The caller's axes, styled, or else the only axes of a new figure of this size."""
+    from matplotlib.axes import Axes
+
     if ax is not None and not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")
     return style_axes(new_figure(width, height).add_subplot() if ax is None else ax, **style)
@@ -66,10 +66,7 @@ def axes_or_new(ax: Axes | None, width: float, height: float, **style: str) -> A
 
 def figure_of(axes: Axes) -> Figure:
     """The whole figure, even of axes in a subfigure."""
-    figure = axes.figure
-    while not isinstance(figure, Figure):
-        figure = figure.figure
-    return figure
+    return axes.figure.canvas.figure
 
 
 def style_axes(axes: Axes, *, x: str = "", y: str = "", title: str = "", grid: str = "y") -> Axes:
@@ -94,6 +91,9 @@ def label(text: object, width: int = 36) -> str:
 
 def text_width(text: str, size: float = FONT_SIZE) -> float:
     """The inches that a label takes."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         font = FontProperties(size=size)
@@ -125,6 +125,8 @@ def _format(path: PathLike) -> str:
 
 
 def _save(figure: Figure, file: IO[bytes], kind: str) -> None:
+    import matplotlib
+
     with _saving_lock, matplotlib.rc_context(_SAVING), warnings.catch_warnings():
         if kind == "svg":  # Its text stays text, which the viewer's own fonts draw.
             warnings.filterwarnings("ignore", "Glyph .* missing")

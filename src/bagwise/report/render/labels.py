@@ -5,15 +5,15 @@ Crowded points go first. A box is (left, bottom, right, top), in 72nds of an inc
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.transforms import ScaledTranslation
 
 from bagwise.arrays import Floats
 from bagwise.report.render.figure import FONT_SIZE, GREY, INK, figure_of, text_width
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MARK = 4.0
 _HEIGHT = FONT_SIZE + 3.0
@@ -23,8 +23,11 @@ _ANGLES = np.radians([0, 180, 90, 270, 45, 315, 135, 225, 20, 340, 160, 200, 70,
 _TEXT: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": FONT_SIZE, "color": INK}
 
 
-def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
+def label_points(axes: "Axes", points: Floats, names: Sequence[str]) -> None:
     """Call this once the limits are set. A name far from its point gets a line to it."""
+    from matplotlib.lines import Line2D
+    from matplotlib.transforms import ScaledTranslation
+
     figure = figure_of(axes)
     figure.draw_without_rendering()
     frame = axes.get_window_extent()

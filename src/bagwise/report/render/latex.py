@@ -6,8 +6,12 @@ too long continues in further floats. On a narrower page, graphicx scales it dow
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
+from bagwise.files import write_text
+from bagwise.report.document import Document, Paragraph, Plot, named
+from bagwise.report.render.figure import save_figure
 from bagwise.report.render.grid import Entry, Grid
 from bagwise.report.render.latex_text import escape, printable
 from bagwise.report.render.wrapping import ems, wrap
@@ -53,6 +57,20 @@ class _Line(NamedTuple):
 
 
 Row = list[list[_Line]]  # The lines of each column.
+
+
+def write(document: Document, folder: Path, label: str = "tab:") -> list[Path]:
+    """Write each named table and paragraph as a .tex file, and each named figure as a PDF."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {folder / name: block for name, block in named(document, "latex").items()}
+    for path, block in files.items():
+        if isinstance(block, Plot):
+            save_figure(block.draw(), path)
+        elif isinstance(block, Paragraph):  # Sloppy, since long names cannot be hyphenated.
+            write_text(path, f"\\begin{{sloppypar}}\n{escape(block.text)}\n\\end{{sloppypar}}\n")
+        else:
+            write_text(path, table(block, caption=block.caption, label=label + block.name))
+    return list(files)
 
 
 def table(grid: Grid, *, caption: str, label: str) -> str:

@@ -5,18 +5,25 @@ is escaped, so users' text stays text.
 """
 
 import platform
-from functools import cache
-from importlib.metadata import version
+from functools import cache, partial
 from typing import Any
 
-import jinja2
 from markupsafe import Markup
 
 from bagwise import __version__
+from bagwise.report.document import Document, blocks
 from bagwise.report.render.figure import to_svg
 from bagwise.report.render.text import escape_controls, listed, p_phrase, p_value
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Numba", "scikit-learn", "matplotlib")
+
+
+def render(document: Document) -> str:
+    title = document.title
+    if document.subject:
+        title = f"{document.subject}: {title[0].lower()}{title[1:]}"
+    shown = partial(blocks, medium="page", grouped=True)
+    return render_page("page.html", title=title, document=document, blocks=shown)
 
 
 def render_page(template: str, /, **context: Any) -> str:
@@ -31,7 +38,11 @@ def embedded(page: str, *, height: int = 640) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> Any:
+    from importlib.metadata import version
+
+    import jinja2
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("bagwise.report"),
         autoescape=True,

@@ -8,11 +8,35 @@ from rich.console import Console
 from rich.text import Text
 
 from bagwise.errors import escape_controls as escape_controls
+from bagwise.report.document import Block, Bullets, Document, Heading, Paragraph, blocks
 from bagwise.report.render.grid import Grid
 
 WIDTH = 80
 _GAP = "  "
 _NARROWEST_NAME = 12
+
+
+def render(document: Document, *, details: bool = False) -> str:
+    """Figures and facts are left out."""
+    shown = blocks(document.parts, "details" if details else "text")
+    return sections(*(_block(each, details) for each in shown))
+
+
+def _block(block: Block, details: bool) -> str:
+    match block:
+        case Heading(text, level, in_text) if details or in_text:
+            line = clip(text, WIDTH)
+            return f"{line}\n{'=-'[level > 2] * cell_len(line)}"
+        case Paragraph(text, _, label):
+            return paragraph(f"{label}: {text}" if label else text)
+        case Bullets(items, mark):
+            return "\n".join(paragraph(each, first=mark, indent=" " * len(mark)) for each in items)
+        case Grid():
+            rows = block.rows if details else block.rows[: block.rows_in_text]
+            hidden = len(block.rows) - len(rows)
+            lines = [paragraph(block.caption), table(block._replace(rows=rows))]
+            return "\n".join(filter(None, [*lines, f"... and {hidden:,} more" * bool(hidden)]))
+    return ""
 
 
 def clip(text: object, width: int) -> str:
