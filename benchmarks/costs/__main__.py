@@ -12,7 +12,7 @@ import click
 import numpy as np
 from scipy.optimize import minimize
 
-from bagwise.learners.common.cost import Size
+from bagwise.learners.common.cost import TableSize
 from bagwise.learners.compiling.ahead import exercise
 from bagwise.learners.registry import native_learner
 from benchmarks.costs.measure import measure
@@ -51,7 +51,7 @@ def measurements(part, learners, kept):
 def fitted_rates(records, part):
     terms = np.array(
         [
-            each["learner"].cost_terms(Size.of(each["schema"], each["rows"]), each["schema"])[
+            each["learner"].cost_terms(TableSize.of(each["schema"], each["rows"]), each["schema"])[
                 PARTS.index(part)
             ]
             for each in records

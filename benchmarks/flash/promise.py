@@ -12,7 +12,7 @@ from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.export.compact_c import footprint
 from bagwise.export.exportable import EXPORTABLE
 from bagwise.export.exporting import export_ensemble
-from bagwise.learners.common.singles import as_singles
+from bagwise.learners.common.float32 import as_singles
 from bagwise.learners.registry import native_learner
 from benchmarks.flash.chip import emulate, link
 from benchmarks.flash.data import REPORTED, print_head, print_row, split

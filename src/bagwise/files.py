@@ -18,7 +18,7 @@ _unfinished: set[Path] = set()
 
 
 def check_writable(path: PathLike) -> None:
-    """Refuse an output path before the long work that would fill it."""
+    """Refuse an unwritable output path early, before any long computation."""
     target = Path(path)
     if target.is_dir():
         raise InputError(f"Cannot write '{target}': it is a folder.")
@@ -31,8 +31,8 @@ def check_writable(path: PathLike) -> None:
 
 
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
-    """Also refuse an output that would destroy one of the command's other files."""
-    # A reader expands ~, which a shell does not always do.
+    """Refuse outputs that are unwritable or would overwrite another of the command's files."""
+    # The readers expand ~ in a path, so do the same here.
     taken = [Path(os.path.expanduser(each)).resolve() for each in inputs if each is not None]  # noqa: PTH111
     for output in outputs:
         if output is not None:
@@ -49,7 +49,7 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
 def _is_same(path: Path, other: Path) -> bool:
     if path.exists() and other.exists():
         return path.samefile(other)
-    # macOS ignores the case of a name, which Path knows only of Windows.
+    # macOS ignores case in file names, but Path does so only on Windows.
     return path == other or (sys.platform == "darwin" and str(path).lower() == str(other).lower())
 
 

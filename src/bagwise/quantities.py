@@ -15,7 +15,7 @@ _QUANTITY = re.compile(r"\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\S*)\s*")
 
 
 def parse_bytes(what: str, wanted: Any) -> float:
-    """A limit in bytes. None is no limit."""
+    """Parse a size limit such as "200kB" into bytes. None gives infinity."""
     return _quantity(what, wanted, _BYTES, "200kB or 1.5MB")
 
 

@@ -21,7 +21,7 @@ _worker = threading.local()
 
 
 def no_progress(label: str, done: float, total: float) -> None:
-    """The Progress of a caller who is not watching."""
+    """A Progress callback that does nothing."""
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -42,7 +42,7 @@ def run_tasks(
 ) -> Iterator[Result]:
     """Yield `task(item)` in the items' order.
 
-    Only `ahead` results a thread wait for the consumer, so memory is flat in the number of items.
+    At most `ahead` results per thread are buffered, so memory does not grow with the items.
     """
     threads = thread_count(n_jobs)
     if threads == 1:
@@ -64,12 +64,12 @@ def run_tasks(
 
 
 def sklearn_config() -> dict[str, Any]:
-    """scikit-learn's settings, which it keeps for each thread. Importing it would take a second."""
+    """scikit-learn's thread-local settings, if it is loaded. Importing it would take a second."""
     return getattr(sys.modules.get("sklearn"), "get_config", dict)()
 
 
 def use_sklearn_config(config: dict[str, Any]) -> None:
-    """Give this thread another's settings, as far as its scikit-learn knows them."""
+    """Apply scikit-learn settings from another thread or process, skipping unknown keys."""
     if known := config.keys() & sklearn_config().keys():
         sys.modules["sklearn"].set_config(**{name: config[name] for name in known})
 
@@ -86,7 +86,7 @@ def _result(future: Future[Result]) -> Result:
 
 
 def stop_if_abandoned() -> None:
-    """End the current task if nobody waits for it. Long fits call this between kernels."""
+    """End the current task if its caller has stopped waiting. Call this between kernels."""
     abandoned = getattr(_worker, "abandoned", None)
     if abandoned is not None and abandoned.is_set():
         raise CancelledError

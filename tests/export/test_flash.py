@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 from bagwise.export.compact_c import footprint
 from bagwise.export.exporting import export_ensemble
-from bagwise.learners.common.singles import as_singles
+from bagwise.learners.common.float32 import as_singles
 from bagwise.table.encode import make_table
 from benchmarks.flash.chip import emulate, link
 from tests.export.ensembles import awkward_rows, fit, mixed_model

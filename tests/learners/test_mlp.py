@@ -12,7 +12,7 @@ from bagwise.errors import InputError
 from bagwise.learners.backprop import networks as networks_module
 from bagwise.learners.backprop.narrow import train_narrow
 from bagwise.learners.backprop.networks import Networks
-from bagwise.learners.backprop.shape import Shape
+from bagwise.learners.backprop.shape import NetworkShape
 from bagwise.learners.backprop.wide import train_wide
 from bagwise.learners.members import Ragged
 from bagwise.learners.mlp import MlpLearner
@@ -61,9 +61,9 @@ def test_neither_its_lane_nor_pauses_change_a_bit_of_a_network(train, monkeypatc
 
 
 def test_small_networks_and_long_momentum_train_in_lanes():
-    assert Shape(n_inputs=4, n_hidden=3, n_classes=3, momentum=0.2).is_narrow
-    assert not Shape(n_inputs=60, n_hidden=31, n_classes=2, momentum=0.2).is_narrow
-    assert Shape(n_inputs=60, n_hidden=31, n_classes=2, momentum=0.9999).is_narrow
+    assert NetworkShape(n_inputs=4, n_hidden=3, n_classes=3, momentum=0.2).is_narrow
+    assert not NetworkShape(n_inputs=60, n_hidden=31, n_classes=2, momentum=0.2).is_narrow
+    assert NetworkShape(n_inputs=60, n_hidden=31, n_classes=2, momentum=0.9999).is_narrow
 
 
 @pytest.mark.parametrize("recipe", [Recipe, single_recipe])

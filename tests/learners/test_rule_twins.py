@@ -7,7 +7,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling
-from bagwise.learners.common.row_order import training_order
 from bagwise.learners.registry import native_learner
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
@@ -53,7 +52,7 @@ def case(request):
     draws = Sampler(table, Sampling() if is_bagged else SINGLE, seed=2).draws([0])
     wide = table.schema.arities > 2
     test.values[wide, :10] = table.schema.arities[wide, None] - 1
-    return table, draws, table.take(training_order(draws, 0)), replace(test, y=test.y[:0])
+    return table, draws, table.take(draws.training_order(0)), replace(test, y=test.y[:0])
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import Any
 
 from bagwise import defaults
 from bagwise.api.progress import reporting
-from bagwise.learners.compiling.everything import compile_everything
+from bagwise.learners.compiling.all_kernels import compile_everything
 from bagwise.learners.registry import REGISTRY
 from bagwise.learners.resolve import named_learners
 from bagwise.records import Record

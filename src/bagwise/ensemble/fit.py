@@ -14,13 +14,13 @@ from bagwise.tasks import Progress, no_progress, run_tasks, thread_count
 
 
 class Trainer:
-    """A recipe prepared on a table: it fits any of the members, by number, from any thread."""
+    """A recipe prepared on a table. It fits members by their index, from any thread."""
 
     def __init__(self, recipe: Recipe, table: Table, seed: int) -> None:
-        assert recipe.learner.can_take(table)  # Its kernels would read past the empty values.
+        assert recipe.learner.can_take(table)  # A sparse table has no dense values to read.
         self.recipe, self.table, self.seed = recipe, table, seed
         self.sampler = Sampler(table, recipe.sampling, seed)
-        if not recipe.sampling.keeps_all_rows:  # The weights were the chances of the draws.
+        if not recipe.sampling.keeps_all_rows:  # The sampler has already used the weights.
             table = replace(table, weights=None)
         elif table.weights is not None and registered_name(recipe.learner):
             table = with_weights_as_counts(table)

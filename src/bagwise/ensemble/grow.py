@@ -1,4 +1,4 @@
-"""Fitting a whole ensemble: of a given size, or until its out-of-bag curve says enough."""
+"""Fitting an ensemble of a given size, or of the size that its out-of-bag curve recommends."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,7 +22,7 @@ from bagwise.tasks import Progress, no_progress
 
 Size = int | Literal["auto"]
 
-FIRST_POOL = 24  # A row is then out of bag for about nine: fewer give too noisy a slope.
+FIRST_POOL = 24  # Leaves each row out of about nine members; fewer give too noisy a curve.
 MOST_AUTO_MEMBERS = 500
 
 
@@ -39,7 +39,7 @@ def fit_ensemble(
     n_jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Ensemble:
-    """The final fit: all the members, or those selected, with the decision rule."""
+    """Fit the final model with its decision rule, keeping only `select` members if given."""
     if select is not None and members != "auto" and select > members:
         raise InputError(f"Cannot select {select} of {counted(members, 'member')}.")
     trainer, fitted = grow(Trainer(recipe, table, seed), members, None, within, n_jobs, progress)
@@ -57,7 +57,7 @@ def grow(
     n_jobs: int | None,
     progress: Progress,
 ) -> tuple[Trainer, Members]:
-    """Bring the `fitted` members, if there are any, to a size.
+    """Fit more members, or drop some, until the `fitted` ones (which may be None) number `size`.
 
     If "auto" finds one member enough, the result is the single model, with its own trainer.
     """
@@ -77,7 +77,7 @@ def grow(
     check_fraction("within", within)
     members = _grow_until_enough(trainer, fitted, resize, within, n_jobs)
     if len(members) == 1:
-        with suppress(InputError):  # A user's estimator may take row weights only as draws.
+        with suppress(InputError):  # The user's estimator may not accept sample_weight.
             single = Trainer(single_recipe(trainer.recipe.learner), trainer.table, trainer.seed)
             return single, single.fit(range(1))
     return trainer, members

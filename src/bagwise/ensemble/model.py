@@ -16,7 +16,7 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import run_tasks, thread_count
 
-_ROWS_PER_TASK = 25_000  # With a power of two, a row's values would compete for one cache set.
+_ROWS_PER_TASK = 25_000  # Not a power of two, which would cause CPU cache conflicts.
 _FEWEST_ROWS_TO_SHARE = 512
 _MEMBERS_PER_STAGE = 8
 
@@ -45,14 +45,14 @@ class Ensemble:
 
     @property
     def metric(self) -> Metric:
-        """The metric that the model was made for. At first only balanced error had a rule."""
+        """The metric that the model was fitted for. Old models imply it by having a rule or not."""
         if self.scoring is not None:
             return metric_named(*self.scoring)
         return BALANCED_ERROR if self.has_rule else ERROR
 
     @property
     def has_rule(self) -> bool:
-        """Weights of 0 and 1 only mark the classes that had no rows."""
+        """Whether there is a decision rule. Weights of 0 and 1 only mask classes with no rows."""
         return self.class_weights is not None and not np.isin(self.class_weights, (0, 1)).all()
 
     @property
@@ -60,7 +60,7 @@ class Ensemble:
         return self.recipe.combine == "vote"
 
     def proba(self, table: Table, n_jobs: int | None = None) -> Floats:
-        """(rows, classes), in declared class order and with the same bits for any `n_jobs`."""
+        """Probabilities shaped (rows, classes), in declared class order, whatever `n_jobs` is."""
         if table.n_rows < _FEWEST_ROWS_TO_SHARE:
             total = self._total(table)
         else:

@@ -38,7 +38,7 @@ class OutOfBagPrediction(NamedTuple):
 def predict_out_of_bag(
     trainer: Trainer, members: Members, numbers: Numbers | None = None, n_jobs: int | None = None
 ) -> Iterator[OutOfBagPrediction]:
-    """Yield the predictions in member order. `numbers` are the members', if not 0, 1, ..."""
+    """Yield each member's prediction. `numbers` are the members' indices, by default 0, 1, ..."""
     table, recipe = trainer.table, trainer.recipe
     numbered = range(len(members)) if numbers is None else numbers
     refits = recipe.sampling.keeps_all_rows
@@ -71,7 +71,7 @@ def member_weights(
 
 
 class OutOfBag:
-    """Running sums of predictions, row by row, so that memory is flat in the members."""
+    """Running sums of each row's predictions, so that memory does not grow with the members."""
 
     def __init__(self, table: Table) -> None:
         self.table = table

@@ -38,8 +38,8 @@ SINGLE = Sampling(bootstrap=False)
 class Sampler:
     """Makes the draws of any members, in any order. Groups are drawn whole.
 
-    Where rows are drawn, their weights are the chances of the draws. Where every member keeps all
-    rows, the weights stay on the table, as multiplicities.
+    If rows are sampled, their weights are the sampling probabilities. If every member keeps all
+    rows, the weights stay on the table and count as repetitions.
     """
 
     def __init__(self, table: Table, sampling: Sampling, seed: int) -> None:

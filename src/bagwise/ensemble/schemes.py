@@ -62,7 +62,7 @@ def make_recipe(
 
 
 def continuing(recipe: Recipe, before: Recipe) -> Recipe:
-    """The recipe for more members of a bag. A forest of the first release grows on as it began."""
+    """The recipe for a warm start. A forest from the first release keeps its old settings."""
     if recipe.scheme == before.scheme == "forest" and not getattr(
         before.learner, "skip_constant", True
     ):

@@ -17,7 +17,7 @@ from bagwise.table.schema import Schema
 
 
 def check_costs(metric: str, costs: Any) -> str:
-    """Check what can be checked without the table. Return the metric that the costs imply."""
+    """Validate the costs without a table, and return the name of the metric to use."""
     if not costs:
         if metric == COST.name:
             raise InputError("The metric 'cost' needs what a missed row costs: --cost CLASS=N.")
@@ -39,7 +39,7 @@ def choose_metric(
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
 ) -> Metric:
-    """Of two classes, the rarer is positive by default, or else the last in sorted order."""
+    """Build the Metric. Of two classes the rarer is positive; a tie goes to the last in order."""
     metric = metric_named(check_costs(name, costs))
     if costs:
         codes = [_class_code(schema, label, "--cost") for label in costs]

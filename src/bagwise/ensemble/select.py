@@ -8,13 +8,13 @@ from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.out_of_bag import Numbers, predict_out_of_bag
 from bagwise.learners.members import Members
 
-_RESIDUALS_HELD = 20_000_000  # Past this many, evenly spaced rows stand for the table.
+_RESIDUALS_HELD = 20_000_000  # Above this many residuals, use evenly spaced rows only.
 
 
 def selection_order(
     trainer: Trainer, members: Members, numbers: Numbers | None = None, n_jobs: int | None = None
 ) -> Indices:
-    """Order the members so that the first few, for any few, make a good ensemble."""
+    """Order the members so that every prefix of the order is a good ensemble."""
     table = trainer.table
     n_classes = table.schema.n_classes
     stride = -(-len(members) * table.n_rows * n_classes // _RESIDUALS_HELD)

@@ -1,4 +1,4 @@
-"""The caller's rows in the form that the learners can take: encoded, sparse or left unread."""
+"""Choosing how to pass the caller's rows to the learners: encoded, sparse or unchanged."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -15,7 +15,7 @@ Make = Callable[..., Table]
 
 
 def table_for(learners: Iterable[Learner], X: Any, make: Make) -> Table:
-    """A large matrix stays sparse if all the learners take that, or some do and it must."""
+    """Keep a large matrix sparse if every learner accepts that, or if dense would be too large."""
     if not sparse.is_better_sparse(X):
         return make(encode=True)
     learners = list(learners)
@@ -29,7 +29,7 @@ def table_for(learners: Iterable[Learner], X: Any, make: Make) -> Table:
 
 
 def rows_for(model: Ensemble, X: Any, make: Make) -> Table:
-    """The same for rows that a model is to predict."""
+    """Make the table of rows that a model is to predict, in the form that its members need."""
     if getattr(model.members, "takes_source", False):
         return make(encode=False)
     if hasattr(model.members, "takes_source") or not model.schema.all_numeric:

@@ -10,7 +10,7 @@ from bagwise.arrays import Array, Indices
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import Recipe
 from bagwise.errors import InputError
-from bagwise.learners.common.singles import as_singles, last_double
+from bagwise.learners.common.float32 import as_singles, last_double
 from bagwise.learners.members import Ragged
 from bagwise.learners.registry import native_learner
 from bagwise.learners.tree.nodes import ANY, NODE_TYPES, TreeMembers

@@ -26,7 +26,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
-from bagwise.learners.common.singles import last_double
+from bagwise.learners.common.float32 import last_double
 from bagwise.learners.refined.members import RefinedMembers
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.learners.tree.view import Leaf, Split

@@ -16,7 +16,7 @@ from bagwise.export.bayes import LEAST_MASS, blocks, erfcx_terms
 from bagwise.export.c_text import c_file, c_numbers, c_table, c_type
 from bagwise.export.exportable import form_of
 from bagwise.export.network import FARTHEST, network
-from bagwise.learners.common.singles import LARGEST_SINGLE, as_singles
+from bagwise.learners.common.float32 import LARGEST_SINGLE, as_singles
 from bagwise.learners.refined.layout import VALUE_BITS
 
 _LARGEST_SHORT = 2**15 - 1

@@ -16,7 +16,7 @@ from bagwise.export.c_compiler import Loaded, load_c
 from bagwise.export.c_model import CModel, c_model
 from bagwise.export.c_text import c_name
 from bagwise.export.packed_trees import WHOLE_LEAF, leaf_parts
-from bagwise.learners.common.singles import as_singles, single_thresholds
+from bagwise.learners.common.float32 import as_singles, single_thresholds
 from bagwise.learners.members import Members
 from bagwise.learners.refined.layout import CODE_BYTES
 from bagwise.learners.tree.nodes import TreeMembers

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Floats
-from bagwise.learners.common.singles import LARGEST_SINGLE, as_singles, single_thresholds
+from bagwise.learners.common.float32 import LARGEST_SINGLE, as_singles, single_thresholds
 from bagwise.learners.refined.layout import (
     VALUE_BITS,
     field_widths,

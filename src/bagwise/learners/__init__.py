@@ -1,1 +1,1 @@
-"""One file a learner, above the packages that they are built from."""
+"""The learners, one in each file. The subpackages hold the parts that they are built from."""

@@ -8,9 +8,8 @@ from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import check_whole
 from bagwise.jit import kernel
 from bagwise.learners.common.conditions import bin_conditions, prediction_text
-from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
+from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.common.discretize import bits_table, column_cuts
-from bagwise.learners.common.row_order import training_order
 from bagwise.learners.common.value_order import cuts_below, known_rows, value_order
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Draws, Fit
@@ -85,7 +84,7 @@ class DecisionTableLearner(CalibratedLearner):
             xlogx = bits_table(table, draws)
             tables = []
             for member, weight in enumerate(draws.weights(table)):
-                drawn, rows = draws.columns[member], training_order(draws, member)
+                drawn, rows = draws.columns[member], draws.training_order(member)
                 sample, cuts, cut_starts = _binned(*data, drawn, rows, weight, xlogx)
                 subset = np.array(best_columns(sample, self.stale_limit), dtype=np.intp)
                 keys, vectors = tabulate(sample, subset)
@@ -103,7 +102,7 @@ class DecisionTableLearner(CalibratedLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         values, c = size.rows * size.columns, size.classes
         # More rows support more columns, and so a longer search.
         fit = [(17e4, 1), (37, values), (2, values * c), (0.21, values * size.rows**0.5)]

@@ -24,7 +24,7 @@ from bagwise.table.table import Table
 
 @dataclass(frozen=True, eq=False)
 class ForeignMembers(Members):
-    """Fitted estimators. As in scikit-learn's bags, their classes are the labels' ranks."""
+    """Fitted estimators. As in scikit-learn's bags, they see classes as sorted label indices."""
 
     shared: ClassVar[tuple[str, ...]] = ("form",)
 
@@ -160,7 +160,7 @@ class ForeignLearner(Learner):
 
 
 def of_rows(fit_params: Mapping[str, Any], rows: Indices, n_rows: int) -> dict[str, Any]:
-    """Cut the arguments that have a value for each of `n_rows` down to some rows."""
+    """Select some rows from each argument that has one value per row."""
     return {
         name: np.asarray(value)[rows] if _is_per_row(value, n_rows) else value
         for name, value in fit_params.items()

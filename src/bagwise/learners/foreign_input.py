@@ -1,4 +1,4 @@
-"""What a foreign member is given to fit and to predict."""
+"""Converting a table to the input that a user's scikit-learn estimator gets."""
 
 from enum import IntEnum
 from typing import Any

@@ -13,7 +13,7 @@ import numpy as np
 
 from bagwise.arrays import Floats, Indices, Ints
 from bagwise.errors import check_whole, counted
-from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
+from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.members import Members, require, require_array, require_below
 from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.solvers.neighbours import (
@@ -32,7 +32,7 @@ sys.modules["bagwise.learners.neighbours"] = sys.modules[Stored.__module__]
 
 _VALUES_PER_CALL = 200_000_000
 _COUNTS_PER_BATCH = 10_000_000
-_MOST_PER_ROW = 100  # Neighbours a stored row: bounds the search's memory, whatever a file claims.
+_MOST_PER_ROW = 100  # Neighbours per stored row. Bounds memory, even for a crafted file.
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,14 +104,14 @@ class KnnMembers(Members):
         return "\n".join(text)
 
     def _stored(self, schema: Schema) -> Stored:
-        """Kept beside the fields, as a cached_property would be, because it costs many queries."""
+        """The search structure, cached on the object because building it costs many queries."""
         if "stored" not in vars(self):
             vars(self)["stored"] = store_rows(self.values, self.y, self.weights, schema.arities)
         return vars(self)["stored"]
 
 
 def _distinct_rows(rows: Floats, columns: Ints) -> tuple[Floats, Indices]:
-    """One of each set of rows that agree in the columns, and which of these each row is."""
+    """Deduplicate rows by these columns. Return the distinct rows, and each row's index in them."""
     drawn = rows.take(columns, axis=1)
     as_bytes = drawn.view(f"V{drawn.itemsize * len(columns)}").ravel()  # Blanks compare equal.
     _, firsts, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
@@ -142,12 +142,12 @@ class KnnLearner(CalibratedLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
-        """The members of a batch share one search, of which each is charged a tenth."""
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
+        """A batch of members shares one search, so each member is charged a tenth of it."""
         n, m, k = size.rows, size.columns, self.n_neighbors
         predict = [(2, m * (k + 2)), (0.31, n), (0.0081, n * m), (7.5, size.classes)]
         return [(22e3, 1), (12, n), (0.13, n * size.numeric)], predict
 
     def batch_size(self, table: Table) -> int:
-        """As many as memory allows, since each batch that is scored repeats the search."""
+        """As many members as memory allows, because each scored batch repeats the search."""
         return max(1, min(64, _COUNTS_PER_BATCH // table.n_rows))

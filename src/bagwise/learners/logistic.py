@@ -31,13 +31,13 @@ from bagwise.learners.solvers.softmax import Rows, fit_softmax
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
-_LARGEST = 1e100  # With inputs as large, the weighted sums are still finite.
+_LARGEST = 1e100  # Weights and inputs below this keep the weighted sums finite.
 _COPIES_IN_THE_SOLVER = 32
 
 
 @dataclass(frozen=True, eq=False)
 class LogisticMembers(Members):
-    """`planes` holds a weight an input and then the intercept, for each `seen` class but the first.
+    """`planes` holds the input weights and intercept of each `seen` class except the first.
 
     A plane's sum is the log odds of its class against the first seen one.
     """

@@ -19,7 +19,7 @@ _MAX_PROBABILITIES = (
 
 
 class Ragged(NamedTuple):
-    """An array a member, of differing lengths: member i has values[starts[i]:starts[i + 1]]."""
+    """One array per member, of varying length: member i has values[starts[i]:starts[i + 1]]."""
 
     values: Array
     starts: Indices
@@ -42,8 +42,8 @@ class Ragged(NamedTuple):
 class Members(ABC):
     """A batch of fitted models that predicts without its learner.
 
-    A subclass declares its arrays as fields. Each has one entry a member, along its first axis or
-    as a Ragged, unless it is named in `shared`. Indices in them are local to the member.
+    A subclass declares its arrays as fields. Each has one entry per member, along its first axis
+    or as a Ragged, unless it is named in `shared`. Indices in them are local to the member.
     """
 
     shared: ClassVar[tuple[str, ...]] = ()
@@ -75,7 +75,7 @@ class Members(ABC):
             )
 
     def proba_blocks(self, table: Table) -> Iterator[tuple[slice, Floats]]:
-        """Yield `proba` a block of rows at a time, so that memory is flat in the members."""
+        """Yield `proba` in blocks of rows, so that memory does not grow with the members."""
         step = max(1, _MAX_PROBABILITIES // (len(self) * table.schema.n_classes))
         for start in range(0, table.n_rows, step):
             stop_if_abandoned()
@@ -158,7 +158,7 @@ class Members(ABC):
 
 
 def require(condition: object, fault: str) -> None:
-    """One step of `Members.check`."""
+    """Raise ValueError unless the condition holds. For use in `Members.check`."""
     if not condition:
         raise ValueError(fault)
 

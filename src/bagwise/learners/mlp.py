@@ -17,8 +17,8 @@ from bagwise.arrays import Floats, Indices, Ints, Singles
 from bagwise.errors import InputError, check_whole
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks
-from bagwise.learners.backprop.shape import Shape
-from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
+from bagwise.learners.backprop.shape import NetworkShape
+from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.common.inputs import (
     Coding,
     check_size,
@@ -38,7 +38,7 @@ from bagwise.table.table import Table
 
 _INITIAL_WEIGHT = 0.05
 _SATURATION = 45.0
-_MAX_RATE = 1e3  # With heavier rows than this, weights could overflow; WEKA starts again instead.
+_MAX_RATE = 1e3  # Caps rate times row weight, to avoid overflow. WEKA restarts instead.
 _NUMBERS_PER_BATCH = 110_000_000
 
 
@@ -81,7 +81,7 @@ class MlpMembers(Members):
 
 @dataclass(frozen=True, kw_only=True)
 class MlpLearner(CalibratedLearner):
-    """No `hidden_units` means half the sum of the inputs and the classes."""
+    """If `hidden_units` is None, it is half the sum of the inputs and the classes."""
 
     members_type = MlpMembers
 
@@ -116,7 +116,7 @@ class MlpLearner(CalibratedLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         shape = self._shape(schema, int(input_widths(schema).sum()))
         training = 1e9 * self.epochs * size.rows * shape.step_seconds
         fit = [(15e4, 1), (28, size.rows * shape.n_inputs), (0.94, training)]
@@ -131,9 +131,9 @@ class MlpLearner(CalibratedLearner):
         shape = self._shape(table.schema, int(input_widths(table.schema).sum()))
         return max(1, min(shape.group_size, _NUMBERS_PER_BATCH // shape.n_numbers(table.n_rows)))
 
-    def _shape(self, schema: Schema, n_inputs: int) -> Shape:
+    def _shape(self, schema: Schema, n_inputs: int) -> NetworkShape:
         n_hidden = int(self.hidden_units or (n_inputs + schema.n_classes) // 2)
-        return Shape(n_inputs, n_hidden, schema.n_classes, float(self.momentum))
+        return NetworkShape(n_inputs, n_hidden, schema.n_classes, float(self.momentum))
 
     def _fit_alike(self, table: Table, draws: Draws, n_rows: int, n_inputs: int) -> MlpMembers:
         """Fit members that have equal numbers of rows and of inputs."""

@@ -16,7 +16,7 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.jit.casts import uint32
-from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
+from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.common.value_order import known_rows, value_order
 from bagwise.learners.members import (
     Members,
@@ -95,7 +95,7 @@ class NaiveBayesLearner(CalibratedLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         n, m, p, c = size.rows, size.columns, size.numeric, size.classes
         fit = [(19e3, 1), (1.1, n * m), (2.5, n * p), (25, (size.categories + 3 * p) * c)]
         return fit, [(6.1, c), (0.69, m), (0.51, m * c), (11, p * c)]
@@ -187,7 +187,7 @@ def _steps(value: float, precision: float) -> float:
 def _fit_normals(
     x: Floats, y: Ints, weight: Floats, rows: Array, precision: float, block: Floats
 ) -> None:
-    # Measured from one of the values, the sums of squares do not cancel.
+    # Subtracting one of the values avoids cancellation in the sums of squares.
     origin = np.nan
     for row in rows:
         if not np.isnan(x[row]):

@@ -1,4 +1,4 @@
-"""Learners as they are typed: `c45(confidence=0.1),knn(n_neighbors=5)`."""
+"""Parsing learner names with settings, such as `c45(confidence=0.1),knn(n_neighbors=5)`."""
 
 import ast
 import re
@@ -19,7 +19,7 @@ def split_names(text: str) -> list[str]:
 
 
 def parse_name(text: str) -> tuple[str, dict[str, Any]]:
-    """Values are Python literals, or bare words, which are text. No code is run."""
+    """Return the name and its settings, which are Python literals or bare words. No code is run."""
     found = _WITH_SETTINGS.fullmatch(text.strip())
     if found is None:
         return text, {}

@@ -23,10 +23,9 @@ from bagwise.learners.bayes_tree.members import LEAF, NBTreeMembers
 from bagwise.learners.bayes_tree.model import fit_model
 from bagwise.learners.bayes_tree.node import MISSING, Context, Node, branches, child_node
 from bagwise.learners.bayes_tree.split import best_split
-from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
+from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.common.discretize import bits_table
 from bagwise.learners.common.inputs import check_size
-from bagwise.learners.common.row_order import training_order
 from bagwise.learners.common.value_order import value_order
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Draws, Fit
@@ -59,7 +58,7 @@ class NBTreeLearner(CalibratedLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         n, m, c = size.rows, size.columns, size.classes
         # On each level, each column's split is tried, with a model of all columns for each child.
         tried = n * m * math.log2(2 + n / _MIN_SPLIT_WEIGHT)
@@ -69,14 +68,14 @@ class NBTreeLearner(CalibratedLearner):
         return fit, [(110, 1), (4.7, m), (7.3, c), (0.32, m * c)]
 
     def member_bytes(self, schema: Schema, n_rows: int) -> float:
-        return 8 * _numbers_in_leaves(Size.of(schema, n_rows))
+        return 8 * _numbers_in_leaves(TableSize.of(schema, n_rows))
 
     def batch_size(self, table: Table) -> int:
         return max(1, min(16, int(0.2 / self.cost(table.schema, table.n_rows).fit)))
 
 
-def _numbers_in_leaves(size: Size) -> float:
-    """A split on many categories has as many leaves, and each has a line for every category."""
+def _numbers_in_leaves(size: TableSize) -> float:
+    """Estimate the leaves' size: a split has a leaf per category, each with a line per category."""
     return min(size.rows / 3, size.widest) * size.categories * size.classes
 
 
@@ -90,7 +89,7 @@ def _root(
     numeric = table.schema.arities[columns] == 0
     ascending = order[columns[numeric]]
     ascending = number[ascending[drawn[ascending]]].reshape(-1, len(rows))
-    blocked = as_drawn = number[training_order(draws, member)]
+    blocked = as_drawn = number[draws.training_order(member)]
     shuffled = np.random.default_rng([draws.seeds[member], 1]).permutation(blocked)
     if numeric.any():  # WEKA's search leaves the rows sorted by the last numeric column.
         blocked = shuffled[values[np.flatnonzero(numeric)[-1], shuffled].argsort(kind="stable")]

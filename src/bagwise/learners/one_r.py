@@ -13,7 +13,7 @@ from bagwise.errors import check_whole
 from bagwise.jit import kernel
 from bagwise.jit.casts import intp, uint32
 from bagwise.learners.common.conditions import bin_conditions
-from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
+from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.common.value_order import cuts_below, known_rows, midpoint, value_order
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Draws, Fit
@@ -72,7 +72,7 @@ class OneRLearner(CalibratedLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         n, c = size.rows, size.classes
         fit = [
             (25e3, 1),

@@ -15,7 +15,7 @@ from bagwise.jit import kernel
 from bagwise.jit.casts import intp
 from bagwise.learners.c45 import C45Learner
 from bagwise.learners.common.conditions import number_text, prediction_text
-from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
+from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.tree.criteria import RATIO, SLACK, Rules
@@ -116,7 +116,7 @@ class PartLearner(CalibratedLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         n, m = size.rows, size.columns
         # Each rule searches all rows that are left. Noise, classes and categories add rules.
         by_class, by_category = n**0.7 * size.bits**2, min(n, size.widest) * size.bits

@@ -37,6 +37,16 @@ class Draws(NamedTuple):
         """A member's rows in table order, each as often as it was drawn."""
         return np.repeat(np.arange(self.counts.shape[1]), self.counts[member])
 
+    def training_order(self, member: int) -> Indices:
+        """A member's rows: in table order for the single model, and shuffled in a bag, as in WEKA.
+
+        Otherwise a file sorted by class would bias every member the same way.
+        """
+        rows = self.rows(member)
+        if self.shuffled:
+            np.random.default_rng(self.seeds[member]).shuffle(rows)
+        return rows
+
     def weights(self, table: Table) -> Floats:
         """The (members, rows) multiplicities: fractional only in a weighted single model."""
         return np.multiply(self.counts, 1 if table.weights is None else table.weights, dtype=float)
@@ -57,7 +67,7 @@ class Learner(ABC):
     """An algorithm with its settings, which are the fields and are checked in __post_init__."""
 
     members_type: ClassVar[type[Members]]
-    # Raise it when predictions change on most tables, so that studies do not reuse old results.
+    # Increase it when predictions change, so that studies do not reuse old results.
     version: ClassVar[int] = 1
     # Whether it and its members can work from the `source` of a table that is kept sparse.
     takes_sparse: ClassVar[bool] = False
@@ -83,7 +93,7 @@ class Learner(ABC):
         return self.takes_sparse or not is_sparse(table)
 
     def scaled_down(self, schema: Schema) -> Self:
-        """A learner that, on a tiny table, quickly runs the kernels that this one needs here."""
+        """A cheap version of this learner that uses the same kernels, for compiling them ahead."""
         return type(self)()
 
     def batch_size(self, table: Table) -> int:

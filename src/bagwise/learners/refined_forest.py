@@ -1,6 +1,6 @@
 """A forest made for a budget of flash: small bagged trees, chosen by their gain for their bytes.
 
-Averaging whole trees follows the 1/m law, and spends its bytes badly. Instead:
+A bag of whole trees gains little accuracy per byte. The modules in `refined` do this instead:
 
     conditions   the tests on offer, with thresholds that take few bits
     pool         some hundreds of small trees, each on a bootstrap sample
@@ -23,8 +23,8 @@ from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.refined.conditions import Conditions, Rows, make_features
 from bagwise.learners.refined.layout import empty_flash
 from bagwise.learners.refined.members import NODE_TYPES, RefinedMembers
-from bagwise.learners.refined.refit import Forest
-from bagwise.learners.refined.search import Job, fit_forest
+from bagwise.learners.refined.refit import AdditiveForest
+from bagwise.learners.refined.search import ForestSearch, fit_forest
 from bagwise.quantities import parse_bytes
 from bagwise.table.folds import assign_folds, splits
 from bagwise.table.schema import Schema
@@ -90,7 +90,7 @@ class RefinedForestLearner(Learner):
         table, schema = table.take(drawn), table.schema
         weights = np.ones(len(drawn)) if table.weights is None else table.weights
         rows = Rows(make_features(table, columns), table.y, weights / weights.mean())
-        job = Job(schema, self.budget, rng)
+        job = ForestSearch(schema, self.budget, rng)
         return _as_member(
             rows.features.conditions, *fit_forest(job, rows, held_out_splits(table, rng))
         )
@@ -110,7 +110,7 @@ def held_out_splits(table: Table, rng: np.random.Generator) -> list[tuple[Indice
 
 
 def _as_member(
-    conditions: Conditions, forest: Forest, step: float, sharpness: float
+    conditions: Conditions, forest: AdditiveForest, step: float, sharpness: float
 ) -> RefinedMembers:
     trees, is_test = forest.trees, forest.trees.links > 0
     at_tests = (np.where(is_test, each, 0) for each in conditions.take(trees.conditions))

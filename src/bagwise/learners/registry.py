@@ -66,7 +66,7 @@ def native_learner(name: str, /, **settings: Any) -> "Learner":
 
 
 def registered_name(learner: "Learner") -> str | None:
-    """The name whose class and fixed settings fit a learner best; None for a foreign one."""
+    """The registered name that best matches a learner's class and settings, if there is one."""
     path = f"{type(learner).__module__.removeprefix('bagwise.learners.')}:{type(learner).__name__}"
     fitting = [
         name

@@ -1,4 +1,4 @@
-"""From the ways in which users name a learner to the learner itself."""
+"""Turning a user's name, reference or estimator into a Learner."""
 
 import copy
 import hashlib
@@ -97,7 +97,7 @@ def load_estimator(reference: str, settings: dict[str, Any]) -> Any:
 
 
 def load_named(reference: str) -> Any:
-    """Whatever `module:Name` or `file.py:Name` is."""
+    """Import the object that `module:Name` or `file.py:Name` refers to."""
     where, _, name = reference.rpartition(":")
     with _loading(reference):
         module = _run_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
@@ -116,7 +116,7 @@ def _run_file(path: Path) -> ModuleType:
     path = path.resolve()
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # The file may import its neighbours.
-    # Files of one name in two folders must not pass for one module.
+    # Files with the same name in different folders need different module names.
     tag = hashlib.sha256(bytes(path)).hexdigest()[:8]
     spec = importlib.util.spec_from_file_location(f"bagwise_user_{tag}", path)
     assert spec is not None

@@ -7,7 +7,7 @@ import numpy as np
 from bagwise.arrays import Floats
 from bagwise.jit import inner, kernel
 from bagwise.jit.casts import intp
-from bagwise.learners.common.cost import Size, Terms
+from bagwise.learners.common.cost import TableSize, Terms
 from bagwise.learners.protocol import Draws, Fit
 from bagwise.learners.tree.criteria import STUMP
 from bagwise.learners.tree.histogram import Workspace, load_node, make_workspace
@@ -39,7 +39,7 @@ class StumpLearner(TreeLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         n, searched = size.rows, size.rows * self._n_searched(size.columns) / size.columns
         fit = [(34e3, 1), (9.5, n), (0.85, searched * (size.columns - size.binary))]
         fit += [(0.19, searched * size.binary), (3, searched * size.numeric)]

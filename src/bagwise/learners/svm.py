@@ -14,7 +14,7 @@ import numpy as np
 from bagwise.arrays import Bools, Floats, Indices, Ints
 from bagwise.errors import InputError
 from bagwise.jit import kernel
-from bagwise.learners.common.cost import CalibratedLearner, Size, Terms
+from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.common.impute import fit_fills
 from bagwise.learners.common.inputs import (
     Coding,
@@ -34,12 +34,12 @@ from bagwise.learners.solvers.smo import fit_plane
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
-_WIDEST_DENSE = 64  # The solver takes a column of more categories as one index a row.
+_WIDEST_DENSE = 64  # Above this many categories, the solver gets an index, not indicators.
 
 
 @dataclass(frozen=True, eq=False)
 class SvmMembers(Members):
-    """`planes` holds a weight an input and then the intercept, for each pair of `seen` classes.
+    """`planes` holds the input weights and the intercept for each pair of `seen` classes.
 
     The pairs run (0, 1), (0, 2), ..., (1, 2), ..., and a positive sum votes for the second class.
     """
@@ -110,7 +110,7 @@ class SvmLearner(CalibratedLearner):
 
         return fit
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         n, c, inputs = size.rows, size.classes, int(input_widths(schema).sum())
         # Passes grow in number with the cost, and with the rows once those crowd the margin.
         pairs, work = math.comb(c, 2), n * max(1.0, self.C) ** 0.7
@@ -164,7 +164,7 @@ def _solver_rows(values: Floats, rows: Indices, coding: Coding) -> tuple[Floats,
     """
     columns, widths, fills, scaling = coding
     is_wide = widths[columns] > _WIDEST_DENSE
-    if not is_wide.any():  # The rest would add a fifth to the fit of a small table.
+    if not is_wide.any():  # Fast path: the general case is a fifth slower on small tables.
         none = np.empty((len(rows), 0), dtype=np.intp)
         return code_rows(values, rows, coding), none, np.arange(len(scaling) + 1)
     is_indicator, wide = is_wide.repeat(widths[columns]), columns[is_wide]

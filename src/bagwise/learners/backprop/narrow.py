@@ -23,7 +23,7 @@ class _Layer(NamedTuple):
 
 
 def narrow_step_seconds(n_weights: int) -> float:
-    """For one member, with half the lanes in use: bags fill more of them, single models fewer."""
+    """Estimate one member's time per row, assuming that half the vector lanes are in use."""
     return 1e-9 * (50 + 1.5 * n_weights) / (LANES / 2)
 
 
@@ -108,5 +108,5 @@ def _update_and_activate(
             weight = load(weights, (unit, j, 0)) + change
             store(weights, (unit, j, 0), weight)
             store(weights, (unit, j, 1), change)
-            total = total + weight * load(inputs, (now, j))  # Waits less than a fused one.
+            total = total + weight * load(inputs, (now, j))  # Faster here than an FMA.
         store(activations, unit, sigmoid(total))

@@ -1,4 +1,4 @@
-"""Networks of one shape with the rows that they learn from, and the units that they are made of."""
+"""A batch of equally shaped networks with their training rows, and their activation function."""
 
 import math
 from collections.abc import Iterator

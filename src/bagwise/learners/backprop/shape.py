@@ -1,4 +1,4 @@
-"""What follows from a network's shape: its trainer, its time and its memory."""
+"""Choosing a network's trainer, and estimating its time and memory, from its shape."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from bagwise.learners.backprop.wide import (
 )
 
 
-class Shape(NamedTuple):
+class NetworkShape(NamedTuple):
     n_inputs: int
     n_hidden: int
     n_classes: int
@@ -30,7 +30,7 @@ class Shape(NamedTuple):
 
     @property
     def is_narrow(self) -> bool:
-        """The trainers round differently, so the choice must not depend on the batch or the CPU."""
+        """Whether to use the narrow trainer. It affects rounding, so only the shape decides."""
         return self.step_seconds < wide_step_seconds(*self)
 
     @property

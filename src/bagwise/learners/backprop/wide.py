@@ -199,7 +199,7 @@ def _start_sums(terms: Singles, sources: Singles, sums: Singles) -> None:
 @inlined
 def _forward(terms: Singles, state: _State, index: int) -> None:
     n_members, n_strips, n_classes = state.output.shape[:3]
-    block_start = max(0, terms.shape[1] - _BLOCK)  # Provably not negative, so never wrapped.
+    block_start = max(0, terms.shape[1] - _BLOCK)  # Lets Numba skip its negative-index check.
     for strip in range(n_strips):
         real = load(state.real_units, strip)
         for member in range(n_members):

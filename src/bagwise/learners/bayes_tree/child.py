@@ -1,4 +1,4 @@
-"""The error of one child of an NBTree node: it is discretised afresh, but not for each fold."""
+"""The cross-validated error of one child of an NBTree node, discretised once for all folds."""
 
 from typing import NamedTuple
 

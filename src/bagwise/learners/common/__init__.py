@@ -1,1 +1,1 @@
-"""What several learners do to their rows and columns, and how they print conditions."""
+"""Preprocessing, cost estimates and text formatting that several learners share."""

@@ -15,8 +15,8 @@ Terms = Sequence[tuple[float, float]]
 """Pairs of a rate, in nanoseconds, and an amount of work."""
 
 
-class Size(NamedTuple):
-    """What is known of a table before it is read. Classes and categories are those declared."""
+class TableSize(NamedTuple):
+    """A table's dimensions, from which costs are estimated. Classes count as declared."""
 
     rows: int
     columns: int
@@ -27,28 +27,28 @@ class Size(NamedTuple):
     classes: int
 
     @classmethod
-    def of(cls, schema: Schema, n_rows: int) -> "Size":
+    def of(cls, schema: Schema, n_rows: int) -> "TableSize":
         arities = schema.arities
         counts = np.sum(arities == 0), np.sum(arities == 2), arities.sum(), arities.max()
         return cls._make([n_rows, len(arities), *map(int, counts), schema.n_classes])
 
     @property
     def depth(self) -> float:
-        """Of a balanced binary tree."""
+        """The depth of a balanced binary tree over the rows."""
         return math.log2(self.rows + 2)
 
     @property
     def bits(self) -> float:
-        """Of a class. The more there are, the more splits and rules it takes to tell them."""
+        """The bits needed to name a class. More classes need more splits and rules."""
         return math.log2(max(2, self.classes))
 
 
 @dataclass(frozen=True, kw_only=True)
 class CalibratedLearner(Learner):
     @abstractmethod
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
-        """The terms of fitting one member, and of its predicting one row."""
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
+        """The cost terms for fitting one member, and for predicting one row with it."""
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
-        parts = self.cost_terms(Size.of(schema, n_rows), schema)
+        parts = self.cost_terms(TableSize.of(schema, n_rows), schema)
         return Cost(*(1e-9 * sum(rate * amount for rate, amount in terms) for terms in parts))

@@ -52,7 +52,7 @@ class _Interval(NamedTuple):
 
 
 def bits_table(table: Table, draws: Draws) -> Floats:
-    """x log2 x of every weight that a member's rows can add up to; empty if they are weighted."""
+    """A lookup table of x log2 x for whole weights x. It is empty if the rows are weighted."""
     whole = np.arange(draws.counts.sum(axis=1).max() + 1 if table.weights is None else 0)
     return whole * np.log2(np.maximum(whole, 1))
 

@@ -40,7 +40,7 @@ def compile_ahead(
 def compile_missing(
     tasks: Iterable[tuple[Hashable, Task]], n_jobs: int | None, progress: Progress
 ) -> None:
-    """Run the tasks that lack kernels, if their keys put them into several groups."""
+    """Run uncached tasks in parallel, one process per key. A single key is left for later."""
     groups: dict[Hashable, list[Task]] = {}
     for key, task in tasks:
         if not is_cached(task):
@@ -51,7 +51,7 @@ def compile_missing(
 
 
 def is_cached(task: Task) -> bool:
-    """Try a task without compiling. That loads its kernels, as their first use would have to."""
+    """Whether a task runs without compiling. This also loads its kernels from the cache."""
     try:
         with never_compiling():
             task()
@@ -73,7 +73,7 @@ def exercise(learner: Learner, table: Table | None = None) -> Members:
 
 @cache
 def tiny_table() -> Table:
-    """Its class takes two columns together to tell, so that even an NBTree splits."""
+    """A table whose class depends on two columns jointly, so that even an NBTree splits."""
     row = np.arange(48)
     number, code = row // 2 % 4, row % 2
     schema = Schema((Column("number"), Column("category", (0, 1))), (0, 1))

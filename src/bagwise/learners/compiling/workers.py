@@ -48,7 +48,7 @@ def run_in_processes(
 
 
 def serve() -> None:
-    """A worker's life: write a line on standard output, then take a task from standard input."""
+    """The worker's loop: signal readiness on stdout, then run a task from stdin."""
     tasks = SimpleQueue[Task]()
 
     def read() -> None:
@@ -81,7 +81,7 @@ def _start_worker() -> "subprocess.Popen[bytes]":
 def _feed(worker: "subprocess.Popen[bytes]", waiting: SimpleQueue[Task], ended: list[Task]) -> None:
     requests, answers = cast(IO[bytes], worker.stdin), cast(IO[bytes], worker.stdout)
     with requests, answers, suppress(Empty, OSError):
-        is_alive = answers.readline()  # It is given nothing until it has started.
+        is_alive = answers.readline()  # A worker gets a task only once it is ready.
         while is_alive:
             task = waiting.get_nowait()
             try:

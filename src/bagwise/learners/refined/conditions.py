@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints, Singles
-from bagwise.learners.common.singles import as_singles, roundest
+from bagwise.learners.common.float32 import as_singles, roundest
 from bagwise.table.table import Table
 
 _QUANTILES = 150
@@ -108,7 +108,7 @@ def _thresholds(known: Floats) -> Singles:
 
 
 def _category_features(x: Floats, arity: int, most: int) -> Iterator[_Feature]:
-    """One for each common category, and one that no category passes, which sets blanks apart."""
+    """One feature per common category, plus one that only separates the blanks."""
     blank = np.isnan(x)
     counts = np.bincount(x[~blank].astype(np.intp), minlength=arity)
     n_present = int(np.count_nonzero(counts))

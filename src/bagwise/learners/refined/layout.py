@@ -65,7 +65,7 @@ def left_bits(sizes: Array) -> Array:
 
 
 def leaf_bits(n_classes: int) -> int:
-    """With two classes, all leaves add to the first."""
+    """The bits of one leaf. With two classes it needs no class field: all add to the first."""
     return VALUE_BITS + ((n_classes - 1).bit_length() if n_classes > 2 else 0)
 
 
@@ -83,7 +83,7 @@ def refined_flash(columns: Ints, keys: Singles, arities: Ints, sizes: Array, n_c
 
 
 def workable_budget(budget: float, n_classes: int) -> int:
-    """The budget or, if not even the code fits in it, one with room for a few trees."""
+    """The budget or, if even the code exceeds it, a budget large enough for a few trees."""
     empty = empty_flash(n_classes)
     return int(budget) if budget >= empty else empty + _A_FEW_TREES
 

@@ -19,7 +19,7 @@ from bagwise.arrays import Array, Bools, Floats, Indices, Ints, Singles
 from bagwise.jit import kernel
 from bagwise.jit.casts import intp
 from bagwise.learners.common.conditions import number_text
-from bagwise.learners.common.singles import LARGEST_SINGLE, as_singles
+from bagwise.learners.common.float32 import LARGEST_SINGLE, as_singles
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.learners.refined.layout import VALUE_BITS
 from bagwise.learners.refined.refit import softmax

@@ -1,4 +1,4 @@
-"""The pool of small bagged trees, which are grown on the classes alone, each without the others."""
+"""The pool of small bagged trees. Each is grown on the class labels, independently of the rest."""
 
 from itertools import product
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class Trees(NamedTuple):
     starts: Indices
 
     def leaves(self, features: Features) -> Array:
-        """The (trees, rows) nodes at which the rows end."""
+        """The leaf that each row reaches in each tree, shaped (trees, rows)."""
         leaves = np.zeros((len(self.starts) - 1, features.ranks.shape[1]), dtype=np.uint8)
         tested = features.feature_of[self.conditions]
         cuts = (self.conditions - features.starts[tested]).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""The kernels that rate a candidate tree: the gain of its best subtree, for its bits."""
+"""Kernels that rate a candidate tree by the loss reduction per bit of its best subtree."""
 
 import math
 from typing import NamedTuple

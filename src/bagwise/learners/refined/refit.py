@@ -27,7 +27,7 @@ class Ridge(NamedTuple):
     to_zero: bool = True  # or else to the values that the leaves had
 
 
-class Forest(NamedTuple):
+class AdditiveForest(NamedTuple):
     """Each leaf adds its value to the score of its class. The softmax gives the probabilities."""
 
     trees: Trees

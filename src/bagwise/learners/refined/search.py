@@ -1,7 +1,7 @@
 """Finding, on held-out rows, how fast and how far a forest should grow, and its ridge penalty.
 
-A first forest grows fast. If its held-out loss is still falling at the budget, bytes are what is
-short, and that is the way. Otherwise the spare bytes buy smaller steps, whose errors average out.
+A first forest is grown with large steps. If its held-out loss is still falling at the budget, that
+step size is kept. Otherwise smaller steps are tried, which need more trees but have less variance.
 """
 
 import math
@@ -15,8 +15,8 @@ from bagwise.arrays import Array, Indices
 from bagwise.learners.refined.conditions import Rows
 from bagwise.learners.refined.layout import empty_flash
 from bagwise.learners.refined.pool import Trees, grow_pool
-from bagwise.learners.refined.refit import Forest, Ridge, softmax
-from bagwise.learners.refined.select import FAST, Selection
+from bagwise.learners.refined.refit import AdditiveForest, Ridge, softmax
+from bagwise.learners.refined.select import FAST, TreeSelector
 from bagwise.table.schema import Schema
 
 _POOL = 45, 600
@@ -30,7 +30,7 @@ _SWEEPS = 5
 _SHARPNESSES = np.geomspace(0.4, 3, 18)
 
 
-class Job(NamedTuple):
+class ForestSearch(NamedTuple):
     schema: Schema
     budget: int
     rng: np.random.Generator
@@ -40,7 +40,7 @@ class Job(NamedTuple):
         return empty_flash(self.schema.n_classes)
 
     def pool(self, rows: Rows) -> Trees:
-        """A tiny budget holds a few trees, and needs few to choose from."""
+        """Grow the candidate trees. A tiny budget holds few trees, so it gets a smaller pool."""
         return grow_pool(rows, int(np.clip((self.budget - self.empty) // 2, *_POOL)), self.rng)
 
     def stages(self, flash: float) -> Iterator[float]:
@@ -59,13 +59,13 @@ class _Fold(NamedTuple):
 
 class _Trial(NamedTuple):
     flash: float
-    forests: list[tuple[Forest, Array]]  # each fold's, with its training rows' leaves
+    forests: list[tuple[AdditiveForest, Array]]  # each fold's, with its training rows' leaves
 
 
 def fit_forest(
-    job: Job, rows: Rows, splits: list[tuple[Indices, Indices]]
-) -> tuple[Forest, float, float]:
-    """The forest, the step of which its values are multiples, and the factor for its scores."""
+    job: ForestSearch, rows: Rows, splits: list[tuple[Indices, Indices]]
+) -> tuple[AdditiveForest, float, float]:
+    """Return the forest, the step to which its leaves are rounded, and the scale of its scores."""
     shrinkage, flash, ridge, sharpness = FAST, float(job.budget), Ridge(1.0), 1.0
     if splits:
         parts = [(rows.take(train), rows.take(held)) for train, held in splits]
@@ -77,15 +77,17 @@ def fit_forest(
             trial = _grow_while_it_helps(job, folds, shrinkage, _AS_GOOD)
         ridge, sharpness = _tune_ridge(folds, trial)
         flash = trial.flash
-    selection = Selection(job.pool(rows), rows, job.schema, shrinkage, job.rng)
+    selection = TreeSelector(job.pool(rows), rows, job.schema, shrinkage, job.rng)
     for stage in job.stages(flash):
         selection.grow_to(stage, job.budget)
     forest = selection.forest.refitted(selection.leaves, rows, ridge, _SWEEPS)
     return *forest.rounded(selection.leaves, rows, ridge), sharpness
 
 
-def _grow_while_it_helps(job: Job, folds: list[_Fold], shrinkage: float, as_good: float) -> _Trial:
-    selections = [Selection(f.pool, f.train, job.schema, shrinkage, job.rng) for f in folds]
+def _grow_while_it_helps(
+    job: ForestSearch, folds: list[_Fold], shrinkage: float, as_good: float
+) -> _Trial:
+    selections = [TreeSelector(f.pool, f.train, job.schema, shrinkage, job.rng) for f in folds]
     least, n_worse = math.inf, 0
     for flash in job.stages(job.budget):
         has_room = any(selection.flash < flash for selection in selections)
@@ -101,7 +103,7 @@ def _grow_while_it_helps(job: Job, folds: list[_Fold], shrinkage: float, as_good
 
 
 def _tune_ridge(folds: list[_Fold], trial: _Trial) -> tuple[Ridge, float]:
-    """Walk from the middle penalty to the side on which the loss falls."""
+    """Start at the middle ridge penalty, and move in the direction that lowers the loss."""
 
     @cache
     def outcome(ridge: Ridge) -> tuple[float, float]:
@@ -119,8 +121,8 @@ def _tune_ridge(folds: list[_Fold], trial: _Trial) -> tuple[Ridge, float]:
     return best, outcome(best)[1]
 
 
-def _held_out_loss(folds: list[_Fold], forests: list[Forest]) -> tuple[float, float]:
-    """The Brier score at its best factor for the scores, and that factor."""
+def _held_out_loss(folds: list[_Fold], forests: list[AdditiveForest]) -> tuple[float, float]:
+    """Return the held-out Brier score at the best scaling of the scores, and that scaling."""
     losses = np.zeros(len(_SHARPNESSES))
     for (_, held, _), forest in zip(folds, forests, strict=True):
         scores = forest.scores(forest.trees.leaves(held.features))

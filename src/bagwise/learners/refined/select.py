@@ -24,11 +24,11 @@ from bagwise.learners.refined.rate import (
     rate,
     renumber,
 )
-from bagwise.learners.refined.refit import Forest, Ridge, softmax
+from bagwise.learners.refined.refit import AdditiveForest, Ridge, softmax
 from bagwise.table.schema import Schema
 from bagwise.tasks import stop_if_abandoned
 
-FAST = 0.6  # The shrinkage where bytes are short. At it, the leaves are refitted along the way.
+FAST = 0.6  # The shrinkage for tight budgets. With it, the leaves are refitted as the forest grows.
 _CANDIDATES = 24  # rated for each choice: half by their last rating, half at random
 _PRICE_SHARE = 0.7
 _CONDITION_BITS = 14.0
@@ -39,7 +39,7 @@ _ROUNDS_TO_PRICE = 8  # before the first choice
 _SWEEPS = 4
 
 
-class Selection:
+class TreeSelector:
     """A forest that grows on some rows. A new leaf takes the share `shrinkage` of a Newton step."""
 
     def __init__(
@@ -55,7 +55,7 @@ class Selection:
         totals = np.bincount(rows.y, rows.weights, schema.n_classes)
         none = np.empty(0, dtype=np.intp)
         empty = Trees(none, none.astype(np.uint8), np.zeros(1, dtype=np.intp))
-        self.forest = Forest(empty, none, np.empty(0), np.log(totals + 0.1))
+        self.forest = AdditiveForest(empty, none, np.empty(0), np.log(totals + 0.1))
         self.leaves = empty.leaves(rows.features)
         self.flash = self._flash(self._is_stored, self._sizes)
 
@@ -97,7 +97,7 @@ class Selection:
     def _choose(
         self, pool: Trees, leaves: Array, derivatives: Singles, too_large: int, pruned: Pruned
     ) -> int:
-        """The best candidate, or −1 if none has a gain. Near the limit, bits get dearer."""
+        """The best candidate, or −1 if none lowers the loss. Bits cost more near `limit`."""
         half, dearer = _CANDIDATES // 2, 2.0**too_large
         best_before = np.argsort(-self._ratings, kind="stable")[:half]
         candidates = np.append(best_before, self.rng.integers(len(leaves), size=half))
@@ -113,7 +113,7 @@ class Selection:
             return -1
         self._price += (rating - self._price) * (0.3 if self._price else 1)
         self._ratings[candidates] = ratings / self._price
-        self._ratings[best] *= 0.3  # Once added, it has less to give.
+        self._ratings[best] *= 0.3  # Adding it again would gain less.
         return int(best)
 
     def _with_moved_copies(self) -> tuple[Trees, Array]:
@@ -145,4 +145,4 @@ class Selection:
             np.concatenate, zip(before, *added, strict=True)
         )
         starts = np.cumsum([0, *(2 * size + 1 for size in self._sizes)])
-        self.forest = Forest(Trees(conditions, links, starts), classes, values, old.bias)
+        self.forest = AdditiveForest(Trees(conditions, links, starts), classes, values, old.bias)

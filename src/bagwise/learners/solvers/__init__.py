@@ -1,1 +1,1 @@
-"""The searches and optimisers behind the svm, knn and the decision table."""
+"""The searches and optimisers behind svm, logistic, knn and the decision table."""

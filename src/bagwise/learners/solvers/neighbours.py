@@ -172,7 +172,7 @@ def _vote(stored: Stored, group: MemberGroup, member: int, search: _Search, vote
     for index in range(len(nearest)):
         nearest[index] = np.inf
     n_short, n_found, max_bound = len(search.shortlist), 0, np.inf
-    # The shortlist nearly always settles it. If not, all the other rows follow.
+    # The shortlist nearly always holds the neighbours. If not, search all other rows.
     for step in range(n_short + len(counts)):
         if step < n_short:
             row = search.shortlist[step]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from bagwise.learners.common.cost import Size, Terms
+from bagwise.learners.common.cost import TableSize, Terms
 from bagwise.learners.protocol import Draws
 from bagwise.learners.tree.criteria import Rules
 from bagwise.learners.tree.grow import grow_trees
@@ -31,7 +31,7 @@ class GrowingLearner(TreeLearner):
     def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning]:
         """How to grow members that have drawn `n_columns` columns."""
 
-    def cost_terms(self, size: Size, schema: Schema) -> tuple[Terms, Terms]:
+    def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         rules, pruning = self.plan(schema, size.columns)
         levels, share = min(size.depth, pruning.max_depth), rules.n_searched / size.columns
         # A split on many categories takes the place of several levels.

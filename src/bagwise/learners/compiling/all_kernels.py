@@ -1,4 +1,4 @@
-"""Compiling all that some learners can need, on any table and in any workflow."""
+"""Compiling every kernel that the given learners could need, for `bagwise compile`."""
 
 from collections.abc import Hashable, Mapping
 from functools import partial
@@ -26,7 +26,7 @@ _WIDE = Schema((Column(""),) * 100, (0, 1))  # A wide network has a trainer of i
 def compile_everything(
     learners: Mapping[str, Learner], n_jobs: int | None, progress: Progress
 ) -> Path:
-    """Return the cache's folder."""
+    """Fill the kernel cache for these learners, and return its folder."""
     for name, learner in learners.items():
         if not registered_name(learner):
             raise InputError(f"{name!r} is not one of bagwise's learners, and has no kernels.")
@@ -43,7 +43,7 @@ def compile_everything(
             "Set NUMBA_CACHE_DIR to another folder."
         )
     compile_missing(tasks, n_jobs, progress)
-    for _, task in tasks:  # Whatever is left.
+    for _, task in tasks:  # Compile in this process what the workers did not.
         task()
     return cache_folder()
 

@@ -13,7 +13,7 @@ def as_singles(values: Array) -> Singles:
 
 
 def single_thresholds(thresholds: Floats) -> Singles:
-    """The float32 thresholds that send the likeliest values the same way as these do.
+    """Convert thresholds to float32, keeping typical values on the same side of them.
 
     A threshold between 0.1 and 0.7 may fall a rounding error short of 0.4, so a new row's 0.4 is
     above it. As float32 the two would be equal, so such a threshold becomes the float32 before.
@@ -31,7 +31,7 @@ def single_thresholds(thresholds: Floats) -> Singles:
 
 
 def last_double(thresholds: Singles) -> Floats:
-    """For each threshold, the largest float64 that `as_singles` takes to it or below."""
+    """For each threshold, the largest float64 that rounds to a float32 at or below it."""
     above = np.nextafter(thresholds, np.float32(LARGEST_SINGLE))
     middle = thresholds.astype(np.float64) / 2 + above.astype(np.float64) / 2
     last = np.where(middle.astype(np.float32) > thresholds, np.nextafter(middle, -np.inf), middle)
@@ -39,7 +39,7 @@ def last_double(thresholds: Singles) -> Floats:
 
 
 def roundest(low: Floats, high: Floats) -> Singles:
-    """A float32 of few significant bits in each range. It is not 0, whose exponent is far off."""
+    """A float32 with few significant bits in each range. Avoids 0, whose exponent costs bits."""
     near, far = np.sort(np.abs([low, high]), axis=0)
     near = np.where((low <= 0) & (high >= 0), far / 2, near)
     first, last = (as_singles(each).view(np.int32) for each in (near, far))
