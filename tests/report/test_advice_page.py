@@ -48,7 +48,7 @@ def page(advice, tmp_path_factory):
 
 
 def test_the_page_holds_the_verdict_the_method_and_nothing_to_fetch(page):
-    for expected in ("Recommendation.", "The budget of 1 MB", "seed 7", bagwise.__version__):
+    for expected in ("Recommendation:", "The budget of 1 MB", "seed 7", bagwise.__version__):
         assert expected in page
     assert not re.search(r"""<script|<link|<\w+[^>]* src=|href=["'](?!#)""", page)
 

@@ -9,10 +9,10 @@ from bagwise import defaults
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.errors import warn
-from bagwise.files import PathLike, write_text
+from bagwise.files import PathLike
 from bagwise.model_file.file import check_savable, write_model
+from bagwise.records import Result
 from bagwise.report.advice.budget import over_budget_text
-from bagwise.report.advice.text import advice_text
 from bagwise.tasks import Progress
 from bagwise.workflows.advise.advise import give_advice
 from bagwise.workflows.advise.budget import parse_budget
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Advice(AdviceRecord):
+class Advice(Result, AdviceRecord):
     """The result of `advise`. Its attributes are the keys of `bagwise advise --json`."""
 
     @cached_property
@@ -41,23 +41,6 @@ class Advice(AdviceRecord):
     def review(self) -> Review:
         """The choice on its held-out folds, with the attributes that `evaluate` gives."""
         return self.final_fit.review()
-
-    def to_html(self, path: PathLike | None = None, *, title: str = "Your table") -> str:
-        """Return the report, one self-contained page, and write it to `path` if there is one."""
-        from bagwise.report.advice.page import advice_page
-
-        page = advice_page(self, self.review, title)
-        if path is not None:
-            write_text(path, page)
-        return page
-
-    def __repr__(self) -> str:
-        return advice_text(self)
-
-    def _repr_html_(self) -> str:
-        from bagwise.report.render.page import embedded
-
-        return embedded(self.to_html())
 
 
 def advise(

@@ -3,93 +3,23 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from bagwise.errors import InputError, check_choice, quoted, warn
-from bagwise.files import PathLike, check_outputs, write_text
+from bagwise.errors import InputError, quoted, warn
+from bagwise.files import PathLike, check_outputs
 from bagwise.learners.registry import REGISTRY
 from bagwise.readers.options import Options, find_all
 from bagwise.readers.read import read_frame
-from bagwise.report.compare import text
-from bagwise.workflows.compare import compare as workflow
+from bagwise.workflows.compare.compare import Comparison, compare_scores
 from bagwise.workflows.compare.score_table import score_table
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _FILE_OPTIONS = ("missing", "sheet", "header", "separator", "decimal", "date_format", "encoding")
-
-
-class Comparison(workflow.Comparison):
-    """The result of `compare`. Print it for the verdict and the tables.
-
-    Attributes
-    ----------
-    mean_ranks, mean_scores : dict
-        By method, best rank first.
-    friedman : named tuple
-        `chi2`, Iman and Davenport's `f`, and the `p` of the second.
-    critical_difference : float
-        Nemenyi's, at the level `alpha`.
-    groups : list of lists
-        Two or more methods that do not differ by the test `post_hoc`. Groups may overlap.
-    pairs : list of named tuples
-        `a`, `b`, `wilcoxon_t`, `wilcoxon_p`, `holm_p`, and the `wins`, `ties` and `losses` of `a`.
-    against_control : list of named tuples
-        The same with the control as `a`, and Holm's correction over these pairs alone.
-    differences : list of named tuples
-        `a`, `b`, the mean `gain` of `a` and its `gain_interval`, which is infinite if the gain is
-        the same on every data set. With a control, only its pairs.
-    bayesian : list of named tuples
-        With a rope: `a`, `b`, and the probabilities that `a` is `better`, `equivalent` or `worse`.
-    notes : list of str
-        The pairs on which Nemenyi's test and Holm's correction disagree.
-    scores : DataFrame
-        Data sets by methods, as they were compared.
-    """
-
-    def plot(
-        self, path: PathLike | None = None, *, kind: str = "diagram", ax: "Axes | None" = None
-    ) -> "Figure":
-        """Draw Demšar's "diagram" or the mean ranks as "bars", and save to `path` if given.
-
-        With `ax`, it draws on those matplotlib axes and returns their figure.
-        """
-        from bagwise.report.compare.figures import demsar_diagram, rank_bars
-        from bagwise.report.render.figure import save_figure
-
-        kinds = {"diagram": demsar_diagram, "bars": rank_bars}
-        check_choice("kind of plot", kind, kinds)
-        figure = kinds[kind](self, ax)
-        if path is not None:
-            save_figure(figure, path)
-        return figure
-
-    def to_html(self, path: PathLike | None = None) -> str:
-        """A self-contained page with both figures and all the tables, saved to `path` if given."""
-        from bagwise.report.compare.page import comparison_page
-
-        page = comparison_page(self)
-        if path is not None:
-            write_text(path, page)
-        return page
-
-    def to_latex(self, folder: PathLike) -> list[Path]:
-        """Write each table as a .tex file and the diagram as a PDF, and return their paths."""
-        from bagwise.report.compare.page import write_latex
-
-        return write_latex(self, Path(folder))
-
-    def __repr__(self) -> str:
-        return text.comparison_text(self)
-
-    def _repr_html_(self) -> str:
-        from bagwise.report.render.page import embedded
-
-        return embedded(self.to_html())
+_LATEX_FILES = (
+    *(f"{name}.tex" for name in ("scores", "ranks", "pairs", "control", "differences", "bayesian")),
+    "critical-difference.pdf",
+)
 
 
 def compare(
@@ -179,7 +109,7 @@ def compare(
         from_file=is_file,
         learners=REGISTRY,
     )
-    found = workflow.compare_scores(
+    result = compare_scores(
         table,
         higher_is_better=higher_is_better,
         alpha=alpha,
@@ -187,7 +117,6 @@ def compare(
         control=None if control is None else str(control),
         rope=rope,
     )
-    result = Comparison(**vars(found))
     for message in result.warnings:
         warn(message)
     if plot is not None:
@@ -212,6 +141,4 @@ def _latex_paths(folder: PathLike | None) -> list[Path]:
     """The files that could be replaced. A folder that is yet to be made holds none."""
     if folder is None or not Path(folder).exists():
         return []
-    from bagwise.report.compare.page import LATEX_FILES
-
-    return [Path(folder, name) for name in LATEX_FILES]
+    return [Path(folder, name) for name in _LATEX_FILES]

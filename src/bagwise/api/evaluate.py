@@ -15,33 +15,16 @@ from bagwise.api.progress import reporting
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.sampling import as_seed
 from bagwise.ensemble.scoring import choose_metric
-from bagwise.files import PathLike, check_outputs, write_text
-from bagwise.report.model.review import evaluation_text
+from bagwise.files import PathLike, check_outputs
+from bagwise.records import Result
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
 from bagwise.workflows.evaluate import EvaluationRecord, evaluate_model
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Evaluation(EvaluationRecord):
+class Evaluation(Result, EvaluationRecord):
     """The result of `evaluate`. Its attributes are the keys of `bagwise evaluate --json`."""
-
-    def to_html(self, path: PathLike | None = None) -> str:
-        """Return the report, one self-contained page, and write it to `path` if there is one."""
-        from bagwise.report.model.review_page import evaluation_page
-
-        page = evaluation_page(self)
-        if path is not None:
-            write_text(path, page)
-        return page
-
-    def __repr__(self) -> str:
-        return evaluation_text(self)
-
-    def _repr_html_(self) -> str:
-        from bagwise.report.render.page import embedded
-
-        return embedded(self.to_html())
 
 
 def evaluate(

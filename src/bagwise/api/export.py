@@ -1,26 +1,13 @@
 """`bagwise.export_model`."""
 
 import os
-from dataclasses import dataclass, field
 from typing import Any
 
 from bagwise.api.models import ensemble_of
-from bagwise.export.exporting import Export, export_ensemble, plan_export, read_rows
+from bagwise.export.exporting import ExportedFile, export_ensemble, plan_export, read_rows
 from bagwise.files import PathLike, check_outputs
 from bagwise.readers.data_file import DataFile
-from bagwise.records import Record
-from bagwise.report.model.text import export_text
 from bagwise.table.align import align_rows
-
-
-@dataclass(frozen=True, repr=False)
-class ExportedFile(Export, Record):
-    """The result of `export_model`. Its attributes are the keys of `bagwise export --json`."""
-
-    path: str = field(default="", repr=False)
-
-    def __repr__(self) -> str:
-        return export_text(self, self.path)
 
 
 def export_model(
@@ -76,5 +63,4 @@ def export_model(
         rows = read_rows(verify.source, ensemble.schema, **verify.options)
     elif verify is not None:
         rows = align_rows(ensemble.schema, verify)
-    written = export_ensemble(ensemble, path, to, rows, compact, names)
-    return ExportedFile(**vars(written), path=str(path))
+    return export_ensemble(ensemble, path, to, rows, compact, names)

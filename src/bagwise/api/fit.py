@@ -13,8 +13,7 @@ from bagwise.ensemble.model import Ensemble
 from bagwise.errors import check_whole
 from bagwise.files import PathLike
 from bagwise.model_file.file import check_savable, write_model
-from bagwise.records import Record
-from bagwise.report.model.text import fit_text
+from bagwise.records import Result
 from bagwise.tasks import Progress
 from bagwise.workflows.fit import fit_chosen
 from bagwise.workflows.options import AdviceOptions
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Fit(Record):
+class Fit(Result):
     """A fitted model, and its file if it was saved."""
 
     rows: int
@@ -38,9 +37,6 @@ class Fit(Record):
     bytes: int | None
     ensemble: Ensemble = field(repr=False)
     output: PathLike | None = field(repr=False)
-
-    def __repr__(self) -> str:
-        return fit_text(self.to_dict(), self.ensemble, str(self.output))
 
 
 def fit_model(

@@ -7,7 +7,7 @@ from typing import Any
 from bagwise import defaults
 from bagwise.api.data import load
 from bagwise.api.progress import reporting
-from bagwise.report.advice.selection import selection_text
+from bagwise.records import Result
 from bagwise.tasks import Progress
 from bagwise.workflows.options import AdviceOptions
 from bagwise.workflows.select import SelectionRecord, measure_selection
@@ -15,11 +15,8 @@ from bagwise.workflows.setup import one_learner
 
 
 @dataclass(frozen=True, repr=False)
-class Selection(SelectionRecord):
+class Selection(Result, SelectionRecord):
     """The result of `selection_curve`. Its attributes are the keys of `bagwise select --json`."""
-
-    def __repr__(self) -> str:
-        return selection_text(self)
 
 
 def selection_curve(

@@ -15,7 +15,8 @@ from bagwise.errors import InputError, check_fraction, warn
 from bagwise.files import PathLike, check_outputs
 from bagwise.model_file.file import can_save, check_savable, write_model
 from bagwise.quantities import parse_bytes
-from bagwise.report.model.shrink import over_budget_text, shrink_text
+from bagwise.records import Result
+from bagwise.report.model.shrink import over_budget_text
 from bagwise.tasks import Progress
 from bagwise.workflows.shrink.shrink import ShrinkRecord, shrink_model
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Shrunk(ShrinkRecord):
+class Shrunk(Result, ShrinkRecord):
     """The result of `shrink`. Its attributes are the keys of `bagwise shrink --json`."""
 
     output: PathLike | None = field(default=None, repr=False)
@@ -35,9 +36,6 @@ class Shrunk(ShrinkRecord):
         from bagwise.estimators.wrap import as_estimator
 
         return as_estimator(self.ensemble)
-
-    def __repr__(self) -> str:
-        return shrink_text(self, self.output)
 
 
 def shrink(

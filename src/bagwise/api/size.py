@@ -9,7 +9,7 @@ from bagwise.api.data import load
 from bagwise.api.progress import reporting
 from bagwise.errors import InputError
 from bagwise.files import PathLike
-from bagwise.report.advice.size import size_text
+from bagwise.records import Result
 from bagwise.tasks import Progress
 from bagwise.workflows.advise.records import SizeRecord
 from bagwise.workflows.fit import find_size
@@ -21,21 +21,12 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class SizeCurve(SizeRecord):
+class SizeCurve(Result, SizeRecord):
     """The result of `size_curve`. Its attributes are the keys of `bagwise size --json`."""
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Draw the curve, and save it to `path` (.png, .svg or .pdf) if there is one."""
-        from bagwise.report.advice.size_figures import size_figure
-        from bagwise.report.render.figure import save_figure
-
-        figure = size_figure(self)
-        if path is not None:
-            save_figure(figure, path)
-        return figure
-
-    def __repr__(self) -> str:
-        return size_text(self)
+        return self._plot("curve", path)
 
 
 def size_curve(

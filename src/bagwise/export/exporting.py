@@ -1,7 +1,7 @@
 """Writing a model as C or ONNX, and checking the written file against the model."""
 
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from bagwise.export.exportable import form_of
 from bagwise.export.targets import COMPACT, TARGETS
 from bagwise.files import PathLike, check_writable, replacing
 from bagwise.readers.aligned import read_blocks
+from bagwise.records import Result
 from bagwise.table.limits import check_size
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -25,9 +26,12 @@ _SECONDS_OF_TIMING = 0.05
 _TIE, _ROUNDED_LABELS = 0.99, 0.001
 
 
-@dataclass(frozen=True)
-class Export:
-    """A written file. The fields from `rows` to `allowed_changes` need verifying, or are None."""
+@dataclass(frozen=True, repr=False)
+class ExportedFile(Result):
+    """The result of `export_model`. Its attributes are the keys of `bagwise export --json`.
+
+    Those from `rows` to `allowed_changes` are None unless the file was verified.
+    """
 
     format: str
     bytes: int
@@ -39,9 +43,10 @@ class Export:
     allowed_changes: int | None = None  # of labels, by the stated rounding: 0 unless compact
     flash: int | None = None  # compact only: the most bytes once linked for a Cortex-M4F
     stack: int | None = None
+    path: str = field(default="", repr=False)
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame([asdict(self)])
+        return pd.DataFrame([self.to_dict()])
 
 
 def plan_export(
@@ -82,7 +87,7 @@ def export_ensemble(
     verify: Table | None = None,
     compact: bool = False,
     names: bool = False,
-) -> Export:
+) -> ExportedFile:
     """Write the file and, given a table in the model's schema, run it on those rows."""
     if verify is not None and verify.n_rows == 0:
         raise InputError("The data has no rows to verify the export on.")
@@ -90,7 +95,7 @@ def export_ensemble(
     target = (COMPACT if compact else TARGETS)[chosen]
     content = target.encode(ensemble, Path(path), **{"names": names} if compact else {})
     with replacing(path) as scratch:
-        written = Export(chosen, scratch.write_bytes(content))
+        written = ExportedFile(chosen, scratch.write_bytes(content), path=str(path))
     if compact:
         written = replace(written, **target.footprint(ensemble)._asdict())
     if verify is None:
@@ -98,7 +103,7 @@ def export_ensemble(
     return _verified(written, target.load(Path(path), ensemble.schema), ensemble, verify)
 
 
-def _verified(written: Export, loaded: Any, ensemble: Ensemble, table: Table) -> Export:
+def _verified(written: ExportedFile, loaded: Any, ensemble: Ensemble, table: Table) -> ExportedFile:
     run, labels, compiled_bytes = loaded
     rows, expected = np.ascontiguousarray(table.values.T), ensemble.proba(table)
     times: list[float] = []

@@ -11,7 +11,16 @@ from bagwise.report.render import latex, page, text
 from bagwise.report.render.figure import save_figure
 
 # By the name of the result's class. Only the report that is asked for is imported.
-DOCUMENTS: dict[str, str] = {}
+DOCUMENTS = {
+    "Advice": "bagwise.report.advice.document:advice_document",
+    "SizeCurve": "bagwise.report.advice.size:size_document",
+    "Selection": "bagwise.report.advice.selection:selection_document",
+    "Fit": "bagwise.report.model.files:fit_document",
+    "Evaluation": "bagwise.report.model.review:evaluation_document",
+    "Shrunk": "bagwise.report.model.shrink:shrink_document",
+    "ExportedFile": "bagwise.report.model.files:export_document",
+    "Comparison": "bagwise.report.compare.document:comparison_document",
+}
 
 
 def document_of(result: object) -> Document:

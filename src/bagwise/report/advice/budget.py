@@ -60,7 +60,8 @@ def forest_grid(advice: AdviceRecord) -> Grid | None:
         for each in found
     ]
     header = ("Learner", "Budget" if advice.flash else "Size", scale.heading)
-    return Grid(header, rows, "lrr", strong=chosen_row(advice, found)) if found else None
+    caption = f"{scale.heading} of the refined forest by its budget:"
+    return Grid(header, rows, "lrr", chosen_row(advice, found), caption=caption) if found else None
 
 
 def chosen_row(advice: AdviceRecord, learners: list[LearnerAdvice]) -> list[int]:

@@ -1,15 +1,15 @@
-"""What `bagwise select` prints."""
+"""The report of `select`."""
 
 from bagwise.errors import counted
+from bagwise.report.document import Document, Paragraph
 from bagwise.report.render.grid import Grid
-from bagwise.report.render.text import paragraph, sections, table
 from bagwise.report.render.units import Scale
 from bagwise.workflows.select import SelectionRecord
 
 _SIZES_SHOWN = (1, 3, 5, 10, 25, 100)
 
 
-def selection_text(found: SelectionRecord) -> str:
+def selection_document(found: SelectionRecord) -> Document:
     scale = Scale(found.metric)
     shown = {*_SIZES_SHOWN, found.members, found.random_members, found.pool}
     rows = [
@@ -22,15 +22,15 @@ def selection_text(found: SelectionRecord) -> str:
         for point in found.curve
         if point.members in shown
     ]
-    return sections(
-        paragraph(f"{scale.heading} of '{found.learner}', cross-validated, {scale.direction}:"),
-        table(Grid(("Members", "Selected", "At random", "Gain, 95% interval"), rows, "rrrr")),
-        paragraph(
-            f"To stay within {scale.tolerance(found.within)} of all {found.pool} takes "
-            f"{counted(found.members, 'selected member')}, or {found.random_members} at random. "
-            f"{_verdict(found)}"
-        ),
+    header = ("Members", "Selected", "At random", "Gain, 95% interval")
+    caption = f"{scale.heading} of '{found.learner}', cross-validated, {scale.direction}:"
+    verdict = (
+        f"To stay within {scale.tolerance(found.within)} of all {found.pool} takes "
+        f"{counted(found.members, 'selected member')}, or {found.random_members} at random. "
+        f"{_verdict(found)}"
     )
+    parts = (Grid(header, rows, "rrrr", caption=caption), Paragraph(verdict, "verdict"))
+    return Document("Does selecting members help?", parts, short=True)
 
 
 def _verdict(found: SelectionRecord) -> str:

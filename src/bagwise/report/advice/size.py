@@ -1,10 +1,19 @@
-"""A size curve in words and tables, for the terminal and the page alike."""
+"""The report of `size`, most of which is part of advice too."""
+
+from functools import partial
+from typing import TYPE_CHECKING
 
 from bagwise.errors import counted
+from bagwise.report.document import Bullets, Document, Paragraph, Part, Plot, text_only
+from bagwise.report.render import figure as style
+from bagwise.report.render.figure import BLUE, GREEN, INK, RED
 from bagwise.report.render.grid import Grid
-from bagwise.report.render.text import bullets, clip, paragraph, sections, table
+from bagwise.report.render.text import clip
 from bagwise.report.render.units import Scale, metric_options
 from bagwise.workflows.advise.records import Gain, Setting, SizeRecord, Sizing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _VARIANTS = {
     "subspace": " Members see random halves of the columns.",
@@ -15,45 +24,33 @@ _VARIANTS = {
 }
 
 
-def size_text(size: SizeRecord) -> str:
-    """What `bagwise size` prints."""
-    scale = Scale(size.metric)
-    return sections(
-        heading(size),
-        paragraph(f"{scale.heading} of '{size.learner}' by ensemble size, {scale.direction}:"),
-        table(curve_grid(size)),
-        paragraph(
-            f"The single model, trained without resampling, scores {scale.score(size.single)}. "
-            f"The limit of ever more members is {scale.score(size.limit)}. {law_sentence(size)}"
-        ),
-        bullets(size.warnings + size.notes),
-        paragraph(" ".join(["Recommendation:", *_recommendation(size)])),
-    )
+def size_document(size: SizeRecord) -> Document:
+    shape, method = setting_lines(size)
+    parts = [
+        text_only(Bullets([f"{size.title}: {shape}", method], "")),
+        curve_parts(size),
+        Bullets(size.warnings + size.notes),
+        Paragraph(" ".join(_recommendation(size)), "verdict", "Recommendation"),
+    ]
+    return Document("How many members are enough?", parts, size.title, f"{shape} {method}")
 
 
-def heading(setting: Setting) -> str:
-    lines = (f"{clip(setting.title, 40)}: {shape_phrase(setting)}.", method_sentence(setting))
-    return "\n".join(map(paragraph, lines))
-
-
-def shape_phrase(setting: Setting) -> str:
+def setting_lines(setting: Setting) -> tuple[str, str]:
+    """The table's shape, and how it was cross-validated."""
     groups = "" if setting.groups is None else f" in {counted(setting.groups, 'group')}"
-    return (
+    shape = (
         f"{counted(setting.rows, 'row')}{groups}, {counted(setting.columns, 'column')}, "
-        f"{counted(setting.classes, 'class')} in '{clip(setting.target, 30)}'"
+        f"{counted(setting.classes, 'class')} in '{clip(setting.target, 30)}'."
     )
-
-
-def method_sentence(setting: Setting) -> str:
     source = f"{setting.folds}-fold cross-validation{', run twice' * (setting.repeats == 2)}"
     if setting.in_order:
         source = f"{setting.folds} periods, each predicted from the rows before it"
     variants = _VARIANTS.get(setting.scheme, "") + _VARIANTS.get(setting.combine, "")
     options = metric_options(setting.costs, setting.positive)
-    return f"Scores are from {source}, seed {setting.seed}.{variants}{options}"
+    return shape, f"Scores are from {source}, seed {setting.seed}.{variants}{options}"
 
 
-def curve_grid(sizing: Sizing) -> Grid:
+def curve_parts(sizing: Sizing) -> Part:
     scale, points = Scale(sizing.metric), sizing.milestones(sizing.members)
     rows = [
         (
@@ -66,9 +63,37 @@ def curve_grid(sizing: Sizing) -> Grid:
         )
         for point in points
     ]
-    return Grid(
-        ("Members", "Expected", "95% of ensembles", "Fumera's law", "Source"), rows, "rrrrl"
+    header = ("Members", "Expected", "95% of ensembles", "Fumera's law", "Source")
+    caption = f"{scale.heading} of '{sizing.learner}' by ensemble size, {scale.direction}:"
+    figure = "Averaged over member orders and folds. A size of 1 is one resampled member."
+    return (
+        Plot(partial(size_figure, sizing), figure, "curve"),
+        Grid(header, rows, "rrrrl", caption=caption),
+        f"The single model, trained without resampling, scores {scale.score(sizing.single)}. "
+        f"The limit of ever more members is {scale.score(sizing.limit)}. {law_sentence(sizing)}",
     )
+
+
+def size_figure(sizing: Sizing, *, small: bool = False) -> "Figure":
+    """A `small` one has no legend, and stands beside others."""
+    scale, frame = Scale(sizing.metric), sizing.to_frame()
+    inches, title = (3.6, 2.4) if small else (5.6, 4.0), sizing.learner
+    axes = style.axes_or_new(None, *inches, x="Members", y=scale.heading, title=title)
+    sizes, pool, enough = frame["members"].to_numpy(), sizing.pool, sizing.members
+    score, law, low, high = scale.factor * frame[["score", "law", "low", "high"]].to_numpy().T
+    axes.plot(sizes[:pool], score[:pool], color=BLUE, linewidth=2, label="Measured")
+    if pool < len(sizes):
+        axes.plot(sizes[pool - 1 :], score[pool - 1 :], "--", color=BLUE, label="Forecast")
+    axes.fill_between(sizes, low, high, color=BLUE, alpha=0.13, lw=0, label="95% of ensembles")
+    axes.plot(sizes, law, ":", color=RED, linewidth=1.6, label="Fumera's law")
+    axes.axhline(scale.factor * sizing.single, color=INK, lw=0.9, ls="-.", label="Single model")
+    ends, at = sizing.members_interval, score[enough - 1]
+    legend = f"Enough: {enough:,} (fewest: {ends[0]:,} to {ends[1]:,})"
+    axes.plot(ends, [at, at], "|-", color=GREEN, linewidth=1.2)
+    axes.plot(enough, at, "o", color=GREEN, mec="white", markersize=8, label=legend)
+    axes.set_xlim(0.93, len(sizes))
+    style.log_x(axes)
+    return style.figure_of(axes) if small else style.with_legend(axes, 3)
 
 
 def law_sentence(sizing: Sizing) -> str:

@@ -1,32 +1,12 @@
-"""Advice in words and tables, for the terminal and the page alike."""
+"""The sentences of `advise`, and its table of learners."""
 
 from bagwise.analysis.metrics import ERROR, metric_named
-from bagwise.report.advice.budget import budget_sentences, chosen_row, forest_grid, phrase
-from bagwise.report.advice.size import chance_text, gain_sentence, heading
+from bagwise.report.advice.budget import budget_sentences, chosen_row, phrase
+from bagwise.report.advice.size import chance_text, gain_sentence
 from bagwise.report.render.grid import Grid
-from bagwise.report.render.text import bullets, clip, listed, paragraph, sections, table
+from bagwise.report.render.text import clip, listed
 from bagwise.report.render.units import Scale
 from bagwise.workflows.advise.records import AdviceRecord, LearnerAdvice, Model, Sizing
-
-
-def advice_text(advice: AdviceRecord) -> str:
-    """What `bagwise advise` prints."""
-    scale, shown, refined = Scale(advice.metric), featured(advice), forest_grid(advice)
-    return sections(
-        heading(advice),
-        paragraph(f"{scale.heading} of each learner, single and bagged; {scale.direction}:")
-        if shown
-        else "",
-        table(learner_grid(advice)) if shown else "",
-        paragraph(legend(advice)) if shown else "",
-        paragraph(f"{scale.heading} of bagged '{shown.learner}' by size:") if shown else "",
-        table(_size_grid(shown)) if shown else "",
-        paragraph(f"{scale.heading} of the refined forest by its budget:") if refined else "",
-        table(refined) if refined else "",
-        bullets(advice.warnings + advice.notes),
-        "\n".join(map(paragraph, reasons(advice))),
-        paragraph(f"Recommendation: {headline(advice)}"),
-    )
 
 
 def ranked(advice: AdviceRecord) -> list[LearnerAdvice]:
@@ -56,15 +36,11 @@ def learner_grid(advice: AdviceRecord) -> Grid:
     ]
     size = "Members" if scale.is_rate else "Size"  # Longer numbers must fit 80 columns too.
     header = ("Learner", "Single", "Bagged", size, "Gain", "95% interval", "Helps", "Chance")
-    return Grid(header, rows, "lrrrrrlr", strong=chosen_row(advice, learners))
-
-
-def legend(advice: AdviceRecord) -> str:
-    gain = Scale(advice.metric).tolerance(advice.within)
-    forecast = " * The bag's score is forecast from fewer members." * any(
-        each.forecast for each in advice.learners
-    )
-    return f"Chance: that the bag gains more than {gain} on new rows.{forecast}"
+    caption = (
+        f"{scale.heading} of each learner, single and bagged; {scale.direction}. Chance: that the "
+        f"bag gains more than {scale.tolerance(advice.within)} on new rows."
+    ) + " * The bag's score is forecast from fewer members." * marked
+    return Grid(header, rows, "lrrrrrlr", chosen_row(advice, learners), caption=caption)
 
 
 def headline(advice: AdviceRecord) -> str:
@@ -146,13 +122,3 @@ def featured(advice: AdviceRecord) -> Sizing | None:
     if advice.members > 1 or not bagged:
         return advice.chosen.sizing
     return min(bagged, key=lambda each: metric_named(advice.metric).as_score(each.bagged)).sizing
-
-
-def _size_grid(sizing: Sizing) -> Grid:
-    scale, points = Scale(sizing.metric), sizing.milestones()
-    header = ["Members", *(f"{point.members}" for point in points)]
-    rows = [
-        ["Expected", *(scale.number(point.score) for point in points)],
-        ["Fumera's law", *(scale.number(point.law) for point in points)],
-    ]
-    return Grid(header, rows, "l" + "r" * len(points))

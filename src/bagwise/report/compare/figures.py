@@ -15,6 +15,7 @@ from bagwise.report.render.figure import (
     axes_or_new,
     figure_of,
     label,
+    row_axes,
     text_width,
 )
 from bagwise.report.render.text import clip
@@ -33,22 +34,18 @@ _SMALL: dict[str, Any] = {"fontsize": FONT_SIZE - 1.5}
 
 def rank_bars(comparison: Comparison, ax: Axes | None = None) -> Figure:
     """Mean ranks, hollow behind the first. Under Nemenyi's test, ± half the critical difference."""
-    names = [label(name) for name in comparison.mean_ranks]
     best, lowest = next(iter(comparison.mean_ranks.items()))
     half = comparison.critical_difference / 2 if comparison.post_hoc == "nemenyi" else None
     caption = "Mean rank (1 is best)"
     caption += "" if half is None else f" ± half the critical difference of {2 * half:.2f}"
-    width = 4.4 + max(map(text_width, names))
-    axes = axes_or_new(ax, width, 0.9 + 0.27 * len(names), x=caption, grid="x")
+    width = 4.4 + max(text_width(label(name)) for name in comparison.mean_ranks)
+    axes = row_axes(list(comparison.mean_ranks), width, caption, ax=ax)
     if half is not None:
         axes.axvspan(lowest - half, lowest + half, color=BLUE, alpha=0.08, linewidth=0)
     for row, (name, rank) in enumerate(comparison.mean_ranks.items()):
         colour, face = (GREY, "white") if comparison.differ(name, best) else (BLUE, BLUE)
         axes.errorbar(rank, row, xerr=half, fmt="o", color=colour, mfc=face, capsize=3)
-    axes.set_yticks(range(len(names)), names)
-    axes.set_ylim(len(names) - 0.4, -0.6)
     axes.locator_params("x", nbins=12, integer=True, steps=[1, 2, 5, 10])
-    axes.tick_params(axis="y", length=0)
     return figure_of(axes)
 
 
@@ -61,10 +58,7 @@ def demsar_diagram(comparison: Comparison, ax: Axes | None = None) -> Figure:
     n_methods = len(comparison.mean_ranks)
     on_left = (n_methods + 1) // 2
     lines = [[label(line) for line in wrap(clip(name, 36), 11)] for name in comparison.mean_ranks]
-    names, widths = (
-        ["\n".join(each) for each in lines],
-        [max(map(text_width, each)) for each in lines],
-    )
+    widths = [max(map(text_width, each)) for each in lines]
     line_height = max(_LINE, 0.04 + 0.16 * max(map(len, lines)))
     letters = [group_letters(comparison, name) for name in comparison.mean_ranks]
     arm = _ARM + max(text_width(each, _SMALL["fontsize"]) for each in letters)
@@ -90,7 +84,7 @@ def demsar_diagram(comparison: Comparison, ax: Axes | None = None) -> Figure:
         end, outward = (-arm, -1) if is_left else (length + arm, 1)
         outer, inner = ("right", "left") if is_left else ("left", "right")
         axes.plot([x[name], x[name], end], [0, y, y], color=GREY, linewidth=0.8)
-        axes.text(end + 0.06 * outward, y, names[number], ha=outer, va="center", **_TEXT)
+        axes.text(end + 0.06 * outward, y, "\n".join(lines[number]), ha=outer, va="center", **_TEXT)
         near = end - outward * (arm - _ARM + 0.07)
         axes.text(near, y - 0.04, f"{rank:.2f}", ha=inner, color=GREY, **_SMALL)
         axes.text(end, y - 0.04, letters[number], ha=inner, color=BLUE, **_SMALL)

@@ -11,24 +11,35 @@ from bagwise.report.render.grid import Entry, Grid
 from bagwise.report.render.text import p_value
 from bagwise.workflows.compare.compare import Comparison, Pair
 
+_HOLM = "Wilcoxon's test with Holm's correction"
+_PAIRS = 28  # That are printed: all those of eight methods.
+
 
 def rank_grid(comparison: Comparison) -> Grid:
-    """Methods that share a letter do not differ."""
     scores, style = comparison.mean_scores, _style(comparison)
     rows = [
         [name, f"{rank:.3f}", format(scores[name], style), group_letters(comparison, name)]
         for name, rank in comparison.mean_ranks.items()
     ]
-    return Grid(["Method", "Mean rank", "Mean score", "Groups"], rows, "lrrl")
+    test = "Nemenyi's test" if comparison.post_hoc == "nemenyi" else _HOLM
+    caption = (
+        f"Mean ranks on {comparison.datasets:,} data sets. Methods that share a letter do not "
+        f"differ by {test} at the {comparison.alpha:g} level."
+    )
+    header = ["Method", "Mean rank", "Mean score", "Groups"]
+    return Grid(header, rows, "lrrl", caption=caption, name="ranks")
 
 
 def pair_grid(comparison: Comparison) -> Grid:
     """All pairs, strongest evidence first. The significant ones are emphasised."""
-    return _tests(sorted(comparison.pairs, key=lambda pair: pair.wilcoxon_p), comparison.alpha)
+    pairs = sorted(comparison.pairs, key=lambda pair: pair.wilcoxon_p)
+    grid = _tests(pairs, comparison.alpha, "Pairs that differ")
+    return grid._replace(name="pairs", rows_in_text=_PAIRS)
 
 
 def control_grid(comparison: Comparison) -> Grid:
-    return _tests(comparison.against_control, comparison.alpha)
+    which = f"Methods that differ from {comparison.control}"
+    return _tests(comparison.against_control, comparison.alpha, which)._replace(name="control")
 
 
 def difference_grid(comparison: Comparison) -> Grid:
@@ -41,8 +52,14 @@ def difference_grid(comparison: Comparison) -> Grid:
         [a, b, signed(gain), f"{signed(low)} to {signed(high)}" if math.isfinite(low) else "none"]
         for a, b, gain, (low, high) in comparison.differences
     ]
-    interval = f"{100 * (1 - comparison.alpha):g}% interval"
-    return Grid(["Method", "Against", "Mean gain", interval], rows, "llrr")
+    header = ["Method", "Against", "Mean gain", f"{100 * (1 - comparison.alpha):g}% interval"]
+    caption = (
+        "The mean by which the first method is better, with a t interval across the data sets that "
+        "is not corrected for the number of pairs."
+    )
+    if any(row[-1] == "none" for row in rows):
+        caption += " Where the gain is the same on every data set, no interval can be given."
+    return Grid(header, rows, "llrr", caption=caption, name="differences", rows_in_text=_PAIRS)
 
 
 def bayesian_grid(comparison: Comparison) -> Grid:
@@ -51,7 +68,12 @@ def bayesian_grid(comparison: Comparison) -> Grid:
         [a, b, *(Entry(f"{p:.3f}", bold=p >= 1 - comparison.alpha) for p in probabilities)]
         for a, b, *probabilities in comparison.bayesian
     ]
-    return Grid(["Method", "Against", "Better", "Equivalent", "Worse"], rows, "llrrr")
+    caption = (
+        "The Bayesian signed-rank test: the probabilities that the first method is better by more "
+        f"than {comparison.rope:g}, equivalent, or worse by more than that."
+    )
+    header = ["Method", "Against", "Better", "Equivalent", "Worse"]
+    return Grid(header, rows, "llrrr", caption=caption, name="bayesian", rows_in_text=_PAIRS)
 
 
 def score_grid(comparison: Comparison) -> Grid:
@@ -68,13 +90,20 @@ def score_grid(comparison: Comparison) -> Grid:
         entries = (Entry(format(v, style), bold=b) for v, b in zip(values, best, strict=True))
         rows.append([str(name), *entries])
     rows.append(["Mean rank", *(f"{comparison.mean_ranks[name]:.2f}" for name in scores.columns)])
+    direction = "Higher" if comparison.higher_is_better else "Lower"
+    caption = f"The scores, with each data set's best in bold. {direction} is better."
     if comparison.control is not None:
+        caption += (
+            f" W/T/L counts the wins, ties and losses of {comparison.control}, and * marks a "
+            f"difference by {_HOLM} at {comparison.alpha:g}."
+        )
         records = {
             pair.b: Entry(_record(pair), mark="*" * (pair.holm_p < comparison.alpha))
             for pair in comparison.against_control
         }
         rows.append(["W/T/L", *(records.get(name, "control") for name in scores.columns)])
-    return Grid(["Data set", *scores.columns], rows, summary_rows=len(rows) - len(scores))
+    header, n_summaries = ["Data set", *scores.columns], len(rows) - len(scores)
+    return Grid(header, rows, summary_rows=n_summaries, caption=caption, name="scores")
 
 
 def group_letter(number: int) -> str:
@@ -91,20 +120,18 @@ def group_letters(comparison: Comparison, name: str) -> str:
     return " ".join(" ".join(run) if len(run) <= 3 else f"{run[0]}–{run[-1]}" for run in letters)
 
 
-def _tests(pairs: Sequence[Pair], alpha: float) -> Grid:
-    rows = [
-        [
-            pair.a,
-            pair.b,
-            _record(pair),
-            f"{pair.wilcoxon_t:.1f}".removesuffix(".0"),
-            p_value(pair.wilcoxon_p),
-            p_value(pair.holm_p),
-        ]
-        for pair in pairs
-    ]
+def _tests(pairs: Sequence[Pair], alpha: float, which: str) -> Grid:
+    def row(pair: Pair) -> list[str]:
+        t = f"{pair.wilcoxon_t:.1f}".removesuffix(".0")
+        return [pair.a, pair.b, _record(pair), t, p_value(pair.wilcoxon_p), p_value(pair.holm_p)]
+
     significant = [number for number, pair in enumerate(pairs) if pair.holm_p < alpha]
-    return Grid(["Method", "Against", "W/T/L", "T", "p", "Holm p"], rows, "llrrrr", significant)
+    caption = (
+        f"{which} at the {alpha:g} level, by {_HOLM} over these pairs: {len(significant)} of "
+        f"{len(pairs)}. W/T/L counts the first method's wins, ties and losses."
+    )
+    header = ["Method", "Against", "W/T/L", "T", "p", "Holm p"]
+    return Grid(header, list(map(row, pairs)), "llrrrr", significant, caption=caption)
 
 
 def _record(pair: Pair) -> str:

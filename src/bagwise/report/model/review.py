@@ -1,76 +1,153 @@
-"""A model's confusion matrix, classes and columns in words and tables."""
+"""A model's classes, probabilities and columns: the report of `evaluate`, and part of advice."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from bagwise.errors import counted
+from bagwise.report.document import (
+    Bullets,
+    Document,
+    Group,
+    Heading,
+    Paragraph,
+    Part,
+    Plot,
+    details,
+    text_only,
+    warning_boxes,
+)
+from bagwise.report.render.figure import BLUE, GREY, INK, axes_or_new, figure_of, label, row_axes
 from bagwise.report.render.grid import Grid
-from bagwise.report.render.text import bullets, clip, paragraph, sections, table
+from bagwise.report.render.text import clip
 from bagwise.report.render.units import Scale, metric_options
 from bagwise.workflows.evaluate import EvaluationRecord
 from bagwise.workflows.review import Review
 
-COLUMNS_SHOWN = 15
-_CLASSES_IN_A_TERMINAL = 7
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_COLUMNS_SHOWN = 15
+_CLASSES_IN_TEXT, _CLASSES_IN_A_FIGURE = 7, 30
 
 
-def evaluation_text(found: EvaluationRecord) -> str:
-    """What `bagwise evaluate` prints."""
-    matrix = len(found.classes) <= _CLASSES_IN_A_TERMINAL
-    return sections(
-        paragraph(f"{clip(found.title, 40)}: {score_sentence(found)}"),
-        table(class_grid(found)),
-        paragraph("Rows by true class, and the class that was predicted:") * matrix,
-        table(confusion_grid(found, 8)) * matrix,
-        paragraph(importance_sentence(found)),
-        table(importance_grid(found, COLUMNS_SHOWN)) * bool(found.importances),
-        bullets(found.warnings),
-    )
-
-
-def score_sentence(found: EvaluationRecord) -> str:
+def evaluation_document(found: EvaluationRecord) -> Document:
     scale = Scale(found.metric)
     groups = "" if found.groups is None else f" in {counted(found.groups, 'group')}"
-    return (
+    score = (
         f"{scale.with_article} of {scale.score(found.score)} on {counted(found.rows, 'row')}"
         f"{groups}{' in time order' * found.in_order} "
         f"(95% interval {scale.span(*found.score_interval)})."
         f"{metric_options(found.costs, found.positive)}"
     )
+    method = (
+        "The labels are the model's own, with its decision rule. The interval is from resampling "
+        f"the {'groups' if found.groups else 'rows'}{', and from ten periods' * found.in_order}. "
+        "It holds for rows like these. Importances are Breiman's (2001), by permutation, and their "
+        "intervals take the rows to be independent."
+    )
+    parts = [
+        Paragraph(score, "verdict", clip(found.title, 40)),
+        warning_boxes(found.warnings),
+        review_parts(found, 2),
+        text_only(Bullets(found.warnings)),
+        details(Heading("Method"), method),
+    ]
+    lead = f"Judged by {scale.name}: {scale.direction}."
+    return Document("How good is the model?", parts, found.title, lead)
 
 
-def class_grid(review: Review) -> Grid:
+def review_parts(review: Review, level: int = 3) -> Iterator[Part]:
     columns = zip(review.classes, review.counts, review.precision, review.recall, strict=True)
-    rows = [(str(name), count_text(n), _rate(p), _rate(r)) for name, n, p, r in columns]
-    return Grid(("Class", "Rows", "Precision (%)", "Recall (%)"), rows)
+    rows = [(str(name), _count(n), _rate(p), _rate(r)) for name, n, p, r in columns]
+    yield Heading("Each class", level), Grid(("Class", "Rows", "Precision (%)", "Recall (%)"), rows)
+    note = "Precision: of the rows given this label, the share that has it. Recall: the reverse."
+    yield details(Paragraph(note, "note"))
+    if len(review.classes) <= _CLASSES_IN_TEXT:
+        pairs = zip(review.classes, review.confusion, strict=True)
+        matrix = [(str(name), *map(_count, counts)) for name, counts in pairs]
+        caption = "Rows by true class, and the class that was predicted:"
+        header = ("True", *(clip(name, 8) for name in review.classes))
+        yield text_only(Grid(header, matrix, caption=caption))
+    plots = [
+        Plot(partial(_confusion_figure, review), "Shaded by the share of each true class."),
+        Plot(
+            partial(_calibration_figure, review),
+            "Calibration, with 95% intervals. Calibrated probabilities lie on the diagonal.",
+        ),
+    ]
+    yield Group(plots if len(review.classes) <= _CLASSES_IN_A_FIGURE else plots[1:])
+    yield Heading("Which columns it uses", level), _importances(review)
 
 
-def confusion_grid(review: Review, width: int = 24) -> Grid:
-    pairs = zip(review.classes, review.confusion, strict=True)
-    rows = [(str(name), *map(count_text, counts)) for name, counts in pairs]
-    return Grid(("True", *(clip(name, width) for name in review.classes)), rows)
-
-
-def importance_sentence(review: Review) -> str:
+def _importances(review: Review) -> Part:
     if not review.importances:
         return "The columns' importances are left out: shuffling so many would take too long."
-    total = len(review.importances)
-    part = f", for the first {COLUMNS_SHOWN} of {total:,}" * (total > COLUMNS_SHOWN)
-    return (
-        f"How much worse the score gets ({Scale(review.metric).gain_unit}) when one column is "
-        f"shuffled{part}. Columns that repeat each other can each look unimportant."
-    )
-
-
-def importance_grid(review: Review, most: int | None = None) -> Grid:
     scale = Scale(review.metric)
     rows = [
         (name, scale.number(mean), scale.span(*review.importance_intervals[name]))
-        for name, mean in list(review.importances.items())[:most]
+        for name, mean in review.importances.items()
     ]
-    return Grid(("Column", "Importance", "95% interval"), rows)
+    table = Grid(("Column", "Importance", "95% interval"), rows, rows_in_text=_COLUMNS_SHOWN)
+    return (
+        f"How much worse the score gets ({scale.gain_unit}) when one column is shuffled. Columns "
+        "that repeat each other can each look unimportant.",
+        Plot(partial(_importance_figure, review), "The columns that matter most."),
+        Group(table, "All columns as a table"),
+    )
 
 
-def count_text(weight: float) -> str:
+def _confusion_figure(review: Review) -> "Figure":
+    n, counts = len(review.classes), np.array(review.confusion, dtype=float)
+    side = float(np.clip(2.6 + 0.3 * n, 3.6, 9))
+    titles = {"x": "Predicted class", "y": "True class"}
+    axes = axes_or_new(None, max(4.8, side + 0.6), side - 0.6, grid="", **titles)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+    edges = np.arange(n + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=1.15, ec="white", lw=0.5)
+    for (row, column), share in np.ndenumerate(shares):
+        if share or n <= 10:
+            colour, size = "white" if share > 0.6 else INK, 10 if n <= 6 else 7
+            shown = _count(review.confusion[row][column])
+            axes.text(column, row, shown, ha="center", va="center", color=colour, size=size)
+    names = [label(name, 16) for name in review.classes]
+    slanted = sum(map(len, names)) > 36
+    axes.set_xticks(range(n), names, rotation=45 * slanted, ha="right" if slanted else "center")
+    axes.set_yticks(range(n), names)
+    axes.invert_yaxis()
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    return figure_of(axes)
+
+
+def _calibration_figure(review: Review) -> "Figure":
+    of = "the likeliest class" if review.calibration_of is None else f"'{review.calibration_of}'"
+    titles = {"x": f"Probability of {of}", "y": "Share of rows where it is true"}
+    axes = axes_or_new(None, 4.8, 3.6, grid="both", **titles)
+    given, observed, rows = np.array([list(vars(each).values()) for each in review.calibration]).T
+    # Wilson's interval, which has a width even where all of a few rows agree.
+    z2 = 1.96**2 / rows
+    centre = (observed + z2 / 2) / (1 + z2)
+    half = np.sqrt(np.maximum(0, observed * (1 - observed)) * z2 + z2**2 / 4) / (1 + z2)
+    axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
+    axes.vlines(given, centre - half, centre + half, color=BLUE, alpha=0.5)
+    axes.plot(given, observed, "o-", color=BLUE, markersize=5)
+    return figure_of(axes)
+
+
+def _importance_figure(review: Review) -> "Figure":
+    scale, names = Scale(review.metric), list(review.importances)[:_COLUMNS_SHOWN]
+    axes = row_axes(names, 4.8, f"Importance ({scale.gain_unit})")
+    ends = scale.factor * np.array([review.importance_intervals[name] for name in names])
+    axes.barh(range(len(names)), ends.mean(axis=1), 0.62, color=BLUE, alpha=0.75)
+    axes.hlines(range(len(names)), *ends.T, color=INK, linewidth=1)
+    return figure_of(axes)
+
+
+def _count(weight: float) -> str:
     return f"{weight:,.0f}" if weight == int(weight) or weight >= 100 else f"{weight:.3g}"
 
 

@@ -1,16 +1,16 @@
-"""What `shrink` says."""
+"""The report of `shrink`."""
 
 from bagwise.errors import counted
 from bagwise.files import PathLike
+from bagwise.report.document import Document, Paragraph
 from bagwise.report.render.grid import Grid
-from bagwise.report.render.text import escape_controls, paragraph, sections, table
 from bagwise.report.render.units import Scale
 from bagwise.workflows.shrink.shrink import ShrinkRecord
 
 _SIZES_SHOWN = (1, 3, 10, 30, 100, 300)
 
 
-def shrink_text(found: ShrinkRecord, output: PathLike | None) -> str:
+def shrink_document(found: ShrinkRecord) -> Document:
     scale = Scale(found.metric)
     shown = {*_SIZES_SHOWN, found.members, found.original_members}
     rows = [(f"{p.members:,}", scale.number(p.score)) for p in found.curve if p.members in shown]
@@ -29,12 +29,13 @@ def shrink_text(found: ShrinkRecord, output: PathLike | None) -> str:
             f"As compact C it takes at most {found.flash:,} bytes of flash and {found.stack:,} of "
             "stack."
         )
-    return sections(
-        paragraph(f"{scale.heading} on {counted(found.rows, 'row')}, {scale.direction}:"),
-        table(Grid(("Members", scale.heading), rows, "rr")),
-        paragraph(" ".join(lines)),
-        "" if output is None else f"Saved {escape_controls(str(output))}.",
-    )
+    caption = f"{scale.heading} on {counted(found.rows, 'row')}, {scale.direction}:"
+    parts = [
+        Grid(("Members", scale.heading), rows, "rr", caption=caption),
+        Paragraph(" ".join(lines), "verdict"),
+        found.output and f"Saved {found.output}.",  # type: ignore[attr-defined]
+    ]
+    return Document("How small can the model be?", parts, short=True)
 
 
 def over_budget_text(found: ShrinkRecord, output: PathLike | None) -> str:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import io
 import threading
 import warnings
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -62,6 +63,33 @@ def axes_or_new(ax: Axes | None, width: float, height: float, **style: str) -> A
     if ax is not None and not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}.")
     return style_axes(new_figure(width, height).add_subplot() if ax is None else ax, **style)
+
+
+def row_axes(
+    names: Sequence[str], width: float, x: str, margin: float = 0.9, ax: Axes | None = None
+) -> Axes:
+    """Axes with a row for each name, from the top down. `margin` is the height besides them."""
+    axes = axes_or_new(ax, width, margin + 0.25 * len(names), x=x, grid="x")
+    axes.set_yticks(range(len(names)), [label(name) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    return axes
+
+
+def log_x(axes: Axes, shown: Callable[[float], str] = "{:g}".format) -> None:
+    """A logarithmic x axis, with its ticks at round numbers."""
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    axes.set_xlim(low, max(high, 3 * low))  # Wide enough for a round number.
+    axes.locator_params("x", subs=(1, 2, 5) if high < 300 * low else (1,))
+    axes.xaxis.set_major_formatter(lambda value, _: shown(value))
+    axes.minorticks_off()
+
+
+def with_legend(axes: Axes, columns: int) -> Figure:
+    figure = figure_of(axes)
+    figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=FONT_SIZE)
+    return figure
 
 
 def figure_of(axes: Axes) -> Figure:

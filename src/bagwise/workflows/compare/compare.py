@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, field
 from itertools import combinations
 from numbers import Real
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,15 @@ import pandas as pd
 from bagwise.analysis.paired_tests import holm, paired_t_test, wilcoxon
 from bagwise.arrays import Bools, Floats
 from bagwise.errors import InputError, check_choice, counted, quoted
+from bagwise.files import PathLike
+from bagwise.records import Result
 from bagwise.workflows.compare.bayesian import signed_rank_posterior
 from bagwise.workflows.compare.groups import MOST_GROUPS, consecutive_groups, largest_groups
 from bagwise.workflows.compare.rank_tests import Friedman, critical_difference, friedman, mean_ranks
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 POST_HOC_TESTS = ("nemenyi", "holm")
 MAX_METHODS = 200  # 19,900 pairs.
@@ -55,11 +62,33 @@ class Posterior(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
-    """Methods come best first. `groups` feed both the text and the diagram.
+class Comparison(Result):
+    """The result of `compare`. Print it for the verdict and the tables.
 
-    In `pairs`, `a` ranks better. With a control, `against_control`, `differences` and `bayesian`
-    have it as `a`, against each other method; without one, the last two follow `pairs`.
+    Attributes
+    ----------
+    mean_ranks, mean_scores : dict
+        By method, best rank first.
+    friedman : named tuple
+        `chi2`, Iman and Davenport's `f`, and the `p` of the second.
+    critical_difference : float
+        Nemenyi's, at the level `alpha`.
+    groups : list of lists
+        Two or more methods that do not differ by the test `post_hoc`. Groups may overlap.
+    pairs : list of named tuples
+        `a`, `b`, `wilcoxon_t`, `wilcoxon_p`, `holm_p`, and the `wins`, `ties` and `losses` of `a`,
+        which ranks better.
+    against_control : list of named tuples
+        The same with the control as `a`, and Holm's correction over these pairs alone.
+    differences : list of named tuples
+        `a`, `b`, the mean `gain` of `a` and its `gain_interval`, which is infinite if the gain is
+        the same on every data set. With a control, only its pairs.
+    bayesian : list of named tuples
+        With a rope: `a`, `b`, and the probabilities that `a` is `better`, `equivalent` or `worse`.
+    notes : list of str
+        The pairs on which Nemenyi's test and Holm's correction disagree.
+    scores : DataFrame
+        Data sets by methods, as they were compared.
     """
 
     datasets: int
@@ -79,8 +108,8 @@ class Comparison:
     bayesian: list[Posterior]
     notes: list[str]
     warnings: list[str]
-    scores: pd.DataFrame = field(compare=False)
-    _alike: Bools = field(compare=False)
+    scores: pd.DataFrame = field(compare=False, repr=False)
+    _alike: Bools = field(compare=False, repr=False)
 
     def differ(self, a: str, b: str) -> bool:
         """Whether the post-hoc test tells two methods apart."""
@@ -94,12 +123,19 @@ class Comparison:
         frame = pd.DataFrame({"mean_rank": self.mean_ranks, "mean_score": self.mean_scores})
         return frame.rename_axis("method").reset_index()
 
-    def to_dict(self) -> dict[str, Any]:
-        """The result as plain values, as `--json` prints it."""
-        values = {key: each for key, each in vars(self).items() if key not in ("scores", "_alike")}
-        for key in ("pairs", "against_control", "differences", "bayesian"):
-            values[key] = [each._asdict() for each in values[key]]
-        return values | {"friedman": self.friedman._asdict()}
+    def plot(
+        self, path: PathLike | None = None, *, kind: str = "diagram", ax: "Axes | None" = None
+    ) -> "Figure":
+        """Draw Demšar's "diagram" or the mean ranks as "bars", and save to `path` if given.
+
+        With `ax`, it draws on those matplotlib axes and returns their figure.
+        """
+        check_choice("kind of plot", kind, ("diagram", "bars"))
+        return self._plot("critical-difference" if kind == "diagram" else kind, path, ax)
+
+    def to_latex(self, folder: PathLike) -> list[Path]:
+        """Write each table as a .tex file and the diagram as a PDF, and return their paths."""
+        return self._write_latex(folder, "tab:compare-")
 
 
 def compare_scores(

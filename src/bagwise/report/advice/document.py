@@ -1,0 +1,136 @@
+"""The report of `advise`."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from bagwise.report.advice import figures, text
+from bagwise.report.advice.budget import forest_grid
+from bagwise.report.advice.size import curve_parts, law_sentence, setting_lines, size_figure
+from bagwise.report.document import (
+    Bullets,
+    Document,
+    Facts,
+    Group,
+    Heading,
+    Paragraph,
+    Part,
+    Plot,
+    details,
+    page_only,
+    text_only,
+    warning_boxes,
+)
+from bagwise.report.model.review import review_parts
+from bagwise.report.render.grid import Grid
+from bagwise.report.render.units import Scale, in_bytes, in_seconds
+from bagwise.workflows.advise.records import AdviceRecord
+
+
+def advice_document(advice: AdviceRecord) -> Document:
+    verdict = Paragraph(text.headline(advice), "verdict", "Recommendation")
+    reasons, (shape, method) = Bullets(text.reasons(advice), ""), setting_lines(advice)
+    parts = [
+        page_only(verdict, warning_boxes(advice.warnings), _facts(advice), reasons),
+        text_only(Bullets([f"{advice.title}: {shape}", method], "")),
+        details(partial(_held_out, advice)),
+        _learners(advice),
+        details(_costs(advice), Heading("Method"), Bullets([method, *_method(advice)])),
+        text_only(Bullets(advice.warnings + advice.notes), reasons, verdict),
+    ]
+    return Document("Does bagging help?", parts, advice.title or "Your table", shape)
+
+
+def _facts(advice: AdviceRecord) -> Facts:
+    scale = Scale(advice.metric)
+    facts = [
+        ("Learner" if advice.beats_guessing else "Best try", advice.learner),
+        ("Members", f"{advice.members:,}" if advice.members > 1 else "1, no bag"),
+        (f"Expected {scale.name}", scale.score(advice.score)),
+        ("Guessing", scale.score(advice.guess)),
+    ]
+    if advice.flash:
+        return Facts([*facts, ("Flash", f"{advice.flash:,} B"), ("Stack", f"{advice.stack:,} B")])
+    return Facts([*facts, ("Model size", in_bytes(advice.bytes))])
+
+
+def _held_out(advice: AdviceRecord) -> Iterator[Part]:
+    yield Heading(f"The {'choice' if advice.beats_guessing else 'best try'} on held-out rows")
+    yield Paragraph("Each row is predicted by such a model that was trained without it.", "note")
+    yield review_parts(advice.review)  # type: ignore[attr-defined]
+
+
+def _learners(advice: AdviceRecord) -> Iterator[Part]:
+    scale = Scale(advice.metric)
+    if sizing := text.featured(advice):
+        yield Heading("Which learners gain from bagging"), text.learner_grid(advice)
+        yield Plot(
+            partial(figures.gains_figure, advice),
+            "Bagging helps where the whole interval lies above zero, and does not where it lies "
+            f"below {scale.tolerance(advice.within)}. In between, this data cannot tell.",
+        )
+        yield Heading("How many members are enough"), curve_parts(sizing)
+        panels = [
+            Plot(partial(size_figure, s, small=True), f"Enough: {s.members:,}. {law_sentence(s)}")
+            for each in text.ranked(advice)
+            if (s := each.sizing) and s is not sizing
+        ]
+        yield page_only(Heading("The other learners", 3), Group(panels)) if panels else None
+    if (forests := forest_grid(advice)) or advice.flash:
+        yield Heading("What flash buys"), forests
+    if advice.flash:
+        yield Plot(
+            partial(figures.flash_figure, advice),
+            "Score against the flash of the linked compact file. A refined forest is made for each "
+            "budget. Plain bags grow by whole members; dotted lines are their 1/m law.",
+        )
+
+
+def _costs(advice: AdviceRecord) -> Iterator[Part]:
+    yield Heading("What the score costs")
+    yield Plot(
+        partial(figures.cost_figure, advice, "bytes"),
+        "Score against the size of the model file. A line joins each single model to its bag.",
+    )
+    yield Plot(
+        partial(figures.cost_figure, advice, "latency"),
+        "Score against the time to predict one encoded row from Python, on this machine.",
+    )
+    rows = [
+        (
+            *(each.name, in_bytes(each.single_bytes), in_seconds(each.single_latency)),
+            *(f"{each.members:,}", in_bytes(each.bagged_bytes), in_seconds(each.bagged_latency)),
+        )
+        for each in text.ranked(advice)
+    ]
+    header = ("Learner", "Single size", "Single time", "Members", "Bag size", "Bag time")
+    caption = "From one fold's single model, one member and ten, extended in a straight line."
+    yield Group(Grid(header, rows, caption=caption), "Sizes and times as a table")
+
+
+def _method(advice: AdviceRecord) -> Iterator[str]:
+    scale = Scale(advice.metric)
+    groups = " Each group stays on one side of every fold, and is drawn whole."
+    yield "All learners have the same folds and random draws." + groups * bool(advice.groups)
+    test = "Nadeau and Bengio's (2003) t-test, which allows for the overlap between training sets"
+    if advice.in_order:
+        test = "a t-test across the periods, which allows for their correlation"
+    yield (
+        f"A gain's interval is from {test}. It is not adjusted for the number of learners, and on "
+        "a few hundred rows it often misses a real gain."
+    )
+    yield (
+        "Fumera, Roli and Serrau (2008) predict that m members leave 1/m of the loss that bagging "
+        "can remove. Real curves mostly fall a little later, so sizes and forecasts are read from "
+        "a shifted law, with a margin. A size's interval is from resampling the rows."
+    )
+    rule = (
+        f"Of the models within {scale.tolerance(advice.tolerance)} of the best, a single one is "
+        "preferred, and then the one with the fewest bytes."
+    )
+    if advice.flash:
+        rule = "The best model that fits is chosen, judged with the rounding of compact C."
+    yield (
+        f"{rule} Its cross-validated score is {scale.score(advice.cv_score)}. Repeating the choice "
+        f"on resampled rows, and scoring the rows left out, makes that {scale.score(advice.score)}."
+    )
+    yield from advice.notes

@@ -1,0 +1,43 @@
+"""What `fit` and `export` say about the files that they wrote."""
+
+from typing import Any
+
+from bagwise.ensemble.schemes import single_recipe
+from bagwise.errors import counted
+from bagwise.export.exporting import ExportedFile
+from bagwise.report.document import Bullets, Document
+from bagwise.report.render.units import in_bytes, in_seconds
+
+
+def fit_document(fit: Any) -> Document:
+    model, recipe = f"a single {fit.learner} model", fit.ensemble.recipe
+    if recipe != single_recipe(recipe.learner):
+        model = f"{counted(fit.members, f'{fit.learner} member')} ({fit.scheme}, {fit.combine})"
+    shape = f"{counted(fit.rows, 'row')} and {counted(fit.columns, 'column')}"
+    lines = [f"Fitted {model} to predict {fit.ensemble.schema.target!r} from {shape}."]
+    if fit.bytes is not None:
+        lines.append(f"Saved {fit.output}: {in_bytes(fit.bytes)}.")
+    return Document("The fitted model", [Bullets(lines, "")], short=True)
+
+
+def export_document(export: ExportedFile) -> Document:
+    sizes = in_bytes(export.bytes)
+    if export.compiled_bytes is not None and export.flash is None:
+        sizes += f" of source, {in_bytes(export.compiled_bytes)} compiled"
+    lines = [f"Wrote {export.path}: {sizes}."]
+    if export.flash is not None:
+        lines.append(
+            f"On a Cortex-M4F it takes at most {export.flash:,} bytes of flash and "
+            f"{export.stack:,} of stack."
+        )
+    if export.rows is not None and export.seconds_per_row is not None:
+        lines.append(f"Changed labels: {export.changed_labels:,} of {export.rows:,}.")
+        if export.flash is not None and export.changed_labels:
+            lines[-1] += f" Near ties and rounding allow for {export.allowed_changes:,}."
+            if export.changed_labels > (export.allowed_changes or 0):
+                lines.append("A column may need more than a float's 7 digits: subtract its offset.")
+        lines += [
+            f"Largest change in a probability: {export.largest_difference:.2g}.",
+            f"Time per row: {in_seconds(export.seconds_per_row)}, in a batch on one thread.",
+        ]
+    return Document("The exported file", [Bullets(lines, "")], short=True)
