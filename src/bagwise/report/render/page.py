@@ -13,9 +13,11 @@ from markupsafe import Markup
 from bagwise import __version__
 from bagwise.report.document import Document, blocks
 from bagwise.report.render.figure import to_svg
+from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import escape_controls, listed, p_phrase, p_value
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Numba", "scikit-learn", "matplotlib")
+_CHARACTERS_ON_A_PHONE = 46
 
 
 def render(document: Document) -> str:
@@ -52,12 +54,22 @@ def _environment() -> Any:
         lstrip_blocks=True,
     )
     environment.filters.update(svg=_inline_svg, listed=listed, p_value=p_value, p_phrase=p_phrase)
+    environment.globals["is_wide"] = _is_wide
     environment.globals["versions"] = {
         "bagwise": __version__,
         "Python": platform.python_version(),
         **{name: version(name) for name in _LIBRARIES},
     }
     return environment
+
+
+def _is_wide(grid: Grid) -> bool:
+    """Whether it overflows a phone, where names and headings wrap and numbers do not."""
+    widths = (
+        max(map(len, [*name.split(), *(cells if side == "r" else ["x" * 13]), ""])) + 1.5
+        for side, name, *cells in zip(grid.sides, grid.header, *grid.rows, strict=True)
+    )
+    return sum(widths) > _CHARACTERS_ON_A_PHONE
 
 
 def _is_text(value: object) -> bool:
