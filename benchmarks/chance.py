@@ -23,10 +23,11 @@ from bagwise.table.encode import make_table
 from bagwise.table.labelled import align_labelled
 from bagwise.tasks import no_progress
 from bagwise.validation.gain import evidence
-from bagwise.workflows.advise.advise import run_race
-from bagwise.workflows.advise.budget import Budget
-from bagwise.workflows.options import AdviceOptions
-from bagwise.workflows.setup import default_learners, set_up
+from bagwise.validation.guess import Guess
+from bagwise.workflows.advise.learners import default_learners
+from bagwise.workflows.advise.race import Race
+from bagwise.workflows.options import Options
+from bagwise.workflows.setup import set_up
 from benchmarks.reference import cached, sample
 
 FITTED_ON = (
@@ -47,10 +48,13 @@ def cases(name, rows, seed, metric):
     table = make_table(X, y.astype("category").cat.set_categories(sorted({*y, *truth})))
     fresh = align_labelled(table.schema, new, truth)
     learners = default_learners(None if metric == defaults.METRIC else QUICK, defaults.SCHEME)
-    cv, schedule, _ = set_up(table, learners, AdviceOptions(metric=metric, seed=seed))
+    options = Options(metric=metric, seed=seed)
+    cv, schedule, _ = set_up(table, learners, options)
     found = []
-    for learner, result in run_race(cv, schedule, Budget(), 1, no_progress)[0].results.items():
-        evaluation, gain, losses = result.evaluation, result.gain, []
+    for learner, result in (
+        Race(cv, Guess(cv), schedule.plans, options, no_progress).run().results.items()
+    ):
+        evaluation, gain, losses = result.scores, result.gain, []
         plan, width = evaluation.plan, np.ptp(gain.gain_interval)
         for recipe, size in ((single_recipe(plan.learner), 1), (plan.recipe, result.members)):
             rule = evaluation.held_out(size).rules.final
@@ -61,7 +65,7 @@ def cases(name, rows, seed, metric):
             {
                 "case": f"{name} {seed} {learner}",
                 "rows": rows,
-                "inputs": evidence(evaluation, gain.gain, width).tolist(),
+                "inputs": evidence(evaluation, excess, width).tolist(),
                 "helps": {"yes": 1, "no": 0, "unclear": 0.5}[gain.helps],
                 "t-test": t_test_chance(excess, width, cv.n_folds * plan.repeats),
                 "gain": losses[0] - losses[1],

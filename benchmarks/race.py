@@ -15,7 +15,8 @@ import pandas as pd
 import bagwise
 from bagwise.analysis.metrics import ERROR
 from bagwise.table.folds import assign_folds
-from bagwise.validation.fits import cross_validate, make_split
+from bagwise.validation.fits import cross_validate
+from bagwise.validation.splitters import splitter_for
 from benchmarks.reference import cached, load_frame, public_names
 
 FRESH_SEED, FOLDS = 1_000, 10
@@ -29,7 +30,9 @@ def fresh_error(advice):
         return ERROR.score(fitted.model.proba(fitted.fold.test), fitted.fold.test.y)
 
     folds = (
-        make_split(table, assign_folds(table, FOLDS, FRESH_SEED, repeat), FRESH_SEED, repeat, fold)
+        splitter_for(table).split(
+            table, assign_folds(table, FOLDS, FRESH_SEED, repeat), FRESH_SEED, repeat, fold
+        )
         for repeat, fold in product(range(3 if table.n_rows <= 2_000 else 1), range(FOLDS))
     )
     wanted = [(final.recipe, range(final.members))]

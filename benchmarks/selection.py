@@ -4,7 +4,7 @@ import click
 import numpy as np
 
 from bagwise.learners.resolve import named_learners
-from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.options import Options
 from bagwise.workflows.select import measure_selection
 from benchmarks.reference import load_table, public_names
 
@@ -21,8 +21,7 @@ def main(learners):
     print("|---" + "|--:" * (len(SIZES) + 3) + "|")
     for name, learner in named_learners(learners).items():
         found = [
-            measure_selection(load_table(data), {name: learner}, AdviceOptions())
-            for data in public_names()
+            measure_selection(load_table(data), name, learner, Options()) for data in public_names()
         ]
         gains = 100 * np.mean([[each.curve[m - 1].gain for m in SIZES] for each in found], axis=0)
         selected, random = np.array([[each.members, each.random_members] for each in found]).T

@@ -8,22 +8,21 @@ import time
 
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.learners.resolve import named_learners
-from bagwise.tasks import no_progress
-from bagwise.validation.planning import plan_cross_validation
-from bagwise.validation.pool import evaluate
+from bagwise.validation.pool import score_pool
 from bagwise.validation.size import make_sizing
-from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.options import Options
 from bagwise.workflows.plan import make_schedule
+from bagwise.workflows.setup import resampling_for
 from benchmarks.reference import load_table
 
 
 def seconds(name):
     """CPU time on one thread and the same folds: of all that `size` does, and of the bags."""
     table = load_table(name)
-    cv = plan_cross_validation(table, AdviceOptions(pool=50))
-    [plan] = make_schedule(cv, named_learners("tree")).plans
+    cv = resampling_for(table, Options(pool=50))
+    [plan] = make_schedule(cv, Options(pool=50), named_learners("tree")).plans
     started = time.process_time()
-    make_sizing(evaluate(cv, plan, 1, no_progress), cv.options.within)
+    make_sizing(score_pool(cv, plan, 1), Options().within)
     halfway = time.process_time()
     for repeat in range(plan.repeats):
         for split in cv.splits(repeat, plan.most_rows):

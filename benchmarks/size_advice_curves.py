@@ -6,10 +6,10 @@ import numpy as np
 
 from bagwise.analysis.curves import weighted_sum
 from bagwise.learners.resolve import named_learners
-from bagwise.validation.planning import plan_cross_validation
-from bagwise.validation.pool import Evaluator
-from bagwise.workflows.options import AdviceOptions
+from bagwise.validation.pool import PoolFitter
+from bagwise.workflows.options import Options
 from bagwise.workflows.plan import make_schedule
+from bagwise.workflows.setup import resampling_for
 from benchmarks.reference import load_table
 
 SEEDS = range(5)
@@ -37,8 +37,9 @@ def curves(name, learner, cache, n_jobs):
 
 
 def _measure(table, learner, pool, seed, n_jobs):
-    cv = plan_cross_validation(table, AdviceOptions(pool=pool, seed=seed, effort="full"))
-    [plan] = make_schedule(cv, named_learners(learner)).plans
+    options = Options(pool=pool, seed=seed, effort="full")
+    cv = resampling_for(table, options)
+    [plan] = make_schedule(cv, options, named_learners(learner)).plans
 
     def curve(proba, repeat):
         return weighted_sum(cv.shares, cv.losses(proba, repeat, None, seed, n_jobs).by_row)
@@ -47,7 +48,7 @@ def _measure(table, learner, pool, seed, n_jobs):
     # The reference is repeated only on the smallest sets, where it is noisiest and cheapest.
     once = pool == REFERENCE_POOL and table.n_rows > _MOST_ROWS_TO_REPEAT_REFERENCE
     for repeat in range(1 if once else plan.repeats):
-        proba = Evaluator(cv, n_jobs).predict(plan, repeat, lambda seconds: None).pool
+        proba = PoolFitter(cv, n_jobs).predict(plan, repeat, lambda seconds: None)[1]
         whole.append(curve(proba, repeat))
         tens += [curve(proba[:, start : start + 10].copy(), repeat) for start in range(0, 50, 10)]
     return np.mean(whole, axis=0), tens

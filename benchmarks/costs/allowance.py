@@ -11,9 +11,8 @@ import numpy as np
 
 from bagwise.learners.compiling.ahead import exercise
 from bagwise.learners.registry import native_learner
-from bagwise.tasks import no_progress
-from bagwise.validation.pool import evaluate
-from bagwise.workflows.options import AdviceOptions
+from bagwise.validation.pool import score_pool
+from bagwise.workflows.options import Options
 from bagwise.workflows.plan import allowance
 from bagwise.workflows.setup import set_up
 from benchmarks.costs.tables import LEARNERS, class_by_category, random_table
@@ -29,12 +28,12 @@ SHAPES = {
 
 def multiples(table, wanted, effort):
     learners = {name: native_learner(name) for name in LEARNERS}
-    cv, schedule, _ = set_up(table, learners, AdviceOptions(effort=effort))
+    cv, schedule, _ = set_up(table, learners, Options(effort=effort))
     found = dict.fromkeys(wanted, "left out")
     for plan in (each for each in schedule.plans if each.name in wanted):
         exercise(plan.learner.scaled_down(table.schema))
         started = time.process_time()
-        evaluate(cv, plan, 1, no_progress)
+        score_pool(cv, plan, 1)
         found[plan.name] = f"{(time.process_time() - started) / allowance(effort, learners):.2f}"
     return found.values()
 

@@ -38,6 +38,14 @@ def warn(message: str) -> None:
     warnings.warn(escape_controls(message), BagwiseWarning, stacklevel=level)
 
 
+def warned(messages: Iterable[str]) -> tuple[str, ...]:
+    """Issue the warnings, and return them for a result to keep."""
+    kept = tuple(messages)
+    for message in kept:
+        warn(message)
+    return kept
+
+
 def escape_controls(text: object) -> str:
     """One line, in which every character that could steer a terminal is spelt out."""
     line = str(text)

@@ -17,11 +17,31 @@ Result = TypeVar("Result")
 Progress = Callable[[str, float, float], None]
 """Told what is being worked on, how much is done and how much there is in all."""
 
+Advance = Callable[[float], None]
+
 _worker = threading.local()
 
 
 def no_progress(label: str, done: float, total: float) -> None:
     """A Progress callback that does nothing."""
+
+
+class Tally:
+    """Reports progress for work that is counted in estimated seconds."""
+
+    def __init__(self, progress: Progress, total: float) -> None:
+        self._progress, self._total, self._done = progress, total, 0.0
+
+    def expect(self, seconds_left: float) -> None:
+        self._total = self._done + seconds_left
+
+    def of(self, label: str) -> Advance:
+        def advance(seconds: float) -> None:
+            self._done = min(self._total, self._done + seconds)
+            self._progress(label, self._done, self._total)
+
+        advance(0)
+        return advance
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -11,6 +11,8 @@ from sklearn.dummy import DummyClassifier
 
 import bagwise
 from bagwise.analysis.metrics import METRICS, Metric
+from bagwise.validation import splitters
+from bagwise.validation.splitters import Splitter
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +94,40 @@ def test_a_long_workflow_reports_progress_and_prints_readably(name, wine, tmp_pa
     assert calls
     assert all(label and 0 <= done <= total * 1.001 for label, done, total in calls)
     assert max(map(len, repr(result).splitlines())) <= 80
+
+
+class EveryOtherRow(Splitter):
+    """A trial splitter that notes its calls."""
+
+    def __init__(self):
+        self.calls = 0
+
+    def assign(self, table, n_folds, seed, repeat=0):
+        self.calls += 1
+        return ((np.arange(table.n_rows) + repeat) % n_folds).astype(np.int32)
+
+    def independent_parts(self, table, n_parts):
+        return self.assign(table, n_parts, 0)
+
+
+def stumps(X, y):
+    return bagwise.BaggingClassifier("stump", 12, random_state=0).fit(X[::2], y[::2])
+
+
+SPLITTING = WORKFLOWS | {
+    "fit": lambda *data: bagwise.fit_model("stump", *data, members=3, metric="mcc"),
+    "evaluate": lambda X, y: bagwise.evaluate(stumps(X, y), X[1::2], y[1::2]),
+    "shrink": lambda X, y: bagwise.shrink(stumps(X, y), X[1::2], y[1::2]),
+}
+
+
+@pytest.mark.parametrize("name", SPLITTING)
+def test_a_splitter_added_in_one_place_serves_every_workflow(name, wine, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trial = EveryOtherRow()
+    monkeypatch.setattr(splitters, "SPLITTERS", [trial, *splitters.SPLITTERS])
+    SPLITTING[name](*wine)
+    assert trial.calls
 
 
 def test_a_notebook_gets_one_bar_that_goes_away():

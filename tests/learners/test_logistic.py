@@ -58,7 +58,7 @@ def test_separable_classes_get_finite_weights_and_a_readable_model():
 
 
 def test_all_still_means_the_twelve_and_the_default_field_has_logistic():
-    from bagwise.workflows.setup import default_learners
+    from bagwise.workflows.advise.learners import default_learners
 
     assert len(default_learners("all", "bagging")) == 12
     assert "logistic" in default_learners(None, "bagging")

@@ -1,4 +1,4 @@
-"""How many members are enough, read from a law: the raw curve is too noisy to read it from."""
+"""How many members are enough: to come near the limit of the law, or near a pool that exists."""
 
 import math
 
@@ -6,19 +6,14 @@ import numpy as np
 
 from bagwise.analysis.forecast import early_size, fit_law, law_past_pool
 from bagwise.analysis.metrics import Metric
+from bagwise.analysis.size_law import Law
 from bagwise.arrays import Floats
 
 MAX_MEMBERS = 1_000
 
 _MARGIN = 1.5  # The slope is an estimate, and too few members cost more than too many.
 _LARGEST_SHIFT = 4.0
-_SHARE_OF_THE_LEAD = 0.1  # The most of the lead over guessing that may be given up.
-
-
-def narrowed(within: float, guess_loss: float, best_loss: float) -> float:
-    """The tolerance that keeps most of the best model's lead over guessing."""
-    lead = guess_loss - best_loss
-    return min(within, _SHARE_OF_THE_LEAD * lead) if lead > 0 else within
+_FEWEST_FOR_THE_LAW = 10
 
 
 def size_within(metric: Metric, curve: Floats, within: float) -> int:
@@ -34,6 +29,28 @@ def least_size(metric: Metric, curve: Floats, within: float) -> int:
     """The same without a margin: the best estimate of the smallest size that is enough."""
     past_pool = max(len(curve), law_past_pool(metric, curve).members_within(within))
     return _whole(min(fit_law(metric, curve).members_within(within), past_pool))
+
+
+def size_of_law(law: Law, within: float) -> int:
+    """The same from a law that is already fitted, such as the out-of-bag curve's."""
+    return math.ceil(law.members_within(within))
+
+
+def size_below(curve: Floats, bound: float) -> int:
+    """The size from which a measured curve stays at or below the bound."""
+    too_high = np.flatnonzero(curve > bound)
+    return int(too_high[-1]) + 2 if len(too_high) else 1
+
+
+def size_near_pool(metric: Metric, curve: Floats, within: float) -> int:
+    """The size from which the loss of random members stays `within` that of the whole pool."""
+    if within == 0:
+        return len(curve)
+    # The last size is one ensemble and so is noisy, and ties make odd and even sizes zigzag.
+    is_long = len(curve) >= _FEWEST_FOR_THE_LAW
+    bound = within + (fit_law(metric, curve)(len(curve)) if is_long else curve[-1])
+    size = size_below(np.append(curve[0], (curve[1:-1] + curve[2:]) / 2)[: len(curve) - 1], bound)
+    return size + (size < len(curve) and curve[size - 1] > max(bound, curve[size]))
 
 
 def interval_within(metric: Metric, resampled: Floats, within: float) -> tuple[int, int]:

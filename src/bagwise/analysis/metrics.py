@@ -132,7 +132,7 @@ METRICS = {
         BALANCED_ERROR,
         Metric("auc", "AUC", ranking.auc_losses, ranking_score=ranking.auc, **_ONE_CLASS),
         BRIER,
-        # At first it is ruled by the rows whose class got no probability at all.
+        # In small bags, rows whose true class has probability 0 dominate the log loss.
         Metric(
             "log-loss", "log loss", losses.log_losses, largest_loss=np.inf, law_starts_late=True
         ),

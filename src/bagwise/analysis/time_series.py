@@ -3,22 +3,21 @@
 import numpy as np
 from scipy import special
 
+from bagwise.analysis.paired_tests import MeanTest, corrected_t_test
 from bagwise.arrays import Floats
 
 _LARGEST_CORRELATION = 0.7
 
 
-def mean_margin(series: Floats, *, in_order: bool = True, confidence: float = 0.95) -> float:
-    """Half the width of the mean's t interval, widened for correlation between neighbours."""
-    n, centred = len(series), series - series.mean()
-    if n < 2:
-        return np.inf
-    if not (squares := (centred**2).sum()):
-        return 0.0
+def mean_in_order(series: Floats) -> MeanTest:
+    """The t-test of the mean, with its variance raised for correlation between neighbours."""
+    n, mean = len(series), float(series.mean())
+    centred = series - mean
+    if n < 2 or not (squares := (centred**2).sum()):
+        return corrected_t_test(series, 0.0)
     lag_one = (centred[1:] * centred[:-1]).sum() / squares + 1 / n  # Its bias is about −1/n.
-    correlation = np.clip(lag_one, 0, _LARGEST_CORRELATION * in_order)
-    variance = squares / (n - 1) / n * (1 + correlation) / (1 - correlation)
-    return float(special.stdtrit(n - 1, (1 + confidence) / 2) * np.sqrt(variance))
+    correlation = float(np.clip(lag_one, 0, _LARGEST_CORRELATION))
+    return corrected_t_test(series, 2 * correlation / (1 - correlation) / n)
 
 
 def next_value_interval(series: Floats) -> tuple[float, float]:

@@ -1,46 +1,23 @@
 """`bagwise.advise`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bagwise import defaults
-from bagwise.api.data import load
+from bagwise.api.data import RowRoles, load
 from bagwise.api.progress import reporting
-from bagwise.errors import warn
+from bagwise.ensemble.sampling import as_seed
+from bagwise.errors import warned
 from bagwise.files import PathLike
 from bagwise.model_file.file import check_savable, write_model
-from bagwise.records import Result
 from bagwise.report.advice.budget import over_budget_text
 from bagwise.tasks import Progress
 from bagwise.workflows.advise.advise import give_advice
-from bagwise.workflows.advise.budget import parse_budget
-from bagwise.workflows.advise.flash import flash_learners
-from bagwise.workflows.advise.records import AdviceRecord
-from bagwise.workflows.options import AdviceOptions
-from bagwise.workflows.review import Review
-from bagwise.workflows.setup import default_learners, learners_for, with_warnings
-
-if TYPE_CHECKING:
-    from bagwise.estimators.base import EnsembleClassifier
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Advice(Result, AdviceRecord):
-    """The result of `advise`. Its attributes are the keys of `bagwise advise --json`."""
-
-    @cached_property
-    def model(self) -> "EnsembleClassifier":
-        """The recommended model, with the metric's decision rule. It is fitted on first use."""
-        from bagwise.estimators.wrap import as_estimator
-
-        return as_estimator(self.final_fit.build())
-
-    @cached_property
-    def review(self) -> Review:
-        """The choice on its held-out folds, with the attributes that `evaluate` gives."""
-        return self.final_fit.review()
+from bagwise.workflows.advise.learners import default_learners, flash_learners, learners_for
+from bagwise.workflows.advise.result import Advice
+from bagwise.workflows.budget import parse_budget
+from bagwise.workflows.options import Options
+from bagwise.workflows.setup import with_warnings
 
 
 def advise(
@@ -133,26 +110,39 @@ def advise(
     >>> advice.learner, advice.members
     ('naive-bayes', 1)
     """
-    options = AdviceOptions.of(locals())
     budget = parse_budget(max_size, max_latency, max_flash)
+    options = Options(
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=within,
+        scheme=scheme,
+        combine=combine,
+        effort=effort,
+        pool=pool,
+        budget=budget,
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+    )
     named = default_learners(learners, scheme)
     if save is not None and max_flash is None:
         for learner in named.values():
             check_savable(learner)
-    data = load(named.values(), X, y, [save, report], locals())
+    data = load(
+        named.values(), X, y, [save, report], RowRoles(sample_weight, groups, time, in_order)
+    )
     if learners is None and scheme == defaults.SCHEME and max_flash is None:
         named |= learners_for(data.table)
     n_classes = data.table.schema.n_classes
     named, left_out = flash_learners(named, learners, budget.max_flash, n_classes, options.effort)
-    for warning in left_out:
-        warn(warning)
+    data = data._replace(warnings=data.warnings + warned(left_out))
     with reporting(progress) as tell:
-        found = give_advice(data.table, named, options, budget, n_jobs, tell)
+        found = give_advice(data.table, named, options, tell)
         if found.budget and not found.budget.fits:
             found = with_warnings(found, [over_budget_text(found, save)])
-        advice = data._replace(warnings=(*data.warnings, *left_out)).result(Advice, found)
+        advice = data.about(found)
         if report is not None:
-            vars(advice)["review"] = advice.final_fit.review(tell)
+            advice.final_fit.review(tell)
             advice.to_html(report, title=advice.title)
         if save is not None:
             write_model(advice.final_fit.build(tell), save)

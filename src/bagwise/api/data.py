@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,7 +20,7 @@ from bagwise.model_file.file import can_save
 from bagwise.readers.aligned import read_labelled
 from bagwise.readers.data_file import DataFile
 from bagwise.readers.read import read_table
-from bagwise.records import Record
+from bagwise.records import Result
 from bagwise.table.convert import matrix_numbers
 from bagwise.table.encode import make_table
 from bagwise.table.labelled import align_labelled
@@ -28,7 +28,7 @@ from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.table.weights import with_mean_weight_one
 
-Result = TypeVar("Result", bound=Record)
+AnyResult = TypeVar("AnyResult", bound=Result)
 
 
 class Data(NamedTuple):
@@ -38,24 +38,29 @@ class Data(NamedTuple):
     title: str
     warnings: tuple[str, ...]
 
-    def result(self, kind: type[Result], record: Any) -> Result:
-        """The public form of a record about this table."""
-        about = {"title": self.title, "warnings": self.warnings + record.warnings}
-        return kind(**vars(record) | about)
+    def about(self, result: AnyResult) -> AnyResult:
+        """The result, with this table's name and warnings."""
+        found: Any = result
+        return replace(found, title=self.title, warnings=self.warnings + found.warnings)
+
+
+class RowRoles(NamedTuple):
+    """What the caller says about each row, beside its class."""
+
+    weights: Any = None
+    groups: Any = None
+    time: Any = None
+    in_order: bool = False
+
+    def per_row(self) -> dict[str, Any]:
+        return {"weights": self.weights, "groups": self.groups, "times": self.time}
 
 
 def load(
-    learners: Iterable[Learner],
-    X: Any,
-    y: Any,
-    outputs: Iterable[PathLike | None],
-    arguments: Mapping[str, Any],
+    learners: Iterable[Learner], X: Any, y: Any, outputs: Iterable[PathLike | None], roles: RowRoles
 ) -> Data:
-    """Check the workflow's `outputs`, then encode (X, y), or read X if it is a DataFile.
-
-    Of the workflow's `arguments`, this uses sample_weight, groups, time and in_order.
-    """
-    learners, per_row = list(learners), _per_row(arguments)
+    """Check the workflow's `outputs`, then encode (X, y), or read X if it is a DataFile."""
+    learners, per_row = list(learners), roles.per_row()
 
     def table() -> Table:
         if isinstance(X, DataFile):
@@ -69,15 +74,11 @@ def load(
         return make_table(X, y, **per_row, encode=False)
 
     # A bag draws as many rows as there are, so the single model's must weigh as much in all.
-    return _load(lambda: with_mean_weight_one(table()), X, outputs, arguments)
+    return _load(lambda: with_mean_weight_one(table()), X, outputs, roles)
 
 
 def load_labelled(
-    model: Ensemble,
-    X: Any,
-    y: Any,
-    outputs: Iterable[PathLike | None],
-    arguments: Mapping[str, Any],
+    model: Ensemble, X: Any, y: Any, outputs: Iterable[PathLike | None], roles: RowRoles
 ) -> Data:
     """The same for new rows and their classes, in a fitted model's schema."""
 
@@ -85,10 +86,10 @@ def load_labelled(
         if isinstance(X, DataFile):
             sparse = model.recipe.learner.takes_sparse
             return read_labelled(X.source, model.schema, sparse=sparse, **X.options)
-        align = partial(align_labelled, model.schema, X, y, **_per_row(arguments))
+        align = partial(align_labelled, model.schema, X, y, **roles.per_row())
         return rows_for(model, X, align).without_source()
 
-    return _load(table, X, outputs, arguments)
+    return _load(table, X, outputs, roles)
 
 
 def _from_file(learners: list[Learner], file: DataFile) -> Table:
@@ -100,24 +101,16 @@ def _from_file(learners: list[Learner], file: DataFile) -> Table:
     return table_for(learners, table.source, make) if is_sparse(table) else table
 
 
-def _per_row(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    names = {"weights": "sample_weight", "groups": "groups", "times": "time"}
-    return {name: arguments.get(argument) for name, argument in names.items()}
-
-
 def _load(
-    make: Callable[[], Table],
-    X: Any,
-    outputs: Iterable[PathLike | None],
-    arguments: Mapping[str, Any],
+    make: Callable[[], Table], X: Any, outputs: Iterable[PathLike | None], roles: RowRoles
 ) -> Data:
     is_file = isinstance(X, DataFile)
     outputs = [each for each in outputs if each is not None]
     check_outputs(outputs, [X.source] if is_file else [])
     for output in outputs:
         _check_not_code(Path(output))
-    time = X.options.get("time") if is_file else arguments.get("time")
-    if arguments.get("in_order") and time is not None:
+    time = X.options.get("time") if is_file else roles.time
+    if roles.in_order and time is not None:
         raise InputError("Give either --time or --in-order, not both.")
     try:
         with warnings.catch_warnings(record=True) as caught:
@@ -126,7 +119,7 @@ def _load(
     finally:
         for each in caught:
             warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
-    if arguments.get("in_order"):
+    if roles.in_order:
         table = replace(table, times=np.arange(table.n_rows, dtype=np.float64))
     elif table.times is not None:
         table = table.take(np.argsort(table.times, kind="stable"))

@@ -2,29 +2,22 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bagwise import defaults
 from bagwise.analysis.metrics import COST, Metric, metric_named
-from bagwise.api.data import load_labelled
+from bagwise.api.data import RowRoles, load_labelled
 from bagwise.api.models import ensemble_of
 from bagwise.api.progress import reporting
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.sampling import as_seed
 from bagwise.ensemble.scoring import choose_metric
 from bagwise.files import PathLike, check_outputs
-from bagwise.records import Result
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
-from bagwise.workflows.evaluate import EvaluationRecord, evaluate_model
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Evaluation(Result, EvaluationRecord):
-    """The result of `evaluate`. Its attributes are the keys of `bagwise evaluate --json`."""
+from bagwise.workflows.evaluate import Evaluation, evaluate_model
 
 
 def evaluate(
@@ -77,11 +70,11 @@ def evaluate(
     """
     check_outputs([report], [model] if isinstance(model, str | os.PathLike) else [])
     ensemble = ensemble_of(model)
-    data = load_labelled(ensemble, X, y, [report], locals())
+    data = load_labelled(ensemble, X, y, [report], RowRoles(sample_weight, groups, time, in_order))
     chosen = _metric(ensemble, data.table, metric, costs, positive)
     with reporting(progress) as tell:
         found = evaluate_model(ensemble, data.table, chosen, as_seed(random_state), n_jobs, tell)
-    result = data.result(Evaluation, found)
+    result = data.about(found)
     if report is not None:
         result.to_html(report)
     return result

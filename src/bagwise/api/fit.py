@@ -1,42 +1,27 @@
 """`bagwise.fit_model`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bagwise import defaults
-from bagwise.api.data import load
+from bagwise.api.data import RowRoles, load
 from bagwise.api.progress import reporting
 from bagwise.ensemble.grow import Size
-from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import check_whole
 from bagwise.files import PathLike
+from bagwise.learners.resolve import one_learner
 from bagwise.model_file.file import check_savable, write_model
-from bagwise.records import Result
 from bagwise.tasks import Progress
-from bagwise.workflows.fit import fit_chosen
-from bagwise.workflows.options import AdviceOptions
-from bagwise.workflows.setup import one_learner
+from bagwise.workflows.fit import Fit, fit_learner
+from bagwise.workflows.options import Options
+
+__all__ = ["Options", "RowRoles", "fit", "fit_model"]
 
 if TYPE_CHECKING:
     from bagwise.estimators.base import EnsembleClassifier
-
-
-@dataclass(frozen=True, repr=False)
-class Fit(Result):
-    """A fitted model, and its file if it was saved."""
-
-    rows: int
-    columns: int
-    learner: str
-    members: int
-    scheme: str
-    combine: str
-    metric: str
-    bytes: int | None
-    ensemble: Ensemble = field(repr=False)
-    output: PathLike | None = field(repr=False)
 
 
 def fit_model(
@@ -90,36 +75,48 @@ def fit_model(
     >>> len(bagwise.fit_model("c45", X, y, members=7))
     7
     """
-    fitted = fit(**locals())
     from bagwise.estimators.wrap import as_estimator
 
-    return as_estimator(fitted.ensemble)
+    options = Options(
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=within,
+        scheme=scheme,
+        combine=combine,
+        effort=effort,
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+    )
+    roles = RowRoles(sample_weight, groups, time, in_order)
+    return as_estimator(
+        fit(learner, X, y, options, roles, members, select, output, progress).ensemble
+    )
 
 
-def fit(learner: Any, X: Any, y: Any, **arguments: Any) -> Fit:
+def fit(
+    learner: Any,
+    X: Any,
+    y: Any,
+    options: Options,
+    roles: RowRoles,
+    members: Size,
+    select: int | None,
+    output: PathLike | None,
+    progress: bool | Progress,
+) -> Fit:
     """`fit_model` without the import of scikit-learn, for which a command should not wait."""
-    options, named = AdviceOptions.of(arguments), one_learner(learner)
-    members, select, output = (arguments[name] for name in ("members", "select", "output"))
+    name, learner = one_learner(learner)
     if members != "auto":
         check_whole("The number of members, unless it is 'auto',", members)
     if select is not None:
         check_whole("select", select)
     if output is not None:
-        check_savable(*named.values())
-    table = load(named.values(), X, y, [output], arguments).table
-    with reporting(arguments["progress"]) as tell:
-        model = fit_chosen(table, named, options, members, select, arguments["n_jobs"], tell)
-    if output is not None:
-        write_model(model, output)
-    return Fit(
-        rows=table.n_rows,
-        columns=table.schema.n_columns,
-        learner=next(iter(named)),
-        members=len(model),
-        scheme=model.recipe.scheme,
-        combine=model.recipe.combine,
-        metric=model.metric.name,
-        bytes=None if output is None else Path(output).stat().st_size,
-        ensemble=model,
-        output=output,
-    )
+        check_savable(learner)
+    table = load([learner], X, y, [output], roles).table
+    with reporting(progress) as tell:
+        fitted = fit_learner(table, name, learner, options, members, select, tell)
+    if output is None:
+        return fitted
+    write_model(fitted.ensemble, output)
+    return replace(fitted, bytes=Path(output).stat().st_size, output=output)

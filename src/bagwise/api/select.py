@@ -1,22 +1,16 @@
 """`bagwise.selection_curve`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from bagwise import defaults
-from bagwise.api.data import load
+from bagwise.api.data import RowRoles, load
 from bagwise.api.progress import reporting
-from bagwise.records import Result
+from bagwise.ensemble.sampling import as_seed
+from bagwise.learners.resolve import one_learner
 from bagwise.tasks import Progress
-from bagwise.workflows.options import AdviceOptions
-from bagwise.workflows.select import SelectionRecord, measure_selection
-from bagwise.workflows.setup import one_learner
-
-
-@dataclass(frozen=True, repr=False)
-class Selection(Result, SelectionRecord):
-    """The result of `selection_curve`. Its attributes are the keys of `bagwise select --json`."""
+from bagwise.workflows.options import Options
+from bagwise.workflows.select import Selection, measure_selection
 
 
 def selection_curve(
@@ -58,7 +52,18 @@ def selection_curve(
     >>> list(bagwise.selection_curve("stump", X, y, pool=10).to_frame().columns)
     ['selected', 'random', 'gain', 'gain_interval']
     """
-    options, named = AdviceOptions.of(locals()), one_learner(learner)
-    data = load(named.values(), X, y, [], locals())
+    options = Options(
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=within,
+        scheme=scheme,
+        combine=combine,
+        pool=pool,
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+    )
+    name, learner = one_learner(learner)
+    data = load([learner], X, y, [], RowRoles(sample_weight, groups, time, in_order))
     with reporting(progress) as tell:
-        return data.result(Selection, measure_selection(data.table, named, options, n_jobs, tell))
+        return data.about(measure_selection(data.table, name, learner, options, tell))

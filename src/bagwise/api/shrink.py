@@ -2,12 +2,11 @@
 
 import math
 import os
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 from bagwise import defaults
-from bagwise.api.data import load_labelled
+from bagwise.api.data import RowRoles, load_labelled
 from bagwise.api.models import ensemble_of
 from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
@@ -15,27 +14,9 @@ from bagwise.errors import InputError, check_fraction, warn
 from bagwise.files import PathLike, check_outputs
 from bagwise.model_file.file import can_save, check_savable, write_model
 from bagwise.quantities import parse_bytes
-from bagwise.records import Result
 from bagwise.report.model.shrink import over_budget_text
 from bagwise.tasks import Progress
-from bagwise.workflows.shrink.shrink import ShrinkRecord, shrink_model
-
-if TYPE_CHECKING:
-    from bagwise.estimators.base import EnsembleClassifier
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Shrunk(Result, ShrinkRecord):
-    """The result of `shrink`. Its attributes are the keys of `bagwise shrink --json`."""
-
-    output: PathLike | None = field(default=None, repr=False)
-
-    @cached_property
-    def model(self) -> "EnsembleClassifier":
-        """The smaller model, as a fitted classifier."""
-        from bagwise.estimators.wrap import as_estimator
-
-        return as_estimator(self.ensemble)
+from bagwise.workflows.shrink.shrink import Shrunk, shrink_model
 
 
 def shrink(
@@ -106,7 +87,7 @@ def shrink(
         raise InputError(
             "max_flash needs a bag of bagwise's own learners, or one of scikit-learn's forests."
         )
-    data = load_labelled(ensemble, X, y, [output], locals())
+    data = load_labelled(ensemble, X, y, [output], RowRoles(sample_weight, groups, time, in_order))
     is_seen = is_theirs and was_trained_on(model, data.table)
     with reporting(progress) as tell:
         seed = as_seed(random_state)
@@ -116,4 +97,4 @@ def shrink(
     if not found.fits:
         warn(message := over_budget_text(found, output))
         found = replace(found, warnings=(*found.warnings, message))
-    return replace(data.result(Shrunk, found), output=output)
+    return replace(data.about(found), output=output)

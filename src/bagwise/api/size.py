@@ -1,32 +1,18 @@
 """`bagwise.size_curve`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bagwise import defaults
-from bagwise.api.data import load
+from bagwise.api.data import RowRoles, load
 from bagwise.api.progress import reporting
+from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError
 from bagwise.files import PathLike
-from bagwise.records import Result
+from bagwise.learners.resolve import one_learner
 from bagwise.tasks import Progress
-from bagwise.workflows.advise.records import SizeRecord
-from bagwise.workflows.fit import find_size
-from bagwise.workflows.options import AdviceOptions
-from bagwise.workflows.setup import one_learner
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class SizeCurve(Result, SizeRecord):
-    """The result of `size_curve`. Its attributes are the keys of `bagwise size --json`."""
-
-    def plot(self, path: PathLike | None = None) -> "Figure":
-        """Draw the curve, and save it to `path` (.png, .svg or .pdf) if there is one."""
-        return self._plot("curve", path)
+from bagwise.workflows.options import Options
+from bagwise.workflows.size import SizeCurve, find_size
 
 
 def size_curve(
@@ -81,14 +67,26 @@ def size_curve(
     """
     if within is not None and share is not None:
         raise InputError("Give either --within or --share, not both.")
-    options, named = AdviceOptions.of(locals()), one_learner(learner)
+    options = Options(
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=defaults.WITHIN if within is None else within,
+        scheme=scheme,
+        combine=combine,
+        effort=effort,
+        pool=pool,
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+    )
+    name, learner = one_learner(learner)
     if plot is not None:
         from bagwise.report.render.figure import check_figure_path
 
         check_figure_path(plot)
-    data = load(named.values(), X, y, [plot], locals())
+    data = load([learner], X, y, [plot], RowRoles(sample_weight, groups, time, in_order))
     with reporting(progress) as tell:
-        size = data.result(SizeCurve, find_size(data.table, named, options, share, n_jobs, tell))
+        size = data.about(find_size(data.table, name, learner, options, share, tell))
     if plot is not None:
         size.plot(plot)
     return size

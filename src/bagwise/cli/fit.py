@@ -40,14 +40,26 @@ def _size(ctx: click.Context, param: click.Parameter, text: str) -> int | Litera
 @order_options
 @run_options
 @data_options
-def command(source: str, learner: str, as_json: bool, **options: Any) -> None:
+def command(
+    source: str,
+    learner: str,
+    members: Any,
+    select: int | None,
+    output: str,
+    in_order: bool,
+    random_state: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Train a learner on all of DATA and save the model.
 
     'auto' finds the size out of bag for the error rate. For another --metric, or rows in time
     order, it does so as `bagwise size` does. The metric's decision rule is saved with the model.
     """
-    from bagwise.api.fit import fit
+    from bagwise.api.fit import Options, RowRoles, fit
 
+    data, roles = take_data(source, options), RowRoles(in_order=in_order)
+    given = Options(seed=random_state, **options)
     with showing_progress() as progress:
-        fitted = fit(learner, take_data(source, options), None, progress=progress, **options)
+        fitted = fit(learner, data, None, given, roles, members, select, output, progress)
     show(fitted, as_json)

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from bagwise import defaults
+from bagwise.analysis.ensemble_size import size_of_law
 from bagwise.analysis.metrics import ERROR, Metric
-from bagwise.analysis.size_law import Law
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.model import Ensemble
@@ -116,8 +116,9 @@ def _grow_until_enough(
         pool = resize(pool, max(new.stop, 0 if pool is None else len(pool)))
         for prediction in predict_out_of_bag(trainer, pool.take(new), new, n_jobs):
             out_of_bag.add(prediction)
-        enough = _enough(out_of_bag.curve().law, within)
-        if enough <= new.stop:
+        if np.isnan((law := out_of_bag.curve().law).slope):
+            raise InputError("No row is ever out of bag, so the size cannot be chosen. Give one.")
+        if (enough := size_of_law(law, within)) <= new.stop:
             return resize(pool, enough)
         if new.stop == MOST_AUTO_MEMBERS:
             warn(
@@ -126,9 +127,3 @@ def _grow_until_enough(
             )
             return resize(pool, MOST_AUTO_MEMBERS)
         new = range(new.stop, min(enough, 2 * new.stop, MOST_AUTO_MEMBERS))
-
-
-def _enough(law: Law, within: float) -> int:
-    if np.isnan(law.slope):
-        raise InputError("No row is ever out of bag, so the size cannot be chosen. Give a number.")
-    return int(np.ceil(law.members_within(within)))

@@ -26,7 +26,7 @@ from bagwise.learners.refined.members import NODE_TYPES, RefinedMembers
 from bagwise.learners.refined.refit import AdditiveForest
 from bagwise.learners.refined.search import ForestSearch, fit_forest
 from bagwise.quantities import parse_bytes
-from bagwise.table.folds import assign_folds, splits
+from bagwise.table.folds import assign_folds, splits, time_folds
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -100,9 +100,8 @@ def held_out_splits(table: Table, rng: np.random.Generator) -> list[tuple[Indice
     """Rows to train on and rows to judge by: the latest rows, whole groups, or any rows."""
     if table.n_rows < _FOLDS:
         return []
-    if table.times is not None:
-        earlier, later = np.split(np.arange(table.n_rows), [table.n_rows * (_FOLDS - 1) // _FOLDS])
-        return [(earlier, later)]
+    if table.times is not None and np.ptp(table.times):
+        return list(splits(time_folds(table.times, 1, trained=1 - 1 / _FOLDS)))
     if table.groups is not None and len(np.unique(table.groups)) < _FOLDS:
         table = replace(table, groups=None)
     wanted = -(-_HELD_ROWS * _FOLDS // table.n_rows)

@@ -125,3 +125,10 @@ def _run_file(path: Path) -> ModuleType:
     # Compiled afresh: cached bytecode misses an edit made within the same second.
     exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
     return module
+
+
+def one_learner(wanted: Any) -> tuple[str, Learner]:
+    first, *others = named_learners(wanted).items()
+    if others:
+        raise InputError(f"This takes one learner, not {1 + len(others)}. Use advise for more.")
+    return first

@@ -39,13 +39,15 @@ def _assign(y: Ints, sizes: np.ndarray, n_folds: int, rng: np.random.Generator, 
     return folds
 
 
-def time_folds(times: Floats, n_folds: int) -> Ints:
-    """Cut sorted times into consecutive folds, after a first third that only trains and is −1.
+def time_folds(times: Floats, n_folds: int, trained: float = 1 / 3) -> Ints:
+    """Cut sorted times into consecutive folds. The first share, `trained`, is in none and gets −1.
 
     Rows of one time stay together, so there can be fewer folds than were asked for.
     """
-    starts = np.flatnonzero(np.diff(times)) + 1
-    wanted = len(times) * (1 + 2 * np.arange(n_folds) / n_folds) / 3
+    starts = np.flatnonzero(np.diff(times, prepend=np.nan if trained == 0 else times[0]))
+    if not len(starts):
+        return np.full(len(times), -1, dtype=np.int32)
+    wanted = (len(times) * (trained + (1 - trained) * np.arange(n_folds) / n_folds)).round(6)
     later = np.minimum(starts.searchsorted(wanted), len(starts) - 1)
     around = starts[np.maximum(0, later - 1)], starts[later]
     cuts = np.unique(np.where(wanted - around[0] < around[1] - wanted, *around))

@@ -3,36 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-
 from bagwise.analysis.metrics import ERROR, Metric
-from bagwise.arrays import Indices, Ints
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import assemble
 from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.sampling import derived_seed
 from bagwise.ensemble.schemes import Recipe
-from bagwise.table.table import Table
 from bagwise.tasks import run_tasks
+from bagwise.validation.splitters import Fold
 
 Result = TypeVar("Result")
-
-
-class Split(NamedTuple):
-    """One fold's rows of the table."""
-
-    train: Indices
-    test: Indices
-    seed: int
-
-    def of(self, table: Table) -> "Fold":
-        return Fold(table.take(self.train), table.take(self.test), self)
-
-
-class Fold(NamedTuple):
-    train: Table
-    test: Table
-    split: Split
 
 
 class Fitted(NamedTuple):
@@ -42,16 +21,6 @@ class Fitted(NamedTuple):
     trainer: Trainer
     numbers: range
     model: Ensemble
-
-
-def make_split(table: Table, folds: Ints, seed: int, repeat: int, fold: int) -> Split:
-    """Rows in time order train on the past alone, and there on the groups that are not tested."""
-    tested = folds == fold
-    trains = ~tested if table.times is None else folds < fold
-    if table.times is not None and table.groups is not None:
-        trains &= ~np.isin(table.groups, table.groups[tested])
-    # The seed knows no learner, so all of them get the same bootstrap samples.
-    return Split(np.flatnonzero(trains), np.flatnonzero(tested), derived_seed(seed, repeat, fold))
 
 
 def cross_validate(

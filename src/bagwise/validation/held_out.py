@@ -7,7 +7,8 @@ import numpy as np
 from bagwise.analysis.calibration import probability_fault
 from bagwise.analysis.combine import decide
 from bagwise.arrays import Array, Bools, Floats, Singles
-from bagwise.validation.resampling import CrossValidation, Rules
+from bagwise.validation.resampling import Resampling
+from bagwise.validation.rules import DecisionRules
 
 
 class HeldOut(NamedTuple):
@@ -16,7 +17,7 @@ class HeldOut(NamedTuple):
     labels: Array  # after the decision rule
     confidence: Singles  # the largest probability
     right: Bools  # whether that is the true class's
-    rules: Rules
+    rules: DecisionRules
 
     def of_size(self, members: int) -> Self:
         at = members - 1
@@ -24,7 +25,7 @@ class HeldOut(NamedTuple):
             labels=self.labels[at], confidence=self.confidence[at], right=self.right[at]
         )
 
-    def recall(self, cv: CrossValidation) -> Floats:
+    def recall(self, cv: Resampling) -> Floats:
         """By class code, with NaN for a class that was never tested."""
         y, n_classes = cv.table.y[cv.scored], cv.table.schema.n_classes
         found, tested = (
@@ -32,12 +33,12 @@ class HeldOut(NamedTuple):
         )
         return np.divide(found, tested, out=np.full(n_classes, np.nan), where=tested > 0)
 
-    def probability_fault(self, cv: CrossValidation) -> str:
+    def probability_fault(self, cv: Resampling) -> str:
         weights = np.ones(cv.table.n_rows) if cv.table.weights is None else cv.table.weights
         return probability_fault(self.confidence, self.right, weights[cv.scored])
 
 
-def held_out(pool: Singles, rules: Rules, cv: CrossValidation) -> HeldOut:
+def held_out(pool: Singles, rules: DecisionRules, cv: Resampling) -> HeldOut:
     n_rows, n_members, n_classes = pool.shape
     shape, y, total = (n_members, n_rows), cv.table.y[cv.scored], np.zeros((n_rows, n_classes))
     labels = np.empty(shape, dtype=np.int16)

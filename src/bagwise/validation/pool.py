@@ -1,40 +1,73 @@
 """Cross-validating one learner: its single model, and a pool of members in every fold."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.analysis.chance import Instability, instability
-from bagwise.analysis.combine import as_votes
+from bagwise.analysis.chance import Instability
 from bagwise.analysis.curves import weighted_sum
 from bagwise.analysis.forecast import fit_law, law_past_pool, loss_at
 from bagwise.arrays import Floats, Singles
 from bagwise.ensemble.sampling import derived_seed
-from bagwise.ensemble.schemes import single_recipe
+from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.errors import InputError
-from bagwise.export.compact_c import as_compact
 from bagwise.learners.members import Members
+from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
-from bagwise.tasks import Progress
+from bagwise.table.sparse import share_of_work
+from bagwise.table.table import Table
+from bagwise.tasks import Advance, Progress, Tally, no_progress
 from bagwise.validation.fits import Fitted, cross_validate
-from bagwise.validation.held_out import HeldOut, held_out
-from bagwise.validation.resampling import CrossValidation
-from bagwise.workflows.plan import Plan
+from bagwise.validation.held_out import HeldOut
+from bagwise.validation.predictions import member_predictions
+from bagwise.validation.resampling import Resampling
+from bagwise.validation.task import task_of
 
+SMALLEST_POOL = 10  # Fewer members do not show the shape of a curve.
 _MEMBERS_KEPT = 10
 _MOST_PROBABILITIES_KEPT = 12_000_000  # Between two stages. More are fitted again.
+_SCORING = 3e-8  # Seconds for one probability, in all the orders of the members.
+
+
+@dataclass(frozen=True)
+class PoolPlan:
+    """The work for one learner. One that is not bagged has a `pool` of 0.
+
+    `most_rows` caps each training set. With `compact`, members predict as their compact C would.
+    """
+
+    name: str
+    learner: Learner
+    recipe: Recipe
+    repeats: int
+    pool: int
+    most_rows: int | None = None
+    compact: bool = False
+
+    def seconds(self, cv: Resampling) -> float:
+        """Estimated from the table's shape, for one core."""
+        cost = self.recipe.learner.cost(cv.table.schema, self.most_rows or cv.train_rows)
+        fitting = cv.n_splits(self.most_rows) * cost.fit * share_of_work(cv.table)
+        testing = len(cv.scored) * (cost.predict + _SCORING * cv.table.schema.n_classes)
+        return float(self.repeats * (self.pool + 1) * (fitting + testing))
+
+    def recipe_for(self, members: int) -> Recipe:
+        return self.recipe if members > 1 else single_recipe(self.learner)
+
+    def input(self, table: Table) -> Table:
+        """Only a foreign member reads the caller's frame, which is slow to cut."""
+        return table.without_source() if registered_name(self.learner) else table
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class PoolScores:
     """The losses of the scored rows: `single` is (repeats, rows), `pool` (repeats, rows, sizes)."""
 
-    cv: CrossValidation
-    plan: Plan
+    cv: Resampling
+    plan: PoolPlan
     single: Floats
     pool: Floats
     variance: Floats
@@ -48,11 +81,11 @@ class Evaluation:
         return weighted_sum(self.cv.shares, self.pool.mean(axis=0))
 
     def losses(self, members: int) -> Floats:
-        """The (repeats, rows) losses of a bag, or with 1 member those of the single model."""
+        """The losses of a bag, or with 1 member those of the single model."""
         return self.single if members == 1 else self.bag_losses(members)
 
     def bag_losses(self, members: int) -> Floats:
-        """The rows' forecasts are moved to that of the mean curve, within the metric's range."""
+        """Past the pool, the rows' forecasts are shifted so that their mean is the curve's."""
         metric, curve = self.cv.metric, self.curve
         losses = loss_at(metric, self.pool, members)
         if members > len(curve):
@@ -67,77 +100,56 @@ class Evaluation:
         return self.pool_held_out.of_size(min(members, self.plan.pool))
 
 
-class Predictions(NamedTuple):
-    """One repeat's probabilities, shaped (scored rows, members, classes)."""
-
-    single: Singles
-    pool: Singles
-
-
-class Evaluator:
-    """Evaluates ever larger plans for one learner, and fits only what is new in each.
+class PoolFitter:
+    """Scores ever larger plans for one learner, and fits only what is new in each.
 
     `members` are the first fold's single model, and then the first batches of its pool.
     """
 
-    def __init__(self, cv: CrossValidation, n_jobs: int | None) -> None:
+    def __init__(self, cv: Resampling, n_jobs: int | None) -> None:
         self._cv, self._n_jobs = cv, n_jobs
-        self._kept: dict[int, Predictions] = {}
+        self._kept: dict[int, tuple[Singles, Singles]] = {}
         self.members: list[Members] = []
 
-    def evaluate(self, plan: Plan, advance: Callable[[float], None]) -> Evaluation:
+    def score(self, plan: PoolPlan, advance: Advance) -> PoolScores:
         """`advance` is told the estimated seconds of each piece of work that is done."""
-        cv, singles, pools, instabilities, predictions = self._cv, [], [], [], []
-        y = cv.scored_table.y
-        _, impacts = cv.metric.row_impacts(y, cv.scored_table.weights)
+        cv, task = self._cv, task_of(self._cv.table)
+        singles, pools, instabilities, held_out = [], [], [], []
         for repeat in range(plan.repeats):
             single, pool = self.predict(plan, repeat, advance)
             pool = pool if plan.pool else single
-            seed = derived_seed(cv.options.seed, repeat, 0, 0)
-            rules = cv.rules(single, repeat), cv.rules(pool, repeat)
+            seed = derived_seed(cv.seed, repeat, 0, 0)
+            rules = task.rules(cv, single, repeat), task.rules(cv, pool, repeat)
             singles.append(cv.losses(single, repeat, rules[0].by_row).by_row[:, 0])
             pools.append(cv.losses(pool, repeat, rules[1].by_row, seed, self._n_jobs))
-            instabilities.append(instability(single, pool, y, impacts))
+            instabilities.append(task.instability(cv, single, pool))
             if repeat == 0:
-                predictions = [held_out(single, rules[0], cv), held_out(pool, rules[1], cv)]
+                held_out = [task.held_out(cv, single, rules[0]), task.held_out(cv, pool, rules[1])]
         by_row, variance = zip(*pools, strict=True)
         losses = np.array(singles), np.array(by_row), np.mean(variance, axis=0)
-        return Evaluation(
-            cv, plan, *losses, Instability(*np.mean(instabilities, axis=0)), *predictions
-        )
+        return PoolScores(cv, plan, *losses, Instability(*np.mean(instabilities, 0)), *held_out)
 
-    def predict(self, plan: Plan, repeat: int, advance: Callable[[float], None]) -> Predictions:
-        """Fit the members in short tasks, and keep only their probabilities for the test rows."""
+    def predict(self, plan: PoolPlan, repeat: int, advance: Advance) -> tuple[Singles, Singles]:
+        """The single model's and the pool's predictions, as (scored rows, members, classes)."""
         cv, earlier = self._cv, self._kept.pop(repeat, None)
         n_rows, n_classes = len(cv.scored), cv.table.schema.n_classes
         single = np.empty((n_rows, 1, n_classes), dtype=np.float32)
         pool = np.empty((n_rows, plan.pool, n_classes), dtype=np.float32)
         wanted, done = [(single_recipe(plan.learner), range(1))], 0
         if earlier is not None:
-            single, wanted, done = earlier.single, [], earlier.pool.shape[1]
-            pool[:, :done] = earlier.pool
+            single, wanted, done = earlier[0], [], earlier[1].shape[1]
+            pool[:, :done] = earlier[1]
         if done < plan.pool:
             wanted.append((plan.recipe, range(done, plan.pool)))
 
         def store(fitted: Fitted) -> Fitted:
             fold, _, numbers, model = fitted
             out = pool if model.recipe is plan.recipe else single
-            tested = np.searchsorted(cv.scored, fold.split.test)
-            members, test = model.members, fold.test
-            if cv.options.compact:
-                members, test = as_compact(members, test)
-            for rows, proba in members.proba_blocks(test):
-                if not np.isfinite(proba).all():
-                    raise InputError(f"The learner {plan.name!r} gave NaN as a probability.")
-                if model.votes:
-                    proba = as_votes(proba)
-                if model.member_weights is not None:
-                    proba = proba * model.member_weights[:, None, None]
-                out[tested[rows], numbers.start : numbers.stop] = proba.transpose(1, 0, 2)
+            place = cv.scored.searchsorted(fold.split.test), slice(numbers.start, numbers.stop)
+            out[place] = member_predictions(model, fold.test, plan.compact)
             return fitted
 
-        # Only a foreign member reads the caller's frame, which is slow to cut.
-        table = cv.table.without_source() if registered_name(plan.learner) else cv.table
+        table = plan.input(cv.table)
         folds = (split.of(table) for split in cv.splits(repeat, plan.most_rows) if wanted)
         seconds = plan.seconds(cv) / (plan.repeats * cv.n_splits(plan.most_rows) * (plan.pool + 1))
         if repeat == 0 and earlier is None:
@@ -150,34 +162,19 @@ class Evaluator:
                     self.members.append(model.members.take(keep))
                 advance(len(numbers) * seconds)
         if pool.size <= _MOST_PROBABILITIES_KEPT:
-            self._kept[repeat] = Predictions(single, pool)
-        return Predictions(single, pool)
+            self._kept[repeat] = single, pool
+        return single, pool
 
 
-def evaluate(cv: CrossValidation, plan: Plan, n_jobs: int | None, progress: Progress) -> Evaluation:
-    return Evaluator(cv, n_jobs).evaluate(plan, Tally(progress, plan.seconds(cv)).of(plan.name))
-
-
-class Tally:
-    """Progress in estimated seconds."""
-
-    def __init__(self, progress: Progress, total: float) -> None:
-        self._progress, self.total, self._done = progress, total, 0.0
-
-    def expect(self, seconds_left: float) -> None:
-        self.total = self._done + seconds_left
-
-    def of(self, learner: str) -> Callable[[float], None]:
-        def advance(seconds: float) -> None:
-            self._done = min(self.total, self._done + seconds)
-            self._progress(f"Cross-validating {learner}", self._done, self.total)
-
-        advance(0)
-        return advance
+def score_pool(
+    cv: Resampling, plan: PoolPlan, n_jobs: int | None, progress: Progress = no_progress
+) -> PoolScores:
+    advance = Tally(progress, plan.seconds(cv)).of(f"Cross-validating {plan.name}")
+    return PoolFitter(cv, n_jobs).score(plan, advance)
 
 
 @contextmanager
-def naming_learner_in_errors(plan: Plan) -> Iterator[None]:
+def naming_learner_in_errors(plan: PoolPlan) -> Iterator[None]:
     """Turn whatever the user's own estimator raises into a message that names it."""
     try:
         yield

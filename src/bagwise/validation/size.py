@@ -1,6 +1,9 @@
 """One learner's score by ensemble size, and the size that is enough."""
 
+from dataclasses import asdict, dataclass
+
 import numpy as np
+import pandas as pd
 
 from bagwise.analysis.ensemble_size import (
     MAX_MEMBERS,
@@ -13,22 +16,65 @@ from bagwise.analysis.ensemble_size import (
 from bagwise.analysis.forecast import law_past_pool, spread
 from bagwise.analysis.size_law import FUMERA, Law
 from bagwise.arrays import Floats
-from bagwise.validation.pool import Evaluation
-from bagwise.workflows.advise.records import CurvePoint, Sizing
-from bagwise.workflows.options import SMALLEST_POOL
+from bagwise.records import Record
+from bagwise.validation.pool import SMALLEST_POOL, PoolScores
 
 _SIZES_SHOWN = 100
 _NORMAL_95 = 1.96
 _LAW_CHECKED_FROM = 5
 _LAW_SLACK = 0.2  # As a share of the reduction.
+_MILESTONES = (1, 3, 5, 10, 15, 25, 50, 100)
 
 
-def make_sizing(evaluation: Evaluation, within: float, share: float | None = None) -> Sizing:
-    cv, measured = evaluation.cv, evaluation.curve
+@dataclass(frozen=True)
+class CurvePoint:
+    """`law` is Fumera's; `low` and `high` span 95% of the ensembles of this size."""
+
+    members: int
+    score: float
+    law: float
+    low: float
+    high: float
+    measured: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizing(Record):
+    """One learner's curve. `remark` says what is unusual about it, if anything is.
+
+    `members` has a margin. `least_members` has none, and is what `members_interval` is about.
+    """
+
+    learner: str
+    metric: str
+    within: float
+    share: float | None
+    members: int
+    least_members: int
+    members_interval: tuple[int, int]
+    score: float
+    single: float
+    limit: float
+    law_holds: bool
+    remark: str
+    pool: int
+    curve: tuple[CurvePoint, ...]
+
+    def milestones(self, *sizes: int) -> tuple[CurvePoint, ...]:
+        """The curve at a few round sizes, and at these."""
+        return tuple(self.curve[size - 1] for size in sorted({*_MILESTONES, *sizes}))
+
+    def to_frame(self) -> pd.DataFrame:
+        """The curve, with one row for each size."""
+        return pd.DataFrame(map(asdict, self.curve))
+
+
+def make_sizing(scores: PoolScores, within: float, share: float | None = None) -> Sizing:
+    cv, measured = scores.cv, scores.curve
     metric = cv.metric
     fitted = law_past_pool(metric, measured)
     limit = float(metric.clip_to_range(fitted.limit))
-    resampled = cv.bootstrap.drawn(evaluation.pool.mean(axis=0))
+    resampled = cv.bootstrap.drawn(scores.pool.mean(axis=0))
     if share is None:
         members = size_within(metric, measured, within)
         low, high = interval_within(metric, resampled, within)
@@ -40,7 +86,7 @@ def make_sizing(evaluation: Evaluation, within: float, share: float | None = Non
     sizes = np.arange(1, max(_SIZES_SHOWN, pool, members) + 1)
     losses = np.concatenate([measured, metric.clip_to_range(fitted(sizes[pool:]))])
     law = Law(limit, measured[0] - limit, FUMERA)(sizes)
-    margin = _NORMAL_95 * spread(metric, evaluation.variance, len(sizes))
+    margin = _NORMAL_95 * spread(metric, scores.variance, len(sizes))
     band = np.sort(
         metric.as_score(metric.clip_to_range([losses - margin, losses + margin])), axis=0
     )
@@ -50,7 +96,7 @@ def make_sizing(evaluation: Evaluation, within: float, share: float | None = Non
     if members == MAX_MEMBERS:
         remark += f" Even {MAX_MEMBERS:,} members may not be enough; try a wider --within."
     return Sizing(
-        learner=evaluation.plan.name,
+        learner=scores.plan.name,
         metric=metric.name,
         within=within,
         share=share,
@@ -58,7 +104,7 @@ def make_sizing(evaluation: Evaluation, within: float, share: float | None = Non
         least_members=members if share else min(members, least_size(metric, measured, within)),
         members_interval=(min(low, members), max(high, members)),
         score=float(metric.as_score(losses[members - 1])),
-        single=metric.as_score(cv.mean(evaluation.single)),
+        single=metric.as_score(cv.mean(scores.single)),
         limit=metric.as_score(limit),
         law_holds=law_holds,
         remark=remark.strip(),

@@ -1,29 +1,29 @@
 """`evaluate`: a fitted model's score on new rows."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from bagwise.analysis.bootstrap import RowBootstrap
 from bagwise.analysis.calibration import probability_fault
 from bagwise.analysis.combine import decide
 from bagwise.analysis.metrics import Metric
-from bagwise.analysis.time_series import mean_margin
-from bagwise.arrays import Floats
 from bagwise.ensemble.model import Ensemble
-from bagwise.errors import InputError, warn
+from bagwise.errors import InputError, warned
+from bagwise.records import Result
+from bagwise.table.folds import count_units
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
 from bagwise.validation.checks.classes import untested_warnings
 from bagwise.validation.checks.leaks import order_warnings
+from bagwise.validation.interval import loss_interval
+from bagwise.validation.resampling import Holdout
 from bagwise.workflows.review import Review, Scored, review
 
-_PERIODS = 10
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Evaluation(Result, Review):
+    """The result of `evaluate`. Its attributes are the keys of `bagwise evaluate --json`."""
 
-@dataclass(frozen=True, kw_only=True)
-class EvaluationRecord(Review):
     score: float
     score_interval: tuple[float, float]
     costs: dict[str, float] | None
@@ -36,7 +36,7 @@ class EvaluationRecord(Review):
 
 def evaluate_model(
     model: Ensemble, table: Table, metric: Metric, seed: int, n_jobs: int | None, progress: Progress
-) -> EvaluationRecord:
+) -> Evaluation:
     """The labels are the model's own, whatever the metric."""
     proba, rule = model.proba(table, n_jobs), model.class_weights
     score = metric.score(proba, table.y, table.weights, rule)
@@ -46,47 +46,22 @@ def evaluate_model(
     known = np.ones(table.schema.n_classes) if rule is None else rule
     warnings = untested_warnings(table, known, metric)
     warnings += order_warnings(table, "the interval is too narrow: use {}.")
-    n_groups = None if table.groups is None else len(np.unique(table.groups))
+    n_groups = None if table.groups is None else count_units(table)
     if n_groups == 1:
         warnings.append("The rows are of one group, so the interval holds for that group alone.")
     if fault := probability_fault(proba.max(axis=1), proba.argmax(axis=1) == table.y, weights):
         warnings.append(f"Do not use this model's probabilities: on these rows they {fault}.")
-    for warning in warnings:
-        warn(warning)
-    folds, labels = np.zeros(table.n_rows, dtype=np.intp), decide(proba, rule)
-    scored = Scored(table, metric, folds, lambda rows, _: model.proba(rows), rule, labels, proba)
-    low, high = sorted(metric.as_score(_interval(scored, n_groups, seed)).tolist())
-    return EvaluationRecord(
+    warned(warnings)
+    rows, labels = Holdout.of_rows(table, metric, seed), decide(proba, rule)
+    scored = Scored(table, metric, rows.folds[0], lambda X, _: model.proba(X), rule, labels, proba)
+    ends = loss_interval(rows, metric.row_losses(proba, rows.targets(), rule)[None])
+    low, high = sorted(metric.as_score(metric.clip_to_range(ends)).tolist())
+    return Evaluation(
         **vars(review(scored, model, seed, n_jobs, progress)),
         score=score,
         score_interval=(low, high),
         **metric.named_options(table.schema.classes),
         groups=n_groups,
-        in_order=table.times is not None,
+        in_order=rows.in_order,
         warnings=tuple(warnings),
     )
-
-
-def _interval(scored: Scored, n_groups: int | None, seed: int) -> Floats:
-    """Resample the rows or groups, and allow for outcomes that few rows happen not to show."""
-    table, metric = scored.table, scored.metric
-    if n_groups == 1:
-        table = replace(table, groups=None)
-    rows = metric.targets(table.y, table.weights)
-    losses, shares = (
-        metric.row_losses(scored.proba, rows, scored.rule),
-        rows.weights / rows.weights.sum(),
-    )
-    mean = (shares * losses).sum()
-    drawn = RowBootstrap(shares, table.groups, seed).drawn(losses[:, None])
-    unseen = 3 * metric.resolution(table.y, table.weights)
-    ends = [*np.quantile(drawn, [0.025, 0.975]), mean + unseen, mean - unseen]
-    if table.times is not None or table.groups is not None:
-        # Resampling a few groups or periods varies too little, which a t interval allows for.
-        units: Any = np.arange(table.n_rows) * _PERIODS // table.n_rows
-        if table.times is None:
-            units = table.groups
-        sums: Any = np.bincount(units, shares * (losses - mean))[np.unique(units)]
-        margin = mean_margin(sums * len(sums), in_order=table.times is not None)
-        ends += [mean - margin, mean + margin]
-    return metric.clip_to_range([min(ends), max(ends)])

@@ -1,7 +1,6 @@
-"""`size` and `fit`: one learner, from a table to a record or a model."""
+"""`fit`: one learner, trained on all rows."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,74 +10,68 @@ from bagwise.ensemble.grow import Size, fit_ensemble
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import make_recipe, single_recipe
 from bagwise.ensemble.scoring import check_costs
-from bagwise.errors import InputError, check_fraction, warn
+from bagwise.errors import warned
+from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
-from bagwise.table.limits import check_learnable
+from bagwise.records import Result
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.checks.classes import class_warnings
-from bagwise.validation.checks.leaks import find_leaks
-from bagwise.validation.gain import gain_of
-from bagwise.validation.pool import Evaluation, evaluate
+from bagwise.validation.pool import SMALLEST_POOL, score_pool
 from bagwise.validation.size import make_sizing
-from bagwise.workflows.advise.records import Setting, SizeRecord
-from bagwise.workflows.options import SMALLEST_POOL, AdviceOptions
+from bagwise.workflows.options import Options
 from bagwise.workflows.plan import is_never_bagged
-from bagwise.workflows.setup import set_up, with_warnings
+from bagwise.workflows.setup import check_table, set_up
 
 
-def find_size(
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Fit(Result):
+    """A fitted model, and its file if it was saved."""
+
+    rows: int
+    columns: int
+    learner: str
+    members: int
+    scheme: str
+    combine: str
+    metric: str
+    bytes: int | None = None
+    ensemble: Ensemble = field(repr=False)
+    output: PathLike | None = field(default=None, repr=False)
+
+
+def fit_learner(
     table: Table,
-    learners: Mapping[str, Learner],
-    options: AdviceOptions,
-    share: float | None = None,
-    n_jobs: int | None = None,
-    progress: Progress = no_progress,
-) -> SizeRecord:
-    if share is not None:
-        check_fraction("share", share, "0.9 for nine tenths of the reduction")
-    if any(map(is_never_bagged, learners.values())):
-        raise InputError("A refined forest is sized by its budget. Try advise with --max-flash.")
-    setting, evaluation, members = _cross_validate(
-        table, learners, options, share, n_jobs, progress
-    )
-    sizing = make_sizing(evaluation, options.within, share)
-    return SizeRecord(**vars(setting) | vars(sizing) | vars(gain_of(evaluation, members)))
-
-
-def fit_chosen(
-    table: Table,
-    learners: Mapping[str, Learner],
-    options: AdviceOptions,
+    name: str,
+    learner: Learner,
+    options: Options,
     members: Size,
     select: int | None = None,
-    n_jobs: int | None = None,
     progress: Progress = no_progress,
-) -> Ensemble:
-    """Fit one learner on all rows. One member means the single model."""
-    check_learnable(table)
-    [learner], rule = learners.values(), None
+) -> Fit:
+    """One member means the single model."""
     if members == "auto" and is_never_bagged(learner):
         members = 1
     recipe = single_recipe(learner)
     if members != 1 or not learner.is_ensemble:
         recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
     # The out-of-bag curve is of the error rate, and takes the rows to be independent.
-    named = metric_named(check_costs(options.metric, options.costs))
+    named, rule, recall = metric_named(check_costs(options.metric, options.costs)), None, None
     if named.tunes_rule or (members == "auto" and (named != ERROR or table.times is not None)):
         if members != "auto":
             options = replace(options, pool=int(np.clip(members, SMALLEST_POOL, defaults.POOL)))
-        _, evaluation, size = _cross_validate(
-            table, learners, options, None, n_jobs, progress, members
-        )
+        cv, schedule, _ = set_up(table, {name: learner}, options)
+        scores = score_pool(cv, schedule.plans[0], options.n_jobs, progress)
         if members == "auto":
-            members, select = size, select and min(select, size)
-        metric, rule = evaluation.cv.metric, evaluation.held_out(members).rules.final
+            members = make_sizing(scores, options.within).members
+            select = select and min(select, members)
+        held_out = scores.held_out(members)
+        metric, rule, recall = cv.metric, held_out.rules.final, held_out.recall(cv)
     else:
+        check_table(table)
         metric = options.metric_for(table)
-        for warning in find_leaks(table) + class_warnings(table, metric):
-            warn(warning)
-    return fit_ensemble(
+    warned(class_warnings(table, metric, recall))
+    model = fit_ensemble(
         single_recipe(learner) if members == 1 else recipe,
         table,
         members,
@@ -87,24 +80,16 @@ def fit_chosen(
         rule=rule,
         within=options.within,
         select=select,
-        n_jobs=n_jobs,
+        n_jobs=options.n_jobs,
         progress=progress,
     )
-
-
-def _cross_validate(
-    table: Table,
-    learners: Mapping[str, Learner],
-    options: AdviceOptions,
-    share: float | None,
-    n_jobs: int | None,
-    progress: Progress,
-    members: Size = "auto",
-) -> tuple[Setting, Evaluation, int]:
-    """Also give the number of `members`, for which the warnings about classes are."""
-    cv, schedule, setting = set_up(table, learners, options)
-    evaluation = evaluate(cv, schedule.plans[0], n_jobs, progress)
-    if members == "auto":
-        members = make_sizing(evaluation, options.within, share).members
-    recall = evaluation.held_out(members).recall(cv)
-    return with_warnings(setting, class_warnings(table, cv.metric, recall)), evaluation, members
+    return Fit(
+        rows=table.n_rows,
+        columns=table.schema.n_columns,
+        learner=name,
+        members=len(model),
+        scheme=model.recipe.scheme,
+        combine=model.recipe.combine,
+        metric=metric.name,
+        ensemble=model,
+    )

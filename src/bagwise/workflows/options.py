@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 from bagwise import defaults
 from bagwise.analysis.combine import COMBINE_RULES
 from bagwise.analysis.metrics import METRICS, Metric
-from bagwise.ensemble.sampling import as_seed
 from bagwise.ensemble.schemes import SCHEMES
 from bagwise.ensemble.scoring import check_costs, choose_metric
 from bagwise.errors import InputError, check_choice, check_fraction, check_whole
 from bagwise.table.table import Table
+from bagwise.validation.pool import SMALLEST_POOL
+from bagwise.workflows.budget import NO_BUDGET, Budget
 
 EFFORTS = {"quick": 0.1, "normal": 1.0, "full": math.inf}
 """The factor on the work that a learner is allowed."""
@@ -24,35 +25,24 @@ CHOICES: dict[str, Collection[str]] = {
     "combine": COMBINE_RULES,
     "effort": EFFORTS,
 }
-SMALLEST_POOL = 10
 LARGEST_POOL = 300
 
 
 @dataclass(frozen=True, kw_only=True)
-class AdviceOptions:
-    """`pool` is the number of members fitted in each fold; None leaves it to the plan.
-
-    Under a budget of flash, models are judged as `compact` C would predict.
-    """
+class Options:
+    """`pool` is the number of members fitted in each fold; None leaves it to the plan."""
 
     metric: str = defaults.METRIC
+    costs: Mapping[Any, float] | None = None
+    positive: Any = None
     within: float = defaults.WITHIN
     scheme: str = defaults.SCHEME
     combine: str = defaults.COMBINE
     effort: str = defaults.EFFORT
     pool: int | None = None
-    costs: Mapping[Any, float] | None = None
-    positive: Any = None
+    budget: Budget = NO_BUDGET
     seed: int = defaults.SEED
-    compact: bool = False
-
-    @classmethod
-    def of(cls, arguments: Mapping[str, Any]) -> Self:
-        """Pick the options out of a workflow's arguments. None stands for the default."""
-        given = {each.name: arguments.get(each.name) for each in fields(cls)}
-        given["seed"] = as_seed(arguments["random_state"])
-        given["compact"] = arguments.get("max_flash") is not None
-        return cls(**{name: value for name, value in given.items() if value is not None})
+    n_jobs: int | None = None
 
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():

@@ -12,18 +12,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bagwise import defaults
-from bagwise.ensemble.schemes import Recipe, applies, make_recipe, single_recipe
+from bagwise.ensemble.schemes import applies, make_recipe, single_recipe
 from bagwise.errors import counted
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
-from bagwise.table.sparse import is_sparse, share_of_work, too_large_for
-from bagwise.validation.resampling import CrossValidation
-from bagwise.workflows.options import EFFORTS, SMALLEST_POOL
+from bagwise.table.sparse import is_sparse, too_large_for
+from bagwise.validation.pool import SMALLEST_POOL, PoolPlan
+from bagwise.validation.resampling import Resampling
+from bagwise.workflows.options import EFFORTS, Options
 
 # Estimated seconds on one core: each learner's allowance, and what a few learners may share.
 _SECONDS_EACH = 50
 _SECONDS_SHARED = 300
-_SCORING = 3e-8  # One probability, in all the orders of the members.
 _MOST_MEMBER_BYTES = 100e6  # Eleven are held at once, and copied to measure their file.
 _FEWEST_ROWS = 500
 _FEWEST_TREE_ROWS = 100_000
@@ -31,51 +31,30 @@ _FEWEST_SPARSE_ROWS = 5_000  # For any learner: fewer rows would miss most of th
 
 
 @dataclass(frozen=True)
-class Plan:
-    """`most_rows` caps each training set; None takes all rows outside the test fold.
-
-    A learner that is an ensemble of our own is not bagged, and has a `pool` of 0.
-    """
-
-    name: str
-    learner: Learner
-    recipe: Recipe
-    repeats: int
-    pool: int
-    most_rows: int | None = None
-
-    def seconds(self, cv: CrossValidation) -> float:
-        cost = self.recipe.learner.cost(cv.table.schema, self.most_rows or cv.train_rows)
-        fitting = cv.n_splits(self.most_rows) * cost.fit * share_of_work(cv.table)
-        testing = len(cv.scored) * (cost.predict + _SCORING * cv.table.schema.n_classes)
-        return float(self.repeats * (self.pool + 1) * (fitting + testing))
-
-    def is_too_large(self, cv: CrossValidation) -> bool:
-        size = self.learner.member_bytes(cv.table.schema, self.most_rows or cv.train_rows)
-        return size > _MOST_MEMBER_BYTES and cv.options.effort != "full"
-
-
-@dataclass(frozen=True)
 class Schedule:
-    """The plans, and in words what they spare: `warnings` bear on the scores, `notes` hardly do."""
+    """The plans, and the work that they leave out: `warnings` affect the scores, `notes` hardly."""
 
-    plans: tuple[Plan, ...]
+    plans: tuple[PoolPlan, ...]
     left_out: tuple[str, ...]
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
 
 
-def make_schedule(cv: CrossValidation, learners: Mapping[str, Learner]) -> Schedule:
-    seconds = allowance(cv.options.effort, learners)
+def make_schedule(cv: Resampling, options: Options, learners: Mapping[str, Learner]) -> Schedule:
+    seconds = allowance(options.effort, learners)
     unfit = [name for name, each in learners.items() if not each.can_take(cv.table)]
-    whole = [_whole_plan(cv, name, each) for name, each in learners.items() if name not in unfit]
-    cut = [_cut_to(seconds, plan, cv) for plan in whole]
+    whole = [
+        _whole_plan(cv, options, name, each) for name, each in learners.items() if name not in unfit
+    ]
+    cut = [_cut_to(seconds, plan, cv, options) for plan in whole]
     kept = [plan for plan in cut if _is_tree(plan) or plan.seconds(cv) <= seconds]
-    kept = [plan for plan in kept if not plan.is_too_large(cv)]
+    kept = [plan for plan in kept if options.effort == "full" or _fits_in_memory(plan, cv)]
     kept = cut if is_sparse(cv.table) else kept
     kept = kept or [min(cut, key=lambda plan: plan.seconds(cv))]
     left_out = tuple(name for name in learners if name not in {plan.name for plan in kept})
-    warnings, notes = _savings_in_words(cv, kept, tuple(n for n in left_out if n not in unfit))
+    warnings, notes = _savings_in_words(
+        cv, options, kept, tuple(n for n in left_out if n not in unfit)
+    )
     if unfit:
         warnings = (f"Left out: {too_large_for(unfit, cv.table.source)}", *warnings)
     return Schedule(tuple(kept), left_out, warnings, notes)
@@ -89,26 +68,28 @@ def is_never_bagged(learner: Learner) -> bool:
     return learner.is_ensemble and registered_name(learner) is not None
 
 
-def _whole_plan(cv: CrossValidation, name: str, learner: Learner) -> Plan:
-    options = cv.options
+def _whole_plan(cv: Resampling, options: Options, name: str, learner: Learner) -> PoolPlan:
+    compact = options.budget.limits_flash
     if is_never_bagged(learner):
         repeats = len(cv.folds) if options.effort == "full" else 1
-        return Plan(name, learner, single_recipe(learner), repeats, 0)
+        return PoolPlan(name, learner, single_recipe(learner), repeats, 0, compact=compact)
     recipe = make_recipe(learner, cv.table.schema, options.scheme, options.combine)
-    return Plan(name, learner, recipe, len(cv.folds), options.pool or defaults.POOL)
+    return PoolPlan(
+        name, learner, recipe, len(cv.folds), options.pool or defaults.POOL, compact=compact
+    )
 
 
-def _cut_to(allowance: float, plan: Plan, cv: CrossValidation) -> Plan:
+def _cut_to(allowance: float, plan: PoolPlan, cv: Resampling, options: Options) -> PoolPlan:
     if plan.seconds(cv) > allowance:
         plan = replace(plan, repeats=1)
-    while plan.seconds(cv) > allowance and plan.pool > (cv.options.pool or SMALLEST_POOL):
+    while plan.seconds(cv) > allowance and plan.pool > (options.pool or SMALLEST_POOL):
         plan = replace(plan, pool=plan.pool - SMALLEST_POOL)
     fewest = _FEWEST_TREE_ROWS if _is_tree(plan) else _FEWEST_ROWS
     fewest = _FEWEST_SPARSE_ROWS if is_sparse(cv.table) else fewest
     # With the spare rows one fit serves all folds, which is worth up to half of the rows.
     spare = len(cv.spare_rows)
     one_fit = cv.folds_run > 1 and spare > max(fewest, cv.train_rows / 2)
-    is_marginal = one_fit and not cv.options.pool and plan.pool == SMALLEST_POOL
+    is_marginal = one_fit and not options.pool and plan.pool == SMALLEST_POOL
     if (plan.seconds(cv) <= allowance and not is_marginal) or cv.train_rows <= fewest:
         return plan
     most = spare if one_fit else cv.train_rows
@@ -117,12 +98,17 @@ def _cut_to(allowance: float, plan: Plan, cv: CrossValidation) -> Plan:
     return samples[max(0, affordable - 1)]
 
 
-def _is_tree(plan: Plan) -> bool:
+def _fits_in_memory(plan: PoolPlan, cv: Resampling) -> bool:
+    rows = plan.most_rows or cv.train_rows
+    return plan.learner.member_bytes(cv.table.schema, rows) <= _MOST_MEMBER_BYTES
+
+
+def _is_tree(plan: PoolPlan) -> bool:
     return plan.pool == 0 or applies("forest", plan.learner)
 
 
 def _savings_in_words(
-    cv: CrossValidation, plans: list[Plan], left_out: tuple[str, ...]
+    cv: Resampling, options: Options, plans: list[PoolPlan], left_out: tuple[str, ...]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     force = "Use --effort full"
     warnings, notes = [], []
@@ -136,7 +122,7 @@ def _savings_in_words(
             f"To save time, some learners got a sample of the {cv.train_rows:,} training rows, "
             f"and may do better on all. At most: {', '.join(sampled)}. {force} for all rows."
         )
-    pool = cv.options.pool or defaults.POOL
+    pool = options.pool or defaults.POOL
     if fewer := [f"{plan.name} {plan.pool}" for plan in plans if 0 < plan.pool < pool]:
         notes.append(
             f"To save time, fewer than {pool} members a fold were fitted, and larger bags are "

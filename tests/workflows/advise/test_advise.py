@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 import bagwise
 from bagwise.errors import InputError
 from bagwise.table.encode import make_table
-from bagwise.workflows.setup import learners_for
+from bagwise.workflows.advise.learners import learners_for
 from tests.tables import mixed_frame
 
 

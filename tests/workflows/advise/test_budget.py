@@ -2,7 +2,7 @@ import pytest
 
 import bagwise
 from bagwise.errors import InputError
-from bagwise.workflows.advise.budget import parse_budget
+from bagwise.workflows.budget import parse_budget
 
 LEARNERS = "tree,stump"
 

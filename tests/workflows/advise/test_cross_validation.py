@@ -4,13 +4,14 @@ from scipy import stats
 
 from bagwise.errors import InputError
 from bagwise.table.encode import make_table
-from bagwise.validation.planning import plan_cross_validation
-from bagwise.workflows.options import AdviceOptions
+from bagwise.validation.interval import difference
+from bagwise.workflows.options import Options
+from bagwise.workflows.setup import resampling_for
 
 
 def cv_of(rows, groups=None, classes=2, **question):
     table = make_table(np.zeros((rows, 1)), np.arange(rows) % classes, groups=groups)
-    return plan_cross_validation(table, AdviceOptions(**question))
+    return resampling_for(table, Options(**question))
 
 
 def test_difference_is_the_corrected_resampled_t_test_on_the_folds():
@@ -23,7 +24,7 @@ def test_difference_is_the_corrected_resampled_t_test_on_the_folds():
     ]
     half = stats.t.ppf(0.975, 19) * np.std(by_fold, ddof=1) * np.sqrt(1 / 20 + 1 / 9)
     mean = np.mean(by_fold)
-    assert cv.difference(first, second) == pytest.approx((mean, mean - half, mean + half))
+    assert difference(cv, first, second) == pytest.approx((mean, mean - half, mean + half))
 
 
 def test_a_large_table_tests_on_50_000_rows_that_it_never_trains_on():
@@ -33,7 +34,8 @@ def test_a_large_table_tests_on_50_000_rows_that_it_never_trains_on():
     assert len(split.train) == 100_000
     assert not np.intersect1d(split.train, cv.scored).size
     noise = np.random.default_rng(0).normal(size=(2, 1, len(cv.scored)))
-    assert 0.005 < cv.difference(*noise).high - cv.difference(*noise).mean < 0.03
+    mean, _, high = difference(cv, *noise)
+    assert 0.005 < high - mean < 0.03
 
 
 def test_full_effort_scores_every_row():
@@ -64,4 +66,4 @@ def test_few_groups_make_fewer_folds():
 )
 def test_a_bad_question_is_refused(question, message):
     with pytest.raises(InputError, match=message):
-        AdviceOptions(**question)
+        Options(**question)

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from sklearn.metrics import f1_score, matthews_corrcoef
 
 import bagwise
 from bagwise.table.encode import make_table
-from bagwise.validation.planning import plan_cross_validation
-from bagwise.workflows.options import AdviceOptions
+from bagwise.validation.rules import cross_validated_rules
+from bagwise.workflows.options import Options
+from bagwise.workflows.setup import resampling_for
 
 CASES = Path(__file__).parent / "cases"
 
@@ -118,13 +120,13 @@ def test_a_learned_rule_corrects_an_overconfident_learner():
 def test_a_folds_rule_does_not_depend_on_its_own_classes_or_on_the_future(in_order):
     X, y = customers(600)
     table = make_table(X, y, times=np.arange(600) if in_order else None)
-    cv = plan_cross_validation(table, AdviceOptions(metric="f1"))
+    cv = resampling_for(table, Options(metric="f1"))
     p = 1 / (1 + np.exp(4 - X.sum(axis=1).to_numpy()[cv.scored]))
     pool, folds = np.stack([1 - p, p], axis=1)[:, None].astype("f4"), cv.folds[0][cv.scored]
-    before = cv.rules(pool, 0)
+    before = cross_validated_rules(cv, pool[:, 0])
     hidden = folds >= 5 if in_order else folds == 5
     table.y[cv.scored[hidden]] = 1
-    after = type(cv)(table, cv.options, cv.folds, cv.scored, cv.metric).rules(pool, 0)
+    after = cross_validated_rules(replace(cv), pool[:, 0])
     assert_array_equal(after.by_row[folds == 5], before.by_row[folds == 5])
     assert not np.array_equal(after.final, before.final)
 

@@ -12,8 +12,8 @@ from bagwise.analysis.time_series import next_value_interval
 from bagwise.errors import InputError
 from bagwise.table.encode import make_table
 from bagwise.validation.checks.leaks import find_leaks
-from bagwise.validation.planning import plan_cross_validation
-from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.options import Options
+from bagwise.workflows.setup import resampling_for
 
 
 def sensors(rows=1500, seed=0):
@@ -29,7 +29,7 @@ def order_warnings(*data, **more):
 
 def test_folds_train_on_the_past_and_keep_equal_times_together():
     times = np.sort(np.random.default_rng(0).integers(40, size=300))
-    cv = plan_cross_validation(make_table(*sensors(300), times=times), AdviceOptions())
+    cv = resampling_for(make_table(*sensors(300), times=times), Options())
     splits = list(cv.splits(0, None))
     assert len(splits) == 10
     assert all(times[each.train].max() < times[each.test].min() for each in splits)
@@ -148,7 +148,7 @@ def test_groups_that_recur_in_time_are_refused_if_they_leave_few_rows_to_train_o
     X, y = sensors(1500)
     groups = np.random.default_rng(0).integers(60, size=1500)
     with pytest.raises(InputError, match="too few earlier rows of other groups"):
-        plan_cross_validation(make_table(X, y, groups=groups, times=X.index), AdviceOptions())
+        resampling_for(make_table(X, y, groups=groups, times=X.index), Options())
 
 
 def test_a_class_that_no_later_period_holds_is_named():

@@ -6,8 +6,7 @@ import pytest
 
 import bagwise
 from bagwise.learners.registry import TWELVE
-from bagwise.workflows.advise.flash import flash_learners
-from bagwise.workflows.setup import default_learners
+from bagwise.workflows.advise.learners import default_learners, flash_learners
 from tests.tables import mixed_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")

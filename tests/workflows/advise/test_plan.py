@@ -8,10 +8,9 @@ from bagwise.learners.naive_bayes import NaiveBayesLearner
 from bagwise.learners.protocol import Cost
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
-from bagwise.validation.planning import plan_cross_validation
-from bagwise.workflows.options import AdviceOptions
-from bagwise.workflows.plan import make_schedule
-from bagwise.workflows.setup import default_learners
+from bagwise.workflows.advise.learners import default_learners
+from bagwise.workflows.options import Options
+from bagwise.workflows.setup import set_up
 from tests.tables import mixed_frame
 
 
@@ -28,7 +27,7 @@ class Dear(NaiveBayesLearner):
 def schedule(rows, learners, columns=5, classes=2, **question):
     schema = Schema(tuple(Column(f"x{k}") for k in range(columns)), tuple(range(classes)))
     table = Table(schema, np.empty((0, rows)), np.arange(rows, dtype=np.int32) % classes)
-    return make_schedule(plan_cross_validation(table, AdviceOptions(**question)), learners)
+    return set_up(table, learners, Options(**question))[1]
 
 
 def six_ever_dearer():
@@ -81,8 +80,7 @@ def test_a_learner_whose_members_would_fill_the_memory_is_left_out(name, rows, c
     table = Table(schema, np.empty((0, rows)), np.arange(rows, dtype=np.int32) % classes)
     learners = default_learners([name, "stump"], "bagging")
     normal, full = (
-        make_schedule(plan_cross_validation(table, AdviceOptions(effort=effort)), learners)
-        for effort in ("normal", "full")
+        set_up(table, learners, Options(effort=effort))[1] for effort in ("normal", "full")
     )
     assert (normal.left_out, full.left_out) == ((name,), ())
     assert "too large" in normal.warnings[0]

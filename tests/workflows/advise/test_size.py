@@ -9,11 +9,11 @@ from bagwise.ensemble.schemes import SCHEMES, single_recipe
 from bagwise.errors import InputError
 from bagwise.learners.resolve import named_learners
 from bagwise.table.encode import make_table
-from bagwise.validation.planning import plan_cross_validation
-from bagwise.validation.pool import Evaluation
+from bagwise.validation.pool import PoolScores
 from bagwise.validation.size import make_sizing
-from bagwise.workflows.options import AdviceOptions
+from bagwise.workflows.options import Options
 from bagwise.workflows.plan import make_schedule
+from bagwise.workflows.setup import resampling_for
 from tests.tables import mixed_frame, mixed_table
 
 FIXED_RULES = [name for name, metric in METRICS.items() if not metric.tunes_rule]
@@ -21,8 +21,8 @@ SIZES = np.arange(1, 51)
 
 
 def planned(table, learner, **question):
-    cv = plan_cross_validation(table, AdviceOptions(**question))
-    return cv, make_schedule(cv, named_learners(learner)).plans[0]
+    cv = resampling_for(table, Options(**question))
+    return cv, make_schedule(cv, Options(**question), named_learners(learner)).plans[0]
 
 
 def sizing_of(curve):
@@ -30,7 +30,7 @@ def sizing_of(curve):
     cv, plan = planned(mixed_table(20), "stump")
     rows = np.tile(curve, (2, 20, 1))
     return make_sizing(
-        Evaluation(cv, plan, rows[..., 0], rows, np.zeros(25), None, None, None), 0.005
+        PoolScores(cv, plan, rows[..., 0], rows, np.zeros(25), None, None, None), 0.005
     )
 
 

@@ -16,7 +16,8 @@ from sklearn.pipeline import make_pipeline
 
 import bagwise
 from bagwise.export.compact_c import footprint
-from bagwise.workflows.shrink.subset import most_within
+from bagwise.workflows.shrink import distil
+from bagwise.workflows.shrink.shrink import most_within
 from tests.export.ensembles import mixed_model
 from tests.tables import mixed_frame
 
@@ -147,3 +148,19 @@ def test_the_tolerance_keeps_what_the_model_gains_on_a_rare_class():
     found = bagwise.shrink(whole, X[3000:], y[3000:])
     assert found.tolerance == pytest.approx((y[3000:].mean() - found.original_score) / 10)
     assert "tolerance was narrowed" in " ".join(repr(found).split())
+
+
+def test_in_time_order_the_distilled_forest_is_never_scored_on_earlier_rows(monkeypatch):
+    X, y = bagwise.read_data("wdbc")
+    model = bagwise.BaggingClassifier("tree", 20, random_state=0).fit(X[:300], y[:300])
+    trained, with_made_rows = [], distil._with_made_rows
+
+    def noting(teacher, table, rng):
+        trained.append(table.times)
+        return with_made_rows(teacher, table, rng)
+
+    monkeypatch.setattr(distil, "_with_made_rows", noting)
+    monkeypatch.setattr(distil, "_ROWS", 300)
+    bagwise.shrink(model, X[300:], y[300:], max_flash="1kB", in_order=True, n_jobs=1)
+    assert len(trained) == 4
+    assert all(times.tolist() == list(range(len(times))) for times in trained)

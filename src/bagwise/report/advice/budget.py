@@ -6,10 +6,10 @@ from bagwise.files import PathLike
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip, listed
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
-from bagwise.workflows.advise.records import AdviceRecord, BudgetOutcome, LearnerAdvice, Model
+from bagwise.workflows.advise.result import Advice, BudgetOutcome, LearnerAdvice, ScoredModel
 
 
-def budget_sentences(advice: AdviceRecord, budget: BudgetOutcome) -> str:
+def budget_sentences(advice: Advice, budget: BudgetOutcome) -> str:
     limits = [in_bytes(budget.max_size)] if budget.max_size else []
     limits += [f"{in_seconds(budget.max_latency)} a row"] if budget.max_latency else []
     limits += [f"{in_bytes(budget.max_flash)} of flash"] if budget.max_flash else []
@@ -28,7 +28,7 @@ def budget_sentences(advice: AdviceRecord, budget: BudgetOutcome) -> str:
     return f"The budget of {listed(limits)} {outcome} {_takes(advice)}{export}"
 
 
-def _takes(advice: AdviceRecord) -> str:
+def _takes(advice: Advice) -> str:
     budget = advice.budget
     assert budget is not None
     parts = [in_bytes(advice.bytes)] if budget.max_size or not advice.flash else []
@@ -38,7 +38,7 @@ def _takes(advice: AdviceRecord) -> str:
     return listed(parts)
 
 
-def over_budget_text(advice: AdviceRecord, saved: PathLike | None) -> str:
+def over_budget_text(advice: Advice, saved: PathLike | None) -> str:
     """The warning when no model fits."""
     fate = "The model" if saved is None else f"The model saved as {saved}"
     return (
@@ -47,13 +47,13 @@ def over_budget_text(advice: AdviceRecord, saved: PathLike | None) -> str:
     )
 
 
-def forests(advice: AdviceRecord) -> list[LearnerAdvice]:
+def forests(advice: Advice) -> list[LearnerAdvice]:
     """The refined forests, smallest first."""
     found = (each for each in advice.learners if not each.sizing)
     return sorted(found, key=lambda each: each.single_flash or each.single_bytes)
 
 
-def forest_grid(advice: AdviceRecord) -> Grid | None:
+def forest_grid(advice: Advice) -> Grid | None:
     scale, found = Scale(advice.metric), forests(advice)
     rows = [
         (each.name, in_bytes(each.single_flash or each.single_bytes), scale.number(each.single))
@@ -64,9 +64,9 @@ def forest_grid(advice: AdviceRecord) -> Grid | None:
     return Grid(header, rows, "lrr", chosen_row(advice, found), caption=caption) if found else None
 
 
-def chosen_row(advice: AdviceRecord, learners: list[LearnerAdvice]) -> list[int]:
+def chosen_row(advice: Advice, learners: list[LearnerAdvice]) -> list[int]:
     return [row for row, each in enumerate(learners) if each.name == advice.learner]
 
 
-def phrase(model: Model) -> str:
+def phrase(model: ScoredModel) -> str:
     return str(replace(model, learner=clip(model.learner, 40)))

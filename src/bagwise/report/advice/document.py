@@ -23,10 +23,10 @@ from bagwise.report.document import (
 from bagwise.report.model.review import review_parts
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
-from bagwise.workflows.advise.records import AdviceRecord
+from bagwise.workflows.advise.result import Advice
 
 
-def advice_document(advice: AdviceRecord) -> Document:
+def advice_document(advice: Advice) -> Document:
     verdict = Paragraph(text.headline(advice), "verdict", "Recommendation")
     reasons, (shape, method) = Bullets(text.reasons(advice), ""), setting_lines(advice)
     parts = [
@@ -40,7 +40,7 @@ def advice_document(advice: AdviceRecord) -> Document:
     return Document("Does bagging help?", parts, advice.title or "Your table", shape)
 
 
-def _facts(advice: AdviceRecord) -> Facts:
+def _facts(advice: Advice) -> Facts:
     scale = Scale(advice.metric)
     facts = [
         ("Learner" if advice.beats_guessing else "Best try", advice.learner),
@@ -53,13 +53,13 @@ def _facts(advice: AdviceRecord) -> Facts:
     return Facts([*facts, ("Model size", in_bytes(advice.bytes))])
 
 
-def _held_out(advice: AdviceRecord) -> Iterator[Part]:
+def _held_out(advice: Advice) -> Iterator[Part]:
     yield Heading(f"The {'choice' if advice.beats_guessing else 'best try'} on held-out rows")
     yield Paragraph("Each row is predicted by such a model that was trained without it.", "note")
-    yield review_parts(advice.review)  # type: ignore[attr-defined]
+    yield review_parts(advice.review)
 
 
-def _learners(advice: AdviceRecord) -> Iterator[Part]:
+def _learners(advice: Advice) -> Iterator[Part]:
     scale = Scale(advice.metric)
     if sizing := text.featured(advice):
         yield Heading("Which learners gain from bagging"), text.learner_grid(advice)
@@ -85,7 +85,7 @@ def _learners(advice: AdviceRecord) -> Iterator[Part]:
         )
 
 
-def _costs(advice: AdviceRecord) -> Iterator[Part]:
+def _costs(advice: Advice) -> Iterator[Part]:
     yield Heading("What the score costs")
     yield Plot(
         partial(figures.cost_figure, advice, "bytes"),
@@ -107,7 +107,7 @@ def _costs(advice: AdviceRecord) -> Iterator[Part]:
     yield Group(Grid(header, rows, caption=caption), "Sizes and times as a table")
 
 
-def _method(advice: AdviceRecord) -> Iterator[str]:
+def _method(advice: Advice) -> Iterator[str]:
     scale = Scale(advice.metric)
     groups = " Each group stays on one side of every fold, and is drawn whole."
     yield "All learners have the same folds and random draws." + groups * bool(advice.groups)

@@ -11,7 +11,7 @@ from bagwise.report.render import figure as style
 from bagwise.report.render.figure import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, label
 from bagwise.report.render.labels import label_points
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
-from bagwise.workflows.advise.records import AdviceRecord
+from bagwise.workflows.advise.result import Advice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +26,7 @@ _COSTS: dict[str, tuple[str, Callable[[float], str], str]] = {
 }
 
 
-def gains_figure(advice: AdviceRecord) -> "Figure":
+def gains_figure(advice: Advice) -> "Figure":
     scale, learners = Scale(advice.metric), ranked(advice)
     title = f"Gain from bagging{' (points)' * scale.is_rate}, with its 95% interval"
     axes = style.row_axes([each.name for each in learners], 5.6, title, margin=1.3)
@@ -39,7 +39,7 @@ def gains_figure(advice: AdviceRecord) -> "Figure":
     return style.with_legend(axes, 4)
 
 
-def cost_figure(advice: AdviceRecord, cost: str) -> "Figure":
+def cost_figure(advice: Advice, cost: str) -> "Figure":
     """Each learner's single model and bag, by "bytes" or "latency"."""
     axes, learners = style.axes_or_new(None, 5.6, 4.2), advice.learners
     costs = np.array([[vars(e)[f"single_{cost}"], vars(e)[f"bagged_{cost}"]] for e in learners])
@@ -53,7 +53,7 @@ def cost_figure(advice: AdviceRecord, cost: str) -> "Figure":
     return figure
 
 
-def flash_figure(advice: AdviceRecord) -> "Figure":
+def flash_figure(advice: Advice) -> "Figure":
     """The refined forests, every single model, and the best bags by size with Fumera's law."""
     axes, factor = style.axes_or_new(None, 5.6, 4.4), Scale(advice.metric).factor
     plain = ranked(advice)
@@ -76,7 +76,7 @@ def flash_figure(advice: AdviceRecord) -> "Figure":
     return figure
 
 
-def _against_cost(axes: "Axes", advice: AdviceRecord, cost: str, columns: int) -> "Figure":
+def _against_cost(axes: "Axes", advice: Advice, cost: str, columns: int) -> "Figure":
     """Mark the choice and the budget, and add the axes' titles and the legend."""
     scale, (title, shown, limit) = Scale(advice.metric), _COSTS[cost]
     style.style_axes(axes, x=title, y=scale.heading, grid="both")

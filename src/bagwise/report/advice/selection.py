@@ -4,12 +4,12 @@ from bagwise.errors import counted
 from bagwise.report.document import Document, Paragraph
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.units import Scale
-from bagwise.workflows.select import SelectionRecord
+from bagwise.workflows.select import Selection
 
 _SIZES_SHOWN = (1, 3, 5, 10, 25, 100)
 
 
-def selection_document(found: SelectionRecord) -> Document:
+def selection_document(found: Selection) -> Document:
     scale = Scale(found.metric)
     shown = {*_SIZES_SHOWN, found.members, found.random_members, found.pool}
     rows = [
@@ -33,7 +33,7 @@ def selection_document(found: SelectionRecord) -> Document:
     return Document("Does selecting members help?", parts, short=True)
 
 
-def _verdict(found: SelectionRecord) -> str:
+def _verdict(found: Selection) -> str:
     if found.members >= found.random_members:
         return "Selection saves nothing here."
     how = f"--members {found.pool} --select {found.members}"

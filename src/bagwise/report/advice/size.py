@@ -10,7 +10,10 @@ from bagwise.report.render.figure import BLUE, GREEN, INK, RED
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip
 from bagwise.report.render.units import Scale, metric_options
-from bagwise.workflows.advise.records import Gain, Setting, SizeRecord, Sizing
+from bagwise.validation.gain import Gain
+from bagwise.validation.size import Sizing
+from bagwise.workflows.setup import Setup
+from bagwise.workflows.size import SizeCurve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +27,7 @@ _VARIANTS = {
 }
 
 
-def size_document(size: SizeRecord) -> Document:
+def size_document(size: SizeCurve) -> Document:
     shape, method = setting_lines(size)
     parts = [
         text_only(Bullets([f"{size.title}: {shape}", method], "")),
@@ -35,7 +38,7 @@ def size_document(size: SizeRecord) -> Document:
     return Document("How many members are enough?", parts, size.title, f"{shape} {method}")
 
 
-def setting_lines(setting: Setting) -> tuple[str, str]:
+def setting_lines(setting: Setup) -> tuple[str, str]:
     """The table's shape, and how it was cross-validated."""
     groups = "" if setting.groups is None else f" in {counted(setting.groups, 'group')}"
     shape = (
@@ -101,7 +104,7 @@ def law_sentence(sizing: Sizing) -> str:
     return f"{holds} {sizing.remark}".strip()
 
 
-def gain_sentence(gain: Gain, setting: Setting) -> str:
+def gain_sentence(gain: Gain, setting: Setup) -> str:
     """The bag against the single model, and how sure that is."""
     scale = Scale(setting.metric)
     verb = "gains" if gain.gain >= 0 else "loses"
@@ -129,7 +132,7 @@ def chance_text(chance: float) -> str:
     return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
-def _recommendation(size: SizeRecord) -> list[str]:
+def _recommendation(size: SizeCurve) -> list[str]:
     scale = Scale(size.metric)
     low, high = size.members_interval
     enough = counted(size.members, "member")

@@ -6,10 +6,11 @@ from bagwise.report.advice.size import chance_text, gain_sentence
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip, listed
 from bagwise.report.render.units import Scale
-from bagwise.workflows.advise.records import AdviceRecord, LearnerAdvice, Model, Sizing
+from bagwise.validation.size import Sizing
+from bagwise.workflows.advise.result import Advice, LearnerAdvice, ScoredModel
 
 
-def ranked(advice: AdviceRecord) -> list[LearnerAdvice]:
+def ranked(advice: Advice) -> list[LearnerAdvice]:
     """The learners that were bagged, best first."""
     as_loss = metric_named(advice.metric).as_score
     return sorted(
@@ -18,7 +19,7 @@ def ranked(advice: AdviceRecord) -> list[LearnerAdvice]:
     )
 
 
-def learner_grid(advice: AdviceRecord) -> Grid:
+def learner_grid(advice: Advice) -> Grid:
     scale, learners = Scale(advice.metric), ranked(advice)
     marked = any(each.forecast for each in learners)
     rows = [
@@ -43,7 +44,7 @@ def learner_grid(advice: AdviceRecord) -> Grid:
     return Grid(header, rows, "lrrrrrlr", chosen_row(advice, learners), caption=caption)
 
 
-def headline(advice: AdviceRecord) -> str:
+def headline(advice: Advice) -> str:
     """The recommendation. It starts in lower case, to follow a colon."""
     scale, model = Scale(advice.metric), phrase(advice.choice)
     where = "in the next period" if advice.in_order else "on new rows"
@@ -67,7 +68,7 @@ def headline(advice: AdviceRecord) -> str:
     return f"{unbagged}use {model}. {expect}"
 
 
-def reasons(advice: AdviceRecord) -> list[str]:
+def reasons(advice: Advice) -> list[str]:
     """What the recommendation rests on, a sentence or two at a time."""
     scale, best, budget = Scale(advice.metric), advice.best, advice.budget
     majority = f"Always guessing '{clip(advice.majority, 30)}'"
@@ -108,7 +109,7 @@ def reasons(advice: AdviceRecord) -> list[str]:
     return found
 
 
-def _rivals(rivals: tuple[Model, ...]) -> str:
+def _rivals(rivals: tuple[ScoredModel, ...]) -> str:
     kinds = {
         "single": [clip(each.learner, 40) for each in rivals if each.members == 1],
         "bagged": [clip(each.learner, 40) for each in rivals if each.members > 1],
@@ -116,7 +117,7 @@ def _rivals(rivals: tuple[Model, ...]) -> str:
     return ", nor from ".join(f"{kind} {listed(names)}" for kind, names in kinds.items() if names)
 
 
-def featured(advice: AdviceRecord) -> Sizing | None:
+def featured(advice: Advice) -> Sizing | None:
     """The curve that is shown: that of the chosen bag, or else of the best one."""
     bagged = [each for each in advice.learners if each.sizing]
     if advice.members > 1 or not bagged:

@@ -24,7 +24,7 @@ from bagwise.report.render.figure import BLUE, GREY, INK, axes_or_new, figure_of
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip
 from bagwise.report.render.units import Scale, metric_options
-from bagwise.workflows.evaluate import EvaluationRecord
+from bagwise.workflows.evaluate import Evaluation
 from bagwise.workflows.review import Review
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _COLUMNS_SHOWN = 15
 _CLASSES_IN_TEXT, _CLASSES_IN_A_FIGURE = 7, 30
 
 
-def evaluation_document(found: EvaluationRecord) -> Document:
+def evaluation_document(found: Evaluation) -> Document:
     scale = Scale(found.metric)
     groups = "" if found.groups is None else f" in {counted(found.groups, 'group')}"
     score = (

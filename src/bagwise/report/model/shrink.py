@@ -5,12 +5,12 @@ from bagwise.files import PathLike
 from bagwise.report.document import Document, Paragraph
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.units import Scale
-from bagwise.workflows.shrink.shrink import ShrinkRecord
+from bagwise.workflows.shrink.shrink import Shrunk
 
 _SIZES_SHOWN = (1, 3, 10, 30, 100, 300)
 
 
-def shrink_document(found: ShrinkRecord) -> Document:
+def shrink_document(found: Shrunk) -> Document:
     scale = Scale(found.metric)
     shown = {*_SIZES_SHOWN, found.members, found.original_members}
     rows = [(f"{p.members:,}", scale.number(p.score)) for p in found.curve if p.members in shown]
@@ -33,12 +33,12 @@ def shrink_document(found: ShrinkRecord) -> Document:
     parts = [
         Grid(("Members", scale.heading), rows, "rr", caption=caption),
         Paragraph(" ".join(lines), "verdict"),
-        found.output and f"Saved {found.output}.",  # type: ignore[attr-defined]
+        f"Saved {found.output}." if found.output else None,
     ]
     return Document("How small can the model be?", parts, short=True)
 
 
-def over_budget_text(found: ShrinkRecord, output: PathLike | None) -> str:
+def over_budget_text(found: Shrunk, output: PathLike | None) -> str:
     fate = "The result" if output is None else f"The model saved as {output}"
     return (
         f"No model fits in {found.max_flash:,.0f} bytes of flash. {fate} is a small refined "

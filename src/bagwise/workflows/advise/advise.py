@@ -1,5 +1,6 @@
-"""`advise`, from a table to a record."""
+"""`advise`: plan, race the learners, choose, and describe the choice."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -13,15 +14,18 @@ from bagwise.learners.protocol import Learner
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.checks.classes import class_warnings
-from bagwise.validation.resampling import CrossValidation
-from bagwise.workflows.advise.budget import Budget
-from bagwise.workflows.advise.choice import rivals
-from bagwise.workflows.advise.learner_result import Candidate
-from bagwise.workflows.advise.model_selection import ModelSelection
+from bagwise.validation.guess import Guess
+from bagwise.validation.interval import difference
+from bagwise.validation.resampling import Resampling
+from bagwise.validation.task import task_of
+from bagwise.workflows.advise.candidates import Candidate
+from bagwise.workflows.advise.choice import Choice, ModelSelection
+from bagwise.workflows.advise.final_fit import FinalFit
+from bagwise.workflows.advise.learners import rounding_warnings
 from bagwise.workflows.advise.race import Race
-from bagwise.workflows.advise.records import AdviceRecord, Model, Probabilities
-from bagwise.workflows.options import AdviceOptions
-from bagwise.workflows.plan import Schedule
+from bagwise.workflows.advise.result import Advice, BudgetOutcome, Probabilities, ScoredModel
+from bagwise.workflows.budget import NO_BUDGET, Footprint, measure
+from bagwise.workflows.options import Options
 from bagwise.workflows.setup import set_up, with_warnings
 
 _FARTHEST_FORECAST = 5  # times the pool
@@ -30,57 +34,61 @@ _FARTHEST_FORECAST = 5  # times the pool
 def give_advice(
     table: Table,
     learners: Mapping[str, Learner],
-    options: AdviceOptions,
-    budget: Budget,
-    n_jobs: int | None = None,
+    options: Options,
     progress: Progress = no_progress,
-) -> AdviceRecord:
-    cv, schedule, setting = set_up(table, learners, options)
-    compile_ahead([plan.learner for plan in schedule.plans], [table.schema], n_jobs, progress)
-    selection, race = run_race(cv, schedule, budget, n_jobs, progress)
-    choice, final_fit, footprint, fitting, is_sound, outcome = selection.decide(budget, progress)
-    metric, recall = cv.metric, final_fit.held_out.recall(cv)
-    probabilities = _probabilities(cv, selection, choice.winner, fitting)
+) -> Advice:
+    cv, schedule, setup = set_up(table, learners, options)
+    metric, budget, guess = cv.metric, options.budget, Guess(cv)
+    setup = with_warnings(setup, rounding_warnings(table) if budget.limits_flash else [])
+    plans = {plan.name: plan for plan in schedule.plans}
+    compile_ahead(
+        [each.learner for each in plans.values()], [table.schema], options.n_jobs, progress
+    )
+    race = Race(cv, guess, schedule.plans, options, progress)
+    selection = race.run()
+    best, unlimited = selection.best(), selection.choose()
+    choice, final_fit, footprint = _within_budget(selection, unlimited, options, progress)
+    winner, is_sound = choice.winner, selection.beats_guessing(choice.winner)
+    ranked = sorted(selection.candidates(budget), key=lambda each: each.loss)
+    recall, probabilities = (
+        final_fit.held_out.recall(cv),
+        _probabilities(selection, guess, winner, ranked),
+    )
     warnings = class_warnings(table, metric, recall)
     if is_sound and not probabilities.usable:
-        warnings.append(_probability_warning(probabilities, choice.winner.model, metric))
-    if options.pool and choice.winner.model.members > _FARTHEST_FORECAST * options.pool:
+        warnings.append(_probability_warning(probabilities, winner.model, metric))
+    if options.pool and winner.model.members > _FARTHEST_FORECAST * options.pool:
         warnings.append(
-            f"The score of {choice.winner.model} is forecast from only {options.pool} members, "
+            f"The score of {winner.model} is forecast from only {options.pool} members, "
             "and may be too hopeful. Use a larger --pool."
         )
-    setting = replace(
-        with_warnings(setting, warnings), notes=setting.notes + _race_notes(race, options.compact)
-    )
+    exporting = [each.model for each in ranked if can_export(plans[each.model.learner].learner)]
     exportable = can_export(final_fit.plan.learner)
-    flash, stack = compact_c.footprint(final_fit.build()) if options.compact else (None, None)
+    flash, stack = compact_c.footprint(final_fit.build()) if budget.limits_flash else (None, None)
     low, high = sorted(metric.as_score(end) for end in choice.interval)
-    return AdviceRecord(
-        **vars(setting),
-        learner=final_fit.plan.name,
-        members=final_fit.members,
+    classes = list(map(str, table.schema.classes))
+    return Advice(
+        **vars(replace(with_warnings(setup, warnings), notes=setup.notes + race.notes())),
+        learner=winner.model.learner,
+        members=winner.model.members,
         score=metric.as_score(choice.loss),
         score_interval=(low, high),
-        cv_score=choice.winner.model.score,
+        cv_score=winner.model.score,
         bytes=round(footprint.size),
         exportable=exportable,
-        exportable_rival=None if exportable else _best_exportable(selection, fitting),
+        exportable_rival=None if exportable or not exporting else exporting[0],
         flash=flash,
         stack=stack,
         tolerance=selection.tolerance,
-        recall={
-            str(c): float(r)
-            for c, r in zip(table.schema.classes, recall, strict=True)
-            if not np.isnan(r)
-        },
+        recall={c: float(r) for c, r in zip(classes, recall, strict=True) if not np.isnan(r)},
         probabilities=probabilities,
-        guess=metric.as_score(cv.mean(cv.guess)),
-        majority=str(table.schema.classes[cv.guessed_totals.argmax()]),
+        guess=metric.as_score(guess.loss),
+        majority=classes[task_of(table).prior(cv).argmax()],
         beats_guessing=is_sound,
         best_beats_guessing=selection.any_beats_guessing,
-        best=selection.best,
-        rivals=rivals(cv, fitting, choice.winner),
-        budget=outcome,
+        best=best.model,
+        rivals=tuple(each.model for each in ranked if _is_rival(cv, each, winner)),
+        budget=_outcome(options, footprint, winner, unlimited.winner),
         left_out=schedule.left_out,
         learners=tuple(each.summary() for each in selection.results.values()),
         latency=footprint.latency,
@@ -88,59 +96,64 @@ def give_advice(
     )
 
 
-def run_race(
-    cv: CrossValidation, schedule: Schedule, budget: Budget, n_jobs: int | None, progress: Progress
-) -> tuple[ModelSelection, Race]:
-    """A stopped learner can still supply the cheapest good model. It then gets its whole plan."""
-    race = Race(cv, schedule.plans, n_jobs, progress)
-    race.run(budget)
+def _within_budget(
+    selection: ModelSelection, unlimited: Choice, options: Options, progress: Progress
+) -> tuple[Choice, FinalFit, Footprint]:
+    """Footprints are estimates, so the real model is fitted and measured until one keeps to it."""
+    budget = options.budget
     while True:
-        selection = ModelSelection(cv, race.results.values(), n_jobs)
-        winner = selection.estimate(budget).choice.winner.model
-        if not race.lacks(winner.learner, winner.members):
-            return selection, race
-        race.finish(winner.learner, winner.members)
+        choice = unlimited if budget == NO_BUDGET else selection.choose(budget)
+        name, members = choice.winner.model.learner, choice.winner.model.members
+        final_fit = FinalFit.of(selection.results[name].scores, members, options.n_jobs)
+        if budget == NO_BUDGET:
+            return choice, final_fit, choice.winner.footprint
+        footprint = measure(final_fit.build(progress), final_fit.cv.table, budget.limits_flash)
+        if budget.allows(footprint) or not selection.candidates(budget):
+            return choice, final_fit, footprint
+        selection.results[name] = selection.results[name].corrected(members, footprint)
 
 
-def _best_exportable(selection: ModelSelection, fitting: list[Candidate]) -> Model | None:
-    ranked = (each.model for each in sorted(fitting, key=lambda each: each.loss))
-    plans = {name: result.evaluation.plan for name, result in selection.results.items()}
-    return next((model for model in ranked if can_export(plans[model.learner].learner)), None)
+def _outcome(
+    options: Options, footprint: Footprint, winner: Candidate, unlimited: Candidate
+) -> BudgetOutcome | None:
+    if options.budget == NO_BUDGET:
+        return None
+    max_size, max_latency, max_flash = (
+        None if math.isinf(each) else each for each in options.budget
+    )
+    return BudgetOutcome(
+        max_size=max_size,
+        max_latency=max_latency,
+        max_flash=max_flash,
+        latency=footprint.latency if max_latency else None,
+        fits=options.budget.allows(footprint),
+        cost=winner.loss - unlimited.loss,
+        unlimited=unlimited.model,
+    )
+
+
+def _is_rival(cv: Resampling, other: Candidate, winner: Candidate) -> bool:
+    """Whether the data cannot separate it from the winner."""
+    _, low, high = difference(cv, other.losses, winner.losses)
+    return other.model != winner.model and low <= 0 <= high
 
 
 def _probabilities(
-    cv: CrossValidation, selection: ModelSelection, winner: Candidate, fitting: list[Candidate]
+    selection: ModelSelection, guess: Guess, winner: Candidate, ranked: list[Candidate]
 ) -> Probabilities:
-    def fault(model: Model) -> str:
-        evaluation = selection.results[model.learner].evaluation
-        return evaluation.held_out(model.members).probability_fault(cv)
+    def fault(model: ScoredModel) -> str:
+        scores = selection.results[model.learner].scores
+        return scores.held_out(model.members).probability_fault(scores.cv)
 
     if not (reason := fault(winner.model)):
         return Probabilities(True, None, None)
-    ranked = sorted(fitting, key=lambda each: each.loss)
-    sound = (each.model for each in ranked if cv.least_lead(each.losses) > 0)
+    sound = (each.model for each in ranked if guess.least_lead(each.losses) > 0)
     return Probabilities(False, reason, next((each for each in sound if not fault(each)), None))
 
 
-def _probability_warning(found: Probabilities, model: Model, metric: Metric) -> str:
+def _probability_warning(found: Probabilities, model: ScoredModel, metric: Metric) -> str:
     advice = "No model here has usable ones. Try --metric brier, with logistic among the learners."
     if rival := found.rival:
         score = f"{rival.score:.2%}" if metric.percent else f"{rival.score:.4f}"
         advice = f"If you need them, the best model with usable ones is {rival}, at {score}."
     return f"Do not use the probabilities of {model}: they {found.reason}. {advice}"
-
-
-def _race_notes(race: Race, compact: bool) -> tuple[str, ...]:
-    notes = []
-    if stopped := [f"{name} {race.results[name].evaluation.plan.pool}" for name in race.stopped()]:
-        notes.append(
-            f"These learners were stopped early, at so many members a fold: {', '.join(stopped)}. "
-            f"More would hardly change the choice{'' if compact else ' or their verdicts'}. "
-            "Use --effort full to fit all."
-        )
-    if sampled := [f"{plan.name} {plan.most_rows:,}" for plan in race.kept_to_first_sample()]:
-        notes.append(
-            "These learners were too far behind on a quarter of their sample to get the rest. "
-            f"Their scores are for so many training rows: {', '.join(sampled)}."
-        )
-    return tuple(notes)

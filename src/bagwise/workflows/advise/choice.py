@@ -1,17 +1,19 @@
-"""Choosing among the candidates, and correcting the score for the choice."""
+"""Choosing among the learners' candidates, and correcting the score for that choice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from bagwise.analysis.bootstrap import optimism
-from bagwise.analysis.ensemble_size import narrowed
 from bagwise.arrays import Floats, Indices
-from bagwise.validation.resampling import CrossValidation
-from bagwise.workflows.advise.learner_result import Candidate
-from bagwise.workflows.advise.records import Model
+from bagwise.validation.guess import Guess
+from bagwise.validation.interval import loss_interval
+from bagwise.validation.resampling import Resampling
+from bagwise.workflows.advise.candidates import Candidate, SingleResult
+from bagwise.workflows.budget import NO_BUDGET, Budget
+from bagwise.workflows.options import Options
 
 
 class Choice(NamedTuple):
@@ -22,59 +24,91 @@ class Choice(NamedTuple):
     interval: tuple[float, float]
 
 
-def choose(
-    cv: CrossValidation,
-    candidates: Sequence[Candidate],
-    within: float,
-    preferred: Sequence[bool] = (),
-) -> Choice:
-    """The cheapest candidate `within` of the best.
+class ModelSelection:
+    """`tolerance` is `within`, or less where the best model is not far ahead of guessing."""
 
-    One that is not `preferred` wins only as the best itself.
-    """
+    def __init__(
+        self, cv: Resampling, guess: Guess, results: Iterable[SingleResult], options: Options
+    ) -> None:
+        self._cv, self._guess, self._options = cv, guess, options
+        self.results = {result.name: result for result in results}
+        best = choose(cv, self.candidates(), 0.0)
+        self._optimism = best.loss - best.winner.loss
+        self.any_beats_guessing = guess.least_lead(best.winner.losses) > self._optimism
+        self.tolerance = self._narrowed(options.within)
+        if self.tolerance < options.within:
+            self.results = {n: each.resized(self.tolerance) for n, each in self.results.items()}
+            self.tolerance = self._narrowed(self.tolerance)
+
+    def candidates(self, budget: Budget = NO_BUDGET) -> list[Candidate]:
+        """Those whose estimated footprints keep to the budget."""
+        return [each for result in self.results.values() for each in result.candidates(budget)]
+
+    def best(self) -> Candidate:
+        return min(self.candidates(), key=lambda each: each.loss)
+
+    def choose(self, budget: Budget = NO_BUDGET) -> Choice:
+        """If no candidate keeps to the budget, the winner is the nearest."""
+        fitting = self.candidates(budget)
+        candidates = list(filter(self._is_justified, fitting)) or fitting or [self._nearest(budget)]
+        # Flash that is granted and not spent saves nothing, so there the best that fits wins.
+        tolerance = 0.0 if self._options.budget.limits_flash else self.tolerance
+        return choose(self._cv, candidates, tolerance, list(map(self.beats_guessing, candidates)))
+
+    def beats_guessing(self, candidate: Candidate) -> bool:
+        """Whether its lead is more than chance and the selection bias explain."""
+        return self.any_beats_guessing and self._guess.least_lead(candidate.losses) > self._optimism
+
+    def _narrowed(self, tolerance: float) -> float:
+        if not self.any_beats_guessing:
+            return tolerance
+        return self._guess.narrowed(tolerance, self.best().loss)
+
+    def _is_justified(self, candidate: Candidate) -> bool:
+        """Where nothing beats guessing, only a proven gain is a reason to bag."""
+        model = candidate.model
+        if self.any_beats_guessing or model.members == 1:
+            return True
+        return self.results[model.learner].gain.helps == "yes"
+
+    def _nearest(self, budget: Budget) -> Candidate:
+        singles = [result.candidate(1) for result in self.results.values()]
+        return min(singles, key=lambda each: budget.usage(each.footprint))
+
+
+def choose(
+    cv: Resampling, candidates: Sequence[Candidate], within: float, preferred: Sequence[bool] = ()
+) -> Choice:
+    """The cheapest candidate `within` of the best. One not `preferred` wins only as the best."""
     order = sorted(range(len(candidates)), key=lambda index: candidates[index].expense)
     ranked = [candidates[index] for index in order]
-    tolerances = within * (np.array(preferred)[order] if any(preferred) else 1)
-    pick = partial(_first_within, tolerances)
+    pick = partial(_first_within, within * (np.array(preferred)[order] if any(preferred) else 1))
     index = int(pick(np.array([each.loss for each in ranked])))
     losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
     correction, winner = optimism(cv.bootstrap, losses, index, pick), ranked[index]
-    estimates = np.array([winner.loss, *cv.score_interval(winner.losses)])
+    estimates = np.array([winner.loss, *loss_interval(cv, winner.losses)])
     loss, low, high = cv.metric.clip_to_range(estimates + correction).tolist()
     return Choice(winner, loss, (low, high))
 
 
-def distances_to_win(cv: CrossValidation, candidates: Sequence[Candidate]) -> list[float]:
+def distances_to_win(
+    candidates: Sequence[Candidate], guess: Guess, options: Options
+) -> list[float]:
     """How far each one's loss would have to fall to make it the choice: 0 or less for the choice.
 
     A cheaper one has to come within the tolerance of the best. Any other has to beat the present
     choice by more than the tolerance.
     """
-    best = min((each.loss for each in candidates), default=0.0)
-    tolerance = 0.0 if cv.options.compact else narrowed(cv.options.within, cv.mean(cv.guess), best)
+    if not candidates:
+        return []
+    best = min(each.loss for each in candidates)
+    tolerance = 0.0 if options.budget.limits_flash else guess.narrowed(options.within, best)
     good = [each for each in candidates if each.loss <= best + tolerance]
-    choice = min(good, key=lambda each: each.expense, default=None)
+    choice = min(good, key=lambda each: each.expense)
     return [
-        each.loss
-        - (
-            choice.loss - tolerance
-            if choice and each.expense > choice.expense
-            else best + tolerance
-        )
+        each.loss - (choice.loss - tolerance if each.expense > choice.expense else best + tolerance)
         for each in candidates
     ]
-
-
-def rivals(
-    cv: CrossValidation, candidates: Sequence[Candidate], winner: Candidate
-) -> tuple[Model, ...]:
-    """The candidates that the data cannot separate from the winner, best first."""
-    found = []
-    for each in sorted(candidates, key=lambda each: each.loss):
-        _, low, high = cv.difference(each.losses, winner.losses)
-        if each.model != winner.model and low <= 0 <= high:
-            found.append(each.model)
-    return tuple(found)
 
 
 def _first_within(within: float | Floats, losses: Floats) -> Indices:

@@ -9,18 +9,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.decision_rule import RuleSearch
 from bagwise.analysis.metrics import ERROR
-from bagwise.arrays import Floats, Indices, Ints
+from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.learners.protocol import Learner
 from bagwise.learners.refined.members import RefinedMembers
 from bagwise.learners.refined.refit import softmax
-from bagwise.table.folds import assign_folds, count_units, splits
+from bagwise.table.folds import count_units
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, run_tasks
+from bagwise.validation.resampling import Resampling
+from bagwise.validation.rules import cross_validated_rules
 
 _ROWS = 10_000  # given and made
 _MADE_FROM_EACH = 20
@@ -37,9 +38,12 @@ def distil(
     n_jobs: int | None,
     progress: Progress,
 ) -> tuple[Ensemble, float]:
-    """The model from all the rows, and the loss of its like on rows that were held out."""
-    metric, folds = teacher.metric, _folds(table, seed)
-    trains = [*(train for train, _ in splits(folds)), np.arange(table.n_rows)]
+    """The model from all the rows, and its cross-validated loss."""
+    metric = teacher.metric
+    by_group = table.times is None and count_units(table) >= _FOLDS
+    cv = Resampling.of(table if by_group else replace(table, groups=None), metric, seed, _FOLDS)
+    splits = list(cv.splits())
+    trains = [*(each.train for each in splits), np.arange(table.n_rows)]
 
     def fit(rows: Indices) -> Ensemble:
         more = _with_made_rows(teacher, table.take(rows), np.random.default_rng(seed))
@@ -50,26 +54,18 @@ def distil(
         models.append(model)
         progress("Fitting refined forests", len(models), len(trains))
     proba = np.empty((table.n_rows, table.schema.n_classes))
-    for fold, each in enumerate(models[:-1]):
-        proba[folds == fold] = each.proba(table.take(np.flatnonzero(folds == fold)))
-    power = _best_power(proba, table)
-    proba, rows = _raised(proba, power), metric.targets(table.y, table.weights)
+    for split, each in zip(splits, models, strict=False):
+        proba[split.test] = each.proba(table.take(split.test))
+    scored = cv.scored_table
+    power = _best_power(proba[cv.scored], scored)
+    proba = _raised(proba[cv.scored], power)
     rule = by_row = teacher.class_weights
     if metric.tunes_rule:
-        search = RuleSearch(metric, proba, rows, table.class_totals())
-        rule = search.best(folds >= 0)
-        by_row = np.array([search.best(folds != fold) for fold in range(_FOLDS)])[folds]
+        rule, by_row = cross_validated_rules(cv, proba)
     assert isinstance(model.members, RefinedMembers)
     members = replace(model.members, steps=model.members.steps * np.float32(power))
-    loss = metric.as_score(metric.score(proba, table.y, table.weights, by_row))
+    loss = metric.as_score(metric.score(proba, scored.y, scored.weights, by_row))
     return replace(model, members=members, class_weights=rule, scoring=metric.scoring), loss
-
-
-def _folds(table: Table, seed: int) -> Ints:
-    if table.times is not None:
-        return (np.arange(table.n_rows) * _FOLDS // table.n_rows).astype(np.int32)
-    table = table if count_units(table) >= _FOLDS else replace(table, groups=None)
-    return assign_folds(table, _FOLDS, seed)
 
 
 def _with_made_rows(teacher: Ensemble, table: Table, rng: np.random.Generator) -> Table:

@@ -1,34 +1,39 @@
 """`shrink`: from a fitted ensemble and new rows to a smaller model, with its record."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.ensemble_size import narrowed
-from bagwise.arrays import Floats, Singles
+from bagwise.analysis.curves import weighted_sum
+from bagwise.analysis.ensemble_size import size_near_pool
+from bagwise.analysis.metrics import Metric
+from bagwise.analysis.selection import order_members
+from bagwise.arrays import Floats, Indices, Singles
 from bagwise.ensemble.model import Ensemble
-from bagwise.errors import InputError, counted, warn
+from bagwise.errors import InputError, counted, warned
 from bagwise.export.compact_c import footprint
 from bagwise.export.exportable import can_export
+from bagwise.files import PathLike
 from bagwise.learners.refined.layout import workable_budget
 from bagwise.learners.registry import native_learner
 from bagwise.learners.resolve import learner_name
-from bagwise.records import Record
+from bagwise.records import Result
 from bagwise.table.limits import MIN_ROWS
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
+from bagwise.validation.guess import Guess
+from bagwise.validation.predictions import member_predictions
+from bagwise.validation.resampling import Holdout
 from bagwise.workflows.shrink.distil import distil
-from bagwise.workflows.shrink.subset import (
-    best_first,
-    fewest_within,
-    guess_loss,
-    loss_curve,
-    member_proba,
-    most_within,
-)
+
+if TYPE_CHECKING:
+    from bagwise.estimators.base import EnsembleClassifier
 
 _MOST_PROBABILITIES = 30_000_000  # With more, a sample of the rows gives the curve.
 _FEW_ROWS = 200
@@ -46,9 +51,12 @@ class ShrinkPoint:
     score: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class ShrinkRecord(Record):
-    """`score` is expected on further rows. `fits` is whether `flash` is within any `max_flash`."""
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Shrunk(Result):
+    """The result of `shrink`. Its attributes are the keys of `bagwise shrink --json`.
+
+    `score` is expected on further rows. `fits` is whether `flash` is within any `max_flash`.
+    """
 
     method: str  # "subset" or "distilled"
     learner: str
@@ -68,6 +76,14 @@ class ShrinkRecord(Record):
     warnings: tuple[str, ...]
     ensemble: Ensemble = field(repr=False, compare=False)
     title: str = field(default="", repr=False, compare=False)
+    output: PathLike | None = field(default=None, repr=False)
+
+    @cached_property
+    def model(self) -> "EnsembleClassifier":
+        """The smaller model, as a fitted classifier."""
+        from bagwise.estimators.wrap import as_estimator
+
+        return as_estimator(self.ensemble)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(map(vars, self.curve)).set_index("members")
@@ -82,7 +98,7 @@ def shrink_model(
     seed: int,
     n_jobs: int | None,
     progress: Progress,
-) -> ShrinkRecord:
+) -> Shrunk:
     """`is_seen` says that the rows are known to be the training rows."""
     metric, has_budget = model.metric, math.isfinite(max_flash)
     if table.n_rows < MIN_ROWS or np.count_nonzero(table.class_totals()) < 2:
@@ -91,11 +107,12 @@ def shrink_model(
         raise InputError("max_flash needs dense rows. Give fewer of them, or use within.")
     most = max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * table.schema.n_classes))
     scored = table.take(np.sort(np.random.default_rng(seed).permutation(table.n_rows)[:most]))
-    pool = member_proba(model, scored, has_budget and can_export(model.recipe.learner))
-    warnings = _warnings(pool, scored, is_seen)
-    for warning in warnings:
-        warn(warning)
-    curve = loss_curve(model, pool, scored, metric, seed, n_jobs)
+    pool = member_predictions(model, scored, has_budget and can_export(model.recipe.learner))
+    warnings, rows = warned(_warnings(pool, scored, is_seen)), Holdout.of_rows(scored, metric, seed)
+    # The curve is of members taken at random, so it is free of selection bias.
+    curve = weighted_sum(
+        rows.shares, rows.losses(pool, 0, model.class_weights, seed, n_jobs).by_row
+    )
     ordered = model.take(best_first(model, pool, scored, metric))
 
     def subset(size: int) -> tuple[Ensemble, float]:
@@ -103,8 +120,8 @@ def shrink_model(
 
     tolerance = None
     if not has_budget:
-        tolerance = narrowed(within, guess_loss(model, scored), float(curve[-1]))
-        small, loss = subset(fewest_within(curve, metric, tolerance))
+        tolerance = Guess(rows).narrowed(within, float(curve[-1]))
+        small, loss = subset(size_near_pool(metric, curve, tolerance))
     else:
         size = most_within(ordered, max_flash) if can_export(model.recipe.learner) else 0
         options = [subset(size)] if size else []
@@ -115,7 +132,7 @@ def shrink_model(
         small, loss = min(options, key=lambda option: option[1])
     flash, stack = footprint(small) if has_budget else (None, None)
     scores = metric.as_score(curve).tolist()
-    return ShrinkRecord(
+    return Shrunk(
         method="subset" if small.recipe is model.recipe else "distilled",
         learner=learner_name(None, small.recipe.learner),
         members=len(small),
@@ -156,3 +173,28 @@ def _is_too_right(pool: Singles, table: Table) -> bool:
     expected = (0.5 * (second / first.clip(1e-30)) ** 2).sum()
     mistakes = np.count_nonzero(total.argmax(axis=1) != table.y)
     return bool(expected > 3 and mistakes < expected / 4)
+
+
+def best_first(model: Ensemble, pool: Singles, table: Table, metric: Metric) -> Indices:
+    """The members in the order that lowers the Brier score fastest."""
+    rows = metric.targets(table.y, table.weights)
+    weights = rows.weights * (1 if rows.costs is None else rows.costs[table.y])
+    truth = np.eye(pool.shape[2], dtype=np.float32)[table.y]
+    residuals = pool / model.weights.clip(1e-30)[:, None].astype(np.float32) - truth[:, None]
+    residuals *= np.sqrt(weights)[:, None, None]
+    flat = residuals.transpose(1, 0, 2).reshape(len(model), -1).astype(np.float64)
+    order = order_members(flat @ flat.T)
+    return order[np.argsort(model.weights[order] == 0, kind="stable")]
+
+
+def most_within(model: Ensemble, max_flash: float) -> int:
+    """How many of the first members fit. The search starts small, since packing takes time."""
+
+    def fits(size: int) -> bool:
+        return footprint(model.take(range(size))).flash <= max_flash
+
+    low, high = 0, 1
+    while high <= len(model) and fits(high):
+        low, high = high, 2 * high
+    between = range(low + 1, min(high, len(model) + 1))
+    return low + bisect_left(between, True, key=lambda size: not fits(size))

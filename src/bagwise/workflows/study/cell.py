@@ -11,7 +11,7 @@ from bagwise.analysis.combine import decide
 from bagwise.arrays import Array, Floats
 from bagwise.table.folds import assign_folds
 from bagwise.table.table import Table
-from bagwise.validation.fits import Fold, make_split
+from bagwise.validation.splitters import Fold, splitter_for
 from bagwise.workflows.study.jobs import failure
 from bagwise.workflows.study.metrics import StudyMetric
 from bagwise.workflows.study.plan import Settings
@@ -80,7 +80,7 @@ def run_cells(
 @lru_cache(maxsize=4)  # A fold's fits run one after another, on a few forms of the table.
 def cached_fold(table: Table, n_folds: int, seed: int, repeat: int, fold: int) -> Fold:
     folds = assign_folds(table, n_folds, seed, repeat)
-    return make_split(table, folds, seed, repeat, fold).of(table)
+    return splitter_for(table).split(table, folds, seed, repeat, fold).of(table)
 
 
 def present_classes(fold: Fold) -> Floats | None:

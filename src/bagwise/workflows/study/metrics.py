@@ -15,7 +15,7 @@ from bagwise.errors import InputError, quoted, suggestion
 from bagwise.learners.names import split_names
 from bagwise.learners.resolve import load_named
 from bagwise.table.table import Table
-from bagwise.validation.fits import Fold
+from bagwise.validation.splitters import Fold
 from bagwise.workflows.study.keys import digest
 from bagwise.workflows.study.own_labels import class_labels
 from bagwise.workflows.study.plan import Plan

@@ -16,7 +16,8 @@ import numpy as np
 from bagwise.analysis.combine import as_votes
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.schemes import Recipe
-from bagwise.validation.fits import Fitted, Fold, cross_validate
+from bagwise.validation.fits import Fitted, cross_validate
+from bagwise.validation.splitters import Fold
 from bagwise.workflows.study.own_labels import own_answers
 from bagwise.workflows.study.store import Arrays
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats
 from bagwise.table.table import Table
-from bagwise.validation.fits import Fold
+from bagwise.validation.splitters import Fold
 from bagwise.workflows.study.predictions import Prediction
 
 

@@ -24,7 +24,7 @@ class Footprint(NamedTuple):
     flash: float = 0.0
 
     def toward(self, other: Self, part: float) -> "Footprint":
-        """Go on in a straight line, never downward: more members cannot cost less."""
+        """Extrapolate linearly, but never downward: more members cannot cost less."""
         return Footprint(*(a + part * max(0.0, b - a) for a, b in zip(self, other, strict=True)))
 
     def times(self, factors: Iterable[float]) -> "Footprint":
@@ -36,12 +36,19 @@ class Budget(NamedTuple):
     max_latency: float = math.inf
     max_flash: float = math.inf
 
+    @property
+    def limits_flash(self) -> bool:
+        return math.isfinite(self.max_flash)
+
     def usage(self, footprint: Footprint) -> float:
         """The largest share of a limit that is used."""
         return max(used / limit for used, limit in zip(footprint, self, strict=True))
 
     def allows(self, footprint: Footprint) -> bool:
         return self.usage(footprint) <= 1
+
+
+NO_BUDGET: Budget = Budget()
 
 
 def parse_budget(max_size: Any, max_latency: Any, max_flash: Any = None) -> Budget:

@@ -1,4 +1,4 @@
-"""The learners that compete under a budget of flash, and the columns that suffer there."""
+"""Which learners `advise` compares: by default, and under a budget of flash."""
 
 import math
 from collections.abc import Mapping
@@ -6,19 +6,47 @@ from typing import Any
 
 import numpy as np
 
+from bagwise.ensemble.schemes import applies
 from bagwise.errors import InputError, quoted
 from bagwise.export.exportable import EXPORTABLE, can_export
 from bagwise.learners.names import split_names
 from bagwise.learners.protocol import Learner
 from bagwise.learners.refined.layout import empty_flash, workable_budget
-from bagwise.learners.registry import native_learner
+from bagwise.learners.registry import FOREST_TREE, REGISTRY, native_learner
+from bagwise.learners.resolve import named_learners
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
 _REFINED = "refined-forest"
 _OTHER_BUDGETS = (1 / 3, 1 / 9, 3, 9)  # The first few of these that make sense show the trend.
 _ROOM_FOR_TREES = 300
 _LARGEST_ABOVE = 10_000  # A forest over the budget is only for comparison, so it must be quick.
+_FEWEST_COLUMNS = 16
 _FEWEST_STEPS = 1_000
+
+
+def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
+    """The learners that the user named, or else every one to which the scheme applies."""
+    if wanted is not None:
+        return named_learners(wanted)
+    every = named_learners(list(REGISTRY))
+    return {n: each for n, each in every.items() if applies(scheme, each) and not each.is_ensemble}
+
+
+def learners_for(table: Table) -> dict[str, Learner]:
+    """What joins the default learners on this table.
+
+    Where most columns mostly hold one value, as one-hot ones do, `random-tree` wastes its draws on
+    those that are constant in a node. A forest that skips them then errs less.
+    """
+    sample = table.spaced_values()
+    ordered = np.sort(np.nan_to_num(sample, nan=np.inf), axis=1)
+    half = sample.shape[1] // 2
+    lopsided = (ordered[:, : sample.shape[1] - half] == ordered[:, half:]).any(axis=1)
+    wins = table.schema.n_columns >= _FEWEST_COLUMNS and (
+        is_sparse(table) or 2 * lopsided.sum() > len(lopsided)
+    )
+    return named_learners(FOREST_TREE) if wins else {}
 
 
 def flash_learners(

@@ -9,17 +9,17 @@ from bagwise.arrays import Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.learners.members import Members
-from bagwise.validation.gain import gain_of
-from bagwise.validation.pool import Evaluation, naming_learner_in_errors
-from bagwise.validation.size import make_sizing
-from bagwise.workflows.advise.budget import Budget, Footprint, measure
-from bagwise.workflows.advise.records import Gain, LearnerAdvice, Model, Sizing
+from bagwise.validation.gain import Gain, gain_of
+from bagwise.validation.pool import PoolScores, naming_learner_in_errors
+from bagwise.validation.size import Sizing, make_sizing
+from bagwise.workflows.advise.result import LearnerAdvice, ScoredModel
+from bagwise.workflows.budget import Budget, Footprint, measure
 
 SMALLEST_BAG = 3  # Two members that disagree only tie.
 
 
 class Candidate(NamedTuple):
-    model: Model
+    model: ScoredModel
     losses: Floats  # (repeats, scored rows)
     loss: float
     footprint: Footprint
@@ -34,12 +34,12 @@ class Candidate(NamedTuple):
 class SingleResult:
     """The result of a learner that is not bagged."""
 
-    evaluation: Evaluation
+    scores: PoolScores
     single: Footprint
 
     @property
     def name(self) -> str:
-        return self.evaluation.plan.name
+        return self.scores.plan.name
 
     @property
     def members(self) -> int:
@@ -55,10 +55,10 @@ class SingleResult:
         return self.single
 
     def candidate(self, members: int) -> Candidate:
-        losses = self.evaluation.losses(members)
-        cv = self.evaluation.cv
+        losses = self.scores.losses(members)
+        cv = self.scores.cv
         loss = float(cv.metric.clip_to_range(cv.mean(losses)))
-        model = Model(self.name, members, cv.metric.as_score(loss))
+        model = ScoredModel(self.name, members, cv.metric.as_score(loss))
         return Candidate(model, losses, loss, self.footprint(members))
 
     def candidates(self, budget: Budget) -> list[Candidate]:
@@ -79,15 +79,15 @@ class SingleResult:
         return replace(self, single=measured)
 
     def summary(self) -> LearnerAdvice:
-        bag, cv = self.candidate(self.members), self.evaluation.cv
+        bag, cv = self.candidate(self.members), self.scores.cv
         return LearnerAdvice(
             name=self.name,
-            single=cv.metric.as_score(cv.mean(self.evaluation.single)),
+            single=cv.metric.as_score(cv.mean(self.scores.single)),
             bagged=bag.model.score if self.members > 1 else nan,
             **vars(self.gain),
             members=self.members,
             members_interval=(1, 1),
-            pool=self.evaluation.plan.pool,
+            pool=self.scores.plan.pool,
             forecast=False,
             single_bytes=round(self.single.size),
             bagged_bytes=round(bag.footprint.size),
@@ -99,17 +99,18 @@ class SingleResult:
 
 
 @dataclass(frozen=True)
-class LearnerResult(SingleResult):
+class BagResult(SingleResult):
     """A bag's footprint is on the line through those of `one` member and of `n_several`."""
 
     sizing: Sizing
     one: Footprint
     several: Footprint
     n_several: int
+    within: float
 
     @cached_property
     def gain(self) -> Gain:
-        return gain_of(self.evaluation, self.members)
+        return gain_of(self.scores, self.members, self.within)
 
     @property
     def members(self) -> int:
@@ -121,7 +122,7 @@ class LearnerResult(SingleResult):
         return self.one.toward(self.several, (members - 1) / (self.n_several - 1))
 
     def resized(self, tolerance: float) -> Self:
-        return replace(self, sizing=make_sizing(self.evaluation, tolerance))
+        return replace(self, sizing=make_sizing(self.scores, tolerance))
 
     def corrected(self, members: int, measured: Footprint) -> Self:
         if members == 1:
@@ -143,23 +144,23 @@ class LearnerResult(SingleResult):
 
 
 def learner_result(
-    evaluation: Evaluation, members: list[Members], earlier: SingleResult | None = None
+    scores: PoolScores, members: list[Members], within: float, earlier: SingleResult | None = None
 ) -> SingleResult:
     """The footprints of an `earlier` stage stand, unless there are more `members` to measure."""
-    plan, table, options = evaluation.plan, evaluation.cv.table, evaluation.cv.options
+    plan, table = scores.plan, scores.cv.table
     single, *batches = members
 
     def measured(recipe: Recipe, own: Members) -> Footprint:
         with naming_learner_in_errors(plan):
-            return measure(Ensemble(table.schema, recipe, own), table, options.compact)
+            return measure(Ensemble(table.schema, recipe, own), table, plan.compact)
 
     alone = earlier.single if earlier else measured(single_recipe(plan.learner), single)
     if not batches:  # One fold's forest may leave bytes unspent that the final one spends.
-        flash = getattr(plan.learner, "budget", alone.flash) if options.compact else 0
-        return SingleResult(evaluation, alone._replace(flash=flash))
-    sizing = make_sizing(evaluation, options.within)
-    if isinstance(earlier, LearnerResult) and earlier.n_several == sum(map(len, batches)):
-        return replace(earlier, evaluation=evaluation, sizing=sizing)
+        flash = getattr(plan.learner, "budget", alone.flash) if plan.compact else 0
+        return SingleResult(scores, alone._replace(flash=flash))
+    sizing = make_sizing(scores, within)
+    if isinstance(earlier, BagResult) and earlier.n_several == sum(map(len, batches)):
+        return replace(earlier, scores=scores, sizing=sizing)
     bag = type(single).concat(batches)
     one, several = measured(plan.recipe, bag.take([0])), measured(plan.recipe, bag)
-    return LearnerResult(evaluation, alone, sizing, one, several, len(bag))
+    return BagResult(scores, alone, sizing, one, several, len(bag), within)

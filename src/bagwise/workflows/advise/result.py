@@ -1,104 +1,20 @@
-"""What `advise` and `size` find. The fields are their JSON's keys, and scores are fractions."""
+"""What `advise` finds. The fields are the keys of its JSON, and scores are fractions."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from bagwise.analysis.chance import is_decided
-from bagwise.records import Record
+from bagwise.records import Result
+from bagwise.validation.gain import Gain
+from bagwise.validation.size import CurvePoint, Sizing
 from bagwise.workflows.advise.final_fit import FinalFit
+from bagwise.workflows.review import Review
+from bagwise.workflows.setup import Setup
 
-_MILESTONES = (1, 3, 5, 10, 15, 25, 50, 100)
-
-
-@dataclass(frozen=True)
-class CurvePoint:
-    """`law` is Fumera's; `low` and `high` span 95% of the ensembles of this size."""
-
-    members: int
-    score: float
-    law: float
-    low: float
-    high: float
-    measured: bool
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sizing(Record):
-    """One learner's curve. `remark` says what is unusual about it, if anything is.
-
-    `members` has a margin. `least_members` has none, and is what `members_interval` is about.
-    """
-
-    learner: str
-    metric: str
-    within: float
-    share: float | None
-    members: int
-    least_members: int
-    members_interval: tuple[int, int]
-    score: float
-    single: float
-    limit: float
-    law_holds: bool
-    remark: str
-    pool: int
-    curve: tuple[CurvePoint, ...]
-
-    def milestones(self, *sizes: int) -> tuple[CurvePoint, ...]:
-        """The curve at a few round sizes, and at these."""
-        return tuple(self.curve[size - 1] for size in sorted({*_MILESTONES, *sizes}))
-
-    def to_frame(self) -> pd.DataFrame:
-        """The curve, with one row for each size."""
-        return pd.DataFrame(map(asdict, self.curve))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Setting(Record):
-    """The table, and how it was cross-validated."""
-
-    rows: int
-    columns: int
-    classes: int
-    target: str
-    groups: int | None
-    in_order: bool
-    metric: str
-    costs: dict[str, float] | None
-    positive: str | None
-    within: float
-    scheme: str
-    combine: str
-    folds: int
-    repeats: int
-    seed: int
-    warnings: tuple[str, ...]
-    notes: tuple[str, ...]
-    title: str = field(default="", repr=False, compare=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Gain(Record):
-    """A bag against the single model. Positive is better; `helps` is yes, no or unclear.
-
-    `chance` is the probability that it gains more than `within` on new rows.
-    """
-
-    gain: float
-    gain_interval: tuple[float, float]
-    helps: str
-    chance: float
-    rows_to_settle: int | None
-
-    @property
-    def is_decided(self) -> bool:
-        return is_decided(self.chance)
-
-
-@dataclass(frozen=True, kw_only=True)
-class SizeRecord(Gain, Sizing, Setting):
-    pass
+if TYPE_CHECKING:
+    from bagwise.estimators.base import EnsembleClassifier
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +48,7 @@ class LearnerAdvice(Gain, _Scores):
 
 
 @dataclass(frozen=True)
-class Model:
+class ScoredModel:
     """A learner at a size, with its cross-validated score. One member is the single model."""
 
     learner: str
@@ -150,7 +66,7 @@ class Probabilities:
 
     usable: bool
     reason: str | None
-    rival: Model | None
+    rival: ScoredModel | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,12 +82,15 @@ class BudgetOutcome:
     latency: float | None
     fits: bool
     cost: float
-    unlimited: Model
+    unlimited: ScoredModel
 
 
-@dataclass(frozen=True, kw_only=True)
-class AdviceRecord(Setting):
-    """`score` is `cv_score` corrected for the choice; `guess` is that of ignoring the columns."""
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Advice(Result, Setup):
+    """The result of `advise`. Its attributes are the keys of `bagwise advise --json`.
+
+    `score` is `cv_score` corrected for the choice, and `guess` the score of ignoring the columns.
+    """
 
     learner: str
     members: int
@@ -180,7 +99,7 @@ class AdviceRecord(Setting):
     cv_score: float
     bytes: int
     exportable: bool
-    exportable_rival: Model | None  # The best model that exports, if the choice does not.
+    exportable_rival: ScoredModel | None  # The best model that exports, if the choice does not.
     flash: int | None  # Under a budget of flash: the final model's, as compact C.
     stack: int | None
     tolerance: float
@@ -190,17 +109,29 @@ class AdviceRecord(Setting):
     majority: str
     beats_guessing: bool
     best_beats_guessing: bool
-    best: Model
-    rivals: tuple[Model, ...]
+    best: ScoredModel
+    rivals: tuple[ScoredModel, ...]
     budget: BudgetOutcome | None
     left_out: tuple[str, ...]
     learners: tuple[LearnerAdvice, ...]
     latency: float = field(repr=False, compare=False)
     final_fit: FinalFit = field(repr=False, compare=False)
 
+    @cached_property
+    def model(self) -> "EnsembleClassifier":
+        """The recommended model, with the metric's decision rule. It is fitted on first use."""
+        from bagwise.estimators.wrap import as_estimator
+
+        return as_estimator(self.final_fit.build())
+
     @property
-    def choice(self) -> Model:
-        return Model(self.learner, self.members, self.cv_score)
+    def review(self) -> Review:
+        """The choice on its held-out folds, with the attributes that `evaluate` gives."""
+        return self.final_fit.review()
+
+    @property
+    def choice(self) -> ScoredModel:
+        return ScoredModel(self.learner, self.members, self.cv_score)
 
     @property
     def chosen(self) -> LearnerAdvice:

@@ -1,0 +1,45 @@
+"""The 95% intervals of a loss, and of the difference between two."""
+
+import numpy as np
+
+from bagwise.analysis.paired_tests import MeanTest, corrected_t_test
+from bagwise.analysis.time_series import mean_in_order, next_value_interval
+from bagwise.arrays import Floats
+from bagwise.validation.resampling import Holdout, Resampling
+
+_UNSEEN_ROWS = 3  # The rule of three: an outcome that no row showed may be this common.
+
+
+def paired_gain(by_fold: Floats, test_to_train: float, in_order: bool = False) -> MeanTest:
+    """Test one paired difference a fold. Periods are correlated, and other folds share rows."""
+    return mean_in_order(by_fold) if in_order else corrected_t_test(by_fold, test_to_train)
+
+
+def margin(cv: Resampling, losses: Floats) -> float:
+    """Half the width of the t interval of the mean loss."""
+    test = paired_gain(cv.deviations(losses), cv.test_to_train, cv.in_order)
+    return round((test.high - test.low) / 2, 12)
+
+
+def difference(cv: Resampling, first: Floats, second: Floats) -> tuple[float, float, float]:
+    """The loss of `first` less that of `second`, and its interval from their common repeats."""
+    mean, common = cv.mean(first) - cv.mean(second), min(len(first), len(second))
+    half = margin(cv, first[:common] - second[:common])
+    return round(mean, 12), round(mean - half, 12), round(mean + half, 12)
+
+
+def loss_interval(cv: Resampling, losses: Floats) -> tuple[float, float]:
+    """Of a model's loss on new rows: after folds in time order, on those of the next period.
+
+    It spans several intervals, since each is too narrow at times. Resampled rows miss the variation
+    between training sets, stratified folds that in the mix of classes, and both miss rare mistakes.
+    """
+    mean = cv.mean(losses)
+    within_range, unseen = float(cv.metric.clip_to_range(mean)), _UNSEEN_ROWS * cv.resolution
+    ends = [within_range - unseen, within_range + unseen]
+    ends += np.quantile(cv.bootstrap.drawn(losses.mean(axis=0)[:, None]), [0.025, 0.975]).tolist()
+    if cv.parts[0].any():
+        ends += difference(cv, losses, 0 * losses)
+    if cv.in_order and not isinstance(cv, Holdout):
+        ends += next_value_interval(within_range + cv.deviations(losses))
+    return min(ends), max(ends)

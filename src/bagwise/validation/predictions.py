@@ -1,0 +1,32 @@
+"""Each member's part of an ensemble's prediction. Sums of these parts give every smaller size."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from bagwise.analysis.combine import as_votes
+from bagwise.arrays import Floats, Singles
+from bagwise.ensemble.model import Ensemble
+from bagwise.export.compact_c import as_compact
+from bagwise.table.table import Table
+
+
+def member_blocks(model: Ensemble, table: Table) -> Iterator[tuple[slice, Floats]]:
+    """For each block of rows: (members, rows, classes) probabilities or votes, times weights."""
+    for rows, proba in model.members.proba_blocks(table):
+        if not np.isfinite(proba).all():
+            raise ValueError("The learner gave NaN as a probability.")
+        parts = as_votes(proba) if model.votes else proba
+        yield rows, parts if model.member_weights is None else parts * model.weights[:, None, None]
+
+
+def member_predictions(model: Ensemble, table: Table, compact: bool = False) -> Singles:
+    """The same for all rows, as (rows, members, classes). `compact` rounds as compact C does."""
+    if compact:
+        members, table = as_compact(model.members, table)
+        model = replace(model, members=members)
+    pool = np.empty((table.n_rows, len(model), table.schema.n_classes), dtype=np.float32)
+    for rows, parts in member_blocks(model, table):
+        pool[rows] = parts.transpose(1, 0, 2)
+    return pool

@@ -1,0 +1,82 @@
+"""What validation does differently for each kind of target. The workflows ask `task_of`."""
+
+from itertools import product
+
+import numpy as np
+
+from bagwise.analysis.chance import Instability, instability
+from bagwise.analysis.metrics import Metric
+from bagwise.arrays import Array, Floats, Singles
+from bagwise.ensemble.sampling import derived_seed
+from bagwise.errors import InputError
+from bagwise.table.table import Table
+from bagwise.validation.held_out import HeldOut, held_out
+from bagwise.validation.resampling import Holdout, Resampling
+from bagwise.validation.rules import DecisionRules, cross_validated_rules
+
+_RANDOM_RANKINGS = 10
+_GUESS_STREAM = 3
+
+
+class Classification:
+    def most_folds(self, table: Table, metric: Metric) -> int:
+        """A metric that ranks rows needs two classes in each fold, one of them the positive."""
+        if metric.ranking_score is None:
+            return table.n_rows
+        counts = np.bincount(table.y)
+        return int(np.sort(counts)[-2] if metric.positive is None else counts[metric.positive])
+
+    def check_folds(self, cv: Resampling) -> None:
+        if cv.in_order and len(np.unique(cv.table.y[cv.folds[0] < cv.n_folds // 2])) < 2:
+            raise InputError(
+                "The first two thirds of the rows in time are all of one class, so there is "
+                "nothing to learn from the past. Is the file sorted by class, and not by time?"
+            )
+        if cv.metric.ranking_score is not None and np.isnan(self.guess(cv)).any():
+            raise InputError(
+                f"No fold tests two classes, so there is no {cv.metric.title}. Try --metric brier."
+            )
+
+    def rules(self, cv: Resampling, pool: Singles, repeat: int) -> DecisionRules:
+        """The decision rules for a pool's (scored rows, members, classes) predictions."""
+        total: Array = pool.sum(axis=1, dtype=np.float64) if cv.metric.tunes_rule else pool[:, 0]
+        return cross_validated_rules(cv, total, repeat)
+
+    def held_out(self, cv: Resampling, pool: Singles, rules: DecisionRules) -> HeldOut:
+        return held_out(pool, rules, cv)
+
+    def instability(self, cv: Resampling, single: Singles, pool: Singles) -> Instability:
+        rows = cv.scored_table
+        return instability(single, pool, rows.y, cv.metric.row_impacts(rows.y, rows.weights)[1])
+
+    def prior(self, cv: Resampling) -> Floats:
+        """The classes' frequencies. In time order, guessing knows those of the test periods."""
+        totals = (cv.scored_table if cv.in_order else cv.table).class_totals()
+        return totals / totals.sum()
+
+    def guess(self, cv: Resampling) -> Floats:
+        """The losses of giving every row the prior or, for a ranking, of a random order."""
+        prior, repeats = self.prior(cv), range(len(cv.folds))
+        guess = np.zeros((len(repeats), len(cv.scored)))
+        if cv.metric.ranking_score is None:
+            pool = np.tile(prior.astype(np.float32), (len(cv.scored), 1, 1))
+            for repeat in repeats:
+                final, by_row = self.rules(cv, pool, repeat)
+                rule = final if isinstance(cv, Holdout) else by_row
+                guess[repeat] = cv.losses(pool, repeat, rule).by_row[:, 0]
+            return guess
+        rng = np.random.default_rng(derived_seed(cv.seed, _GUESS_STREAM))
+        for repeat, _ in product(repeats, range(_RANDOM_RANKINGS)):
+            scores, rows = rng.random((len(cv.scored), len(prior))), cv.targets(repeat)
+            guess[repeat] += cv.metric.loss(scores, rows) + cv.metric.loss(-scores, rows)
+        return guess / (2 * _RANDOM_RANKINGS)
+
+    def without_mix(self, cv: Resampling, losses: Floats) -> Floats:
+        """Take out each class's mean loss, so that periods compare as stratified folds would."""
+        y = cv.scored_table.y
+        shares = np.maximum(np.bincount(y, cv.shares), 1e-300)
+        return losses - (np.bincount(y, cv.shares * losses[0]) / shares)[y]
+
+
+def task_of(table: Table) -> Classification:
+    return Classification()
