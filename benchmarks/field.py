@@ -107,13 +107,13 @@ def drift():
 def warned():
     rng = np.random.default_rng(0)
     tables = {name: load_table(name) for name in [*public_names(), "occupancy", "activity"]}
-    as_given = {name: " ".join(find_leaks(table)) for name, table in tables.items()}
+    as_given = {name: str(find_leaks(table)) for name, table in tables.items()}
     for option in ("--in-order", "--group"):
         print(f"{option}:", *(name for name, text in as_given.items() if option in text))
     shuffled = [
         each.take(rng.permutation(each.n_rows)) for each in tables.values() for _ in range(5)
     ]
-    count = sum("--in-order" in " ".join(find_leaks(each)) for each in shuffled)
+    count = sum("--in-order" in str(find_leaks(each)) for each in shuffled)
     print(f"--in-order on {count} of {len(shuffled)} shuffled tables")
 
 

@@ -14,7 +14,7 @@ from bagwise.table.folds import count_units
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
 from bagwise.validation.checks.classes import untested_warnings
-from bagwise.validation.checks.leaks import order_warnings
+from bagwise.validation.checks.leaks import find_order
 from bagwise.validation.interval import loss_interval
 from bagwise.validation.resampling import Holdout
 from bagwise.workflows.review import Review, Scored, review
@@ -45,7 +45,7 @@ def evaluate_model(
     weights = np.ones(table.n_rows) if table.weights is None else table.weights
     known = np.ones(table.schema.n_classes) if rule is None else rule
     warnings = untested_warnings(table, known, metric)
-    warnings += order_warnings(table, "the interval is too narrow: use {}.")
+    warnings += [each.message for each in find_order(table, "the interval is too narrow: use {}.")]
     n_groups = None if table.groups is None else count_units(table)
     if n_groups == 1:
         warnings.append("The rows are of one group, so the interval holds for that group alone.")

@@ -50,7 +50,7 @@ AnySetup = TypeVar("AnySetup", bound=Setup)
 def check_table(table: Table) -> tuple[str, ...]:
     """Refuse a table that cannot be learned from, and warn of what the checks find."""
     check_learnable(table)
-    return warned(find_leaks(table))
+    return warned(each.message for each in find_leaks(table))
 
 
 def resampling_for(table: Table, options: Options) -> Resampling:

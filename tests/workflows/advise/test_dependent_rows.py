@@ -24,7 +24,7 @@ def sensors(rows=1500, seed=0):
 
 
 def order_warnings(*data, **more):
-    return [each for each in find_leaks(make_table(*data, **more)) if "--in-order" in each]
+    return [each.message for each in find_leaks(make_table(*data, **more)) if each.kind == "time"]
 
 
 def test_folds_train_on_the_past_and_keep_equal_times_together():
@@ -108,8 +108,8 @@ def test_a_small_integer_that_names_a_person_points_to_group(name, habits):
     person, y = rng.integers(15, size=900), rng.integers(2, size=900)
     X = pd.DataFrame(habits * rng.normal(size=(15, 8))[person] + rng.normal(size=(900, 8)))
     X = X.add_prefix("x").assign(**{name: person})
-    [warning] = find_leaks(make_table(X, y))
-    assert f"--group {name}" in warning
+    [found] = find_leaks(make_table(X, y))
+    assert f"--group {name}" in found.message
     assert find_leaks(make_table(X.drop(columns=name), y, groups=person)) == []
 
 
@@ -141,7 +141,7 @@ def test_activity_points_to_its_people_also_when_shuffled(reference, name):
     X, y = bagwise.read_data(reference / "data/field/activity/train.csv")
     rows = np.random.default_rng(0).permutation(len(y))
     warnings = find_leaks(make_table(X.rename(columns={"user": name}).iloc[rows], y.iloc[rows]))
-    assert [f"--group {name}." in each for each in warnings] == [True]
+    assert [each[:2] for each in warnings] == [("groups", name)]
 
 
 def test_groups_that_recur_in_time_are_refused_if_they_leave_few_rows_to_train_on():

@@ -33,8 +33,8 @@ def test_clean_data_gives_no_warning(name):
 def test_an_id_in_a_file_sorted_by_class_is_named_with_its_remedy(customers, ids):
     X, y = customers
     order = np.argsort(y.cat.codes.to_numpy(), kind="stable")
-    [warning] = find_leaks(make_table(X.iloc[order].assign(**{"row no": ids}), y.iloc[order]))
-    assert "--ignore 'row no'" in warning
+    [found] = find_leaks(make_table(X.iloc[order].assign(**{"row no": ids}), y.iloc[order]))
+    assert "--ignore 'row no'" in found.message
 
 
 def test_a_file_sorted_by_age_has_no_id(customers):
@@ -52,27 +52,27 @@ def test_a_column_that_gives_the_class_away_is_named(customers, kind):
         "amount": bad * (1 + amount),
         "blank": np.where(bad, amount, np.nan),
     }
-    [warning] = find_leaks(make_table(X.assign(refund=column[kind]), y))
-    assert "'refund' alone gives the class away" in warning
+    [found] = find_leaks(make_table(X.assign(refund=column[kind]), y))
+    assert "'refund' alone gives the class away" in found.message
 
 
 def test_near_copies_are_found_unless_they_are_grouped():
     X, y, customer = with_near_copies(*bagwise.read_data("wine"))
-    [warning] = find_leaks(make_table(X, y))
-    assert "near-duplicate" in warning
+    [found] = find_leaks(make_table(X, y))
+    assert "near-duplicate" in found.message
     assert find_leaks(make_table(X, y, groups=customer)) == []
 
 
 def test_near_copies_of_credit_customers_are_found(reference):
     X, y = bagwise.read_data(reference / "data/public/credit-g.arff")
     assert find_leaks(make_table(X, y)) == []
-    [warning] = find_leaks(make_table(*with_near_copies(X, y)[:2]))
-    assert "--group" in warning
+    [found] = find_leaks(make_table(*with_near_copies(X, y)[:2]))
+    assert "--group" in found.message
 
 
 @pytest.mark.parametrize("spell", [int, "customer {}".format])
 def test_a_repeating_key_points_to_group(customers, spell):
     X, y = customers
     key = pd.Series(np.random.default_rng(0).permutation(400) // 3).map(spell)
-    [warning] = find_leaks(make_table(X.assign(customer=key), y))
-    assert "--group customer" in warning
+    [found] = find_leaks(make_table(X.assign(customer=key), y))
+    assert "--group customer" in found.message

@@ -1,10 +1,7 @@
-"""Signs that a table would make cross-validation look better than real use.
-
-Each check looks for something that honest data hardly ever shows, so that a warning is worth
-reading. None of them changes the table.
-"""
+"""Signs that cross-validation would look better than real use. No check changes the table."""
 
 import re
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -29,63 +26,66 @@ _SHARED_WITH_NEIGHBOURS = 0.5
 _FEWEST_COLUMNS = 4
 
 
-def find_leaks(table: Table) -> list[str]:
-    """Warnings that name the column and the option that removes the doubt."""
+class Finding(NamedTuple):
+    """A sign that shuffled folds would give too good a score, and the column that shows it."""
+
+    kind: Literal["id", "leak", "groups", "copies", "time"]
+    column: str | None
+    message: str
+
+
+def find_leaks(table: Table) -> list[Finding]:
     if table.n_rows < _FEWEST_ROWS or not len(table.values):  # Values can be left unread.
         return []
-    sample = table.take(slice(_MOST_ROWS_READ))
-    found = {
-        index: _column_warning(column, sample.values[index], sample)
-        for index, column in enumerate(table.schema.columns)
-    }
-    columns = [index for index, warning in found.items() if not warning]
-    warnings = [] if table.groups is not None else _group_warnings(sample, columns)
-    # Copies that stand together are no order, so look past them.
+    sample, schema = table.take(slice(_MOST_ROWS_READ)), table.schema
+    found = [
+        _check_column(*each, sample) for each in zip(schema.columns, sample.values, strict=True)
+    ]
+    columns = [index for index, finding in enumerate(found) if not finding]
+    groups = [] if table.groups is not None else _find_groups(sample, columns)
+    # Adjacent duplicates would look like autocorrelation, so use a longer lag.
     remedy = "shuffled folds make the scores far too good: use {}, to test on the future."
-    if order := order_warnings(sample, remedy, columns, 5 if warnings else 1):
-        found = {k: each for k, each in found.items() if not table.schema.columns[k].is_date}
-    return [*filter(None, found.values()), *warnings, *order]
+    if order := find_order(sample, remedy, columns, 5 if groups else 1):
+        found = [each for each in found if each and each.kind != "time"]
+    return [*filter(None, found), *groups, *order]
 
 
-def order_warnings(
+def find_order(
     table: Table, remedy: str, columns: list[int] | None = None, lag: int = 1
-) -> list[str]:
-    """`remedy` has a place for the options."""
-    schema = table.schema
+) -> list[Finding]:
+    """`remedy` ends the message, and has a placeholder for the options."""
     wanted = range(len(table.values)) if columns is None else columns
-    undated = [each for each in wanted if not schema.columns[each].is_date]
+    undated = [each for each in wanted if not table.schema.columns[each].is_date]
     if table.times is not None or neighbour_ratio(table, undated, lag) >= _ORDER_RATIO:
         return []
-    dates = [as_argument(each.name) for each in schema.columns if each.is_date]
-    return [
-        "Consecutive rows are much more alike than others. Are they in order of time? If so, "
-        + remedy.format(f"--time {dates[0] if dates else 'COLUMN'} or --in-order")
-    ]
+    date = next((each.name for each in table.schema.columns if each.is_date), None)
+    options = f"--time {'COLUMN' if date is None else as_argument(date)} or --in-order"
+    text = "Consecutive rows are much more alike than others. Are they in order of time? If so, "
+    return [Finding("time", date, text + remedy.format(options))]
 
 
-def _group_warnings(table: Table, columns: list[int]) -> list[str]:
+def _find_groups(table: Table, columns: list[int]) -> list[Finding]:
     schema = table.schema
-    repeating = [
-        each for each in columns if _may_name_groups(schema.columns[each], table.values[each])
-    ]
+    repeating = [k for k in columns if _may_name_groups(schema.columns[k], table.values[k])]
     keys = [each for each in repeating if _GROUP_NAME.search(schema.names[each])]
     if repeating and not keys and len(columns) > _FEWEST_COLUMNS:
         shares = zip(repeating, shared_with_neighbours(table, repeating, columns), strict=False)
         keys = [each for each, share in shares if share >= _SHARED_WITH_NEIGHBOURS]
     if keys:
         name, values = schema.names[keys[0]], table.values[keys[0]]
-        return [
+        text = (
             f"Does column {name!r} name a person, device or site? Its {len(np.unique(values)):,} "
             "values repeat. If the model is to work for new ones, rows on both sides of a fold "
             f"make the scores too good: keep them together with --group {as_argument(name)}."
-        ]
-    if (share := near_duplicate_share(table, columns)) < _NEAR_DUPLICATE_SHARE:
-        return []
-    return [
+        )
+        return [Finding("groups", name, text)]
+    share = near_duplicate_share(table, columns)
+    text = (
         f"About {share:.0%} of the rows have a near-duplicate. Copies on both sides of a fold make "
         "the scores too good. If they are repeats of one customer, patient or item, name the "
         "column that says which with --group."
-    ]
+    )
+    return [Finding("copies", None, text)] if share >= _NEAR_DUPLICATE_SHARE else []
 
 
 def _may_name_groups(column: Column, values: Floats) -> bool:
@@ -96,38 +96,37 @@ def _may_name_groups(column: Column, values: Floats) -> bool:
     return bool(counts.max() <= 0.25 * len(values) and np.median(counts) >= 3)
 
 
-def _column_warning(column: Column, values: Floats, table: Table) -> str | None:
-    known = ~np.isnan(values)
-    distinct, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
-    name, option = repr(column.name), as_argument(column.name)
-    if known.mean() > 0.9 and _is_key(column, distinct, values[known]):
-        if len(distinct) > 0.95 * known.sum():
-            return (
-                f"Column {name} looks like an ID or a row number. A model can use it to learn the "
-                f"order of the file. Leave it out with --ignore {option}."
+def _check_column(column: Column, values: Floats, table: Table) -> Finding | None:
+    known = values[~np.isnan(values)]
+    distinct = np.unique(known)
+    name, option = column.name, as_argument(column.name)
+    if len(known) > 0.9 * len(values) and _is_key(column, distinct, known):
+        if len(distinct) > 0.95 * len(known):
+            text = (
+                f"Column {name!r} looks like an ID or a row number. A model can use it to learn "
+                f"the order of the file. Leave it out with --ignore {option}."
             )
+            return Finding("id", name, text)
         if table.groups is None:
-            return (
-                f"Column {name} looks like a key that repeats, {counts.mean():.1f} times on "
-                f"average. Keep its rows together with --group {option}."
+            text = (
+                f"Column {name!r} looks like a key that repeats, {len(known) / len(distinct):.1f} "
+                f"times on average. Keep its rows together with --group {option}."
             )
-    all_codes = np.full(len(values), len(distinct))
-    all_codes[known] = codes
-    if _gives_class_away(all_codes, table.y):
-        if column.is_date:
-            return (
-                f"Rows that are close in {name} have the same class, which shuffled folds reward. "
-                f"To train on the past and test on the future, use --time {option}."
-            )
-        return (
-            f"Column {name} alone gives the class away. If it is not known until the class is, "
-            f"leave it out with --ignore {option}."
+            return Finding("groups", name, text)
+    if not _gives_class_away(distinct.searchsorted(values), table.y):  # Blanks sort last.
+        return None
+    if column.is_date:
+        text = (
+            f"Rows that are close in {name!r} have the same class, which shuffled folds reward. "
+            f"To train on the past and test on the future, use --time {option}."
         )
-    return None
+        return Finding("time", name, text)
+    text = f"Column {name!r} alone gives the class away. If it is not known until the class is, "
+    return Finding("leak", name, f"{text}leave it out with --ignore {option}.")
 
 
 def _is_key(column: Column, distinct: Floats, values: Floats) -> bool:
-    """Whether there are many values, and they name rows instead of measuring them."""
+    """Whether the column holds many values that identify rows and measure nothing."""
     if column.is_date or len(distinct) < max(20, len(values) / 20):
         return False
     named_so = bool(_KEY_NAME.search(column.name))
