@@ -12,4 +12,4 @@ for group in (
 ):
     for requirement in group:
         if ">=" in requirement:
-            print(requirement.replace(">=", "=="))
+            print(requirement.partition(",<")[0].replace(">=", "=="))

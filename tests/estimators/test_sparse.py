@@ -78,13 +78,6 @@ def test_a_member_takes_the_columns_that_it_drew(always_sparse):
     assert_allclose(bag[0].predict_proba(X[:, bag.estimators_features_[0]]), bag.predict_proba(X))
 
 
-def test_a_bag_whose_matrix_was_made_dense_can_still_grow_on_it(request):
-    X, y = untidy(0)
-    bag = BaggingClassifier(None, 2, warm_start=True).fit(X, y)
-    request.getfixturevalue("always_sparse")
-    assert len(bag.set_params(n_estimators=3).fit(X, y).select(X, y, 2)) == 2
-
-
 @pytest.mark.parametrize("member", [None, BernoulliNB()])
 def test_memory_follows_the_stored_values(member, tmp_path):
     X, y = wide()

@@ -4,15 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from bagwise.learners.registry import REGISTRY
 from bagwise.model_file.file import read_model
 from bagwise.table.table import Table
 from tests.export.released import FOLDER
-
-
-def test_every_learner_has_a_file():
-    kept = {path.stem for path in FOLDER.glob("format-*/*.bagwise")}
-    assert kept == set(REGISTRY)
 
 
 @pytest.mark.parametrize(

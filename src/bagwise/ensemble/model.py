@@ -1,9 +1,9 @@
 """A fitted ensemble: members, their weights and the decision rule."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,10 +15,20 @@ from bagwise.learners.members import Members
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import run_tasks, thread_count
+from bagwise.upgrade import upgraded
 
 _ROWS_PER_TASK = 25_000  # Not a power of two, which would cause CPU cache conflicts.
 _FEWEST_ROWS_TO_SHARE = 512
 _MEMBERS_PER_STAGE = 8
+
+
+def _is_rule(class_weights: Floats | None) -> bool:
+    """Weights of 0 and 1 only mark the classes that had no rows."""
+    return class_weights is not None and not np.isin(class_weights, (0, 1)).all()
+
+
+def _implied_scoring(stored: dict[str, Any]) -> Scoring:
+    return (BALANCED_ERROR if _is_rule(stored["class_weights"]) else ERROR).scoring
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +44,12 @@ class Ensemble:
     members: Members
     member_weights: Floats | None = None
     class_weights: Floats | None = None
-    scoring: Scoring | None = None  # None in a model from the first release.
+    scoring: Scoring = field(default=ERROR.scoring, metadata={"before": _implied_scoring})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("scoring", ...) is None:  # Release 0.1.0 could store it so.
+            del state["scoring"]
+        vars(self).update(upgraded(type(self), state))
 
     def __len__(self) -> int:
         return len(self.members)
@@ -45,15 +60,12 @@ class Ensemble:
 
     @property
     def metric(self) -> Metric:
-        """The metric that the model was fitted for. Old models imply it by having a rule or not."""
-        if self.scoring is not None:
-            return metric_named(*self.scoring)
-        return BALANCED_ERROR if self.has_rule else ERROR
+        """The metric that the model was made for."""
+        return metric_named(*self.scoring)
 
     @property
     def has_rule(self) -> bool:
-        """Whether there is a decision rule. Weights of 0 and 1 only mask classes with no rows."""
-        return self.class_weights is not None and not np.isin(self.class_weights, (0, 1)).all()
+        return _is_rule(self.class_weights)
 
     @property
     def votes(self) -> bool:

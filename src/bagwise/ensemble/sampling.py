@@ -19,7 +19,7 @@ class Sampling:
 
     max_samples: float | None = None
     bootstrap: bool = True
-    max_features: float = 1.0
+    max_features: float | None = 1.0
     bootstrap_features: bool = False
 
     @property

@@ -61,15 +61,5 @@ def make_recipe(
     return Recipe(learner, sampling, scheme, combine)
 
 
-def continuing(recipe: Recipe, before: Recipe) -> Recipe:
-    """The recipe for a warm start. A forest from the first release keeps its old settings."""
-    if recipe.scheme == before.scheme == "forest" and not getattr(
-        before.learner, "skip_constant", True
-    ):
-        released: dict[str, Any] = {"skip_constant": False}
-        return replace(recipe, learner=replace(recipe.learner, **released))
-    return recipe
-
-
 def applies(scheme: str, learner: Learner) -> bool:
     return TREE_SETTINGS.get(scheme, {}).keys() <= {each.name for each in fields(learner)}

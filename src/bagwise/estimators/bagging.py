@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sized
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
@@ -15,7 +16,7 @@ from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import Size, assemble, grow
 from bagwise.ensemble.out_of_bag import OutOfBag, predict_out_of_bag
 from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling, as_seed
-from bagwise.ensemble.schemes import Recipe, continuing, make_recipe
+from bagwise.ensemble.schemes import TREE_SETTINGS, Recipe, make_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_whole, warn
 from bagwise.estimators.base import training_table
@@ -24,10 +25,8 @@ from bagwise.estimators.sequence import MemberSequence
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers, of_rows
 from bagwise.learners.members import Members
 from bagwise.learners.protocol import Learner
-from bagwise.table.convert import matrix_numbers
 from bagwise.table.encode import labelled_rows
 from bagwise.table.fingerprint import fingerprint
-from bagwise.table.sparse import cannot_be_dense, is_sparse
 from bagwise.table.table import Table
 
 
@@ -38,14 +37,6 @@ class Origin(NamedTuple):
     numbers: Indices
     data: str  # The training table's fingerprint.
     rows: Indices | None  # The caller's rows that have a class, unless all do.
-
-    def was_fitted_on(self, table: Table) -> bool:
-        if fingerprint(table) == self.data:
-            return True
-        # The first release made every matrix dense.
-        if not is_sparse(table) or cannot_be_dense(table.source):
-            return False
-        return fingerprint(replace(table, values=matrix_numbers(table.source))) == self.data
 
 
 def _members_have_decision_function(bag: "BaggingClassifier") -> bool:
@@ -225,7 +216,7 @@ class BaggingClassifier(RoutingBag, MemberSequence):
         ensemble, origin = self._fitted(), self._origin()
         check_whole("n_estimators", n_estimators)
         table = training_table(ensemble.recipe.learner, X, y, sample_weight, groups)
-        if not origin.was_fitted_on(table):
+        if fingerprint(table) != origin.data:
             raise InputError("select needs the rows, weights and groups that were given to fit.")
         if n_estimators > len(self):
             raise InputError(f"Cannot select {n_estimators} of {len(self)} members.")
@@ -246,6 +237,17 @@ class BaggingClassifier(RoutingBag, MemberSequence):
             if member.classifier_tags is not None:
                 tags.classifier_tags.poor_score = member.classifier_tags.poor_score
         return tags
+
+    def _upgrade(self) -> None:
+        """If a name or a scheme now means other settings, spell out those that were fitted."""
+        recipe = self.ensemble_.recipe
+        if self.scheme == "forest" and not getattr(recipe.learner, "skip_constant", True):
+            recipe = replace(recipe, scheme="bagging")
+            self.scheme, self.ensemble_ = recipe.scheme, replace(self.ensemble_, recipe=recipe)
+        with suppress(InputError, TypeError):  # The parameters may have been set after the fit.
+            now = replace(self._as_learner(), **TREE_SETTINGS.get(self.scheme, {}))
+            if type(now) is type(recipe.learner) is not ForeignLearner and now != recipe.learner:
+                self.estimator = unfitted(recipe.learner)
 
     def _check_switches(self) -> None:
         for name in ("bootstrap", "bootstrap_features", "oob_score", "warm_start"):
@@ -274,15 +276,13 @@ class BaggingClassifier(RoutingBag, MemberSequence):
                 "No row is out of bag: oob_score needs bootstrap=True, "
                 "and the scheme 'bagging' or 'forest'."
             )
-        if self.warm_start and self.__sklearn_is_fitted__():
-            recipe = continuing(recipe, self.ensemble_.recipe)
         return replace(recipe, sampling=sampling)
 
     def _kept_members(self, recipe: Recipe, table: Table) -> Members | None:
         if not (self.warm_start and self.__sklearn_is_fitted__()):
             return None
         origin, before = self._origin(), self.ensemble_.recipe
-        if not origin.was_fitted_on(table):
+        if fingerprint(table) != origin.data:
             raise InputError(
                 "warm_start adds members for the same data, but the data changed. "
                 "Fit a new bag on all the rows."

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from inspect import signature
 from numbers import Real
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 
+from bagwise import __version__
 from bagwise.analysis.combine import decide
 from bagwise.analysis.metrics import BALANCED_ERROR
 from bagwise.arrays import Array, Floats
@@ -80,11 +82,24 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         shares = shares[getattr(self, "columns_", slice(None))]  # A member has its drawn columns.
         return shares / (shares.sum() or 1)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_bagwise_version": __version__}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "decision_weights" not in state:  # Pickled by the first release.
-            ensemble = state.get("ensemble_")
-            state["decision_weights"] = ensemble and decision_weights_of(ensemble)
+        is_older = state.pop("_bagwise_version", None) != __version__
+        ensemble = state.get("ensemble_")
+        if is_older:  # A parameter that was added since takes its default.
+            own = signature(type(self)).parameters.values()
+            state.setdefault("decision_weights", ensemble and decision_weights_of(ensemble))
+            state = {
+                each.name: each.default for each in own if each.default is not each.empty
+            } | state
         super().__setstate__(state)
+        if is_older and ensemble:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        """Make the parameters from an older release's pickle describe the fitted model."""
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "ensemble_")

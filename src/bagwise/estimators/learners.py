@@ -52,7 +52,6 @@ class NaiveBayes(SingleClassifier):
     """
 
     learner_name = "naive-bayes"
-    random_state: Any = None
 
 
 @_estimator
@@ -74,7 +73,6 @@ class KNearestNeighbors(SingleClassifier):
 
     learner_name = "knn"
     n_neighbors: int = 1
-    random_state: Any = None
 
 
 @_estimator
@@ -98,7 +96,6 @@ class LinearSVM(SingleClassifier):
 
     learner_name = "svm"
     C: float = 1.0
-    random_state: Any = None
 
 
 @_estimator
@@ -122,7 +119,6 @@ class Logistic(SingleClassifier):
 
     learner_name = "logistic"
     C: float = 1.0
-    random_state: Any = None
 
 
 @_estimator
@@ -153,7 +149,6 @@ class MultilayerPerceptron(SingleClassifier):
     epochs: int = 500
     learning_rate: float = 0.3
     momentum: float = 0.2
-    random_state: Any = None
 
 
 @_estimator
@@ -178,7 +173,6 @@ class DecisionStump(SingleClassifier):
     max_features: int | float | str | None = None
     n_best_splits: int = 1
     skip_constant: bool = False
-    random_state: Any = None
 
 
 @_estimator
@@ -194,7 +188,6 @@ class NBTree(SingleClassifier):
     """
 
     learner_name = "nbtree"
-    random_state: Any = None
 
 
 @_estimator
@@ -216,7 +209,6 @@ class DecisionTable(SingleClassifier):
 
     learner_name = "decision-table"
     stale_limit: int = 5
-    random_state: Any = None
 
 
 @_estimator
@@ -241,7 +233,6 @@ class OneR(SingleClassifier):
     learner_name = "oner"
     weak = True
     min_bucket_size: int = 6
-    random_state: Any = None
 
 
 @_estimator
@@ -277,7 +268,6 @@ class C45(SingleClassifier):
     max_features: int | float | str | None = None
     n_best_splits: int = 1
     skip_constant: bool = False
-    random_state: Any = None
 
 
 @_estimator
@@ -301,7 +291,6 @@ class PART(SingleClassifier):
     learner_name = "part"
     confidence: float = 0.25
     min_leaf_weight: float = 2.0
-    random_state: Any = None
 
 
 @_estimator
@@ -332,7 +321,6 @@ class REPTree(SingleClassifier):
     max_features: int | float | str | None = None
     n_best_splits: int = 1
     skip_constant: bool = False
-    random_state: Any = None
 
 
 @_estimator
@@ -366,7 +354,6 @@ class RandomTree(SingleClassifier):
     random_ties: bool = False
     n_best_splits: int = 1
     skip_constant: bool = False
-    random_state: Any = None
 
 
 @_estimator
@@ -392,7 +379,6 @@ class RefinedForest(SingleClassifier):
 
     learner_name = "refined-forest"
     max_flash: str | float = "8kB"
-    random_state: Any = None
 
 
 def make_learner(name: str, /, *, random_state: Any = None, **settings: Any) -> SingleClassifier:

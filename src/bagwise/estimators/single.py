@@ -36,6 +36,12 @@ class SingleClassifier(EnsembleClassifier):
         del settings["random_state"], settings["decision_weights"]
         return native_learner(self.learner_name, **settings)
 
+    def _upgrade(self) -> None:
+        learner = self.ensemble_.recipe.learner
+        for each in fields(learner):
+            if "before" in each.metadata:
+                setattr(self, each.name, getattr(learner, each.name))
+
     def __str__(self) -> str:
         return self.describe() if self.__sklearn_is_fitted__() else repr(self)
 

@@ -1,6 +1,6 @@
 """C4.5 (Quinlan 1993, 1996), as WEKA's J48 behaves."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bagwise.errors import InputError
 from bagwise.learners.tree.criteria import RATIO, Rules
@@ -33,7 +33,7 @@ class C45Learner(GrowingLearner):
     confidence: float = 0.25
     min_leaf_weight: float = 2.0
     prune: bool = True
-    laplace: bool = field(default=False, metadata={"since": 2})
+    laplace: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

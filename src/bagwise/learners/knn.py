@@ -27,7 +27,7 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
 
-# Pickles of release 0.1.0 name Stored by this path.
+# Released pickles name Stored by this path.
 sys.modules["bagwise.learners.neighbours"] = sys.modules[Stored.__module__]
 
 _VALUES_PER_CALL = 200_000_000

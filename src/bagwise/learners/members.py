@@ -12,10 +12,9 @@ from bagwise.arrays import Array, Floats, Indices
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
+from bagwise.upgrade import upgraded
 
-_MAX_PROBABILITIES = (
-    2_000_000  # The most probabilities held at once, whatever the number of members.
-)
+_MAX_PROBABILITIES = 2_000_000  # Held at once, whatever the number of members.
 
 
 class Ragged(NamedTuple):
@@ -67,6 +66,7 @@ class Members(ABC):
         return self._fields()  # Without the caches that a prediction leaves.
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        state = upgraded(type(self), state)
         # joblib can unpickle arrays as read-only, for which every kernel would compile again.
         for name in (declared.name for declared in fields(self)):
             each = state[name]
@@ -135,12 +135,14 @@ class Members(ABC):
         found: dict[str, Any] = {}
         for declared in fields(cls):
             name = declared.name
-            require(name in arrays, f"the array {name!r} is absent")
+            if name not in arrays:
+                require("before" in declared.metadata, f"the array {name!r} is absent")
+                continue
             found[name] = _writable(arrays[name])
             require(name in cls.shared or found[name].ndim > 0, f"{name!r} has no member axis")
             if declared.type in (Ragged, "Ragged"):
                 found[name] = _checked_ragged(name, found[name], arrays.get(f"{name}.starts"))
-        members = cls(**found)
+        members = cls(**upgraded(cls, found))
         lengths = {_length(each) for each in members._own().values()}
         require(len(lengths) == 1 and len(members) > 0, "the arrays disagree on the members")
         members.check(schema)

@@ -21,6 +21,7 @@ from bagwise.learners.members import Members
 from bagwise.table.schema import Schema
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
+from bagwise.upgrade import Upgradable
 
 _VALUES_PER_TASK = 1_000_000
 
@@ -63,7 +64,7 @@ class Cost(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Learner(ABC):
+class Learner(Upgradable, ABC):
     """An algorithm with its settings, which are the fields and are checked in __post_init__."""
 
     members_type: ClassVar[type[Members]]

@@ -8,7 +8,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -63,19 +62,6 @@ def learner_name(wanted: Any, learner: Learner) -> str:
         short = name.rpartition(":")[2] if ":" in name else canonical_name(name)
         return f"{short}({shown})" if shown else short
     return registered_name(learner) or type(getattr(learner, "estimator", learner)).__name__
-
-
-def stored_settings(learner: Learner) -> dict[str, Any]:
-    """The settings that go into model files and studies' keys.
-
-    One that came with a later format (`since` in its field's metadata) is left out while it has its
-    default, so that released files and keys keep their bytes.
-    """
-    return {
-        each.name: getattr(learner, each.name)
-        for each in fields(learner)
-        if "since" not in each.metadata or getattr(learner, each.name) != each.default
-    }
 
 
 def _listed(wanted: Any) -> Iterable[Any]:

@@ -26,7 +26,7 @@ from bagwise.errors import InputError
 from bagwise.files import PathLike
 from bagwise.learners.members import require
 
-FORMAT_VERSION = 2  # The newest. A file has the oldest version that can hold it.
+FORMAT_VERSION = 3
 MAX_ARRAY_BYTES = 4_000_000_000
 MAX_MANIFEST_BYTES = 100_000_000
 
@@ -43,12 +43,10 @@ _TYPES = {
 }
 
 
-def pack(
-    manifest: Mapping[str, Any], arrays: Mapping[str, Array], version: int = 1
-) -> Iterator[bytes]:
+def pack(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Iterator[bytes]:
     """Yield the file piece by piece, so that saving needs no second copy of the model."""
     checksum = hashlib.sha256()
-    for piece in _pieces(manifest, arrays, version):
+    for piece in _pieces(manifest, arrays):
         checksum.update(piece)
         yield piece
     yield checksum.digest()
@@ -81,9 +79,7 @@ def unpack(path: PathLike) -> tuple[dict[str, Any], dict[str, Array]]:
     return manifest, arrays
 
 
-def _pieces(
-    manifest: Mapping[str, Any], arrays: Mapping[str, Array], version: int
-) -> Iterator[bytes]:
+def _pieces(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Iterator[bytes]:
     listed = [
         {"name": name, "type": array.dtype.name, "shape": array.shape}
         for name, array in arrays.items()
@@ -91,7 +87,7 @@ def _pieces(
     text = json.dumps({**manifest, "arrays": listed}, default=np.generic.item).encode()
     array_bytes = sum(array.nbytes for array in arrays.values())
     _check_lengths(len(text), array_bytes, "The model")
-    yield HEADER.pack(SIGNATURE, version, len(text), array_bytes)
+    yield HEADER.pack(SIGNATURE, FORMAT_VERSION, len(text), array_bytes)
     compressor = zlib.compressobj()
     yield compressor.compress(text)
     for array in arrays.values():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bagwise.arrays import Array, Floats
+from bagwise.arrays import Array
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError
 from bagwise.files import PathLike, replacing
@@ -15,14 +15,8 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
 from bagwise.learners.resolve import learner_name
 from bagwise.model_file.container import pack, unpack
-from bagwise.model_file.manifest import (
-    format_version,
-    make_manifest,
-    read_recipe,
-    read_schema,
-    read_scoring,
-    scoring_entry,
-)
+from bagwise.model_file.manifest import make_manifest, read_manifest
+from bagwise.upgrade import upgraded
 
 _MEMBERS = "members/"
 # What JSON of the wrong form, or arrays of the wrong shape, can raise on their way to a check.
@@ -56,16 +50,20 @@ def model_bytes(ensemble: Ensemble) -> int:
 def read_model(path: PathLike) -> Ensemble:
     try:
         manifest, arrays = unpack(path)
+        try:
+            return _rebuild(manifest, arrays)
+        except InputError as fault:  # A setting's own check, whose message does not name the file.
+            raise ValueError(fault) from fault
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"Cannot read the model '{path}': {error.strerror}.") from error
     except _FAULTS as fault:
-        raise _invalid(path, fault) from fault
-    try:
-        return _rebuild(manifest, arrays)
-    except _FAULTS as fault:
-        raise _invalid(path, fault) from fault
+        cause = f"{fault} is absent or unknown" if isinstance(fault, KeyError) else str(fault)
+        raise InputError(
+            f"'{path}' is not a valid model ({cause.rstrip('.')}). If a newer bagwise wrote it, "
+            "upgrade; otherwise save the model anew."
+        ) from fault
 
 
 def _packed(ensemble: Ensemble) -> Iterator[bytes]:
@@ -73,38 +71,19 @@ def _packed(ensemble: Ensemble) -> Iterator[bytes]:
     arrays = {_MEMBERS + name: each for name, each in ensemble.members.to_arrays().items()}
     weights = {"member_weights": ensemble.member_weights, "class_weights": ensemble.class_weights}
     arrays |= {name: each for name, each in weights.items() if each is not None}
-    return pack(
-        make_manifest(ensemble.schema, ensemble.recipe) | scoring_entry(ensemble),
-        arrays,
-        format_version(ensemble.recipe),
-    )
+    return pack(make_manifest(ensemble), arrays)
 
 
 def _rebuild(manifest: dict[str, Any], arrays: dict[str, Array]) -> Ensemble:
-    schema, recipe = read_schema(manifest), read_recipe(manifest)
+    found = read_manifest(manifest)
+    schema = found["schema"]
     own = {str(name).removeprefix(_MEMBERS): each for name, each in arrays.items()}
-    members = recipe.learner.members_type.from_arrays(own, schema)
-    return Ensemble(
-        schema,
-        recipe,
-        members,
-        member_weights=_weights(arrays, "member_weights", len(members)),
-        class_weights=_weights(arrays, "class_weights", schema.n_classes),
-        scoring=read_scoring(manifest, schema.n_classes),
-    )
-
-
-def _weights(arrays: dict[str, Array], name: str, length: int) -> Floats | None:
-    weights = arrays.get(name)
-    if weights is not None:
-        require_array(name, weights, np.float64, (length,))
-        require((weights >= 0).all() and 0 < weights.sum() < np.inf, f"{name!r} are not weights")
-    return weights
-
-
-def _invalid(path: PathLike, fault: Exception) -> InputError:
-    cause = f"{fault} is absent or unknown" if isinstance(fault, KeyError) else str(fault)
-    return InputError(
-        f"'{path}' is not a valid model ({cause.rstrip('.')}). If a newer bagwise wrote it, "
-        "upgrade; otherwise save the model anew."
-    )
+    members = found["members"] = found["recipe"].learner.members_type.from_arrays(own, schema)
+    for name, length in ("member_weights", len(members)), ("class_weights", schema.n_classes):
+        if (weights := arrays.get(name)) is not None:
+            require_array(name, weights, np.float64, (length,))
+            require(weights.min() >= 0 and 0 < weights.sum() < np.inf, f"{name!r} are not weights")
+            found[name] = weights
+    ensemble = Ensemble(**upgraded(Ensemble, found))
+    require(ensemble.metric, "its metric is unknown")
+    return ensemble

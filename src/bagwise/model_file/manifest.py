@@ -1,142 +1,102 @@
-"""A model's schema and recipe as JSON, and back from untrusted JSON.
+"""All of a model but its arrays, as JSON, and back from untrusted JSON.
 
-Every key is spelled out here, so that renaming a field elsewhere cannot change the format.
+The keys are the fields of Ensemble and of the records in it, and their annotations are the checks.
+So a new field is saved and loaded with no change here, and `upgraded` fills it for an older file.
 """
 
 import math
-from dataclasses import fields, replace
-from types import NoneType
-from typing import Any
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 from bagwise import __version__
-from bagwise.analysis.metrics import Scoring, metric_named
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.sampling import Sampling
 from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.members import require
-from bagwise.learners.registry import TWELVE, native_learner, registered_name
-from bagwise.learners.resolve import stored_settings
+from bagwise.learners.registry import learner_type, native_learner, registered_name
 from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES
-from bagwise.table.schema import Column, Label, Schema
+from bagwise.table.schema import Schema
+from bagwise.upgrade import upgraded
 
-_FORMAT_1_LEARNERS = (*TWELVE, "tree")
-
-
-def format_version(recipe: Recipe) -> int:
-    """The oldest format that holds the model, so that older releases open what they can."""
-    learner = recipe.learner
-    since = [
-        each.metadata.get("since", 1)
-        for each in fields(learner)
-        if each.name in stored_settings(learner)
-    ]
-    return max([1 if registered_name(learner) in _FORMAT_1_LEARNERS else 2, *since])
+_STORED_APART = {"schema", "recipe", "members", "member_weights", "class_weights"}
+_annotations = cache(get_type_hints)
 
 
-def make_manifest(schema: Schema, recipe: Recipe) -> dict[str, Any]:
-    learner, sampling = recipe.learner, recipe.sampling
+def make_manifest(ensemble: Ensemble) -> dict[str, Any]:
+    learner = ensemble.recipe.learner
+    rest = {name: getattr(ensemble, name) for name in _other_fields()}
     return {
         "written_by": f"bagwise {__version__}",
-        "columns": [
-            {
-                "name": column.name,
-                "categories": column.categories,
-                "is_date": column.is_date,
-                "always_blank": column.always_blank,
-            }
-            for column in schema.columns
-        ],
-        "named": schema.named,
-        "missing": schema.missing,
-        "target": schema.target,
-        "classes": schema.classes,
+        **_as_json(ensemble.schema),
+        **_as_json(ensemble.recipe),
         "learner": registered_name(learner),
-        "settings": stored_settings(learner),
-        "sampling": {
-            "max_samples": sampling.max_samples,
-            "bootstrap": bool(sampling.bootstrap),
-            "max_features": sampling.max_features,
-            "bootstrap_features": bool(sampling.bootstrap_features),
-        },
-        "scheme": recipe.scheme,
-        "combine": recipe.combine,
+        "settings": _as_json(learner),
+        **_as_json(rest),
     }
 
 
-def scoring_entry(ensemble: Ensemble) -> dict[str, Any]:
-    """Optional in every format, and absent where the decision rule already tells the metric."""
-    metric, costs, positive = ensemble.metric.scoring
-    if ensemble.metric == replace(ensemble, scoring=None).metric:
-        return {}
-    return {"scoring": {"metric": metric, "costs": costs, "positive": positive}}
+def read_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The fields of Ensemble that a manifest holds."""
+    schema = _read(Schema, {k: v for k, v in manifest.items() if k in _annotations(Schema)})
+    require(0 < schema.n_columns == len(set(schema.names)), "its columns are not distinct")
+    require(0 < schema.n_classes <= MAX_CLASSES, "there are no classes or too many")
+    widths = (len(each.categories) for each in schema.columns if each.categories is not None)
+    require(all(0 < n <= MAX_CATEGORIES for n in widths), "there are no categories or too many")
+
+    name = _read(str, manifest["learner"])
+    settings = _read(dict[str, Any], manifest["settings"])
+    settings = {key: tuple(v) if isinstance(v, list) else v for key, v in settings.items()}
+    learner = native_learner(name, **upgraded(learner_type(name), settings))
+    sampling = _read(Sampling, manifest["sampling"])
+    recipe = Recipe(learner, sampling, manifest["scheme"], manifest["combine"])
+
+    rest = {k: _read(kind, manifest[k], k) for k, kind in _other_fields().items() if k in manifest}
+    if scoring := rest.get("scoring"):
+        costs = [1.0] * schema.n_classes if scoring.costs is None else scoring.costs
+        possible = len(costs) == schema.n_classes and all(0 < c < math.inf for c in costs)
+        require(possible, "'costs' are impossible")
+        require(scoring.positive in (None, *range(schema.n_classes)), "'positive' is no class")
+    return {"schema": schema, "recipe": recipe, **rest}
 
 
-def read_scoring(manifest: dict[str, Any], n_classes: int) -> Scoring | None:
-    if "scoring" not in manifest:
-        return None
-    entry = _entry(manifest, "scoring", dict)
-    costs, positive = (
-        _entry(entry, "costs", list, NoneType),
-        _entry(entry, "positive", int, NoneType),
-    )
-    if costs is not None:
-        costs = tuple(map(float, costs))
-        require(
-            len(costs) == n_classes and all(0 < c < math.inf for c in costs),
-            "'costs' are impossible",
-        )
-    require(positive is None or 0 <= positive < n_classes, "'positive' is no class")
-    return metric_named(entry["metric"], costs, positive).scoring
-
-
-def read_schema(manifest: dict[str, Any]) -> Schema:
-    columns = tuple(
-        Column(
-            _entry(column, "name", str),
-            None if column["categories"] is None else _labels(column, "categories", MAX_CATEGORIES),
-            is_date=_entry(column, "is_date", bool),
-            always_blank=_entry(column, "always_blank", bool),
-        )
-        for column in _entry(manifest, "columns", list)
-    )
-    require(
-        0 < len(columns) == len({each.name for each in columns}), "its columns are not distinct"
-    )
-    return Schema(
-        columns,
-        _labels(manifest, "classes", MAX_CLASSES),
-        target=_entry(manifest, "target", str),
-        named=_entry(manifest, "named", bool),
-        missing=tuple(map(str, _entry(manifest, "missing", list))),
-    )
-
-
-def read_recipe(manifest: dict[str, Any]) -> Recipe:
-    settings = {
-        name: tuple(value) if isinstance(value, list) else value
-        for name, value in _entry(manifest, "settings", dict).items()
+def _other_fields() -> dict[str, Any]:
+    return {
+        name: kind for name, kind in _annotations(Ensemble).items() if name not in _STORED_APART
     }
-    sampling = _entry(manifest, "sampling", dict)
-    return Recipe(
-        native_learner(_entry(manifest, "learner", str), **settings),
-        Sampling(
-            max_samples=_entry(sampling, "max_samples", int, float, NoneType),
-            bootstrap=_entry(sampling, "bootstrap", bool),
-            max_features=_entry(sampling, "max_features", int, float, NoneType),
-            bootstrap_features=_entry(sampling, "bootstrap_features", bool),
-        ),
-        scheme=manifest["scheme"],
-        combine=manifest["combine"],
-    )
 
 
-def _entry(record: dict[str, Any], key: str, *types: type) -> Any:
-    require(isinstance(record[key], types), f"{key!r} has the wrong type")
-    return record[key]
+def _as_json(value: Any) -> Any:
+    if is_dataclass(value):
+        value = {each.name: getattr(value, each.name) for each in fields(value)}
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {key: _as_json(each) for key, each in value.items()}
+    return [_as_json(each) for each in value] if isinstance(value, tuple) else value
 
 
-def _labels(record: dict[str, Any], key: str, limit: int) -> tuple[Label, ...]:
-    labels = tuple(_entry(record, key, list))
-    require(all(isinstance(each, Label) for each in labels), f"{key!r} are not text or numbers")
-    require(0 < len(labels) <= limit, f"there are no {key} or too many")
-    return labels
+def _read(kind: Any, value: Any, key: str = "an entry") -> Any:
+    """Turn JSON into the annotated type, or raise ValueError."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if kind is Any or type(value) is kind or (origin is UnionType and type(value) in parts):
+        return value
+    if (kind is float and type(value) is int) or (kind is bool and value in (0, 1)):
+        return value
+    if origin is UnionType:
+        for part in parts:
+            with suppress(ValueError):
+                return _read(part, value, key)
+    elif origin is tuple and isinstance(value, list):
+        parts = parts[:1] * len(value) if parts[-1] is ... else parts
+        return tuple(_read(part, each, key) for part, each in zip(parts, value, strict=True))
+    elif origin in (dict, Mapping) and isinstance(value, dict):
+        return {name: _read(parts[1], each, name) for name, each in value.items()}
+    elif (is_dataclass(kind) or hasattr(kind, "_fields")) and isinstance(value, dict):
+        found = {name: _read(_annotations(kind)[name], each, name) for name, each in value.items()}
+        record: Any = kind
+        return record(**upgraded(kind, found) if is_dataclass(kind) else found)
+    raise ValueError(f"{key!r} has the wrong type")

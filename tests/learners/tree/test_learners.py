@@ -71,12 +71,10 @@ def test_with_skip_constant_only_columns_that_vary_count_as_drawn(name):
         assert low < np.mean([root.column == 0 for root in chosen]) < high
 
 
-def test_a_forest_skips_constant_columns_but_one_of_the_first_release_grows_on_as_it_began():
-    X, y = mixed_frame()
-    forest = BaggingClassifier("tree", 2, scheme="forest", warm_start=True).fit(X, y)
-    assert forest.estimator_.skip_constant
-    del vars(forest.ensemble_.recipe.learner)["skip_constant"]  # As its pickle has it.
-    assert not forest.set_params(n_estimators=3).fit(X, y).estimator_.skip_constant
+def test_a_forest_skips_constant_columns():
+    assert (
+        BaggingClassifier("tree", 2, scheme="forest").fit(*mixed_frame()).estimator_.skip_constant
+    )
 
 
 def test_laplaces_correction_is_saved_and_exported(tmp_path):

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -36,7 +36,7 @@ class TreeLearner(CalibratedLearner):
 
     max_features: str | float | None = None
     n_best_splits: int = 1
-    skip_constant: bool = field(default=False, metadata={"since": 2})
+    skip_constant: bool = False
 
     def __post_init__(self) -> None:
         self._n_searched(1)

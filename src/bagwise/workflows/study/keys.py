@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from bagwise.learners.protocol import Learner
-from bagwise.learners.resolve import stored_settings
 from bagwise.table.fingerprint import fingerprint
 from bagwise.table.table import Table
 from bagwise.workflows.study.describe import describe
@@ -28,7 +27,7 @@ def table_key(table: Table) -> str:
 
 def learner_key(learner: Learner) -> str:
     """A key for the algorithm, its version and settings, and the code of a user's estimator."""
-    settings = stored_settings(learner)
+    settings = dict(vars(learner))
     if "estimator" in settings:
         from sklearn.base import clone
 

@@ -12,7 +12,6 @@ from typing import Any
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
-from bagwise.learners.resolve import stored_settings
 from bagwise.workflows.study.plan import Provenance
 
 USER_MODULE = "bagwise_user_"  # How the modules that `file.py:Name` loads begin.
@@ -63,7 +62,7 @@ def _package(kind: type) -> str:
 
 
 def _of_learner(learner: Learner) -> str:
-    return _call(str(registered_name(learner)), stored_settings(learner))
+    return _call(str(registered_name(learner)), vars(learner))
 
 
 def _of_estimator(estimator: Any) -> str:
