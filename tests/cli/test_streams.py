@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from bagwise.cli.main import COMMANDS, cli, expanded
+from bagwise.cli.main import cli, expanded
 from bagwise.errors import InputError, as_argument
 from bagwise.files import check_outputs
 
@@ -75,23 +75,10 @@ def test_a_closed_pipe_ends_the_process_quietly(command, status, closed_pipe, ru
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
-def test_help_and_results_print_in_a_narrow_encoding(encoding):
-    for command in COMMANDS:
-        assert "\\" not in printed(encoding, command, "--help").decode(encoding)
-    for command in ("compare s.csv --lower-is-better", "size iris --learner stump"):
-        text = printed(encoding, *command.split()).decode(encoding)
-        whole = printed("utf-8", *command.split()).decode()
-        assert not {"\\", "?"} & set(text) - set(whole)
-        assert text.replace("+/-", "").count("-") == sum(map(whole.count, "-−"))
-
-
-def test_names_stay_apart_in_ascii_and_predictions_are_utf_8():
-    printed("ascii", "fit", "d.csv", "--learner", "stump", "-o", "m")
-    text = printed("ascii", "evaluate", "m", "d.csv").decode("ascii")
-    assert "\\xe9" in text
-    assert "\\xe8" in text
-    for encoding in ENCODINGS:
-        assert "proba_é".encode() in printed(encoding, "predict", "m", "d.csv")
+def test_output_is_utf_8_whatever_the_locale(encoding):
+    printed(encoding, "fit", "d.csv", "--learner", "stump", "-o", "m")
+    assert "é".encode() in printed(encoding, "evaluate", "m", "d.csv")
+    assert "proba_é".encode() in printed(encoding, "predict", "m", "d.csv")
 
 
 @pytest.mark.parametrize(

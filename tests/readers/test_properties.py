@@ -87,10 +87,8 @@ def test_damage_gives_a_table_or_a_message_but_never_a_crash(kind, tmp_path):
     assert gave_a_table == {True, False}
 
 
-@pytest.mark.parametrize("fields_at_a_time", [20, 10**6])
-def test_wide_tables_parser_gives_the_same_table(fields_at_a_time, write, read, monkeypatch):
-    monkeypatch.setattr("bagwise.readers.parse.WIDE", 0)
-    monkeypatch.setattr("bagwise.readers.parse._FIELDS_AT_A_TIME", fields_at_a_time)
+def test_wide_tables_parser_gives_the_same_table(write, read, monkeypatch):
+    monkeypatch.setattr("bagwise.readers.csv_columns.WIDE", 0)
     for seed in range(20):
         rng = np.random.default_rng(seed)
         X, y = random_table(rng)

@@ -10,7 +10,7 @@ import pandas as pd
 from bagwise.errors import InputError, quoted, warn
 from bagwise.files import PathLike, check_outputs
 from bagwise.learners.registry import REGISTRY
-from bagwise.readers.options import Options, find_all
+from bagwise.readers.options import FileOptions, find_all
 from bagwise.readers.read import read_frame
 from bagwise.workflows.compare.compare import Comparison, compare_scores
 from bagwise.workflows.compare.score_table import score_table
@@ -134,7 +134,7 @@ def _as_frame(scores: Any, ignore: str | Sequence[str]) -> pd.DataFrame:
     except (TypeError, ValueError) as error:
         raise InputError(f"The scores are not a table of data sets by methods: {error}") from error
     names = pd.Index([str(name) for name in frame.columns])
-    return frame.loc[:, ~names.isin(find_all(Options.of(ignore=ignore).ignore, list(names)))]
+    return frame.loc[:, ~names.isin(find_all(FileOptions.of(ignore=ignore).ignore, list(names)))]
 
 
 def _latex_paths(folder: PathLike | None) -> list[Path]:

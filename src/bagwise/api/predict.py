@@ -14,7 +14,7 @@ from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError
 from bagwise.files import PathLike, check_outputs, replacing
 from bagwise.model_file.file import read_model
-from bagwise.readers.aligned import Rows, read_blocks
+from bagwise.readers.aligned import EncodedRows, read_blocks
 from bagwise.readers.data_file import DataFile
 from bagwise.report.render.spreadsheet import csv_text
 
@@ -47,7 +47,7 @@ def _destination(output: PathLike | None) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _predictions(ensemble: Ensemble, rows: Rows, n_jobs: int) -> pd.DataFrame:
+def _predictions(ensemble: Ensemble, rows: EncodedRows, n_jobs: int) -> pd.DataFrame:
     classes = ensemble.schema.classes
     proba = ensemble.proba(rows.table, n_jobs)
     frame = pd.DataFrame(proba, columns=[f"proba_{label}" for label in classes])

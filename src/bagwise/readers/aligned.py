@@ -13,13 +13,11 @@ from pandas.api.extensions import take
 from bagwise.arrays import Floats
 from bagwise.errors import InputError, counted, warn
 from bagwise.files import PathLike
-from bagwise.readers.convert import Converter
+from bagwise.readers.libsvm import sparse_rows
 from bagwise.readers.opening import open_source
-from bagwise.readers.options import Options, find_all, find_column
-from bagwise.readers.raw_column import RawColumn
-from bagwise.readers.source import BLOCK_VALUES, Block, Source
-from bagwise.readers.sparse import sparse_rows
-from bagwise.readers.whole import no_rows
+from bagwise.readers.options import FileOptions, find_all, find_column
+from bagwise.readers.raw_column import Converter, RawColumn
+from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile, no_rows
 from bagwise.table.align import Mismatches, encode_columns
 from bagwise.table.convert import Values
 from bagwise.table.encode import group_codes
@@ -32,7 +30,7 @@ from bagwise.table.table import Table
 from bagwise.table.times import time_ranks
 
 
-class Rows(NamedTuple):
+class EncodedRows(NamedTuple):
     """A block of encoded rows, and their kept columns as the text that was typed."""
 
     table: Table
@@ -46,7 +44,7 @@ def read_blocks(
     keep: Iterable[str] = (),
     sparse: bool = False,
     **file_options: Any,
-) -> Iterator[Rows]:
+) -> Iterator[EncodedRows]:
     """Yield every row of DATA in order, with flat memory. Mismatches are reported at the end."""
     convert = _open(data, schema, file_options)
     kept = find_all(keep, convert.source.names)
@@ -55,12 +53,14 @@ def read_blocks(
         and not kept
         and (table := sparse_rows(convert.source, convert.options, schema, False))
     ):
-        yield Rows(table, pd.DataFrame(index=range(table.n_rows)))
+        yield EncodedRows(table, pd.DataFrame(index=range(table.n_rows)))
         return
     names = _locate(schema, convert.source, kept)
     for block, values in _encoded(data, schema, convert, names, kept):
         texts = {n: _as_typed(RawColumn(n, block.columns[n], block.index)) for n in kept}
-        yield Rows(Table(schema, values), pd.DataFrame(texts, range(values.shape[1]), dtype=object))
+        yield EncodedRows(
+            Table(schema, values), pd.DataFrame(texts, range(values.shape[1]), dtype=object)
+        )
 
 
 def read_labelled(
@@ -101,7 +101,7 @@ def read_labelled(
 
 
 def _open(data: PathLike, schema: Schema, file_options: dict[str, Any]) -> Converter:
-    options = Options.of(**file_options)
+    options = FileOptions.of(**file_options)
     options = replace(options, missing=(*schema.missing, *options.missing))
     return Converter(open_source(data, options, schema.names), options)
 
@@ -131,7 +131,7 @@ def _encoded(
 
 
 def _with_blank_rows(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Put back the blank rows between others, since only its position ties a result to its row."""
+    """Put back blank rows: without --keep, predictions are matched to rows by position."""
     waiting: list[int] = []
     count, first = 0, ""
     for block in blocks:
@@ -153,7 +153,7 @@ def _with_blank_rows(blocks: Iterator[Block]) -> Iterator[Block]:
         )
 
 
-def _locate(schema: Schema, source: Source, kept: list[str]) -> list[str]:
+def _locate(schema: Schema, source: OpenedFile, kept: list[str]) -> list[str]:
     """The source's name for each of the model's columns."""
     if schema.named or set(schema.names) <= set(source.names):
         offered = set(source.names)
@@ -177,7 +177,7 @@ def _locate(schema: Schema, source: Source, kept: list[str]) -> list[str]:
     )
 
 
-def _locate_target(schema: Schema, source: Source, target: str | None) -> str:
+def _locate_target(schema: Schema, source: OpenedFile, target: str | None) -> str:
     if target is not None:
         return find_column(target, source.names)
     with suppress(InputError):

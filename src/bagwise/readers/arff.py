@@ -18,7 +18,7 @@ from bagwise.errors import InputError, counted, suggestion
 from bagwise.readers.arff_dates import DatePattern
 from bagwise.readers.arff_header import KEEL_MISSING, QUOTED, WORD, Attribute, read_header, unquote
 from bagwise.readers.raw_column import RawColumn
-from bagwise.readers.source import BLOCK_VALUES, EXACT_FLOATS, Block, Source
+from bagwise.readers.source import BLOCK_VALUES, EXACT_FLOATS, Block, OpenedFile
 from bagwise.readers.text import TextFile
 from bagwise.table.convert import Values, column_arrays
 from bagwise.table.dates import convert_dates
@@ -40,7 +40,7 @@ def is_arff(file: TextFile) -> bool:
     return first.lower().startswith("@relation") or file.path.suffix.lower() == ".arff"
 
 
-def open_arff(file: TextFile) -> Source:
+def open_arff(file: TextFile) -> OpenedFile:
     attributes, roles, data_line = read_header(file.lines())
     if any(
         each.kind == "string" or not repr((each.name, each.values)).isascii() for each in attributes
@@ -50,7 +50,7 @@ def open_arff(file: TextFile) -> Source:
     inputs = roles.get("input") or names
     targets = roles.get("output") or [name for name in names if name not in inputs][::-1]
     used = set(inputs).difference(targets[1:]).union(targets[:1])
-    return Source(
+    return OpenedFile(
         names,
         lambda as_typed: _blocks(file, attributes, data_line),
         rows=file.n_lines - data_line,
@@ -80,7 +80,7 @@ def _read_plain(lines: list[str], index: pd.Index, attributes: list[Attribute]) 
     if any(mark in text for mark in "{%\\") or ("'" in text and '"' in text):
         return None
     if any(attribute.kind == "string" for attribute in attributes):
-        return None  # Nothing would show that a padded or missing value was misread.
+        return None  # pandas would strip padding from strings, and no check would notice.
     quote = '"' if '"' in text else "'"
     if quote in text and f"{quote}?{quote}" in text:
         return None  # The parser does not tell a quoted ? from a missing value.

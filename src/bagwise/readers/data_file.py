@@ -1,4 +1,4 @@
-"""DATA that is yet to be read."""
+"""The name of a file or data set, with the options for reading it."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

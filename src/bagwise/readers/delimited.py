@@ -2,34 +2,34 @@
 
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 import pandas as pd
 
-from bagwise.errors import InputError, warn
+from bagwise.errors import InputError, counted, warn
+from bagwise.readers.csv_columns import parse_records
+from bagwise.readers.csv_records import Records, fields_of, read_records
 from bagwise.readers.header import Row
 from bagwise.readers.layout import SAMPLE_ROWS, Layout, find_layout, take_sample
 from bagwise.readers.numbers import guess_decimal
-from bagwise.readers.options import Options
-from bagwise.readers.parse import parse_records
-from bagwise.readers.records import FIELD, Records, blank_rows, read_records, table_rows
-from bagwise.readers.source import Block, Source
+from bagwise.readers.options import FileOptions
+from bagwise.readers.source import Block, OpenedFile
 from bagwise.readers.text import TextFile
 
-_SEPARATORS = ["\t", ";", "|", ","]  # Where several fit, the later ones are more likely text.
+_SEPARATORS = ["\t", ";", "|", ","]  # The first wins a tie: a comma may be part of the values.
 _QUOTED = re.compile(r"""["][^"]*"|'(?<![^\s;|,]')[^'\n]*'(?![^\s;|,])""")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
 
 
-def open_delimited(file: TextFile, options: Options) -> Source:
+def open_delimited(file: TextFile, options: FileOptions) -> OpenedFile:
     file.note_encoding()
     head = list(itertools.islice(filter(str.strip, file.head), SAMPLE_ROWS))
     hint = _EXCEL_HINT.fullmatch(head[0].strip(" ")) if head else None
     separator = options.separator or (hint[1] if hint else _guess_separator(file, head))
     rows = (
-        Row(number, text.split(FIELD))
+        Row(number, fields_of(text, separator))
         for records in read_records(file, separator)
-        for number, text in zip(*records, strict=True)
+        for number, text, _ in zip(*records, strict=True)
         if not (hint and number == 1)
     )
     sample = take_sample(rows, options.header)
@@ -42,13 +42,9 @@ def open_delimited(file: TextFile, options: Options) -> Source:
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
         textual, blank = set(as_typed), list[int]()
         for records in read_records(file, separator, len(layout.names)):
-            numbers, texts = table_rows(
-                _without_headers(records, layout), layout.start, len(layout.names), separator
-            )
-            if len(texts) < len(records.texts):
-                blank += blank_rows(records, layout.start)
+            numbers, texts = _data_rows(records, layout, separator, blank)
             if texts:
-                columns = parse_records(texts, layout.names, textual, decimal)
+                columns = parse_records(texts, layout.names, textual, separator, decimal)
                 yield Block(pd.Index(numbers, name="line"), columns, blank_rows=blank)
                 blank = []
 
@@ -57,21 +53,41 @@ def open_delimited(file: TextFile, options: Options) -> Source:
     return layout.source(blocks, rows=file.n_lines - layout.start, size=file.size, decimal=decimal)
 
 
-def _without_headers(records: Records, layout: Layout) -> Records:
-    """Most batches are cleared by one search for a word of the header, and most records too."""
+def _data_rows(
+    records: Records, layout: Layout, separator: str, blank: list[int]
+) -> tuple[Sequence[int], list[str]]:
+    """Leave out titles, repeated headers and empty rows. Those of empty cells go to `blank`."""
+    is_empty = re.compile(rf'[\s"{re.escape(separator)}]*+(```)?').fullmatch
     words = [max(name.split(), key=len) for name in layout.header[:50] if name.isascii()]
 
-    def has_words(text: str) -> bool:
-        return all(map(text.lower().__contains__, words))
+    def may_be_header(text: str) -> bool:
+        return bool(layout.header) and all(map(text.lower().__contains__, words))
 
-    if not (layout.header and has_words("".join(records.texts))):
-        return records
-    rows = {
-        number: text
-        for number, text in zip(*records, strict=True)
-        if not (has_words(text) and layout.is_header(number, text.split(FIELD)))
-    }
-    return Records(list(rows), list(rows.values()))
+    n_columns, (numbers, texts, widths) = len(layout.names), records
+    is_regular = numbers[0] >= layout.start and set(widths) == {n_columns}
+    if is_regular and not any(map(is_empty, texts)) and not may_be_header("".join(texts)):
+        return numbers, texts
+    rows = {}
+    for number, text, width in zip(*records, strict=True):
+        if number < layout.start or is_empty(text):
+            blank += [number] * (number >= layout.start and width > 1)
+        elif not (may_be_header(text) and layout.is_header(number, fields_of(text, separator))):
+            if width != n_columns:
+                _check_ragged(text, number, n_columns, separator)
+            rows[number] = text
+    return list(rows), list(rows.values())
+
+
+def _check_ragged(record: str, number: int, n_columns: int, separator: str) -> None:
+    """A record may be too long by empty fields only, and never too short."""
+    fields = fields_of(record, separator)
+    if len(fields) < n_columns or "".join(fields[n_columns:]).strip():
+        remedy = f"A cell that holds {separator!r} must be in double quotes."
+        raise InputError(
+            f"Line {number} has {counted(len(fields), 'cell')}, but the table has "
+            f"{counted(n_columns, 'column')}. It begins {record[:40]!r}. "
+            + (remedy if len(fields) > n_columns else "Is it cut short?")
+        )
 
 
 def _guess_separator(file: TextFile, head: list[str]) -> str:

@@ -26,8 +26,8 @@ from bagwise.readers import text
 from bagwise.readers.header import Row
 from bagwise.readers.layout import SAMPLE_ROWS, find_layout, take_sample
 from bagwise.readers.numbers import guess_decimal
-from bagwise.readers.options import Options
-from bagwise.readers.source import BLOCK_VALUES, Block, Source
+from bagwise.readers.options import FileOptions
+from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile
 from bagwise.table.convert import Values
 from bagwise.table.spelling import as_text, tidy
 
@@ -35,7 +35,7 @@ MAX_SHEET_CELLS = 100_000_000  # A sheet is loaded whole, at 32 bytes a cell, em
 _FILLED_CELL = re.compile(rb'c [^<>]{0,80}?\br="([A-Z]+)([0-9]+)"[^<>]{0,200}(?<!/)>')
 
 
-def open_workbook(path: Path, options: Options) -> Source:
+def open_workbook(path: Path, options: FileOptions) -> OpenedFile:
     try:
         _check_unpacked(path)
         with path.open("rb") as file:

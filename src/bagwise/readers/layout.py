@@ -13,7 +13,7 @@ from bagwise.errors import InputError, quoted, warn
 from bagwise.readers import orange
 from bagwise.readers.header import Row, guess_header, is_value
 from bagwise.readers.numbers import is_number
-from bagwise.readers.source import Block, Source
+from bagwise.readers.source import Block, OpenedFile
 from bagwise.table.spelling import as_text, tidy
 
 SAMPLE_ROWS = 200
@@ -31,7 +31,7 @@ class Layout:
     """`start` is the number of the first `unit`, line or row, that can hold data.
 
     `header` holds the header's words, unless a row of data could be made of the same.
-    `roles` are what the header says of the columns, as fields of a Source.
+    `roles` are what the header says of the columns, as fields of an OpenedFile.
     """
 
     names: list[str]
@@ -41,8 +41,10 @@ class Layout:
     roles: dict[str, Any]
     _has_repeated: bool = False
 
-    def source(self, blocks: Callable[[Collection[str]], Iterator[Block]], **more: Any) -> Source:
-        return Source(
+    def source(
+        self, blocks: Callable[[Collection[str]], Iterator[Block]], **more: Any
+    ) -> OpenedFile:
+        return OpenedFile(
             self.names, lambda as_typed: _without_total(blocks(as_typed)), **self.roles, **more
         )
 
@@ -151,7 +153,7 @@ def _words(fields: Iterable[object]) -> list[str]:
 
 
 def _is_unlike_data(names: list[str], body: list[list[str]]) -> bool:
-    """Whether a word among the names, or one of 0, 1, 2, ..., is in no other row of its column."""
+    """Whether a repeat of the header can be told from data: some name is not in its column."""
     others = [fields for fields in body if fields != names]
     numbered = len(names) > 2 and names == [str(at) for at in range(len(names))]
     return any(

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -12,9 +13,16 @@ import pandas as pd
 from bagwise.arrays import Array
 from bagwise.errors import InputError
 from bagwise.readers.layout import check_width
-from bagwise.readers.source import BLOCK_VALUES, Block, Source
+from bagwise.readers.options import FileOptions
+from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile
 from bagwise.readers.text import TextFile, check_bytes
 from bagwise.table.convert import matrix_numbers
+from bagwise.table.encode import make_table
+from bagwise.table.labelled import class_codes, with_classes
+from bagwise.table.names import find_columns
+from bagwise.table.schema import Column, Schema
+from bagwise.table.sparse import checked, is_better_sparse
+from bagwise.table.table import Table
 
 _ROW = re.compile(r"[-+0-9.,eE]++(\s++(qid|[0-9]++):[^\s:;|]++)++")
 _TIMES_OF_DAY = re.compile(r"\S++(\t[012]?[0-9]:[0-5][0-9])++|\S*,\S*+ [012]?[0-9]:[0-5][0-9]")
@@ -28,7 +36,7 @@ def is_libsvm(file: TextFile) -> bool:
     return len(rows) > n_others and not all(map(_TIMES_OF_DAY.fullmatch, rows))
 
 
-def open_libsvm(file: TextFile, expected: Collection[str]) -> Source:
+def open_libsvm(file: TextFile, expected: Collection[str]) -> OpenedFile:
     """A file does not mention a column of zeros, so a model's `expected` columns are added."""
     check_bytes(file.path, file.size)
     parts, first = [], 1
@@ -58,7 +66,7 @@ def open_libsvm(file: TextFile, expected: Collection[str]) -> Source:
             X.resize(X.shape[0], stop)
         return vstack(matrices)[:, start:], np.concatenate(classes), lines[0].append([*lines[1:]])
 
-    return Source([*names, "class"], blocks, rows=n_rows, declared=True, matrix=matrix)
+    return OpenedFile([*names, "class"], blocks, rows=n_rows, declared=True, matrix=matrix)
 
 
 def _content(line: str) -> str:
@@ -79,3 +87,33 @@ def _load(rows: dict[int, str]) -> tuple[Any, Any]:
             f"Line {items[0][0]} is not one number for the class followed by index:value pairs "
             f"with rising indices, as in LIBSVM's format. It begins {items[0][1][:40]!r}."
         ) from error
+
+
+def sparse_table(source: OpenedFile, options: FileOptions) -> Table | None:
+    """The sparse table to learn from, or None if the file is small or an option picks columns."""
+    if (found := _matrix(source, options)) is None:
+        return None
+    X, y, _ = found
+    table = make_table(X, y, encode=False)
+    schema = replace(table.schema, columns=tuple(map(Column, source.names[:-1])), named=True)
+    return checked(replace(table, schema=schema))
+
+
+def sparse_rows(
+    source: OpenedFile, options: FileOptions, schema: Schema, labelled: bool
+) -> Table | None:
+    """The sparse table of rows in a model's schema, or None if the file is to be read densely."""
+    if not (schema.named and schema.all_numeric) or (found := _matrix(source, options)) is None:
+        return None
+    X, y, lines = found
+    own = X[:, find_columns(schema.names, source.names[:-1])]
+    table = checked(Table(schema, np.empty((0, len(y))), source=own))
+    return with_classes(table, class_codes(schema, y, lines), None) if labelled else table
+
+
+def _matrix(source: OpenedFile, options: FileOptions) -> tuple[Any, Array, pd.Index] | None:
+    if source.matrix is None or options != FileOptions(encoding=options.encoding):
+        return None
+    X, y, lines = source.matrix()
+    is_whole = (y % 1 == 0).all() and np.abs(y).max() < 2**53
+    return (X, y.astype(np.int64) if is_whole else y, lines) if is_better_sparse(X) else None

@@ -11,16 +11,16 @@ from bagwise.readers.arff import is_arff, open_arff
 from bagwise.readers.builtin import BUILT_IN
 from bagwise.readers.delimited import open_delimited
 from bagwise.readers.libsvm import is_libsvm, open_libsvm
-from bagwise.readers.options import Options
+from bagwise.readers.options import FileOptions
 from bagwise.readers.parquet import open_parquet
-from bagwise.readers.source import Source
+from bagwise.readers.source import OpenedFile
 from bagwise.readers.text import TextFile
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {b"%PDF": "PDF", b"SQLite format": "SQLite", b"\xfd7zXZ": "xz", b"BZh9": "bzip2"}
 
 
-def open_source(data: PathLike, options: Options, expected: Collection[str] = ()) -> Source:
+def open_source(data: PathLike, options: FileOptions, expected: Collection[str] = ()) -> OpenedFile:
     """A file's format is told by its content. A file comes before a built-in set of its name.
 
     `expected` are the columns of the model that the rows are for.
@@ -44,7 +44,7 @@ def open_source(data: PathLike, options: Options, expected: Collection[str] = ()
     raise InputError(f"There is no file '{name}'. {_nearest(path)}")
 
 
-def _open_file(path: Path, options: Options, expected: Collection[str]) -> Source:
+def _open_file(path: Path, options: FileOptions, expected: Collection[str]) -> OpenedFile:
     with path.open("rb") as file:
         start = file.read(16)
     if not start:

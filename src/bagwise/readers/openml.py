@@ -20,7 +20,7 @@ from bagwise.errors import InputError, warn
 from bagwise.files import replacing, write_text
 from bagwise.readers import text
 from bagwise.readers.arff import open_arff
-from bagwise.readers.source import Source
+from bagwise.readers.source import OpenedFile
 
 DEFAULT_SERVER = "https://www.openml.org"
 TIMEOUT_SECONDS = 30.0
@@ -37,7 +37,7 @@ class _NoResults(InputError):
     """OpenML's reply that a listing is empty."""
 
 
-def open_openml(identifier: str) -> Source:
+def open_openml(identifier: str) -> OpenedFile:
     """Open the data set with this ID, with its own choice of target and of columns to ignore."""
     if not (identifier.isascii() and identifier.isdigit()):
         raise InputError(f"'openml:{identifier}' needs the data set's number, as in openml:31.")

@@ -1,4 +1,4 @@
-"""What the user says about a table, in place of a guess."""
+"""The user's options for reading a file."""
 
 import codecs
 import re
@@ -12,7 +12,7 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 @dataclass(frozen=True)
-class Options:
+class FileOptions:
     """The arguments of `read_data`, which documents them. What is None is guessed."""
 
     target: str | None = None
@@ -59,7 +59,7 @@ class Options:
 
 
 def find_column(name: object, names: list[str]) -> str:
-    """The column that the user means: letter case and padding are forgiven if only one fits."""
+    """The column that the user means: letter case and padding are ignored if only one fits."""
     if str(name) in names:
         return str(name)
     alike = [each for each in names if _key(each) == _key(name)]

@@ -47,7 +47,7 @@ def find_prefixes(names: list[str]) -> tuple[Sequence[str], ...]:
 
 
 def read_roles(names: list[str], types: Sequence[str], roles: Sequence[str] = ()) -> dict[str, Any]:
-    """What the header says of the columns, as fields of a Source."""
+    """What the header says of the columns, as fields of an OpenedFile."""
     kinds = {name: kind.lower() for name, kind in zip(names, types, strict=False)}
     flags = {name: role.lower().split() for name, role in zip(names, roles, strict=False)}
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from bagwise.errors import InputError, quoted, warn
 from bagwise.readers.layout import unique_names
-from bagwise.readers.source import BLOCK_VALUES, Block, Source
+from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile
 from bagwise.table.convert import array_of
 
 
-def open_parquet(path: Path) -> Source:
+def open_parquet(path: Path) -> OpenedFile:
     try:
         from pyarrow import parquet, types
     except ImportError:
@@ -57,7 +57,7 @@ def open_parquet(path: Path) -> Source:
                 yield Block(index, columns)
                 first += len(batch)
 
-    return Source(names, blocks, rows=metadata.num_rows, size=size)
+    return OpenedFile(names, blocks, rows=metadata.num_rows, size=size)
 
 
 def _column(array: Any, nominal: bool, as_typed: bool) -> "pd.Series[Any]":

@@ -1,7 +1,6 @@
 """From DATA to predictors and a class."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,15 +8,15 @@ import pandas as pd
 
 from bagwise.errors import InputError, as_argument, counted, warn
 from bagwise.files import PathLike
-from bagwise.readers.convert import Converter
-from bagwise.readers.guess import guess_values
+from bagwise.readers.column_types import guess_values
+from bagwise.readers.libsvm import sparse_table
 from bagwise.readers.opening import open_source
-from bagwise.readers.options import Options, find_all
-from bagwise.readers.raw_column import RawColumn
+from bagwise.readers.options import FileOptions, find_all
+from bagwise.readers.raw_column import Converter, RawColumn
 from bagwise.readers.roles import read_columns
-from bagwise.readers.sparse import sparse_table
-from bagwise.readers.whole import read_whole
-from bagwise.table.encode import make_table
+from bagwise.readers.source import read_all_rows
+from bagwise.table.encode import checked_weights, declare_classes, declare_columns, group_codes
+from bagwise.table.schema import Schema
 from bagwise.table.spelling import as_text
 from bagwise.table.table import Table
 
@@ -100,8 +99,8 @@ def read_data(
     >>> X.shape, list(y.cat.categories)
     ((150, 4), ['setosa', 'versicolor', 'virginica'])
     """
-    options = {name: value for name, value in locals().items() if hasattr(Options, name)}
-    predictors, y, weights, *_ = read_columns(source, Options.of(**options))
+    options = {name: value for name, value in locals().items() if hasattr(FileOptions, name)}
+    predictors, y, weights, *_ = read_columns(source, FileOptions.of(**options))
     X = pd.DataFrame(predictors, copy=len(predictors) >= _MOST_UNCOPIED_COLUMNS)
     return (X, y, weights) if return_weights else (X, y)
 
@@ -111,7 +110,7 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
 
     With `sparse`, a large LIBSVM file stays sparse.
     """
-    chosen = Options.of(**options)
+    chosen = FileOptions.of(**options)
     source = open_source(data, chosen)
     if sparse and (table := sparse_table(source, chosen)):
         return table
@@ -123,11 +122,13 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
             f"The target {y.name!r} seems continuous: it has {spread}. Choose the class with "
             f"--target, or if these are classes, use --nominal {as_argument(str(y.name))}."
         )
-    table = make_table(pd.DataFrame(predictors, copy=False), y, weights=weights, groups=groups)
+    codes, classes = declare_classes(y)
+    columns, values = declare_columns(list(predictors), list(predictors.values()))
     if seldom_repeats and chosen.target is None and y.name not in chosen.nominal:
         warn(f"Took {y.name!r} as the class, although it has {spread}. Name another with --target.")
-    schema = replace(table.schema, missing=chosen.missing)
-    return replace(table, schema=schema, source=None, times=times)
+    schema = Schema(columns, classes, str(y.name), missing=chosen.missing)
+    group = None if groups is None else group_codes(pd.Series(groups))
+    return Table(schema, values, codes, checked_weights(weights), group, times=times)
 
 
 def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any) -> pd.DataFrame:
@@ -136,13 +137,13 @@ def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any
     Blanks are NaN, and `ignore` leaves columns out. The index holds each row's number in the file,
     and is named "line" or "row". With `names_first`, the first column is text whatever it holds.
     """
-    options = Options.of(**file_options)
+    options = FileOptions.of(**file_options)
     source = open_source(data, options)
     convert = Converter(source, options)
     columns = {}
     ignored = find_all(options.ignore, source.names)
     names = source.names[:1] if names_first else []
-    block = read_whole(data, source, names)
+    block = read_all_rows(data, source, names)
     for name in (name for name in source.names if name not in ignored):
         column = RawColumn(name, block.columns[name], block.index)
         values = None if name in names else guess_values(column, convert)

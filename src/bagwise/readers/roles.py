@@ -9,8 +9,7 @@ import pandas as pd
 from bagwise.arrays import Floats
 from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.files import PathLike
-from bagwise.readers.convert import Converter
-from bagwise.readers.guess import (
+from bagwise.readers.column_types import (
     as_categories,
     force_numbers,
     guess_values,
@@ -18,10 +17,9 @@ from bagwise.readers.guess import (
     plain_categories,
 )
 from bagwise.readers.opening import open_source
-from bagwise.readers.options import Options, find_all, find_column
-from bagwise.readers.raw_column import RawColumn
-from bagwise.readers.source import Source
-from bagwise.readers.whole import read_whole
+from bagwise.readers.options import FileOptions, find_all, find_column
+from bagwise.readers.raw_column import Converter, RawColumn
+from bagwise.readers.source import OpenedFile, read_all_rows
 from bagwise.table.convert import Values
 from bagwise.table.times import time_ranks
 
@@ -36,14 +34,14 @@ class Columns(NamedTuple):
     times: Floats | None
 
 
-def read_columns(data: PathLike, options: Options, opened: Source | None = None) -> Columns:
+def read_columns(data: PathLike, options: FileOptions, opened: OpenedFile | None = None) -> Columns:
     source = opened or open_source(data, options)
     options = _resolved(options, source)
     target, group, time = str(options.target), options.group, options.time
     as_typed = filter(
         None, [target, *options.nominal, *source.nominal, group, options.date_format and time]
     )
-    block = read_whole(data, source, set(as_typed))
+    block = read_all_rows(data, source, set(as_typed))
     convert = Converter(source, options)
 
     def column(name: str) -> RawColumn:
@@ -60,8 +58,8 @@ def read_columns(data: PathLike, options: Options, opened: Source | None = None)
         block, y = block.take(labelled), y[labelled].reset_index(drop=True)
     if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
         y = y.astype(np.int64)
-    if not isinstance(block.columns[target], pd.Categorical):  # A declared class is no mistake.
-        _doubt_stray_classes(y, block.index)
+    if not isinstance(block.columns[target], pd.Categorical):  # Declared classes may be rare.
+        _warn_of_stray_classes(y, block.index)
     unused = {target, group, time, *options.ignore}
     typed = {name: _predictor(column(name), convert) for name in source.names if name not in unused}
     usable = {name: values for name, values in typed.items() if values is not None}
@@ -73,7 +71,7 @@ def read_columns(data: PathLike, options: Options, opened: Source | None = None)
     return Columns(usable, y, block.weights, groups, times)
 
 
-def _resolved(options: Options, source: Source) -> Options:
+def _resolved(options: FileOptions, source: OpenedFile) -> FileOptions:
     """The options with every column under its exact name, and the target chosen."""
     names = source.names
     if len(names) == 1:
@@ -121,8 +119,8 @@ def _classes(column: RawColumn, convert: Converter) -> Values:
     return as_categories(column, convert)
 
 
-def _doubt_stray_classes(y: "pd.Series[Any]", index: pd.Index) -> None:
-    """A note, a header or a typing error among the rows shows as a class of one or two."""
+def _warn_of_stray_classes(y: "pd.Series[Any]", index: pd.Index) -> None:
+    """Warn of a class with one or two rows, which may be a note, a header or a typing error."""
     codes = pd.factorize(y)[0]
     sizes = np.bincount(codes)[codes]
     stray = np.flatnonzero((sizes <= 2) & ~y.duplicated().to_numpy())

@@ -1,17 +1,23 @@
-"""What every format is opened as: column names, and rows that come a block at a time."""
+"""An opened file of any format: its column names, and its rows in blocks or all at once."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from bagwise.arrays import Array, Floats
+from bagwise.errors import InputError
+from bagwise.files import PathLike
+from bagwise.readers.text import check_bytes
 from bagwise.table.convert import Values
+from bagwise.table.limits import check_size
 
 BLOCK_VALUES = 2_000_000
 
-# Before 3.1, pandas rounds long numbers wrongly unless told; since, it objects to being told.
+# Before 3.1, pandas needs this option to round long numbers exactly. 3.1 deprecates it.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
@@ -36,7 +42,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Source:
+class OpenedFile:
     """An opened table.
 
     `blocks` reads it from the start, and is told which columns are wanted as they were typed.
@@ -59,3 +65,48 @@ class Source:
     ignored: tuple[str, ...] = ()
     nominal: Collection[str] = ()
     matrix: Callable[[], tuple[Any, Array, pd.Index]] | None = None
+
+
+def read_all_rows(data: PathLike, source: OpenedFile, as_typed: Collection[str]) -> Block:
+    """All the rows. Whole numbers become floats, except in the columns wanted as typed."""
+    check_size(source.rows, len(source.names))
+    check_bytes(data, source.size)
+    blocks = list(_compact_blocks(source, as_typed))
+    if not blocks:
+        raise no_rows(data)
+    is_text = {n: {block.columns[n].dtype == object for block in blocks} for n in source.names}
+    if mixed := [name for name, found in is_text.items() if len(found) > 1]:
+        # Words turned up late in a column, whose earlier values had been taken for numbers.
+        blocks.clear()
+        blocks += _compact_blocks(source, {*as_typed, *mixed})
+    columns = {
+        name: _joined([block.columns.pop(name) for block in blocks], name in as_typed)
+        for name in source.names
+    }
+    weights = [np.ones(len(b.index)) if b.weights is None else b.weights for b in blocks]
+    index = blocks[0].index.append([block.index for block in blocks[1:]])
+    return Block(index, columns, np.concatenate(weights))
+
+
+def no_rows(data: PathLike) -> InputError:
+    return InputError(f"'{data}' has a header but no rows.")
+
+
+def _compact_blocks(source: OpenedFile, as_typed: Collection[str]) -> Iterator[Block]:
+    """Store small integers in one or two bytes each, which nearly halves the peak memory."""
+    rows = 0
+    for block in source.blocks(as_typed):
+        rows += len(block.index)
+        check_size(rows, len(source.names))
+        for name, values in block.columns.items():
+            if isinstance(values, np.ndarray) and values.dtype.kind == "i":
+                bound = max(-max(-int(values.min()), int(values.max())) - 1, -(2**63))
+                block.columns[name] = values.astype(np.min_scalar_type(bound))
+        yield block
+
+
+def _joined(pieces: list[Any], as_typed: bool) -> Values:
+    if isinstance(pieces[0], pd.Categorical):
+        return union_categoricals(pieces, ignore_order=True)
+    to_float = pieces[0].dtype.kind in "iu" and not as_typed
+    return np.concatenate(pieces, dtype=np.float64 if to_float else None)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Any, Self
 
 import numpy as np
 
@@ -21,7 +21,7 @@ MAX_LINE = 20_000_000
 BATCH_CHARACTERS = 2_000_000
 _WIDE_BATCH_LINES = 256  # Each column of a batch has a cost, which long lines must share.
 _CHUNK_BYTES = 1 << 20
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # Of those that fit, the first is right.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _REMEDY = "Name its encoding, as in `--encoding cp1252`, or save it as UTF-8."
 
 
@@ -43,8 +43,10 @@ class TextFile:
         size, n_lines, sample = 0, 0, b""
         with _unpacked(path) as raw:
             while size <= MAX_BYTES and n_lines <= limits.MAX_VALUES / 2:
-                if not (chunk := raw.read(_CHUNK_BYTES) + raw.readline(_CHUNK_BYTES)):
+                if not (chunk := raw.read(_CHUNK_BYTES)):
                     break
+                if b"\0" not in chunk:  # End on a whole character, as UTF-16 and 32 already do.
+                    chunk += raw.readline(_CHUNK_BYTES)
                 size += len(chunk)
                 n_lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
                 sample = sample or (b"" if chunk.isascii() else chunk)
@@ -92,8 +94,8 @@ class TextFile:
         if "\0" in text and text.count("\0") > len(text) / 4:
             raise InputError(f"'{self.path}' is not text in {self.encoding}. {_REMEDY}")
         # Exports pad with NUL and end with Ctrl-Z, and each of several joined files may have a
-        # byte-order mark. The last two frame the rows for pandas.
-        for control in "\0\x1a\ufeff\x1e\x1f":
+        # byte-order mark.
+        for control in "\0\x1a\ufeff":
             text = text.replace(control, "")
         return text
 
@@ -124,10 +126,9 @@ def _encoding(path: Path, sample: bytes) -> str:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    sample += bytes(-len(sample) % 4)  # UTF-16 and UTF-32 finish a line feed with zero bytes.
-    # A table is not prose, so an encoding is never turned down for making odd-looking text.
-    fits = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    possible = [name for fit in fits for name in fit.could_be_from_charset]
-    if not possible:
+    # A table is not prose, so no encoding may lose for making odd-looking text.
+    unjudged: Any = {"steps": 1, "chunk_size": 1, "threshold": 1e9, "preemptive_behaviour": False}
+    best = from_bytes(sample, cp_isolation=_ENCODINGS, **unjudged).best()
+    if best is None:
         raise InputError(f"'{path}' is not text in UTF-8, UTF-16 or cp1252. {_REMEDY}")
-    return min(possible, key=_ENCODINGS.index)
+    return best.encoding

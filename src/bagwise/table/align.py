@@ -1,7 +1,10 @@
 """From new rows to a table in the schema of a fitted model."""
 
-from collections.abc import Collection, Sequence
+import difflib
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -18,15 +21,16 @@ from bagwise.table.convert import (
     matrix_numbers,
     to_list,
 )
-from bagwise.table.dicts import dict_columns, plain_numbers
 from bagwise.table.labels import UNSEEN, match
 from bagwise.table.limits import check_size
-from bagwise.table.names import find_columns
-from bagwise.table.schema import Column, Schema
+from bagwise.table.names import absent_columns, find_columns, locate
+from bagwise.table.schema import Column, Label, Schema
 from bagwise.table.table import Table
 
 _ROWS_TO_DOUBT_A_BLANK_COLUMN = 10
 _FEW_ROWS = 300  # Up to here a loop in Python beats the overhead of pandas.
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NUMBERS = {float, int, bool, np.float64, np.int64, type(None)}
 
 
 @dataclass
@@ -60,7 +64,7 @@ def align_rows(
     """Encode rows to be predicted. Frames and dicts are matched by name, and arrays by position.
 
     Mismatches are warned about, unless the caller gathers them to report once for many blocks.
-    Without `encode` the values are left unread, for a foreign member that takes `X` as it is.
+    Without `encode` the values are left unread, for a scikit-learn member that takes `X` itself.
     """
     arrays: Sequence[Any] | None = None
     if is_dicts(X):
@@ -153,3 +157,58 @@ def _encode(
         found.unseen[column.name] = found.unseen.get(column.name, 0) + len(unseen)
         found.unseen_example.setdefault(column.name, str(values[int(unseen[0])]))
     return np.where(codes < 0, np.nan, codes)
+
+
+def dict_columns(schema: Schema, rows: Sequence[Any]) -> list[Sequence[Any]]:
+    """The values of each of the schema's columns. An absent key gives None, with a warning."""
+    if set(map(type, rows)) == {dict}:  # A defaultdict would invent what is absent.
+        with suppress(KeyError):
+            return [[row[name] for row in rows] for name in schema.names]
+    matched: dict[tuple[Any, ...], list[Any]] = {}
+    ordered = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, Mapping):
+            raise InputError(f"Row {number} is a {type(row).__name__}, and others are dicts.")
+        if (keys := tuple(row)) not in matched:
+            matched[keys] = _match_keys(schema.names, keys)
+        values = [*row.values(), None]
+        ordered.append([values[at] for at in matched[keys]])
+    lacking = {column for found in matched.values() for column, at in enumerate(found) if at < 0}
+    if absent := [schema.names[column] for column in sorted(lacking)]:
+        warn(f"Where a row has no {quoted(absent)}, it counts as missing. Give None to say so.")
+    return list(zip(*ordered, strict=True))
+
+
+def plain_numbers(
+    values: Sequence[Any], column: Column, code_of: Mapping[Label | None, float]
+) -> Sequence[Any] | None:
+    """Fast path for values that already have the column's type. Otherwise give None."""
+    try:
+        if column.categories is not None:
+            return [code_of[value] for value in values]
+        if column.is_date:
+            return list(map(_days, values))
+    except (KeyError, TypeError, ValueError):
+        return None
+    return values if _NUMBERS.issuperset(map(type, values)) else None
+
+
+def _match_keys(names: Sequence[str], keys: Sequence[Any]) -> list[int]:
+    """The index of each name's key, or -1. A key that seems misspelt is refused."""
+    found = locate(names, keys)
+    present = [name for name, indices in zip(names, found, strict=True) if indices]
+    used = set(find_columns(present or names, keys))
+    spare = [str(key) for at, key in enumerate(keys) if at not in used]
+    for name, indices in zip(names, found, strict=True):
+        if not indices and (near := difflib.get_close_matches(name, spare, n=1, cutoff=0.8)):
+            raise absent_columns([name], near)
+    return [indices[0] if indices else -1 for indices in found]
+
+
+def _days(value: Any) -> float | None:
+    if value is None:
+        return None
+    if type(value) not in (str, date, datetime):
+        raise TypeError
+    time = datetime.fromisoformat(str(value))
+    return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) / timedelta(days=1)

@@ -62,7 +62,7 @@ def array_of(series: "pd.Series[Any]") -> Values:
 
 
 def column_arrays(frame: pd.DataFrame) -> list[Values]:
-    """The columns, to be read only. pandas' public way makes Series, at ten times the cost."""
+    """The columns, to be read only. By pandas' public API, one row takes four times as long."""
     if arrays := getattr(pd.DataFrame, "_iter_column_arrays", None):
         return list(arrays(frame))
     return [array_of(series) for _, series in frame.items()]

@@ -1,11 +1,12 @@
 """Dates as people write them, with or without a time of day.
 
 pandas' own guess swaps day and month from row to row, takes "1.2.10" for a date, and reads a year
-of two digits by today's date. So a pattern finds the parts, and pandas converts them as ISO 8601.
+of two digits by today's date. So a pattern finds the parts, which are then read as ISO 8601.
 """
 
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ _DATE = re.compile(
     r" ?(?:z|utc|([-+][0-9]{2}(?::?[0-9]{2})?))?)?"
 )
 _LAST_YEAR_OF_THIS_CENTURY = 68  # As in POSIX.
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 
 class Dates(NamedTuple):
@@ -46,7 +48,7 @@ def parse_dates(texts: Sequence[str], date_format: str | None, day_first: bool |
     if not (date_format or any(shapes)):
         return Dates(np.full(len(texts), "NaT", "M8[us]"), np.zeros(len(texts), bool), day_first)
     european, american = (
-        convert_dates([shape and _in_iso(shape, order) for shape in shapes], "ISO8601")
+        np.array([shape and microseconds(_in_iso(shape, order)) for shape in shapes], "M8[us]")
         for order in (True, False)
     )
     lead = np.isnat(american).sum() - np.isnat(european).sum()
@@ -64,6 +66,15 @@ def parse_dates(texts: Sequence[str], date_format: str | None, day_first: bool |
 def is_date(text: str) -> bool:
     shape = _DATE.fullmatch(text.lower())
     return shape is not None and _in_iso(shape, True) is not None
+
+
+def microseconds(iso_text: str | None) -> int | None:
+    """Since 1970. pandas 2 would lose far years, and carry a time zone over to the next row."""
+    try:
+        time = datetime.fromisoformat(iso_text or "")
+    except ValueError:
+        return None
+    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
 
 
 def convert_dates(texts: Sequence[str | None], date_format: str) -> Array:

@@ -43,25 +43,26 @@ def make_table(
 ) -> Table:
     """Encode training data and declare its schema. Rows with no class are dropped and counted.
 
-    Without `encode` the values are left unread, for a foreign member that takes `X` as it is.
+    Without `encode` the values are left unread, for a scikit-learn member that takes `X` itself.
     """
     X = as_rows(X)
     n_rows, n_columns = X.shape
     if n_rows == 0 or n_columns == 0:
         raise InputError(f"The table has no {'rows' if n_rows == 0 else 'predictors'}.")
-    target = per_row("y", y, X)
-    name = "class" if target.name is None else str(target.name)
-    codes, classes = _declare_classes(target, name)
-    named = isinstance(X, pd.DataFrame) and _has_names(X)
+    is_frame = isinstance(X, pd.DataFrame)
+    named = is_frame and _has_names(X)
     names = (
         list(map(str, to_list(X.columns))) if named else [f"x{index}" for index in range(n_columns)]
     )
-    if encode:
-        columns, values = _declare_columns(X, names)
-    else:
+    target = per_row("y", y, X)
+    codes, classes = declare_classes(target)
+    if not encode:
         columns, values = tuple(map(Column, names)), np.empty((0, n_rows))
+    else:
+        check_size(n_rows, n_columns)
+        columns, values = declare_columns(names, column_arrays(X) if is_frame else X)
     table = Table(
-        Schema(columns, classes, name, named),
+        Schema(columns, classes, _name(target), named),
         values,
         codes,
         None if weights is None else checked_weights(per_row("sample_weight", weights, X)),
@@ -96,7 +97,7 @@ def labelled_rows(y: Any) -> Indices:
 
 
 def _has_names(frame: pd.DataFrame) -> bool:
-    """Labels such as years are names too, unlike the numbering that a frame has by default."""
+    """Whether the column labels are names. Years are, and pandas' default 0, 1, 2, ... are not."""
     labels = to_list(frame.columns)
     if all(isinstance(label, str) for label in labels):
         return True
@@ -137,8 +138,12 @@ def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
     return index.is_unique and bool(index.isin(other).all())
 
 
-def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[Label, ...]]:
-    values = array_of(target)
+def _name(target: "pd.Series[Any]") -> str:
+    return "class" if target.name is None else str(target.name)
+
+
+def declare_classes(target: "pd.Series[Any]") -> tuple[Ints, tuple[Label, ...]]:
+    values, name = array_of(target), _name(target)
     codes, classes = declare(values, name)
     if twice := spelt_twice(classes):
         raise InputError(f"The target {name!r} {_MIXED.format(twice)}")
@@ -164,14 +169,14 @@ def _declare_classes(target: "pd.Series[Any]", name: str) -> tuple[Ints, tuple[L
     return codes.astype(np.int32), classes
 
 
-def _declare_columns(X: Any, names: list[str]) -> tuple[tuple[Column, ...], Floats]:
-    check_size(*X.shape)
+def declare_columns(names: list[str], X: Any) -> tuple[tuple[Column, ...], Floats]:
+    """Decide the types of a list of columns, or of a matrix, and encode the values."""
     if len(set(names)) < len(names):
         repeated = sorted(name for name, count in Counter(names).items() if count > 1)
         raise InputError(f"More than one column is named {quoted(repeated)}. Rename them.")
-    if isinstance(X, pd.DataFrame):
-        values = np.empty(X.shape[::-1])
-        columns = tuple(map(_declare_column, names, column_arrays(X), values))
+    if isinstance(X, list):
+        values = np.empty((len(X), len(X[0])))
+        columns = tuple(map(_declare_column, names, X, values))
     else:
         columns, values = tuple(map(Column, names)), matrix_numbers(X)
     check_finite(values, names)

@@ -38,7 +38,7 @@ def spelt_twice(labels: Sequence[Label]) -> str:
 
 
 def match(values: Values, name: str, labels: Sequence[Label], missing: Collection[str]) -> Indices:
-    """Code the values by declared labels, forgiving another spelling where it is unambiguous.
+    """Code the values by declared labels, ignoring case and padding where that is unambiguous.
 
     Text that is no label is MISSING if it is among `missing`, in lower case, and otherwise UNSEEN.
     """
@@ -94,7 +94,7 @@ def _as_number(label: Label) -> object:
         return label
 
 
-_KEYS: list[Any] = [  # From the strictest comparison to the most forgiving.
+_KEYS: list[Any] = [  # From the strictest comparison to the loosest.
     lambda label: label,
     as_text,
     lambda label: tidy(str(label)),

@@ -74,9 +74,9 @@ class Schema:
 
     @cached_property
     def code_of(self) -> tuple[dict[Label | None, float], ...]:
-        """For each column, the code of each category, and NaN for None."""
+        """For each column, the code of each category, and NaN for a blank."""
         return tuple(
-            {None: np.nan}
+            {None: np.nan, np.nan: np.nan}
             | {label: float(code) for code, label in enumerate(each.categories or ())}
             for each in self.columns
         )

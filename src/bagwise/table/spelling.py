@@ -1,4 +1,4 @@
-"""The ways in which people write the same text, or no value at all."""
+"""Normalising text, and the spellings of a missing value."""
 
 import unicodedata
 

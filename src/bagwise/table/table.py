@@ -33,7 +33,7 @@ class Table:
         return self.values.shape[1]
 
     def without_source(self) -> Self:
-        """Spare native learners the copies of `source`, unless it is all that there is."""
+        """Drop `source`, which native learners would copy for nothing, unless `values` is empty."""
         return replace(self, source=None) if len(self.values) else self
 
     def spaced_values(self, about: int = 1_000) -> Floats:

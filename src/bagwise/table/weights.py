@@ -1,4 +1,4 @@
-"""Row weights without their scale."""
+"""Rescaling row weights."""
 
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ def with_weights_as_counts(table: Table) -> Table:
 
 
 def warn_of_large_weights(table: Table, about: str = "The") -> None:
-    """For comparisons that take the weights as they are given."""
+    """For comparisons of a single model with a bag that do not rescale the weights."""
     if table.weights is not None and (mean := table.weights[table.weights > 0].mean()) > 2:
         warn(
             f"{about} weights average {mean:,.1f}. Single models take them for counts of repeated "

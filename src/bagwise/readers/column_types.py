@@ -10,10 +10,9 @@ import pandas as pd
 
 from bagwise.arrays import Array, Bools, Floats
 from bagwise.errors import counted, quoted, warn
-from bagwise.readers.convert import Converter, stray_word
 from bagwise.readers.header import is_value
 from bagwise.readers.numbers import parse_numbers
-from bagwise.readers.raw_column import RawColumn
+from bagwise.readers.raw_column import Converter, RawColumn, stray_word
 from bagwise.table.schema import Label
 from bagwise.table.spelling import (
     HARDLY_A_CATEGORY,
@@ -33,7 +32,7 @@ _SHORT_CODE = re.compile(r"[A-Z]{2,5}")
 
 
 def plain_categories(column: RawColumn, convert: Converter) -> pd.Categorical | None:
-    """A short cut for a column of a few tidy words, of which a wide table has thousands alike."""
+    """Fast path for a column of a few tidy words. A wide table may have thousands of those."""
     if column.values.dtype != object or convert.missing or convert.options.date_format:
         return None
     if len(column.distinct) >= _MANY_VALUES or not (known := _words(frozenset(column.distinct))):
@@ -179,7 +178,7 @@ def _all_fit(column: RawColumn, filled: Bools, fit: Bools, kind: str) -> bool:
 
 
 def _blank_spellings(column: RawColumn, as_typed: bool) -> frozenset[str]:
-    """What means missing among these categories. NA does not if it stands beside EU or NZ."""
+    """The spellings that mean missing in this column. Beside codes such as EU, NA is a value."""
     others = [text for text in column.texts if text.lower() not in NO_NUMBER]
     if others and all(map(_WHOLE.fullmatch, others)):
         return NEVER_A_VALUE | HARDLY_A_CATEGORY
@@ -221,7 +220,7 @@ def _merged_spellings(column: RawColumn, blank: Bools) -> dict[str, Label]:
 
 
 def _deliberate_case(clashes: list[Counter[str]]) -> list[str]:
-    """Two spellings that show letter case to carry meaning: hid and hId, or a whole alphabet."""
+    """Two values that differ in letter case on purpose, such as hid and hId, if there are any."""
     for counts in clashes:
         (usual, often), (other, seldom) = counts.most_common(2)
         odd = usual.isalpha() and not {usual, other} <= {
