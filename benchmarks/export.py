@@ -16,9 +16,8 @@ from sklearn.ensemble import RandomForestClassifier
 
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import Recipe
-from bagwise.export.exporting import export_ensemble
+from bagwise.export.exporting import TARGETS, export_ensemble
 from bagwise.export.onnx import onnx_session
-from bagwise.export.targets import TARGETS
 from bagwise.learners.registry import native_learner
 from bagwise.model_file.file import model_bytes
 from benchmarks.reference import load_table

@@ -1,6 +1,7 @@
 """How bagwise tells users about their input: what was found, where, and what to try."""
 
 import difflib
+import math
 import shlex
 import subprocess
 import sys
@@ -98,6 +99,11 @@ def check_choice(what: str, value: object, known: Collection[str]) -> None:
 def check_whole(name: str, value: Any, minimum: int = 1) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+
+
+def check_positive(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise InputError(f"{name} must be a number above 0, not {value!r}.")
 
 
 def check_fraction(name: str, value: Any, example: str = "0.01 for one percentage point") -> None:

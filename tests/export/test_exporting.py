@@ -19,9 +19,8 @@ from bagwise.export.binary_trees import binary_trees
 from bagwise.export.c_compiler import compile_c, find_compiler
 from bagwise.export.c_text import c_name
 from bagwise.export.exportable import EXPORTABLE
-from bagwise.export.exporting import export_ensemble
+from bagwise.export.exporting import TARGETS, export_ensemble
 from bagwise.export.onnx import onnx_session
-from bagwise.export.targets import TARGETS
 from bagwise.model_file.file import read_model, write_model
 from bagwise.readers.read import read_table
 from bagwise.table.encode import make_table

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 import bagwise
 from bagwise.export.compact_c import footprint
 from bagwise.learners.common.float32 import as_singles, last_double, roundest
-from bagwise.learners.refined.conditions import Rows, make_features
+from bagwise.learners.refined.conditions import TrainingRows, make_features
 from bagwise.learners.refined.layout import refined_flash
 from bagwise.learners.refined.pool import grow_pool
 from bagwise.learners.refined.refit import Ridge, softmax
@@ -20,7 +20,7 @@ from tests.tables import mixed_frame, mixed_table
 
 def grown(table, flash):
     features = make_features(table, np.arange(table.schema.n_columns, dtype=np.int32))
-    rows, rng = Rows(features, table.y, np.ones(table.n_rows)), np.random.default_rng(0)
+    rows, rng = TrainingRows(features, table.y, np.ones(table.n_rows)), np.random.default_rng(0)
     selection = TreeSelector(grow_pool(rows, 45, rng), rows, table.schema, 0.3, rng)
     selection.grow_to(flash, flash)
     return selection, rows

@@ -1,9 +1,7 @@
 """From the user's metric, costs and positive class to a Metric for one table."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,7 @@ import numpy as np
 from bagwise import defaults
 from bagwise.analysis.metrics import COST, Metric, metric_named
 from bagwise.arrays import Floats
-from bagwise.errors import InputError, quoted, suggestion, warn
+from bagwise.errors import InputError, check_positive, quoted, suggestion, warn
 from bagwise.table.labels import match
 from bagwise.table.schema import Schema
 
@@ -25,8 +23,7 @@ def check_costs(metric: str, costs: Any) -> str:
     if not isinstance(costs, Mapping):
         raise InputError(f"costs must map classes to numbers, such as {{'yes': 5}}, not {costs!r}.")
     for label, cost in costs.items():
-        if isinstance(cost, bool) or not isinstance(cost, Real) or not 0 < float(cost) < math.inf:
-            raise InputError(f"The cost of {label!r} must be a number above 0, not {cost!r}.")
+        check_positive(f"The cost of {label!r}", cost)
     if metric not in (defaults.METRIC, COST.name):
         raise InputError(f"With --cost the metric is 'cost', so leave out --metric {metric}.")
     return COST.name

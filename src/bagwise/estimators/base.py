@@ -36,21 +36,21 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
     ensemble_: Ensemble
     decision_weights: Any
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Any, **params: Any) -> Floats:
         """Give each row's class probabilities, in the order of `classes_`."""
-        return self._in_class_order(self._declared_proba(X))
+        return self._in_class_order(self._declared_proba(X, "predict_proba", params))
 
-    def predict_log_proba(self, X: Any) -> Floats:
+    def predict_log_proba(self, X: Any, **params: Any) -> Floats:
         """Give the logarithms of `predict_proba`."""
         with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
+            return np.log(self.predict_proba(X, **params))
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Any, **params: Any) -> Array:
         """Give each row's class. A tie goes to the class declared first.
 
         X is a frame or a list of dicts, matched by name, or an array or a sparse matrix.
         """
-        return self._labels_of(self._declared_proba(X))
+        return self._labels_of(self._declared_proba(X, "predict", params))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy. As in `fit`, rows with no class are left out, with a warning."""
@@ -165,7 +165,9 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         ensemble = self._fitted()
         return rows_for(ensemble, X, partial(align_rows, ensemble.schema, X))
 
-    def _declared_proba(self, X: Any) -> Floats:
+    def _declared_proba(self, X: Any, method: str, params: dict[str, Any]) -> Floats:
+        for name in params:  # Only a bag of scikit-learn members has a use for them.
+            raise TypeError(f"{method} got an unexpected argument {name!r}.")
         return self._fitted().proba(self._rows(X), getattr(self, "n_jobs", None))
 
     def _labels_of(self, declared_proba: Floats) -> Array:

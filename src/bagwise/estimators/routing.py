@@ -13,7 +13,7 @@ from sklearn.utils.metadata_routing import (
 
 from bagwise import defaults
 from bagwise.analysis.combine import add_members
-from bagwise.arrays import Array, Floats
+from bagwise.arrays import Floats
 from bagwise.estimators.base import EnsembleClassifier
 from bagwise.estimators.learners import classifier_of
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers
@@ -25,19 +25,6 @@ class RoutingBag(EnsembleClassifier):
     """The bag itself uses `sample_weight` and `groups`. Any other metadata is for the members."""
 
     estimator: Any
-
-    def predict_proba(self, X: Any, **params: Any) -> Floats:
-        """Give each row's class probabilities, in the order of `classes_`."""
-        return self._in_class_order(self._routed_proba("predict_proba", X, params))
-
-    def predict_log_proba(self, X: Any, **params: Any) -> Floats:
-        """Give the logarithms of `predict_proba`."""
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X, **params))
-
-    def predict(self, X: Any, **params: Any) -> Array:
-        """Give each row's class. A tie goes to the class declared first."""
-        return self._labels_of(self._routed_proba("predict", X, params))
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Ask for what the member asks for, unless `set_fit_request` on the bag says otherwise."""
@@ -85,9 +72,9 @@ class RoutingBag(EnsembleClassifier):
         (routed,) = process_routing(self, method, **params).estimator.values()
         return dict(routed)
 
-    def _routed_proba(self, method: str, X: Any, params: dict[str, Any]) -> Floats:
+    def _declared_proba(self, X: Any, method: str, params: dict[str, Any]) -> Floats:
         if not (routed := self._routed(method, params)):
-            return self._declared_proba(X)
+            return super()._declared_proba(X, method, {})
         # All rows at once, since the metadata may have a value for each.
         rows, ensemble = self._rows(X), self.ensemble_
         assert isinstance(ensemble.members, ForeignMembers)

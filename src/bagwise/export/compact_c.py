@@ -11,7 +11,6 @@ import numpy as np
 
 from bagwise.arrays import Array
 from bagwise.ensemble.model import Ensemble
-from bagwise.export.c import SUFFIXES, check_tools
 from bagwise.export.c_compiler import Loaded, load_c
 from bagwise.export.c_model import CModel, c_model
 from bagwise.export.c_text import c_name
@@ -23,10 +22,8 @@ from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
-__all__ = ["SUFFIXES", "check_tools"]
 
-
-class Footprint(NamedTuple):
+class LinkedSize(NamedTuple):
     """Bytes, once linked for a Cortex-M4F."""
 
     flash: int
@@ -36,13 +33,13 @@ class Footprint(NamedTuple):
 # The instructions and the stack frames, from GCC 12 at -Os. The flash has a few percent to
 # spare, for other versions. tests/export/test_flash.py checks them by linking.
 _CODE = {
-    "trees": Footprint(990, 128),
-    "refined": Footprint(CODE_BYTES[False], 96),
-    "refined, categories": Footprint(CODE_BYTES[True], 104),
-    "softmax": Footprint(880, 116),
-    "pairs": Footprint(880, 96),
-    "sigmoid": Footprint(980, 96),
-    "bayes": Footprint(1360, 140),
+    "trees": LinkedSize(990, 128),
+    "refined": LinkedSize(CODE_BYTES[False], 96),
+    "refined, categories": LinkedSize(CODE_BYTES[True], 104),
+    "softmax": LinkedSize(880, 116),
+    "pairs": LinkedSize(880, 96),
+    "sigmoid": LinkedSize(980, 96),
+    "bayes": LinkedSize(1360, 140),
 }
 
 
@@ -56,7 +53,7 @@ def load(path: Path, schema: Schema) -> Loaded:
     return lambda rows: run(_as_given(rows)), labels, size
 
 
-def footprint(ensemble: Ensemble) -> Footprint:
+def footprint(ensemble: Ensemble) -> LinkedSize:
     return _footprint(c_model(ensemble, compact=True))
 
 
@@ -80,14 +77,14 @@ def _as_given(values: Array) -> Array:
     return np.where(np.isinf(values), values, as_singles(values)).astype(np.float32)
 
 
-def _footprint(model: CModel) -> Footprint:
+def _footprint(model: CModel) -> LinkedSize:
     code, fields = _CODE[model.code], model.fields.values()
     struct = 0
     for size in sorted(4 if each.ndim else each.itemsize for each in fields):
         struct = _padded(struct, size) + size
     tables = sum(_padded(each.nbytes, 4) for each in fields if each.ndim)
     scratch = _padded(4 * (model.n_numbers + model.n_indices), 8)
-    return Footprint(code.flash + struct + tables, code.stack + scratch)
+    return LinkedSize(code.flash + struct + tables, code.stack + scratch)
 
 
 def _padded(n_bytes: int, multiple: int) -> int:

@@ -1,4 +1,13 @@
-"""Writing a model as C or ONNX, and checking the written file against the model."""
+"""Writing a model as C or ONNX, and checking the written file against the model.
+
+A target is a module in TARGETS that defines:
+
+SUFFIXES                  of its files, the usual one first
+check_tools(verify)       raises InputError if a package or program that it needs is absent
+encode(ensemble, path)    the file's bytes
+load(path, schema)        a function from rows to labels and proba, the label that stands for each
+                          class, and the compiled size or None
+"""
 
 import time
 from dataclasses import dataclass, field, replace
@@ -11,9 +20,9 @@ import pandas as pd
 from bagwise.analysis.combine import decide
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, check_choice
+from bagwise.export import c, compact_c, onnx
 from bagwise.export.c_model import class_weights
 from bagwise.export.exportable import form_of
-from bagwise.export.targets import COMPACT, TARGETS
 from bagwise.files import PathLike, check_writable, replacing
 from bagwise.readers.aligned import read_blocks
 from bagwise.records import Result
@@ -21,6 +30,7 @@ from bagwise.table.limits import check_size
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
+TARGETS = {"c": c, "onnx": onnx}
 _SECONDS_OF_TIMING = 0.05
 # Compact C may break a near tie the other way, and may change this share of the labels besides.
 _TIE, _ROUNDED_LABELS = 0.99, 0.001
@@ -62,8 +72,8 @@ def plan_export(
     check_choice("format", chosen, TARGETS)
     if by_suffix not in (None, chosen):
         raise InputError(f"'{path}' is named as {by_suffix}, but the format asked for is {chosen}.")
-    if compact and chosen not in COMPACT:
-        raise InputError(f"There is no compact form of {chosen}. It is for {', '.join(COMPACT)}.")
+    if compact and chosen != "c":
+        raise InputError(f"There is no compact form of {chosen}. It is for C.")
     form_of(ensemble)
     check_writable(path)
     TARGETS[chosen].check_tools(verify)
@@ -92,12 +102,11 @@ def export_ensemble(
     if verify is not None and verify.n_rows == 0:
         raise InputError("The data has no rows to verify the export on.")
     chosen = plan_export(ensemble, path, to, verify is not None, compact)
-    target = (COMPACT if compact else TARGETS)[chosen]
+    target = compact_c if compact else TARGETS[chosen]
     content = target.encode(ensemble, Path(path), **{"names": names} if compact else {})
+    sizes = compact_c.footprint(ensemble)._asdict() if compact else {}
     with replacing(path) as scratch:
-        written = ExportedFile(chosen, scratch.write_bytes(content), path=str(path))
-    if compact:
-        written = replace(written, **target.footprint(ensemble)._asdict())
+        written = ExportedFile(chosen, scratch.write_bytes(content), path=str(path), **sizes)
     if verify is None:
         return written
     return _verified(written, target.load(Path(path), ensemble.schema), ensemble, verify)

@@ -17,7 +17,7 @@ from bagwise.learners.refined.layout import (
     leaf_bits,
     left_bits,
 )
-from bagwise.learners.refined.members import Node, RefinedMembers
+from bagwise.learners.refined.members import RefinedMembers, RefinedNode
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.learners.tree.view import Leaf, Split
 from bagwise.table.schema import Schema
@@ -100,7 +100,7 @@ def _binary(
     return built[0]
 
 
-def _scoring_tree(nodes: list[Node]) -> _Tree:
+def _scoring_tree(nodes: list[RefinedNode]) -> _Tree:
     built: dict[int, _Tree] = {}
     for index, (link, column, key, blank_left, scored, value) in reversed(list(enumerate(nodes))):
         if link:

@@ -98,7 +98,7 @@ class DecisionTableLearner(CalibratedLearner):
                         vectors / vectors.sum(axis=1, keepdims=True),
                     )
                 )
-            return DecisionTableMembers(*map(Ragged.of, zip(*tables, strict=True)))
+            return DecisionTableMembers.stacked(tables)
 
         return fit
 

@@ -6,18 +6,17 @@ member's mean or mode. A class that the member never saw gets no probability.
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 
 from bagwise.arrays import Bools, Floats, Indices, Ints
-from bagwise.errors import InputError
+from bagwise.errors import check_positive
 from bagwise.jit import kernel
 from bagwise.learners.common.impute import fit_fills
 from bagwise.learners.common.inputs import (
     Coding,
+    LinearMembers,
     check_size,
-    checked_input_counts,
     code_row,
     fit_scaling,
     input_names,
@@ -25,9 +24,9 @@ from bagwise.learners.common.inputs import (
     weighted_sum_text,
     weighted_sums,
 )
-from bagwise.learners.members import Members, Ragged, require, require_array
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.solvers.softmax import Rows, fit_softmax
+from bagwise.learners.members import require
+from bagwise.learners.protocol import Cost, Fit, Learner
+from bagwise.learners.solvers.softmax import SparseRows, fit_softmax
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -36,17 +35,11 @@ _COPIES_IN_THE_SOLVER = 32
 
 
 @dataclass(frozen=True, eq=False)
-class LogisticMembers(Members):
+class LogisticMembers(LinearMembers):
     """`planes` holds the input weights and intercept of each `seen` class except the first.
 
     A plane's sum is the log odds of its class against the first seen one.
     """
-
-    columns: Ints
-    fills: Floats  # (members, drawn columns)
-    scaling: Ragged
-    seen: Bools  # (members, classes)
-    planes: Ragged
 
     def proba(self, table: Table) -> Floats:
         proba = np.zeros((len(self.columns), table.n_rows, table.schema.n_classes))
@@ -58,14 +51,8 @@ class LogisticMembers(Members):
         return proba
 
     def check(self, schema: Schema) -> None:
-        n_inputs = checked_input_counts(self.columns, self.scaling, schema)
-        require_array("fills", self.fills, np.float64, self.columns.shape)
-        require_array("seen", self.seen, np.bool_, (None, schema.n_classes))
-        require_array("planes", self.planes.values, np.float64, (None,))
-        expected = (np.count_nonzero(self.seen, axis=1) - 1) * (n_inputs + 1)
-        require(np.array_equal(np.diff(self.planes.starts), expected), "'planes' does not fit")
+        self.check_planes(schema, lambda n_seen: n_seen - 1)
         require((np.abs(self.planes.values) < _LARGEST).all(), "'planes' holds an impossible value")
-        require(np.isfinite(self.fills).all(), "'fills' holds a value that is not finite")
 
     def describe(self, member: int, schema: Schema) -> str:
         names = input_names(schema, self.columns[member])
@@ -89,25 +76,13 @@ class LogisticLearner(Learner):
     C: float = 1.0
 
     def __post_init__(self) -> None:
-        if not isinstance(self.C, Real) or not 0 < float(self.C) < math.inf:
-            raise InputError(f"C must be a finite number above 0, not {self.C!r}.")
+        check_positive("C", self.C)
 
     def prepare(self, table: Table) -> Fit:
-        def fit(draws: Draws) -> LogisticMembers:
-            parts = [
-                self._fit_member(table, weights, columns)
-                for weights, columns in zip(draws.weights(table), draws.columns, strict=True)
-            ]
-            fills, scalings, seen, planes = zip(*parts, strict=True)
-            return LogisticMembers(
-                draws.columns,
-                np.array(fills),
-                Ragged.of(scalings),
-                np.array(seen),
-                Ragged.of(planes),
-            )
-
-        return fit
+        return lambda draws: LogisticMembers.stacked(
+            (columns, *self._fit_member(table, weights, columns))
+            for weights, columns in zip(draws.weights(table), draws.columns, strict=True)
+        )
 
     def cost(self, schema: Schema, n_rows: int) -> Cost:
         n_inputs = int(input_widths(schema).sum())
@@ -145,7 +120,7 @@ class LogisticLearner(Learner):
         is_sparse = numeric & (np.average(is_zero, axis=1, weights=counts) > 0.5)
         shifts = is_sparse * values[np.arange(len(values)), is_zero.argmax(axis=1)]
         classes = (seen.cumsum() - 1).astype(np.int32)[y[is_new]]
-        sparse = Rows(*_non_zeros(values - shifts[:, None], firsts, widths), classes, counts)
+        sparse = SparseRows(*_non_zeros(values - shifts[:, None], firsts, widths), classes, counts)
         planes = fit_softmax(sparse, n_inputs, 1 / float(self.C)).T
         planes[:, -1] -= (planes[:, firsts] * shifts).sum(axis=1)
         return fills, scaling, seen, (planes[1:] - planes[0] if len(planes) > 1 else planes).ravel()
@@ -162,7 +137,7 @@ def _standardise(values: Floats, weights: Floats, ranges: Floats) -> tuple[Float
 
 
 def _non_zeros(values: Floats, firsts: Indices, widths: Ints) -> tuple[Indices, Ints, Floats]:
-    """The starts, inputs and values of `Rows`. A column of several inputs holds a category."""
+    """The starts, inputs and values of `SparseRows`. A column of several inputs is nominal."""
     is_indicator = widths > 1
     inputs = (firsts + is_indicator * values.T).astype(np.int32)
     values = np.where(is_indicator, 1.0, values.T)

@@ -1,7 +1,7 @@
 """Fitted members as plain arrays, which makes slicing, joining and saving them generic."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -102,6 +102,12 @@ class Members(ABC):
             for name, each in self._own().items()
         }
         return type(self)(**(self._fields() | own))
+
+    @classmethod
+    def stacked(cls, members: Iterable[Sequence[Any]]) -> Self:
+        """Join single members, each given as its part of every field, in the fields' order."""
+        parts = zip(fields(cls), zip(*members, strict=True), strict=True)
+        return cls(*(Ragged.of(p) if f.type is Ragged else np.array(p) for f, p in parts))
 
     @classmethod
     def concat(cls, parts: Sequence[Self]) -> Self:

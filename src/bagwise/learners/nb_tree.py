@@ -21,7 +21,7 @@ from bagwise.jit.casts import intp
 from bagwise.learners.bayes_tree.folds import FOLDS
 from bagwise.learners.bayes_tree.members import LEAF, NBTreeMembers
 from bagwise.learners.bayes_tree.model import fit_model
-from bagwise.learners.bayes_tree.node import MISSING, Context, Node, branches, child_node
+from bagwise.learners.bayes_tree.node import MISSING, Context, NodeRows, branches, child_node
 from bagwise.learners.bayes_tree.split import best_split
 from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.common.discretize import bits_table
@@ -81,7 +81,7 @@ def _numbers_in_leaves(size: TableSize) -> float:
 
 def _root(
     table: Table, order: Ints, draws: Draws, member: int, weight: Floats
-) -> tuple[Node, Ints]:
+) -> tuple[NodeRows, Ints]:
     """A member's rows, and the order of their copies in the root's own folds."""
     columns, drawn = draws.columns[member], draws.counts[member] > 0
     rows, number = np.flatnonzero(drawn), drawn.cumsum(dtype=np.int32) - 1
@@ -95,7 +95,7 @@ def _root(
         blocked = shuffled[values[np.flatnonzero(numeric)[-1], shuffled].argsort(kind="stable")]
     stratified = shuffled[y[shuffled].argsort(kind="stable")]
     counts = draws.counts[member, rows]
-    return Node(
+    return NodeRows(
         rows.astype(np.uint32), values, ascending, y, counts, weight[rows], blocked, stratified
     ), as_drawn
 
@@ -112,7 +112,7 @@ class _TreeGrower:
         most_values = max(len(self.xlogx), self.schema.arities.max())
         self.logs = np.log(np.arange(1.0, len(self.xlogx) + most_values + 1))
 
-    def grow(self, root: Node, as_drawn: Ints, columns: Ints) -> tuple[Array, ...]:
+    def grow(self, root: NodeRows, as_drawn: Ints, columns: Ints) -> tuple[Array, ...]:
         """One member's arrays, in the order of the fields of NBTreeMembers."""
         context = Context(
             self.schema.arities[columns], self.schema.n_classes, self.xlogx, self.logs
@@ -121,7 +121,7 @@ class _TreeGrower:
         nodes, n_numbers = [], 0
         models: list[tuple[Ints, Floats, Floats]] = []
         # A node, its share, and the parent's model, which a branch without rows uses.
-        waiting: deque[tuple[Node | None, float, int]] = deque([(root, 1.0, 0)])
+        waiting: deque[tuple[NodeRows | None, float, int]] = deque([(root, 1.0, 0)])
         while waiting:
             node, share, inherited = waiting.popleft()
             if node is None:
@@ -146,7 +146,7 @@ class _TreeGrower:
             *(np.array(used, np.int32), np.array(n_cuts), np.concatenate(cuts), np.vstack(lines)),
         )
 
-    def _choose(self, node: Node, context: Context, columns: Ints) -> tuple[int, float]:
+    def _choose(self, node: NodeRows, context: Context, columns: Ints) -> tuple[int, float]:
         """The index among the drawn columns of the node's test, or LEAF; and its threshold."""
         if len(node.blocked) < FOLDS or node.weight.sum() < _MIN_SPLIT_WEIGHT:
             return LEAF, 0.0
@@ -165,8 +165,8 @@ class _TreeGrower:
 
 
 def _divide(
-    node: Node, index: int, arity: int, threshold: float
-) -> list[tuple[Node | None, float]]:
+    node: NodeRows, index: int, arity: int, threshold: float
+) -> list[tuple[NodeRows | None, float]]:
     """Each branch's rows, if it has any, and its share."""
     branch = branches(node.values[index], arity, threshold)
     weights = np.bincount(branch - MISSING, node.weight, (arity or 2) + 1)[1:]

@@ -108,11 +108,10 @@ class PartLearner(CalibratedLearner):
             work = make_workspace(table.n_rows, n_classes)
             grower = make_grower(ranked, work, make_search(ranked, rules, n_columns), confidence)
             buffer = _make_buffer(table.n_rows, n_classes)
-            lists = [
+            return PartMembers.stacked(
                 _rule_list(grower, buffer, table.values, weight, columns)
                 for weight, columns in zip(draws.weights(table), draws.columns, strict=True)
-            ]
-            return PartMembers(*map(Ragged.of, zip(*lists, strict=True)))
+            )
 
         return fit
 

@@ -20,7 +20,7 @@ from bagwise.arrays import Indices
 from bagwise.errors import InputError
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
-from bagwise.learners.refined.conditions import Conditions, Rows, make_features
+from bagwise.learners.refined.conditions import Conditions, TrainingRows, make_features
 from bagwise.learners.refined.layout import empty_flash
 from bagwise.learners.refined.members import NODE_TYPES, RefinedMembers
 from bagwise.learners.refined.refit import AdditiveForest
@@ -89,7 +89,7 @@ class RefinedForestLearner(Learner):
             drawn = np.sort(rng.choice(drawn, most, replace=False))
         table, schema = table.take(drawn), table.schema
         weights = np.ones(len(drawn)) if table.weights is None else table.weights
-        rows = Rows(make_features(table, columns), table.y, weights / weights.mean())
+        rows = TrainingRows(make_features(table, columns), table.y, weights / weights.mean())
         job = ForestSearch(schema, self.budget, rng)
         return _as_member(
             rows.features.conditions, *fit_forest(job, rows, held_out_splits(table, rng))

@@ -7,19 +7,18 @@ with two classes they are 0 or 1. A class that the member never saw loses to eve
 import math
 from dataclasses import dataclass
 from itertools import combinations
-from numbers import Real
 
 import numpy as np
 
 from bagwise.arrays import Bools, Floats, Indices, Ints
-from bagwise.errors import InputError
+from bagwise.errors import check_positive
 from bagwise.jit import kernel
 from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.common.impute import fit_fills
 from bagwise.learners.common.inputs import (
     Coding,
+    LinearMembers,
     check_size,
-    checked_input_counts,
     code_row,
     code_rows,
     fit_scaling,
@@ -28,8 +27,8 @@ from bagwise.learners.common.inputs import (
     weighted_sum_text,
     weighted_sums,
 )
-from bagwise.learners.members import Members, Ragged, require, require_array
-from bagwise.learners.protocol import Draws, Fit
+from bagwise.learners.members import require
+from bagwise.learners.protocol import Fit
 from bagwise.learners.solvers.smo import fit_plane
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -38,17 +37,11 @@ _WIDEST_DENSE = 64  # Above this many categories, the solver gets an index, not 
 
 
 @dataclass(frozen=True, eq=False)
-class SvmMembers(Members):
+class SvmMembers(LinearMembers):
     """`planes` holds the input weights and the intercept for each pair of `seen` classes.
 
     The pairs run (0, 1), (0, 2), ..., (1, 2), ..., and a positive sum votes for the second class.
     """
-
-    columns: Ints
-    fills: Floats  # (members, drawn columns)
-    scaling: Ragged
-    seen: Bools  # (members, classes)
-    planes: Ragged
 
     def proba(self, table: Table) -> Floats:
         proba = np.zeros((len(self.columns), table.n_rows, table.schema.n_classes))
@@ -57,14 +50,7 @@ class SvmMembers(Members):
         return proba
 
     def check(self, schema: Schema) -> None:
-        n_inputs = checked_input_counts(self.columns, self.scaling, schema)
-        require_array("fills", self.fills, np.float64, self.columns.shape)
-        require_array("seen", self.seen, np.bool_, (None, schema.n_classes))
-        require_array("planes", self.planes.values, np.float64, (None,))
-        n_seen = self.seen.view(np.uint8).sum(axis=1, dtype=np.intp)
-        require(self.seen.view(np.uint8).max() == 1 and n_seen.all(), "'seen' is impossible")
-        expected = n_seen * (n_seen - 1) // 2 * (n_inputs + 1)
-        require(np.array_equal(np.diff(self.planes.starts), expected), "'planes' does not fit")
+        self.check_planes(schema, lambda n_seen: n_seen * (n_seen - 1) // 2)
         require(np.isfinite(self.planes.values).all(), "'planes' holds a value that is not finite")
 
     def describe(self, member: int, schema: Schema) -> str:
@@ -88,27 +74,14 @@ class SvmLearner(CalibratedLearner):
     C: float = 1.0
 
     def __post_init__(self) -> None:
-        if not isinstance(self.C, Real) or not 0 < float(self.C) < math.inf:
-            raise InputError(f"C must be a finite number above 0, not {self.C!r}.")
+        check_positive("C", self.C)
 
     def prepare(self, table: Table) -> Fit:
         by_class = table.y.argsort(kind="stable")
-
-        def fit(draws: Draws) -> SvmMembers:
-            parts = [
-                self._fit_member(table, by_class[weights[by_class] > 0], weights, columns)
-                for weights, columns in zip(draws.weights(table), draws.columns, strict=True)
-            ]
-            fills, scalings, seen, planes = zip(*parts, strict=True)
-            return SvmMembers(
-                draws.columns,
-                np.array(fills),
-                Ragged.of(scalings),
-                np.array(seen),
-                Ragged.of(planes),
-            )
-
-        return fit
+        return lambda draws: SvmMembers.stacked(
+            (columns, *self._fit_member(table, by_class[weights[by_class] > 0], weights, columns))
+            for weights, columns in zip(draws.weights(table), draws.columns, strict=True)
+        )
 
     def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         n, c, inputs = size.rows, size.classes, int(input_widths(schema).sum())

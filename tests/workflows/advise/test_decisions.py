@@ -207,7 +207,7 @@ def test_settings_can_be_typed_wherever_a_learner_is_named(run_cli):
         ("--learner c45(confidence=0.1", "Cannot read the settings"),
         ("--learner c45(confidance=0.1)", "Did you mean 'confidence'"),
         ("--learner c45(confidence=print(1))", "Cannot read the settings"),
-        ("--learner logistic(C=high)", "C must be a finite number"),
+        ("--learner logistic(C=high)", "C must be a number above 0"),
     ],
 )
 @pytest.mark.parametrize("command", ["size", "fit -o model"])

@@ -7,7 +7,7 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.bayes_tree.folds import Copies, Logs, misclassified
-from bagwise.learners.bayes_tree.node import Bins, Coded, Context, Node
+from bagwise.learners.bayes_tree.node import Bins, Coded, Context, NodeRows
 from bagwise.learners.common.discretize import Scratch, find_cuts, make_scratch
 
 
@@ -26,7 +26,7 @@ class Buffers(NamedTuple):
 
 
 @kernel
-def make_buffers(node: Node, coded: Coded, context: Context) -> Buffers:
+def make_buffers(node: NodeRows, coded: Coded, context: Context) -> Buffers:
     (n_rows, n_numeric), n_items, size = (
         coded.item_of.shape,
         coded.item_starts[-1],

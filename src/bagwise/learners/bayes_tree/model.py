@@ -5,14 +5,14 @@ import numpy as np
 from bagwise.arrays import Floats, Ints
 from bagwise.jit import kernel
 from bagwise.learners.bayes_tree.members import n_lines
-from bagwise.learners.bayes_tree.node import Context, Node, is_whole
+from bagwise.learners.bayes_tree.node import Context, NodeRows, is_whole
 from bagwise.learners.common.discretize import column_cuts
 from bagwise.learners.common.value_order import cuts_below, n_known
 from bagwise.learners.naive_bayes import log_frequencies
 
 
 @kernel
-def fit_model(node: Node, context: Context) -> tuple[Ints, Floats, Floats]:
+def fit_model(node: NodeRows, context: Context) -> tuple[Ints, Floats, Floats]:
     """The number of cuts in each column, the cuts and the lines."""
     n_cuts, cuts = _discretise(node, context)
     size = 1
@@ -37,7 +37,7 @@ def fit_model(node: Node, context: Context) -> tuple[Ints, Floats, Floats]:
 
 
 @kernel
-def _discretise(node: Node, context: Context) -> tuple[Ints, Floats]:
+def _discretise(node: NodeRows, context: Context) -> tuple[Ints, Floats]:
     n_cuts, cuts = np.zeros(len(context.arities), dtype=np.int32), np.empty(node.order.size)
     xlogx = context.xlogx[: len(context.xlogx) * is_whole(node)]
     numeric, size = 0, 0

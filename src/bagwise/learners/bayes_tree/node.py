@@ -26,7 +26,7 @@ class Context(NamedTuple):
     logs: Floats  # log(i + 1) for whole weights i
 
 
-class Node(NamedTuple):
+class NodeRows(NamedTuple):
     rows: Array  # their numbers in the table
     values: Floats  # (drawn columns, rows)
     order: Ints  # (numeric columns, rows): ascending, with missing values last
@@ -59,7 +59,7 @@ class Coded(NamedTuple):
 
 
 @kernel(borrow=True)
-def is_whole(node: Node) -> bool:
+def is_whole(node: NodeRows) -> bool:
     whole = True
     for row in range(len(node.y)):
         whole &= node.weight[row] == node.counts[row]
@@ -75,7 +75,7 @@ def branches(x: Floats, arity: int, threshold: float) -> Ints:
 
 
 @kernel
-def child_node(node: Node, branch: Ints, chosen: int, share: float) -> Node:
+def child_node(node: NodeRows, branch: Ints, chosen: int, share: float) -> NodeRows:
     """The rows of one branch, and a share of those whose value is missing."""
     rows, number = np.empty(len(branch), dtype=np.uint32), np.empty(len(branch), dtype=np.int32)
     n_rows, n_copies = 0, 0
@@ -83,7 +83,7 @@ def child_node(node: Node, branch: Ints, chosen: int, share: float) -> Node:
         kept = (branch[row] == chosen) | (branch[row] == MISSING)
         rows[n_rows], number[row] = row, n_rows if kept else -1
         n_rows, n_copies = n_rows + kept, n_copies + kept * node.counts[row]
-    child = Node(
+    child = NodeRows(
         np.empty(n_rows, dtype=np.uint32),
         np.empty((len(node.values), n_rows)),
         np.empty((len(node.order), n_rows), dtype=np.int32),
@@ -118,7 +118,7 @@ def _renumber(rows: Ints, number: Ints, out: Ints) -> None:
 
 
 @kernel
-def encode(node: Node, arities: Ints) -> Coded:
+def encode(node: NodeRows, arities: Ints) -> Coded:
     n_numeric, n_rows = node.order.shape
     items, starts = empty_items(n_numeric * (n_rows + 1)), np.zeros(n_numeric + 1, dtype=np.intp)
     item_of, own = np.empty((n_rows, n_numeric), np.uint32), np.empty(n_rows, np.uint32)

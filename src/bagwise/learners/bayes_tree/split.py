@@ -11,7 +11,7 @@ from bagwise.learners.bayes_tree.node import (
     MISSING,
     Coded,
     Context,
-    Node,
+    NodeRows,
     branches,
     encode,
     is_whole,
@@ -23,7 +23,7 @@ _TIE = 1e-9  # Errors closer than this are equal, and the first candidate wins.
 
 @kernel
 def best_split(
-    node: Node, context: Context, columns: Indices, thresholds: Floats, limit: float
+    node: NodeRows, context: Context, columns: Indices, thresholds: Floats, limit: float
 ) -> tuple[int, float]:
     """The first of `columns` with the least error below `limit`, or -1; and the new limit.
 
@@ -50,7 +50,7 @@ def best_split(
 
 
 @kernel(borrow=True)
-def _fold_in_blocks(node: Node, buffers: Buffers) -> tuple[int, int]:
+def _fold_in_blocks(node: NodeRows, buffers: Buffers) -> tuple[int, int]:
     """Load all rows. As in WEKA, a node's own folds are blocks of consecutive copies."""
     for row in range(len(node.y)):
         buffers.rows[row] = row
@@ -66,7 +66,7 @@ def _fold_in_blocks(node: Node, buffers: Buffers) -> tuple[int, int]:
 
 @kernel
 def _split_error(
-    node: Node,
+    node: NodeRows,
     coded: Coded,
     context: Context,
     buffers: Buffers,
@@ -123,7 +123,7 @@ def _list_rows(branch: Ints, child: int, rows: Array) -> int:
 
 @kernel(borrow=True)
 def _fold_stratified(
-    node: Node, branch: Ints, child: int, share: float, buffers: Buffers
+    node: NodeRows, branch: Ints, child: int, share: float, buffers: Buffers
 ) -> tuple[int, int]:
     """List a child's rows, assign its copies to stratified folds, and count both."""
     (rows, folds, weights), size = buffers.copies, 0
@@ -139,7 +139,7 @@ def _fold_stratified(
 
 @kernel(borrow=True)
 def _sum_items(
-    node: Node, coded: Coded, branch: Ints, child: int, share: float, buffers: Buffers
+    node: NodeRows, coded: Coded, branch: Ints, child: int, share: float, buffers: Buffers
 ) -> None:
     amounts = buffers.amounts
     for item in range(len(amounts)):

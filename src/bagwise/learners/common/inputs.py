@@ -5,14 +5,16 @@ nominal column with more has an indicator for each. A member's *scaling* is a ce
 per input, which map the range of its own rows to [-1, 1].
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Floats, Indices, Ints
+from bagwise.arrays import Bools, Floats, Indices, Ints
 from bagwise.errors import InputError
 from bagwise.jit import kernel
-from bagwise.learners.members import Ragged, require, require_array, require_below
+from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.table.limits import MAX_VALUES
 from bagwise.table.schema import Schema
 
@@ -26,6 +28,29 @@ class Coding(NamedTuple):
     widths: Ints  # The number of inputs of each column of the *table*.
     fills: Floats  # The imputed value of each drawn column. NaN makes its inputs 0.
     scaling: Floats  # (inputs, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearMembers(Members):
+    """Each of a member's planes is a weight for every input, and then an intercept."""
+
+    columns: Ints
+    fills: Floats  # (members, drawn columns)
+    scaling: Ragged
+    seen: Bools  # (members, classes)
+    planes: Ragged
+
+    def check_planes(self, schema: Schema, n_planes: Callable[[Indices], Indices]) -> None:
+        """`n_planes` is a function of the number of classes that a member saw."""
+        n_inputs = checked_input_counts(self.columns, self.scaling, schema)
+        require_array("fills", self.fills, np.float64, self.columns.shape)
+        require(np.isfinite(self.fills).all(), "'fills' holds a value that is not finite")
+        require_array("seen", self.seen, np.bool_, (None, schema.n_classes))
+        n_seen = np.count_nonzero(self.seen, axis=1)
+        require(self.seen.view(np.uint8).max() == 1 and n_seen.all(), "'seen' is impossible")
+        require_array("planes", self.planes.values, np.float64, (None,))
+        expected = n_planes(n_seen) * (n_inputs + 1)
+        require(np.array_equal(np.diff(self.planes.starts), expected), "'planes' does not fit")
 
 
 def input_widths(schema: Schema) -> Ints:

@@ -40,14 +40,14 @@ class Features(NamedTuple):
     ranks: Array  # (features, rows), uint8
 
 
-class Rows(NamedTuple):
+class TrainingRows(NamedTuple):
     features: Features
     y: Ints
     weights: Floats
 
-    def take(self, rows: Indices) -> "Rows":
+    def take(self, rows: Indices) -> "TrainingRows":
         features = self.features._replace(ranks=self.features.ranks.take(rows, axis=1))
-        return Rows(features, self.y[rows], self.weights[rows])
+        return TrainingRows(features, self.y[rows], self.weights[rows])
 
 
 def make_features(table: Table, columns: Ints) -> Features:

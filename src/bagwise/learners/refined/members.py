@@ -36,7 +36,7 @@ NODE_TYPES = {
 }
 
 
-class Node(NamedTuple):
+class RefinedNode(NamedTuple):
     link: int
     column: int
     key: float
@@ -67,8 +67,10 @@ class RefinedMembers(Members):
             _add_trees(own, rows, table.schema.arities, sizes, *nodes)
         return softmax(scores * self.steps[:, None, None])
 
-    def trees(self, member: int) -> Iterator[list[Node]]:
-        nodes = map(Node, *(getattr(self, name).part(member).tolist() for name in NODE_TYPES))
+    def trees(self, member: int) -> Iterator[list[RefinedNode]]:
+        nodes = map(
+            RefinedNode, *(getattr(self, name).part(member).tolist() for name in NODE_TYPES)
+        )
         return (list(islice(nodes, 2 * size + 1)) for size in self.sizes.part(member).tolist())
 
     def check(self, schema: Schema) -> None:

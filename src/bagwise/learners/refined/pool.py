@@ -9,7 +9,7 @@ from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.learners.protocol import Draws
 from bagwise.learners.random_tree import RandomTreeLearner
-from bagwise.learners.refined.conditions import Features, Rows
+from bagwise.learners.refined.conditions import Features, TrainingRows
 from bagwise.learners.tree.grow import grow_trees
 from bagwise.learners.tree.ranks import rank_table
 from bagwise.table.schema import Column, Schema
@@ -41,7 +41,7 @@ class Trees(NamedTuple):
         return leaves
 
 
-def grow_pool(rows: Rows, n_trees: int, rng: np.random.Generator) -> Trees:
+def grow_pool(rows: TrainingRows, n_trees: int, rng: np.random.Generator) -> Trees:
     """Trees of several depths and degrees of randomness, each on a small bootstrap sample."""
     if (most := _MOST_CELLS // len(rows.features.ranks)) < len(rows.y):
         rows = rows.take(rng.choice(len(rows.y), most, replace=False))

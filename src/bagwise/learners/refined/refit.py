@@ -11,7 +11,7 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.jit import kernel
 from bagwise.jit.casts import uintp
-from bagwise.learners.refined.conditions import Rows
+from bagwise.learners.refined.conditions import TrainingRows
 from bagwise.learners.refined.layout import VALUE_BITS
 from bagwise.learners.refined.pool import MOST_NODES, Trees
 from bagwise.tasks import stop_if_abandoned
@@ -40,16 +40,18 @@ class AdditiveForest(NamedTuple):
         _add_leaves(leaves, self.trees.starts, self.classes, self.values, scores)
         return scores
 
-    def refitted(self, leaves: Array, rows: Rows, ridge: Ridge, sweeps: int) -> Self:
+    def refitted(self, leaves: Array, rows: TrainingRows, ridge: Ridge, sweeps: int) -> Self:
         return self._descend(leaves, rows, ridge, sweeps, 0.0)
 
-    def rounded(self, leaves: Array, rows: Rows, ridge: Ridge) -> tuple[Self, float]:
+    def rounded(self, leaves: Array, rows: TrainingRows, ridge: Ridge) -> tuple[Self, float]:
         """Make the values multiples of a step. Later trees make up for the rounding of earlier."""
         sizes = np.abs(self.values[self.trees.links == 0])
         step = max(_SMALLEST_STEP, np.quantile(sizes, _UNCLIPPED) / ~_LOWEST if len(sizes) else 0)
         return self._descend(leaves, rows, ridge, 2, float(step)), step
 
-    def _descend(self, leaves: Array, rows: Rows, ridge: Ridge, sweeps: int, step: float) -> Self:
+    def _descend(
+        self, leaves: Array, rows: TrainingRows, ridge: Ridge, sweeps: int, step: float
+    ) -> Self:
         values, bias = self.values.copy(), self.bias.copy()
         proba, totals = softmax(self.scores(leaves)), np.bincount(rows.y, rows.weights, len(bias))
         model = self.trees.starts, self.classes, values, values * (not ridge.to_zero)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Indices
-from bagwise.learners.refined.conditions import Rows
+from bagwise.learners.refined.conditions import TrainingRows
 from bagwise.learners.refined.layout import empty_flash
 from bagwise.learners.refined.pool import Trees, grow_pool
 from bagwise.learners.refined.refit import AdditiveForest, Ridge, softmax
@@ -39,7 +39,7 @@ class ForestSearch(NamedTuple):
     def empty(self) -> int:
         return empty_flash(self.schema.n_classes)
 
-    def pool(self, rows: Rows) -> Trees:
+    def pool(self, rows: TrainingRows) -> Trees:
         """Grow the candidate trees. A tiny budget holds few trees, so it gets a smaller pool."""
         return grow_pool(rows, int(np.clip((self.budget - self.empty) // 2, *_POOL)), self.rng)
 
@@ -52,8 +52,8 @@ class ForestSearch(NamedTuple):
 
 
 class _Fold(NamedTuple):
-    train: Rows
-    held: Rows
+    train: TrainingRows
+    held: TrainingRows
     pool: Trees
 
 
@@ -63,7 +63,7 @@ class _Trial(NamedTuple):
 
 
 def fit_forest(
-    job: ForestSearch, rows: Rows, splits: list[tuple[Indices, Indices]]
+    job: ForestSearch, rows: TrainingRows, splits: list[tuple[Indices, Indices]]
 ) -> tuple[AdditiveForest, float, float]:
     """Return the forest, the step to which its leaves are rounded, and the scale of its scores."""
     shrinkage, flash, ridge, sharpness = FAST, float(job.budget), Ridge(1.0), 1.0

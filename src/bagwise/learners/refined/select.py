@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bagwise.arrays import Array, Bools, Singles
-from bagwise.learners.refined.conditions import Rows
+from bagwise.learners.refined.conditions import TrainingRows
 from bagwise.learners.refined.layout import leaf_bits, refined_flash
 from bagwise.learners.refined.pool import MOST_NODES, Trees
 from bagwise.learners.refined.rate import (
@@ -43,7 +43,12 @@ class TreeSelector:
     """A forest that grows on some rows. A new leaf takes the share `shrinkage` of a Newton step."""
 
     def __init__(
-        self, pool: Trees, rows: Rows, schema: Schema, shrinkage: float, rng: np.random.Generator
+        self,
+        pool: Trees,
+        rows: TrainingRows,
+        schema: Schema,
+        shrinkage: float,
+        rng: np.random.Generator,
     ) -> None:
         self.pool, self.rows, self.schema, self.rng = pool, rows, schema, rng
         self.shrinkage = shrinkage

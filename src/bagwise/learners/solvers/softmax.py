@@ -25,7 +25,7 @@ _TOLERANCE = 1e-10  # The fall in loss that is still to come, for each row.
 _SUFFICIENT_FALL = 1e-4
 
 
-class Rows(NamedTuple):
+class SparseRows(NamedTuple):
     """Row i has the inputs and values from `starts[i]`. Its other inputs are 0."""
 
     starts: Indices
@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     weights: Floats
 
 
-def fit_softmax(rows: Rows, n_inputs: int, penalty: float) -> Floats:
+def fit_softmax(rows: SparseRows, n_inputs: int, penalty: float) -> Floats:
     """Minimise the weighted log loss plus penalty/2 times the squares of all but the intercepts."""
     total = rows.weights.sum()
     prior = np.bincount(rows.y, rows.weights) / total
@@ -81,7 +81,7 @@ def fit_softmax(rows: Rows, n_inputs: int, penalty: float) -> Floats:
 
 @kernel(borrow=True)
 def _add_gradient(
-    rows: Rows, weights: Floats, penalty: float, means: Floats, sums: Floats, gradient: Floats
+    rows: SparseRows, weights: Floats, penalty: float, means: Floats, sums: Floats, gradient: Floats
 ) -> float:
     """Return the objective. The gradient is that for centred inputs."""
     starts, inputs, values, y, row_weights = rows
