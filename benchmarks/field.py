@@ -1,20 +1,17 @@
-"""Four real jobs, done with default options and scored on rows that bagwise never saw."""
+"""Two real jobs, done with default options and scored on rows that bagwise never saw."""
 
 import warnings
 
 import click
 import numpy as np
-from scipy.signal import lfilter
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import train_test_split
 
 import bagwise
-from bagwise.validation.checks.leaks import find_leaks
 from benchmarks.baselines import baselines
-from benchmarks.reference import data_path, load_frame, load_table, public_names
+from benchmarks.reference import load_frame
 
 SPLITS = 5
-SERIES, SERIES_ROWS, PERIOD_ROWS = 100, 1_500, 100
 
 
 def beside_the_peers(name, options, ours, theirs):
@@ -52,72 +49,7 @@ def mammography():
     )
 
 
-def on_later_files(name, option, column, files):
-    X, y = bagwise.read_data(data_path(name))
-    advice = bagwise.advise(X.drop(columns=column), y, **{option: X[column]})
-    later = (bagwise.read_data(data_path(name).with_name(each)) for each in files)
-    print(
-        f"{name}: {advice.choice}; promised {advice.score:.2%}",
-        "({:.2%} to {:.2%});".format(*advice.score_interval),
-        *(f"{1 - advice.model.score(*each):.2%}" for each in later),
-    )
-
-
-def occupancy():
-    on_later_files("occupancy", "time", "date", ["datatest.txt", "datatest2.txt"])
-
-
-def activity():
-    on_later_files("activity", "groups", "user", ["test.csv"])
-
-
-def drifting(kind, rng):
-    """Columns with a memory, and a class that follows them by weights that change."""
-    n = SERIES_ROWS + PERIOD_ROWS
-    X = lfilter([0.44], [1, -0.9], rng.normal(size=(n, 5)), axis=0)
-    noise = lfilter([0.22], [1, -0.9], rng.normal(size=n))
-    change = {
-        "none": np.zeros((n, 5)),
-        "random walk": 0.03 * rng.normal(size=(n, 5)).cumsum(axis=0),
-        "trend": np.linspace(0, 1.5, n)[:, None] * rng.normal(size=5),
-        "jumps": ((rng.random((n, 1)) < 0.003) * 0.6 * rng.normal(size=(n, 5))).cumsum(axis=0),
-    }[kind]
-    return X, 1 * ((X * (rng.normal(size=5) + change)).sum(axis=1) + noise > 0)
-
-
-def drift():
-    print("| Drift | Covers, in order | Median width | Covers, shuffled |\n|---|--:|--:|--:|")
-    for kind in ("none", "random walk", "trend", "jumps"):
-        rng, found = np.random.default_rng(0), []
-        for _ in range(SERIES):
-            X, y = drifting(kind, rng)
-            past, options = (X[:SERIES_ROWS], y[:SERIES_ROWS]), {"pool": 10, "n_jobs": 1}
-            for in_order in (True, False):
-                advice = bagwise.advise(
-                    *past, learners="logistic,reptree", in_order=in_order, **options
-                )
-                error = 1 - advice.model.score(X[SERIES_ROWS:], y[SERIES_ROWS:])
-                low, high = advice.score_interval
-                found.append((low <= error <= high, high - low))
-        (covers, width), (shuffled, _) = np.transpose(np.reshape(found, (-1, 2, 2)), (1, 2, 0))
-        middle = f"{100 * np.median(width):.0f} points"
-        print(f"| {kind} | {covers.mean():.0%} | {middle} | {shuffled.mean():.0%} |")
-
-
-def warned():
-    rng = np.random.default_rng(0)
-    tables = {name: load_table(name) for name in [*public_names(), "occupancy", "activity"]}
-    as_given = {name: str(find_leaks(table)) for name, table in tables.items()}
-    for option in ("--in-order", "--group"):
-        print(f"{option}:", *(name for name, text in as_given.items() if option in text))
-    shuffled = [
-        each.take(rng.permutation(each.n_rows)) for each in tables.values() for _ in range(5)
-    ]
-    count = sum("--in-order" in str(find_leaks(each)) for each in shuffled)
-    print(f"--in-order on {count} of {len(shuffled)} shuffled tables")
-
-
-PARTS = {each.__name__: each for each in (telco, mammography, occupancy, activity, drift, warned)}
+PARTS = {each.__name__: each for each in (telco, mammography)}
 
 
 @click.command(help=__doc__)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.schemes import Recipe, single_recipe
@@ -43,3 +44,19 @@ def fit_single(learner, table, seed=0):
 
 def fit_bag(learner, table, members=10, seed=0):
     return Trainer(Recipe(as_learner(learner)), table, seed).fit(range(members))
+
+
+def sensors(rows=1500, seed=0):
+    """Slow series, of which only the first tells the class. The others tell the time."""
+    rng = np.random.default_rng(seed)
+    slow = lfilter([0.2], [1, -0.98], rng.normal(size=(rows, 6)), axis=0)
+    return pd.DataFrame(slow[:, :5], columns=list("abcde")), 1 * (slow[:, 0] + slow[:, 5] > 0)
+
+
+def people(count, rows=900):
+    """Shuffled rows of people, who have habits in every column and a leaning to one class."""
+    rng = np.random.default_rng(0)
+    person = rng.integers(count, size=rows)
+    X = rng.normal(size=(count, 8))[person] + 0.4 * rng.normal(size=(rows, 8))
+    y = X[:, 0] + rng.normal(size=count)[person] + 0.5 * rng.normal(size=rows) > 0
+    return pd.DataFrame(X).add_prefix("x"), 1 * y, person

@@ -6,6 +6,7 @@ SCHEME = "bagging"
 COMBINE = "average"
 EFFORT = "normal"
 LEARNER = "tree"
+VALIDATION = "auto"
 POOL = 50
 SEED = 0
 ALL_CORES = -1

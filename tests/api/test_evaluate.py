@@ -37,11 +37,11 @@ def test_the_interval_covers_the_true_error_and_widens_for_groups(model):
     ends = [bagwise.evaluate(model, X[k::60], y[k::60]).score_interval for k in range(60)]
     assert np.mean([low <= truth <= high for low, high in ends]) >= 0.9
     copies = np.arange(50).repeat(10)
-    plain, grouped = (
-        np.ptp(bagwise.evaluate(model, X.iloc[copies], y.iloc[copies], groups=each).score_interval)
-        for each in (None, copies)
+    once, found, grouped = (
+        np.ptp(bagwise.evaluate(model, X.iloc[rows], y.iloc[rows], groups=groups).score_interval)
+        for rows, groups in [(np.arange(500), None), (copies, None), (copies, copies)]
     )
-    assert grouped > 2.5 * plain
+    assert min(found, grouped) > 2.5 * once
 
 
 def test_a_saved_model_is_scored_by_its_own_metric_unless_told_otherwise(run_cli, tmp_path):

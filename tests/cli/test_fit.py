@@ -18,6 +18,13 @@ def model(tmp_path):
 def test_fit_saves_what_it_reports(run_cli, model):
     options = ["--learner", "J48", "--members", 4, "--scheme", "subspace", "--combine", "weighted"]
     assert json.loads(run_cli("fit", "iris", *options, "--json", "-o", model).stdout) == {
+        "validation": {
+            "kind": "shuffled",
+            "column": None,
+            "declared": False,
+            "shuffled_score": None,
+        },
+        "ignored": {},
         "rows": 150,
         "columns": 4,
         "learner": "c45",

@@ -62,4 +62,5 @@ def test_a_foreign_member_that_raises_is_named(run_cli):
 def test_the_json_holds_the_warnings(run_cli, tmp_path):
     (tmp_path / "rows.csv").write_text("id;y\n" + "".join(f"{n};{n // 20}\n" for n in range(40)))
     found = json.loads(run_cli("select", tmp_path / "rows.csv", "--pool", 10, "--json").stdout)
-    assert all(word in " ".join(found["warnings"]) for word in ("separator", "--ignore id"))
+    assert "separator" in " ".join(found["warnings"])
+    assert list(found["ignored"]) == ["id"]

@@ -154,14 +154,13 @@ def test_id_is_left_out_with_a_note(column):
     found, notes = column(ids)
     assert found is None
     assert "Left out column 'v'" in notes
-    assert "--group" not in notes
     assert len(column(ids, nominal="v")[0].cat.categories) == 30
 
 
-def test_repeating_key_is_pointed_at_group_and_serves_as_one(write, read):
+def test_repeating_key_is_kept_aside_and_serves_as_groups(write, read):
     rows = [f"Customer {row // 2},{row % 7},{'ab'[row % 2]}" for row in range(1200)]
     path = write(["customer name,x,class", *rows])
-    assert "--group 'customer name'" in read(path)[2]
+    assert len(set(read_table(path).keys["customer name"])) == 600
     table = read_table(path, group="customer name")
     assert table.schema.names == ("x",)
     assert table.source is None

@@ -66,7 +66,7 @@ SAME_TABLE = {
     "total": (saved() + "Total,42,,\n", "line 14, which begins with 'Total'"),
     "Excel's hint": ("sep=;\n" + saved(sep=";"), ""),
     "code fence": ("```csv\n" + saved() + "```\n", "line 2 as the header"),
-    "pandas' index": (X.assign(**{"class": Y}).to_csv(), "unnamed first column"),
+    "pandas' index": (X.assign(**{"class": Y}).to_csv(), "a row number"),
     "all at once": (("Häuser;;;\n\n" + GERMAN).replace("\n", "\r\n").encode("cp1252"), "line 3"),
 }
 

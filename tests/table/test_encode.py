@@ -97,15 +97,20 @@ DAYS = pd.date_range("2024-01-01", periods=20).repeat(3)
         (DAYS.strftime("%Y-%m-%d"), "dates as text"),
         (DAYS.strftime("%d.%m.%Y"), "dates as text"),
         (DAYS.strftime("%m/%d/%y"), "dates as text"),
-        ([f"C{row}" for row in range(60)], "an ID or free text"),
     ],
 )
-def test_dates_and_ids_do_not_become_categories_in_silence(cells, doubt, recwarn):
+def test_dates_do_not_become_categories_in_silence(cells, doubt, recwarn):
     X, y = pd.DataFrame({"seen": cells}), [0, 1] * 30
     make_table(X.astype("category"), y)
     assert not recwarn
     with pytest.warns(BagwiseWarning, match=f"'seen' .*{doubt}"):
         make_table(X, y)
+
+
+def test_a_text_id_is_blank_among_the_predictors_and_kept_as_a_key():
+    table = make_table(pd.DataFrame({"seen": [f"C{row}" for row in range(60)]}), [0, 1] * 30)
+    assert np.isnan(table.values).all()
+    assert len(set(table.keys["seen"])) == 60
 
 
 @pytest.mark.parametrize("shuffled", ["y", "weights", "groups"])

@@ -7,6 +7,7 @@ from bagwise.analysis.paired_tests import MeanTest, corrected_t_test
 from bagwise.arrays import Floats
 
 _LARGEST_CORRELATION = 0.7
+_RECENT = 3
 
 
 def mean_in_order(series: Floats) -> MeanTest:
@@ -20,13 +21,8 @@ def mean_in_order(series: Floats) -> MeanTest:
     return corrected_t_test(series, 2 * correlation / (1 - correlation) / n)
 
 
-def next_value_interval(series: Floats) -> tuple[float, float]:
-    """A 95% interval of the next value, whether the series varies about a level or drifts."""
+def next_value_top(series: Floats, in_order: bool = True) -> float:
+    """The upper end of the next value's 95% interval. A recent rise is taken to last."""
     n = len(series)
-    t = special.stdtrit(n - 1, 0.975)
-    about_level = t * series.std(ddof=1) * np.sqrt(1 + 1 / n)
-    from_last = t * np.sqrt(np.mean(np.diff(series) ** 2))
-    return (
-        min(series.mean() - about_level, series[-1] - from_last),
-        max(series.mean() + about_level, series[-1] + from_last),
-    )
+    level = max(series.mean(), series[-_RECENT:].mean()) if in_order else series.mean()
+    return float(level + special.stdtrit(n - 1, 0.975) * series.std(ddof=1) * np.sqrt(1 + 1 / n))

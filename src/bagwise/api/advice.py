@@ -39,6 +39,9 @@ def advise(
     groups: Any = None,
     time: Any = None,
     in_order: bool = False,
+    validation: str = defaults.VALIDATION,
+    ignore: Any = (),
+    use: Any = (),
     sample_weight: Any = None,
     save: PathLike | None = None,
     report: PathLike | None = None,
@@ -81,12 +84,20 @@ def advise(
         "full" never samples rows or leaves a learner out.
     pool : int, optional
         The members to fit in each fold, from 10 to 300. By default 50, or fewer if they are slow.
-    groups : array-like, optional
-        One label a row. A group stays on one side of every fold and is drawn whole into bags.
-    time : array-like, optional
-        One date or number a row. Each fold then trains on the past and tests on the future.
+    groups : str or array-like, optional
+        A column's name, or one label a row. A group stays on one side of every fold and is drawn
+        whole into bags.
+    time : str or array-like, optional
+        A column's name, or one date or number a row. Each fold then trains on the past and tests
+        on the future.
     in_order : bool, default=False
         The same, for rows that are already in order of time.
+    validation : {"auto", "shuffled"}, default="auto"
+        Without groups or a time, "auto" measures whether the rows depend on each other, and if so
+        chooses folds that keep them together.
+    ignore, use : str or list, default=()
+        Columns to leave out, and columns to keep although they look like IDs. An array's are given
+        by position.
     sample_weight : array-like, optional
         One weight a row, for both training and scoring.
     save, report : path, optional
@@ -121,6 +132,7 @@ def advise(
         effort=effort,
         pool=pool,
         budget=budget,
+        validation=validation,
         seed=as_seed(random_state),
         n_jobs=n_jobs,
     )
@@ -129,7 +141,11 @@ def advise(
         for learner in named.values():
             check_savable(learner)
     data = load(
-        named.values(), X, y, [save, report], RowRoles(sample_weight, groups, time, in_order)
+        named.values(),
+        X,
+        y,
+        [save, report],
+        RowRoles(sample_weight, groups, time, in_order, ignore, use),
     )
     if learners is None and scheme == defaults.SCHEME and max_flash is None:
         named |= learners_for(data.table)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.tables import rows_for, table_for
@@ -19,10 +20,11 @@ from bagwise.learners.protocol import Learner
 from bagwise.model_file.file import can_save
 from bagwise.readers.aligned import read_labelled
 from bagwise.readers.data_file import DataFile
+from bagwise.readers.options import find_column
 from bagwise.readers.read import read_table
 from bagwise.records import Result
-from bagwise.table.convert import matrix_numbers
-from bagwise.table.encode import make_table
+from bagwise.table.convert import as_rows, matrix_numbers
+from bagwise.table.encode import column_names, make_table
 from bagwise.table.labelled import align_labelled
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
@@ -37,44 +39,58 @@ class Data(NamedTuple):
     table: Table
     title: str
     warnings: tuple[str, ...]
+    column: str | None = None  # The one that was given for the time or the groups.
 
     def about(self, result: AnyResult) -> AnyResult:
         """The result, with this table's name and warnings."""
         found: Any = result
+        if self.column is not None and hasattr(found, "validation"):
+            found = replace(found, validation=replace(found.validation, column=self.column))
         return replace(found, title=self.title, warnings=self.warnings + found.warnings)
 
 
 class RowRoles(NamedTuple):
-    """What the caller says about each row, beside its class."""
+    """What the caller says about the rows and columns. `groups` and `time` may name a column."""
 
     weights: Any = None
     groups: Any = None
     time: Any = None
     in_order: bool = False
+    ignore: Any = ()
+    use: Any = ()
 
-    def per_row(self) -> dict[str, Any]:
-        return {"weights": self.weights, "groups": self.groups, "times": self.time}
+    def per_row(self, X: Any) -> dict[str, Any]:
+        groups, times = (
+            pd.DataFrame(as_rows(X)).iloc[:, _positions(X, each)[0]] if _is_name(each) else each
+            for each in (self.groups, self.time)
+        )
+        return {"weights": self.weights, "groups": groups, "times": times}
+
+    def column(self, X: Any) -> str | None:
+        """The name of the column that forms the folds."""
+        if isinstance(X, DataFile):
+            return X.options.get("time") or (None if self.in_order else X.options.get("group"))
+        role = self.time if self.in_order or self.time is not None else self.groups
+        name = role if _is_name(role) else getattr(role, "name", None)
+        return None if name is None else str(name)
 
 
 def load(
     learners: Iterable[Learner], X: Any, y: Any, outputs: Iterable[PathLike | None], roles: RowRoles
 ) -> Data:
     """Check the workflow's `outputs`, then encode (X, y), or read X if it is a DataFile."""
-    learners, per_row = list(learners), roles.per_row()
+    learners = list(learners)
 
     def table() -> Table:
         if isinstance(X, DataFile):
             return _from_file(learners, X)
-        try:
-            return table_for(learners, X, partial(make_table, X, y, **per_row))
-        except InputError:
-            if any(map(can_save, learners)):
-                raise
-        # The user's own pipelines may cope with values that bagwise cannot encode, such as text.
-        return make_table(X, y, **per_row, encode=False)
+        return _from_memory(learners, as_rows(X), y, roles)
 
     # A bag draws as many rows as there are, so the single model's must weigh as much in all.
-    return _load(lambda: with_mean_weight_one(table()), X, outputs, roles)
+    data = _load(lambda: with_mean_weight_one(table()), X, outputs, roles)
+    if any(each.picks_columns for each in learners):
+        return data._replace(table=replace(data.table, used=data.table.schema.names))
+    return data
 
 
 def load_labelled(
@@ -86,10 +102,45 @@ def load_labelled(
         if isinstance(X, DataFile):
             sparse = model.recipe.learner.takes_sparse
             return read_labelled(X.source, model.schema, sparse=sparse, **X.options)
-        align = partial(align_labelled, model.schema, X, y, **roles.per_row())
+        align = partial(align_labelled, model.schema, X, y, **roles.per_row(X))
         return rows_for(model, X, align).without_source()
 
     return _load(table, X, outputs, roles)
+
+
+def _from_memory(learners: list[Learner], X: Any, y: Any, roles: RowRoles) -> Table:
+    names, per_row = column_names(X), roles.per_row(X)
+    unused = _positions(X, roles.ignore) + _positions(X, list(filter(_is_name, roles[1:3])))
+    if len(set(unused)) == len(names) > 0:
+        raise InputError("No column is left to learn from.")
+    if unused and isinstance(X, pd.DataFrame):  # Their values need not be fit to encode.
+        X = X.copy(deep=False)
+        for at in unused:
+            X.isetitem(at, np.zeros(len(X)))
+    used = [names[at] for at in _positions(X, roles.use)]
+    make = partial(make_table, X, y, **per_row, used=used)
+    try:
+        table = table_for(learners, X, make)
+    except InputError:
+        if any(map(can_save, learners)):
+            raise
+        # The user's own pipelines may cope with values that bagwise cannot encode, such as text.
+        table = make(encode=False)
+    return table.without({names[at] for at in unused})
+
+
+def _is_name(role: Any) -> bool:
+    return isinstance(role, str | int)
+
+
+def _positions(X: Any, wanted: Any) -> list[int]:
+    """Of one column or several, given by name or, where the columns have none, by number."""
+    wanted = [wanted] if _is_name(wanted) else list(() if wanted is None else wanted)
+    names = column_names(as_rows(X)) if wanted else []
+    spelt = (
+        f"x{each}" if f"x{each}" in names and str(each) not in names else each for each in wanted
+    )
+    return [names.index(find_column(each, names)) for each in spelt]
 
 
 def _from_file(learners: list[Learner], file: DataFile) -> Table:
@@ -124,7 +175,7 @@ def _load(
     elif table.times is not None:
         table = table.take(np.argsort(table.times, kind="stable"))
     ours = tuple(str(each.message) for each in caught if each.category is BagwiseWarning)
-    return Data(table, Path(X.source).name if is_file else "Your table", ours)
+    return Data(table, Path(X.source).name if is_file else "Your table", ours, roles.column(X))
 
 
 def _check_not_code(output: Path) -> None:

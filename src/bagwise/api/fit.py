@@ -41,6 +41,9 @@ def fit_model(
     groups: Any = None,
     time: Any = None,
     in_order: bool = False,
+    validation: str = defaults.VALIDATION,
+    ignore: Any = (),
+    use: Any = (),
     sample_weight: Any = None,
     output: PathLike | None = None,
     random_state: Any = defaults.SEED,
@@ -85,10 +88,11 @@ def fit_model(
         scheme=scheme,
         combine=combine,
         effort=effort,
+        validation=validation,
         seed=as_seed(random_state),
         n_jobs=n_jobs,
     )
-    roles = RowRoles(sample_weight, groups, time, in_order)
+    roles = RowRoles(sample_weight, groups, time, in_order, ignore, use)
     return as_estimator(
         fit(learner, X, y, options, roles, members, select, output, progress).ensemble
     )

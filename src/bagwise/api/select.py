@@ -28,6 +28,9 @@ def selection_curve(
     groups: Any = None,
     time: Any = None,
     in_order: bool = False,
+    validation: str = defaults.VALIDATION,
+    ignore: Any = (),
+    use: Any = (),
     sample_weight: Any = None,
     random_state: Any = defaults.SEED,
     n_jobs: int | None = defaults.ALL_CORES,
@@ -60,10 +63,11 @@ def selection_curve(
         scheme=scheme,
         combine=combine,
         pool=pool,
+        validation=validation,
         seed=as_seed(random_state),
         n_jobs=n_jobs,
     )
     name, learner = one_learner(learner)
-    data = load([learner], X, y, [], RowRoles(sample_weight, groups, time, in_order))
+    data = load([learner], X, y, [], RowRoles(sample_weight, groups, time, in_order, ignore, use))
     with reporting(progress) as tell:
         return data.about(measure_selection(data.table, name, learner, options, tell))

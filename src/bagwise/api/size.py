@@ -32,6 +32,9 @@ def size_curve(
     groups: Any = None,
     time: Any = None,
     in_order: bool = False,
+    validation: str = defaults.VALIDATION,
+    ignore: Any = (),
+    use: Any = (),
     sample_weight: Any = None,
     plot: PathLike | None = None,
     random_state: Any = defaults.SEED,
@@ -76,6 +79,7 @@ def size_curve(
         combine=combine,
         effort=effort,
         pool=pool,
+        validation=validation,
         seed=as_seed(random_state),
         n_jobs=n_jobs,
     )
@@ -84,7 +88,9 @@ def size_curve(
         from bagwise.report.render.figure import check_figure_path
 
         check_figure_path(plot)
-    data = load([learner], X, y, [plot], RowRoles(sample_weight, groups, time, in_order))
+    data = load(
+        [learner], X, y, [plot], RowRoles(sample_weight, groups, time, in_order, ignore, use)
+    )
     with reporting(progress) as tell:
         size = data.about(find_size(data.table, name, learner, options, share, tell))
     if plot is not None:

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from bagwise.api.options import DataFile
-from bagwise.cli.options import together
+from bagwise.api.options import DataFile, defaults
+from bagwise.cli.options import choice_option, together
 
 group_option = click.option(
     "--group", metavar="COLUMN", help="Keep rows with the same value together."
@@ -14,9 +14,15 @@ order_options = together(
     click.option("--time", metavar="COLUMN", help="The rows' dates or numbers in time."),
     click.option("--in-order", is_flag=True, help="The rows are already in order of time."),
 )
+validation_option = choice_option(
+    "validation", defaults.VALIDATION, "The folds: {}. The first keeps dependent rows together."
+)
 _COLUMN_OPTIONS = (
     click.option("--target", metavar="COLUMN", help="The class.  [default: the last column]"),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave out; repeatable."),
+    click.option(
+        "--use", metavar="COLUMN", multiple=True, help="Keep, even if it looks like an ID."
+    ),
     group_option,
     click.option("--nominal", metavar="COLUMN", multiple=True, help="Read as categories."),
     click.option("--numeric", metavar="COLUMN", multiple=True, help="Read as numbers."),

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import click
 
-from bagwise.cli.data import data_options, order_options, take_data
+from bagwise.cli.data import data_options, order_options, take_data, validation_option
 from bagwise.cli.options import advice_options, effort_option, learner_option, run_options
 from bagwise.cli.output import show, showing_progress
 
@@ -37,6 +37,7 @@ def _size(ctx: click.Context, param: click.Parameter, text: str) -> int | Litera
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
 @advice_options
 @effort_option
+@validation_option
 @order_options
 @run_options
 @data_options

@@ -5,7 +5,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from bagwise.cli.data import data_options, order_options, take_data
+from bagwise.cli.data import data_options, order_options, take_data, validation_option
 from bagwise.cli.options import (
     advice_options,
     effort_option,
@@ -28,6 +28,7 @@ from bagwise.cli.output import show, showing_progress
 @pool_option
 @effort_option
 @click.option("--plot", metavar="FILE", help="Draw the curve to a .png, .svg or .pdf file.")
+@validation_option
 @order_options
 @run_options
 @data_options

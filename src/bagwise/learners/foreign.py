@@ -15,7 +15,13 @@ from sklearn.utils.validation import has_fit_parameter
 
 from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.errors import InputError
-from bagwise.learners.foreign_input import InputForm, input_form, member_input, numeric_means
+from bagwise.learners.foreign_input import (
+    InputForm,
+    input_form,
+    member_input,
+    numeric_means,
+    picks_columns,
+)
 from bagwise.learners.members import Members, require
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.table.schema import Schema
@@ -94,6 +100,10 @@ class ForeignLearner(Learner):
     def is_ensemble(self) -> bool:
         last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
         return hasattr(last, "n_estimators") or type(last).__module__.startswith("sklearn.ensemble")
+
+    @property
+    def picks_columns(self) -> bool:
+        return picks_columns(self.estimator)
 
     def prepare(self, table: Table) -> Fit:
         return partial(self._fit, table, input_form(self.estimator, table))

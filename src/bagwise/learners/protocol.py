@@ -78,6 +78,11 @@ class Learner(Upgradable, ABC):
         """Whether one member already combines many models, so that bagging it gains little."""
         return False
 
+    @property
+    def picks_columns(self) -> bool:
+        """Whether it chooses among the caller's columns itself, so that none may be left out."""
+        return False
+
     @abstractmethod
     def prepare(self, table: Table) -> Fit:
         """Do the work that all members share. Several threads may call the result at once."""

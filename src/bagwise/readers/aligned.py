@@ -171,6 +171,8 @@ def _locate(schema: Schema, source: OpenedFile, kept: list[str]) -> list[str]:
         names = [name for name in source.names if name not in (*spare, *source.ignored)]
         if len(names) == schema.n_columns:
             return names
+        if len(names) == schema.n_columns + len(schema.ignored) and schema.target not in names:
+            return [names[at] for at in schema.positions]
     raise InputError(
         f"The model was fitted on {counted(schema.n_columns, 'column')} without names, so it takes "
         f"them in order, but the data has {len(source.names):,}. Remove the others, or --keep them."
@@ -183,7 +185,7 @@ def _locate_target(schema: Schema, source: OpenedFile, target: str | None) -> st
     with suppress(InputError):
         return find_column(schema.target, source.names)
     names = [name for name in source.names if name not in source.ignored]
-    if not schema.named and len(names) == schema.n_columns + 1:
+    if not schema.named and len(names) - 1 - schema.n_columns in (0, len(schema.ignored)):
         return source.target or names[-1]
     raise InputError(
         f"The data has no column {schema.target!r}, and scoring needs each row's true class. "

@@ -128,26 +128,17 @@ def _dtype(labels: tuple[Label, ...]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(pd.Index(labels))
 
 
-def is_unlearnable(column: RawColumn, convert: Converter) -> bool:
-    """Whether a column of text is an ID, a key or prose. If so, the user is told what to do."""
+def key_codes(column: RawColumn, convert: Converter) -> Floats | None:
+    """The codes of a column of text, if it is an ID, a key or prose."""
     filled = ~convert.blank(column)
     texts = {text for text, is_filled in zip(column.texts, filled, strict=True) if is_filled}
     n_values, n_texts = column.counts[filled].sum(), len(texts)
     unique = n_texts >= _MANY_VALUES and n_texts > 0.95 * n_values
     prose = n_texts > 50 and sum(text.count(" ") for text in texts) >= 5 * n_texts
     if not (unique or prose or n_texts > min(_MOST_CATEGORIES, max(20, n_values / 2))):
-        return False
-    advice = f"To use it as categories, pass --nominal {column.option}."
-    if n_texts < n_values and not prose and convert.options.group is None:
-        advice = (
-            "If its repeats are the same customer, patient or item, the scores will be too good "
-            f"without --group {column.option}. {advice}"
-        )
-    warn(
-        f"Left out column {column.name!r}, which looks like an ID or free text: it has "
-        f"{n_texts:,} different values in {counted(n_values, 'row')}. {advice}"
-    )
-    return True
+        return None
+    codes = pd.factorize(np.array(column.texts, dtype=object))[0]
+    return column.expand(np.where(filled, codes, np.nan), np.nan)
 
 
 def _are_compact_dates(column: RawColumn, convert: Converter) -> bool:

@@ -19,6 +19,7 @@ class FileOptions:
     group: str | None = None
     time: str | None = None
     ignore: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()

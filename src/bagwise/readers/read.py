@@ -100,7 +100,13 @@ def read_data(
     ((150, 4), ['setosa', 'versicolor', 'virginica'])
     """
     options = {name: value for name, value in locals().items() if hasattr(FileOptions, name)}
-    predictors, y, weights, *_ = read_columns(source, FileOptions.of(**options))
+    predictors, y, weights, _, _, keys, _ = read_columns(source, FileOptions.of(**options))
+    for name in keys:
+        del predictors[name]
+        warn(
+            f"Left out column {name!r}, which looks like an ID, a row number or free text. "
+            f"To keep it, as for groups, pass --nominal {as_argument(name)}."
+        )
     X = pd.DataFrame(predictors, copy=len(predictors) >= _MOST_UNCOPIED_COLUMNS)
     return (X, y, weights) if return_weights else (X, y)
 
@@ -114,7 +120,7 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
     source = open_source(data, chosen)
     if sparse and (table := sparse_table(source, chosen)):
         return table
-    predictors, y, weights, groups, times = read_columns(data, chosen, source)
+    predictors, y, weights, groups, times, keys, used = read_columns(data, chosen, source)
     seldom_repeats = y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5)
     spread = f"{y.nunique():,} different values in {counted(len(y), 'row')}"
     if seldom_repeats and y.dtype.kind == "i":
@@ -128,7 +134,7 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
         warn(f"Took {y.name!r} as the class, although it has {spread}. Name another with --target.")
     schema = Schema(columns, classes, str(y.name), missing=chosen.missing)
     group = None if groups is None else group_codes(pd.Series(groups))
-    return Table(schema, values, codes, checked_weights(weights), group, times=times)
+    return Table(schema, values, codes, checked_weights(weights), group, None, times, keys, used)
 
 
 def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any) -> pd.DataFrame:

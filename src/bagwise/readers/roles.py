@@ -13,7 +13,7 @@ from bagwise.readers.column_types import (
     as_categories,
     force_numbers,
     guess_values,
-    is_unlearnable,
+    key_codes,
     plain_categories,
 )
 from bagwise.readers.opening import open_source
@@ -25,13 +25,15 @@ from bagwise.table.times import time_ranks
 
 
 class Columns(NamedTuple):
-    """The typed columns of the rows that have a class."""
+    """The typed columns of the rows that have a class. Those among `keys` are IDs, and blank."""
 
     predictors: dict[str, Values]
     y: "pd.Series[Any]"
     weights: Floats | None
     groups: Values | None
     times: Floats | None
+    keys: dict[str, Floats]
+    used: tuple[str, ...]
 
 
 def read_columns(data: PathLike, options: FileOptions, opened: OpenedFile | None = None) -> Columns:
@@ -61,14 +63,15 @@ def read_columns(data: PathLike, options: FileOptions, opened: OpenedFile | None
     if not isinstance(block.columns[target], pd.Categorical):  # Declared classes may be rare.
         _warn_of_stray_classes(y, block.index)
     unused = {target, group, time, *options.ignore}
-    typed = {name: _predictor(column(name), convert) for name in source.names if name not in unused}
+    keys: dict[str, Floats] = {}
+    typed = {n: _predictor(column(n), convert, keys) for n in source.names if n not in unused}
     usable = {name: values for name, values in typed.items() if values is not None}
-    if not usable:
+    if len(usable) == len(keys):
         raise InputError(f"'{data}' has no usable column besides the target {target!r}.")
     verbatim = group in options.nominal
     groups = None if group is None else as_categories(column(group), convert, as_typed=verbatim)
     times = None if time is None else _times(column(time), convert)
-    return Columns(usable, y, block.weights, groups, times)
+    return Columns(usable, y, block.weights, groups, times, keys, options.use)
 
 
 def _resolved(options: FileOptions, source: OpenedFile) -> FileOptions:
@@ -79,8 +82,9 @@ def _resolved(options: FileOptions, source: OpenedFile) -> FileOptions:
             f"Found only one column, {names[0][:60]!r}. If the file has more, say what stands "
             "between them, as in `--separator space`."
         )
-    ignore, nominal, numeric = (
-        find_all(each, names) for each in (options.ignore, options.nominal, options.numeric)
+    ignore, nominal, numeric, use = (
+        find_all(each, names)
+        for each in (options.ignore, options.nominal, options.numeric, options.use)
     )
     group, time = (
         None if name is None else find_column(name, names) for name in (options.group, options.time)
@@ -97,9 +101,9 @@ def _resolved(options: FileOptions, source: OpenedFile) -> FileOptions:
         )
     if both := [name for name in nominal if name in numeric]:
         raise InputError(f"{quoted(both)} cannot be both nominal and numeric.")
-    chosen = {*nominal, *numeric}
+    chosen = {*nominal, *numeric, *use}
     ignore += [name for name in source.ignored if name not in chosen]
-    roles: dict[str, Any] = {"ignore": ignore, "nominal": nominal, "numeric": numeric}
+    roles: dict[str, Any] = {"ignore": ignore, "nominal": nominal, "numeric": numeric, "use": use}
     return replace(options, target=target, group=group, time=time, **roles)
 
 
@@ -143,8 +147,8 @@ def _times(column: RawColumn, convert: Converter) -> Floats:
     return time_ranks(values, column.name, column.index, date_format)
 
 
-def _predictor(column: RawColumn, convert: Converter) -> Values | None:
-    """The typed column, or None if it is left out."""
+def _predictor(column: RawColumn, convert: Converter, keys: dict[str, Floats]) -> Values | None:
+    """The typed column, or None if it is empty and has no name. An ID goes to `keys`."""
     source, name = convert.source, column.name
     if name in convert.options.nominal:
         return as_categories(column, convert, as_typed=True)
@@ -155,14 +159,18 @@ def _predictor(column: RawColumn, convert: Converter) -> Values | None:
     if name in source.nominal:
         return as_categories(column, convert)
     values = guess_values(column, convert)
+    key, may_be_key = None, name not in convert.options.use
     if values is None:
-        unlearnable = column.values.dtype == object and is_unlearnable(column, convert)
-        return None if unlearnable else as_categories(column, convert)
-    if name in source.unnamed:
+        key = key_codes(column, convert) if may_be_key and column.values.dtype == object else None
+        if key is None:
+            return as_categories(column, convert)
+    elif name in source.unnamed:
         if pd.isna(values).all():
             return None
         has_header = len(source.unnamed) < len(source.names)
-        if has_header and name == source.names[0] and pd.Index(values).is_unique:
-            warn(f"Left out the unnamed first column, as row numbers. See --numeric {name}.")
-            return None
-    return values
+        if may_be_key and has_header and name == source.names[0] and pd.Index(values).is_unique:
+            key = np.arange(len(values), dtype=np.float64)
+    if key is None:
+        return values
+    keys[name] = key
+    return np.full(len(key), np.nan)

@@ -80,9 +80,11 @@ def align_rows(
         if encode and isinstance(X, pd.DataFrame):
             arrays = column_arrays(X)
             arrays = arrays if order is None else [arrays[at] for at in order]
+        elif order is not None and not isinstance(X, pd.DataFrame):
+            X = X[:, order]
         elif order is not None:
             pairs = zip(X.columns[order], schema.names, strict=True)
-            labels = [name if isinstance(own, str) else own for own, name in pairs]
+            labels = [name if isinstance(own, str) and schema.named else own for own, name in pairs]
             X = X.iloc[:, order].set_axis(labels, axis=1)
     if not encode:
         return Table(schema, np.empty((0, n_rows)), source=X)
@@ -110,6 +112,8 @@ def _column_order(schema: Schema, X: Any) -> list[int] | None:
         # Labels that are not text count as names only if they are the model's own.
         if any(isinstance(each, str) for each in labels) or {*schema.names} <= {*map(str, labels)}:
             return find_columns(schema.names, labels)
+    if schema.ignored and X.shape[1] == schema.n_columns + len(schema.ignored):
+        return schema.positions
     if X.shape[1] != schema.n_columns:
         raise InputError(
             f"X has {X.shape[1]} features, but bagwise is expecting {schema.n_columns} "

@@ -1,6 +1,7 @@
 """From the caller's frames and arrays to a table to learn from."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +25,7 @@ from bagwise.table.labels import MISSING, declare, spelt_twice
 from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_size
 from bagwise.table.schema import Column, Label, Schema
 from bagwise.table.table import Table
-from bagwise.table.text_columns import check_nominal
+from bagwise.table.text_columns import check_nominal, text_key
 from bagwise.table.times import time_ranks
 
 _NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
@@ -40,6 +41,7 @@ def make_table(
     groups: Any = None,
     times: Any = None,
     encode: bool = True,
+    used: Collection[str] = (),
 ) -> Table:
     """Encode training data and declare its schema. Rows with no class are dropped and counted.
 
@@ -50,17 +52,19 @@ def make_table(
     if n_rows == 0 or n_columns == 0:
         raise InputError(f"The table has no {'rows' if n_rows == 0 else 'predictors'}.")
     is_frame = isinstance(X, pd.DataFrame)
-    named = is_frame and _has_names(X)
-    names = (
-        list(map(str, to_list(X.columns))) if named else [f"x{index}" for index in range(n_columns)]
-    )
+    named, names = is_frame and _has_names(X), column_names(X)
     target = per_row("y", y, X)
     codes, classes = declare_classes(target)
+    keys: dict[str, Floats] = {}
     if not encode:
         columns, values = tuple(map(Column, names)), np.empty((0, n_rows))
     else:
         check_size(n_rows, n_columns)
-        columns, values = declare_columns(names, column_arrays(X) if is_frame else X)
+        arrays = column_arrays(X) if is_frame else X
+        for at, name in enumerate(names if is_frame else ()):
+            if name not in used and (key := text_key(arrays[at])) is not None:
+                keys[name], arrays[at] = key, np.full(n_rows, np.nan)
+        columns, values = declare_columns(names, arrays)
     table = Table(
         Schema(columns, classes, _name(target), named),
         values,
@@ -68,6 +72,8 @@ def make_table(
         None if weights is None else checked_weights(per_row("sample_weight", weights, X)),
         None if groups is None else group_codes(per_row("groups", groups, X)),
         X,
+        keys=keys,
+        used=used,
     )
     table = without_unlabelled(table)
     if times is None:
@@ -94,6 +100,12 @@ def labelled_rows(y: Any) -> Indices:
     return np.flatnonzero(
         declare(np.asarray(_unmasked(y), dtype=object).ravel(), "y")[0] != MISSING
     )
+
+
+def column_names(X: Any) -> list[str]:
+    if isinstance(X, pd.DataFrame) and _has_names(X):
+        return list(map(str, to_list(X.columns)))
+    return [f"x{index}" for index in range(X.shape[1])]
 
 
 def _has_names(frame: pd.DataFrame) -> bool:

@@ -36,6 +36,7 @@ class Schema:
 
     `named` is false when the columns came from an array and are known by position only.
     `missing` holds the training file's own spellings of a missing value, which new files share.
+    `ignored` has the position and name of each column that was left out, which new rows may hold.
     """
 
     columns: tuple[Column, ...]
@@ -43,6 +44,7 @@ class Schema:
     target: str = "class"
     named: bool = True
     missing: tuple[str, ...] = field(default=(), repr=False)  # Not part of a table's content.
+    ignored: tuple[tuple[int, str], ...] = field(default=(), repr=False)
 
     def __getstate__(self) -> dict[str, object]:
         # The cached arrays could come back read-only, for which kernels would compile again.
@@ -59,6 +61,12 @@ class Schema:
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def positions(self) -> list[int]:
+        """Of the columns, in rows that still have the ignored ones."""
+        taken = dict(self.ignored)
+        return [at for at in range(self.n_columns + len(taken)) if at not in taken]
 
     @cached_property
     def arities(self) -> Ints:

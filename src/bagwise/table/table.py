@@ -1,5 +1,6 @@
 """Encoded rows, in the one layout that every kernel is compiled for."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -18,6 +19,8 @@ class Table:
     `weights` are relative row weights and `groups` are codes of rows that belong together.
     `source` is the caller's own frame or array, which a foreign member gets in place of `values`.
     `times` order the rows in time, with ties; their scale means nothing.
+    `keys` has codes for the columns of IDs, which are blank in `values`, and `used` names the
+    columns that the user wants as predictors whatever they look like.
     """
 
     schema: Schema
@@ -27,6 +30,8 @@ class Table:
     groups: Ints | None = None
     source: Any = None
     times: Floats | None = None
+    keys: Mapping[str, Floats] = field(default_factory=dict)
+    used: Collection[str] = ()
 
     @property
     def n_rows(self) -> int:
@@ -35,6 +40,26 @@ class Table:
     def without_source(self) -> Self:
         """Drop `source`, which native learners would copy for nothing, unless `values` is empty."""
         return replace(self, source=None) if len(self.values) else self
+
+    def without(self, names: Collection[str | None]) -> Self:
+        """The table without the predictors of these names."""
+        schema, source = self.schema, self.source
+        kept = [at for at, name in enumerate(schema.names) if name not in names]
+        if len(kept) == schema.n_columns:
+            return self
+        if source is not None:
+            source = source.iloc[:, kept] if hasattr(source, "iloc") else source[:, kept]
+        gone = [
+            each for each in zip(schema.positions, schema.names, strict=True) if each[1] in names
+        ]
+        columns, ignored = tuple(schema.columns[at] for at in kept), (*schema.ignored, *gone)
+        return replace(
+            self,
+            schema=replace(schema, columns=columns, ignored=ignored),
+            values=self.values[kept] if len(self.values) else self.values,
+            source=source,
+            keys={name: codes for name, codes in self.keys.items() if name not in names},
+        )
 
     def spaced_values(self, about: int = 1_000) -> Floats:
         """The values of evenly spaced rows, for a quick look at the columns."""
@@ -59,6 +84,7 @@ class Table:
             weights=None if self.weights is None else cut(self.weights),
             groups=None if self.groups is None else cut(self.groups),
             times=None if self.times is None else cut(self.times),
+            keys={name: cut(codes) for name, codes in self.keys.items()},
             source=None if self.source is None else take_source(self.source, rows),
         )
 

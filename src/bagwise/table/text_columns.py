@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from bagwise.arrays import Indices
+from bagwise.arrays import Floats, Indices
 from bagwise.errors import InputError, warn
-from bagwise.table.labels import MISSING
+from bagwise.table.convert import Values
+from bagwise.table.limits import MAX_CATEGORIES
 from bagwise.table.schema import Label
 
 _FEWEST_TO_DOUBT = 10
@@ -32,8 +33,15 @@ def check_nominal(name: str, categories: tuple[Label, ...], codes: Indices) -> N
         )
     elif texts.astype(str).str.match(_DATE_SHAPE).mean() >= _NEARLY_ALL:
         warn(f"Column {name!r} holds dates as text, and {taken}. Convert it with pd.to_datetime.")
-    elif len(texts) > max(_FEWEST_IDS, np.count_nonzero(codes != MISSING) / 2):
-        warn(
-            f"Column {name!r} looks like an ID or free text, and {taken}. Leave it out, or "
-            "convert it to the category dtype if it is nominal."
-        )
+
+
+def text_key(values: Values) -> Floats | None:
+    """The codes of a column of text that has too many values to be categories, such as an ID."""
+    if isinstance(values, pd.Categorical) or pd.api.types.infer_dtype(values) != "string":
+        return None
+    codes, texts = pd.factorize(pd.Series(values, copy=False))
+    if len(texts) <= min(MAX_CATEGORIES, max(_FEWEST_IDS, np.count_nonzero(codes >= 0) / 2)):
+        return None
+    some = pd.Series(texts[:1_000], dtype=object)
+    is_value = pd.to_numeric(some, errors="coerce").notna() | some.str.match(_DATE_SHAPE)
+    return None if is_value.mean() >= _NEARLY_ALL else np.where(codes < 0, np.nan, codes)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from bagwise.analysis.paired_tests import MeanTest, corrected_t_test
-from bagwise.analysis.time_series import mean_in_order, next_value_interval
+from bagwise.analysis.time_series import mean_in_order, next_value_top
 from bagwise.arrays import Floats
+from bagwise.table.folds import count_units
 from bagwise.validation.resampling import Holdout, Resampling
 
+_FEW_GROUPS = 10
 _UNSEEN_ROWS = 3  # The rule of three: an outcome that no row showed may be this common.
 
 
@@ -29,10 +31,12 @@ def difference(cv: Resampling, first: Floats, second: Floats) -> tuple[float, fl
 
 
 def loss_interval(cv: Resampling, losses: Floats) -> tuple[float, float]:
-    """Of a model's loss on new rows: after folds in time order, on those of the next period.
+    """Of a model's loss on new rows.
 
     It spans several intervals, since each is too narrow at times. Resampled rows miss the variation
     between training sets, stratified folds that in the mix of classes, and both miss rare mistakes.
+    After periods, blocks or a few groups, the upper end holds even for a single new one, since
+    rows from a new time or place are far more often worse than the mean than better.
     """
     mean = cv.mean(losses)
     within_range, unseen = float(cv.metric.clip_to_range(mean)), _UNSEEN_ROWS * cv.resolution
@@ -40,6 +44,7 @@ def loss_interval(cv: Resampling, losses: Floats) -> tuple[float, float]:
     ends += np.quantile(cv.bootstrap.drawn(losses.mean(axis=0)[:, None]), [0.025, 0.975]).tolist()
     if cv.parts[0].any():
         ends += difference(cv, losses, 0 * losses)
-    if cv.in_order and not isinstance(cv, Holdout):
-        ends += next_value_interval(within_range + cv.deviations(losses))
+    has_few_groups = cv.table.groups is not None and count_units(cv.table) <= _FEW_GROUPS
+    if (cv.in_order or has_few_groups) and not isinstance(cv, Holdout):
+        ends.append(next_value_top(within_range + cv.deviations(losses), cv.in_order))
     return min(ends), max(ends)

@@ -27,7 +27,8 @@ def plan_resampling(
     """Score enough rows, or `all_rows`, as far as a `pool`'s predictions for them fit in memory."""
     wanted = table.n_rows if all_rows else _ENOUGH_SCORED_ROWS
     room = _MOST_PROBABILITIES // ((pool or defaults.POOL) * table.schema.n_classes)
-    repeats = 2 if table.n_rows <= min(room, _MOST_ROWS_TO_REPEAT) else 1
+    can_differ = count_units(table) > _FOLDS  # Otherwise each fold is one group, in any repeat.
+    repeats = 2 if can_differ and table.n_rows <= min(room, _MOST_ROWS_TO_REPEAT) else 1
     cv = Resampling.of(table, metric, seed, count_folds(table, metric), repeats)
     if cv.in_order:
         cv = replace(cv, scored=cv.sample(cv.scored, min(room, wanted)))
@@ -58,12 +59,4 @@ def _check_periods(cv: Resampling) -> None:
         raise InputError(
             "Nearly all rows share one or two times, which leaves no two later periods to test on. "
             "Use a finer time column, or --in-order if the rows are sorted."
-        )
-    trained = np.array([len(each.train) for each in cv.splits()])
-    past = [np.count_nonzero(cv.folds[0] < fold) for fold in np.unique(cv.parts[0])]
-    if not trained.all() or 2 * trained.sum() < sum(past):
-        raise InputError(
-            "The groups span the periods, so too few earlier rows of other groups are left to "
-            "train on. Use --group if the model is for new groups, or the order of time if for "
-            "later rows."
         )

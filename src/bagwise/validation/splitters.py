@@ -70,7 +70,10 @@ class GroupSplitter(Splitter):
 
 
 class TimeSplitter(Splitter):
-    """Consecutive periods of sorted rows. Each trains on the earlier rows of other groups."""
+    """Consecutive periods of sorted rows. Each trains on the earlier rows.
+
+    Those of the tested groups are left out, unless the groups recur: the same people, later on.
+    """
 
     in_order = True
 
@@ -82,13 +85,24 @@ class TimeSplitter(Splitter):
         return time_folds(table.times, n_folds)
 
     def trains(self, table: Table, folds: Ints, fold: int) -> Bools:
-        if table.groups is None:
+        if table.groups is None or groups_recur(table, folds):
             return folds < fold
         return (folds < fold) & ~np.isin(table.groups, table.groups[folds == fold])
 
     def independent_parts(self, table: Table, n_parts: int) -> Ints | None:
         assert table.times is not None
         return time_folds(table.times, n_parts, trained=0)
+
+
+def groups_recur(table: Table, periods: Ints) -> bool:
+    """Whether the groups of a period have most of the earlier rows, or in one period all."""
+    if table.groups is None:
+        return False
+    counts = np.zeros((table.groups.max() + 1, periods.max() + 2), dtype=np.int32)
+    np.add.at(counts, (table.groups, periods + 1), 1)
+    earlier = counts.cumsum(axis=1)[:, :-1]
+    of_others = (earlier * (counts[:, 1:] == 0)).sum(axis=0)
+    return bool(not of_others.all() or 2 * of_others.sum() < earlier.sum())
 
 
 SPLITTERS = [TimeSplitter(), GroupSplitter(), Splitter()]

@@ -14,7 +14,7 @@ from bagwise.table.folds import count_units
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
 from bagwise.validation.checks.classes import untested_warnings
-from bagwise.validation.checks.leaks import find_order
+from bagwise.validation.checks.table import Validation, check_new_rows
 from bagwise.validation.interval import loss_interval
 from bagwise.validation.resampling import Holdout
 from bagwise.workflows.review import Review, Scored, review
@@ -30,6 +30,7 @@ class Evaluation(Result, Review):
     positive: str | None
     groups: int | None
     in_order: bool
+    validation: Validation
     warnings: tuple[str, ...]
     title: str = field(default="", repr=False, compare=False)
 
@@ -45,14 +46,14 @@ def evaluate_model(
     weights = np.ones(table.n_rows) if table.weights is None else table.weights
     known = np.ones(table.schema.n_classes) if rule is None else rule
     warnings = untested_warnings(table, known, metric)
-    warnings += [each.message for each in find_order(table, "the interval is too narrow: use {}.")]
     n_groups = None if table.groups is None else count_units(table)
     if n_groups == 1:
         warnings.append("The rows are of one group, so the interval holds for that group alone.")
     if fault := probability_fault(proba.max(axis=1), proba.argmax(axis=1) == table.y, weights):
         warnings.append(f"Do not use this model's probabilities: on these rows they {fault}.")
     warned(warnings)
-    rows, labels = Holdout.of_rows(table, metric, seed), decide(proba, rule)
+    grouped, validation = check_new_rows(table)
+    rows, labels = Holdout.of_rows(grouped, metric, seed), decide(proba, rule)
     scored = Scored(table, metric, rows.folds[0], lambda X, _: model.proba(X), rule, labels, proba)
     ends = loss_interval(rows, metric.row_losses(proba, rows.targets(), rule)[None])
     low, high = sorted(metric.as_score(metric.clip_to_range(ends)).tolist())
@@ -63,5 +64,6 @@ def evaluate_model(
         **metric.named_options(table.schema.classes),
         groups=n_groups,
         in_order=rows.in_order,
+        validation=validation,
         warnings=tuple(warnings),
     )

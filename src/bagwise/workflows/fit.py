@@ -17,11 +17,12 @@ from bagwise.records import Result
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.checks.classes import class_warnings
+from bagwise.validation.checks.table import Validation
 from bagwise.validation.pool import SMALLEST_POOL, score_pool
 from bagwise.validation.size import make_sizing
 from bagwise.workflows.options import Options
 from bagwise.workflows.plan import is_never_bagged
-from bagwise.workflows.setup import check_table, set_up
+from bagwise.workflows.setup import prepare, set_up
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -35,6 +36,8 @@ class Fit(Result):
     scheme: str
     combine: str
     metric: str
+    validation: Validation
+    ignored: dict[str, str]
     bytes: int | None = None
     ensemble: Ensemble = field(repr=False)
     output: PathLike | None = field(default=None, repr=False)
@@ -50,6 +53,8 @@ def fit_learner(
     progress: Progress = no_progress,
 ) -> Fit:
     """One member means the single model."""
+    checked = prepare(table, options)
+    table = checked.table
     if members == "auto" and is_never_bagged(learner):
         members = 1
     recipe = single_recipe(learner)
@@ -60,7 +65,7 @@ def fit_learner(
     if named.tunes_rule or (members == "auto" and (named != ERROR or table.times is not None)):
         if members != "auto":
             options = replace(options, pool=int(np.clip(members, SMALLEST_POOL, defaults.POOL)))
-        cv, schedule, _ = set_up(table, {name: learner}, options)
+        cv, schedule, _ = set_up(checked, {name: learner}, options)
         scores = score_pool(cv, schedule.plans[0], options.n_jobs, progress)
         if members == "auto":
             members = make_sizing(scores, options.within).members
@@ -68,7 +73,6 @@ def fit_learner(
         held_out = scores.held_out(members)
         metric, rule, recall = cv.metric, held_out.rules.final, held_out.recall(cv)
     else:
-        check_table(table)
         metric = options.metric_for(table)
     warned(class_warnings(table, metric, recall))
     model = fit_ensemble(
@@ -91,5 +95,7 @@ def fit_learner(
         scheme=model.recipe.scheme,
         combine=model.recipe.combine,
         metric=metric.name,
+        validation=checked.validation,
+        ignored=checked.ignored,
         ensemble=model,
     )

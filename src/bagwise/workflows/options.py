@@ -13,6 +13,7 @@ from bagwise.ensemble.schemes import SCHEMES
 from bagwise.ensemble.scoring import check_costs, choose_metric
 from bagwise.errors import InputError, check_choice, check_fraction, check_whole
 from bagwise.table.table import Table
+from bagwise.validation.checks.table import VALIDATIONS
 from bagwise.validation.pool import SMALLEST_POOL
 from bagwise.workflows.budget import NO_BUDGET, Budget
 
@@ -24,6 +25,7 @@ CHOICES: dict[str, Collection[str]] = {
     "scheme": SCHEMES,
     "combine": COMBINE_RULES,
     "effort": EFFORTS,
+    "validation": VALIDATIONS,
 }
 LARGEST_POOL = 300
 
@@ -39,6 +41,7 @@ class Options:
     scheme: str = defaults.SCHEME
     combine: str = defaults.COMBINE
     effort: str = defaults.EFFORT
+    validation: str = defaults.VALIDATION
     pool: int | None = None
     budget: Budget = NO_BUDGET
     seed: int = defaults.SEED

@@ -1,6 +1,6 @@
 """What ordered selection saves, scored on rows that the choice never saw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -18,6 +18,7 @@ from bagwise.records import Result
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.checks.classes import class_warnings
+from bagwise.validation.checks.table import Validation
 from bagwise.validation.fits import Fitted, cross_validate
 from bagwise.validation.interval import paired_gain
 from bagwise.validation.planning import plan_resampling
@@ -25,7 +26,7 @@ from bagwise.validation.pool import PoolPlan, naming_learner_in_errors
 from bagwise.validation.resampling import Resampling
 from bagwise.validation.rules import out_of_bag_rule
 from bagwise.workflows.options import Options
-from bagwise.workflows.setup import check_table
+from bagwise.workflows.setup import prepare, quick_loss, shuffled
 
 _REPEATS = 2
 _RANDOM_ORDERS = 8
@@ -57,6 +58,8 @@ class Selection(Result):
     members: int
     random_members: int
     curve: tuple[SelectionPoint, ...]
+    validation: Validation
+    ignored: dict[str, str]
     warnings: tuple[str, ...]
     title: str = field(default="", repr=False, compare=False)
 
@@ -67,21 +70,18 @@ class Selection(Result):
 def measure_selection(
     table: Table, name: str, learner: Learner, options: Options, progress: Progress = no_progress
 ) -> Selection:
-    warnings, metric, pool = (
-        check_table(table),
-        options.metric_for(table),
-        options.pool or defaults.POOL,
-    )
+    table, ignored, validation, _ = prepare(table, options)
+    metric, pool = options.metric_for(table), options.pool or defaults.POOL
     n_folds = plan_resampling(table, metric, options.seed, pool).n_folds
     cv = Resampling.of(table, metric, options.seed, n_folds, _REPEATS)
     recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
-    warnings += warned(class_warnings(table, metric))
+    warnings = warned(class_warnings(table, metric))
     # A fold is scored by its part of the whole table's loss, since it may lack a rare class.
     shares = np.zeros(table.n_rows)
     shares[cv.scored] = cv.n_folds * cv.shares
     folds = (split.of(table) for repeat in range(len(cv.folds)) for split in cv.splits(repeat))
     score, wanted, by_fold = partial(_score_orders, metric, shares), [(recipe, range(pool))], []
-    with naming_learner_in_errors(PoolPlan(name, learner, recipe, _REPEATS, pool)):
+    with naming_learner_in_errors(plan := PoolPlan(name, learner, recipe, _REPEATS, pool)):
         for each in cross_validate(folds, wanted, score, metric=metric, n_jobs=options.n_jobs):
             by_fold.append(each)
             progress("Selecting members", len(by_fold), len(cv.folds) * cv.n_folds)
@@ -94,6 +94,9 @@ def measure_selection(
         curve.append(SelectionPoint(size, *means, gain.mean, (gain.low, gain.high)))
     losses = (sign * each.mean(axis=1) for each in (selected, random))
     fewest, usual = (size_below(each, each[-1] + options.within) for each in losses)
+    if validation.is_found:
+        loss = quick_loss(shuffled(cv, options), plan, pool, options)
+        validation = replace(validation, shuffled_score=metric.as_score(loss))
     return Selection(
         learner=name,
         metric=metric.name,
@@ -102,6 +105,8 @@ def measure_selection(
         members=fewest,
         random_members=usual,
         curve=tuple(curve),
+        validation=validation,
+        ignored=ignored,
         warnings=warnings,
     )
 

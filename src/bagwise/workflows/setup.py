@@ -13,11 +13,16 @@ from bagwise.table.folds import count_units
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
 from bagwise.validation.checks.classes import untested_warnings
-from bagwise.validation.checks.leaks import find_leaks
+from bagwise.validation.checks.table import Checked, Validation, check_table
 from bagwise.validation.planning import plan_resampling
+from bagwise.validation.pool import SMALLEST_POOL, PoolPlan, score_pool
 from bagwise.validation.resampling import Resampling
+from bagwise.validation.splitters import groups_recur
 from bagwise.workflows.options import Options
 from bagwise.workflows.plan import Schedule, make_schedule
+
+_QUICK_POOL = 20
+_SAME_GROUPS = "The groups recur over time, so the score is for later rows of the same groups."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +35,8 @@ class Setup(Record):
     target: str
     groups: int | None
     in_order: bool
+    validation: Validation
+    ignored: dict[str, str]
     metric: str
     costs: dict[str, float] | None
     positive: str | None
@@ -47,10 +54,10 @@ class Setup(Record):
 AnySetup = TypeVar("AnySetup", bound=Setup)
 
 
-def check_table(table: Table) -> tuple[str, ...]:
-    """Refuse a table that cannot be learned from, and warn of what the checks find."""
+def prepare(table: Table, options: Options) -> Checked:
+    """Refuse a table that cannot be learned from, leave out its IDs and choose its folds."""
     check_learnable(table)
-    return warned(each.message for each in find_leaks(table))
+    return check_table(table, options.validation)
 
 
 def resampling_for(table: Table, options: Options) -> Resampling:
@@ -59,10 +66,10 @@ def resampling_for(table: Table, options: Options) -> Resampling:
 
 
 def set_up(
-    table: Table, learners: Mapping[str, Learner], options: Options
+    checked: Checked, learners: Mapping[str, Learner], options: Options
 ) -> tuple[Resampling, Schedule, Setup]:
     """Plan the work, and give the warnings before it starts."""
-    found, cv = check_table(table), resampling_for(table, options)
+    table, cv = checked.table, resampling_for(checked.table, options)
     schedule, metric, untested = make_schedule(cv, options, learners), cv.metric, []
     if cv.in_order:
         untested = untested_warnings(cv.scored_table, table.class_totals(), metric)
@@ -73,6 +80,8 @@ def set_up(
         target=table.schema.target,
         groups=None if table.groups is None else count_units(table),
         in_order=cv.in_order,
+        validation=checked.validation,
+        ignored=checked.ignored,
         metric=metric.name,
         **metric.named_options(table.schema.classes),
         within=options.within,
@@ -81,10 +90,30 @@ def set_up(
         folds=cv.n_folds,
         repeats=max(plan.repeats for plan in schedule.plans),
         seed=options.seed,
-        warnings=found + warned([*schedule.warnings, *untested]),
-        notes=schedule.notes,
+        warnings=warned([*schedule.warnings, *untested]),
+        notes=schedule.notes + (_SAME_GROUPS,) * (cv.in_order and groups_recur(table, cv.folds[0])),
     )
     return cv, schedule, setup
+
+
+def shuffled(cv: Resampling, options: Options) -> Resampling:
+    return resampling_for(replace(cv.table, groups=None, times=None), options)
+
+
+def quick_loss(cv: Resampling, plan: PoolPlan, members: int, options: Options) -> float:
+    """One model's loss, from one repeat and a small pool."""
+    pool = 0 if members == 1 else min(plan.pool, _QUICK_POOL, max(members, SMALLEST_POOL))
+    scores = score_pool(cv, replace(plan, repeats=1, pool=pool), options.n_jobs)
+    return float(cv.metric.clip_to_range(cv.mean(scores.losses(members))))
+
+
+def with_shuffled_score(
+    setup: AnySetup, cv: Resampling, plan: PoolPlan, members: int, options: Options
+) -> AnySetup:
+    if not setup.validation.is_found:
+        return setup
+    score = cv.metric.as_score(quick_loss(shuffled(cv, options), plan, members, options))
+    return replace(setup, validation=replace(setup.validation, shuffled_score=score))
 
 
 def with_warnings(setup: AnySetup, messages: Iterable[str]) -> AnySetup:

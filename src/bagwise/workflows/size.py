@@ -15,7 +15,7 @@ from bagwise.validation.pool import score_pool
 from bagwise.validation.size import Sizing, make_sizing
 from bagwise.workflows.options import Options
 from bagwise.workflows.plan import is_never_bagged
-from bagwise.workflows.setup import Setup, set_up, with_warnings
+from bagwise.workflows.setup import Setup, prepare, set_up, with_shuffled_score, with_warnings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,10 +42,11 @@ def find_size(
         check_fraction("share", share, "0.9 for nine tenths of the reduction")
     if is_never_bagged(learner):
         raise InputError("A refined forest is sized by its budget. Try advise with --max-flash.")
-    cv, schedule, setup = set_up(table, {name: learner}, options)
+    cv, schedule, setup = set_up(prepare(table, options), {name: learner}, options)
     scores = score_pool(cv, schedule.plans[0], options.n_jobs, progress)
     sizing = make_sizing(scores, options.within, share)
     recall = scores.held_out(sizing.members).recall(cv)
     setup = with_warnings(setup, class_warnings(table, cv.metric, recall))
+    setup = with_shuffled_score(setup, cv, scores.plan, sizing.members, options)
     gain = gain_of(scores, sizing.members, options.within)
     return SizeCurve(**vars(setup) | vars(sizing) | vars(gain))

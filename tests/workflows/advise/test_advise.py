@@ -86,7 +86,6 @@ def test_the_winners_score_is_corrected_towards_worse():
     assert found.score > found.cv_score
 
 
-@pytest.mark.filterwarnings("ignore:.*gives the class away")
 def test_a_perfect_score_on_few_rows_is_not_claimed_as_certain():
     found = bagwise.advise(*normal_classes(60, 10), learners="naive-bayes", pool=10)
     assert (found.score, *found.score_interval) == pytest.approx((0, 0, 3 / 60))
@@ -96,20 +95,11 @@ def test_groups_keep_near_copies_from_flattering_the_score():
     X, y = normal_classes(200, 0.4)
     customer = np.arange(200).repeat(3)
     X, y = X[customer] + np.random.default_rng(1).normal(0, 0.001, (600, 5)), y[customer]
-    with pytest.warns(bagwise.BagwiseWarning, match="--group"):
-        naive = bagwise.advise(X, y, learners="tree", pool=10)
+    found = bagwise.advise(X, y, learners="tree", pool=10)
     grouped = bagwise.advise(X, y, learners="tree", pool=10, groups=customer)
-    assert naive.score < 0.1 < 0.3 < grouped.score  # The Bayes error is 0.33.
-    about_groups = [[each for each in a.warnings if "--group" in each] for a in (naive, grouped)]
-    assert (*map(len, about_groups), grouped.groups) == (1, 0, 200)
-
-
-def test_a_row_number_in_a_table_sorted_by_class_is_named():
-    X, y = normal_classes(200, 0.2)
-    frame = pd.DataFrame(X, columns=list("abcde")).assign(row=np.arange(200))
-    with pytest.warns(bagwise.BagwiseWarning, match="--ignore '?row"):
-        found = bagwise.advise(frame, y, learners="stump", pool=10)
-    assert "--ignore" in words(found)
+    assert found.validation.shuffled_score < 0.1
+    assert min(found.score, grouped.score) > 0.3  # The Bayes error is 0.33.
+    assert (found.validation.kind, found.groups, grouped.groups) == ("copies", 200, 200)
 
 
 def test_the_decision_rule_follows_the_metric_and_is_saved_with_the_model(tmp_path):

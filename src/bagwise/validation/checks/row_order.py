@@ -1,51 +1,88 @@
-"""Whether the rows seem to be in an order, such as that of time.
+"""Blocks of consecutive rows, and the orders that say nothing about dependence.
 
-Consecutive rows of one class are compared with rows of that class drawn at random, so a file that
-is merely sorted by class shows nothing.
+A file that is sorted by a column, or that lists combinations of values, also scores worse in
+blocks, but only because each block then holds values that the others lack.
 """
+
+from itertools import compress
 
 import numpy as np
 
-from bagwise.arrays import Floats, Indices
+from bagwise.arrays import Array, Bools, Floats, Indices, Ints
+from bagwise.table.limits import MAX_CATEGORIES
 from bagwise.table.table import Table
+from bagwise.validation.checks.probe import as_points, strata, stretches
 
-_MOST_PAIRS, _FEWEST_PAIRS = 2_000, 50
-_MOST_COLUMNS = 200
-_BEYOND_CHANCE = 5.0  # Standard errors.
-
-
-def neighbour_ratio(table: Table, columns: list[int], lag: int = 1) -> float:
-    """The median distance between rows `lag` apart, over that between random ones.
-
-    It is 1 where chance explains the difference. Pairs within a group do not count.
-    """
-    rng, by_class = np.random.default_rng(0), np.argsort(table.y, kind="stable")
-    first, second = by_class[:-lag], by_class[lag:]
-    usable = table.y[first] == table.y[second]
-    if table.groups is not None:
-        usable &= table.groups[first] != table.groups[second]
-    pairs = rng.permutation(np.flatnonzero(usable))[:_MOST_PAIRS]
-    if len(pairs) < _FEWEST_PAIRS or not columns:
-        return 1.0
-    shuffled = np.lexsort((rng.random(table.n_rows), table.y))
-    rows = np.array([first[pairs], second[pairs], shuffled[pairs], shuffled[pairs + lag]])
-    near, far = np.zeros((2, len(pairs)))
-    for column in rng.permutation(columns)[:_MOST_COLUMNS]:
-        values = _ranks(table.values[column], rows, bool(table.schema.arities[column]))
-        near += np.minimum(1, np.abs(values[0] - values[1]))
-        far += np.minimum(1, np.abs(values[2] - values[3]))
-    error = np.sqrt((near.var() + far.var()) / len(pairs))
-    if not far.mean() - near.mean() > _BEYOND_CHANCE * error:
-        return 1.0
-    # Among a few coarse columns most rows are equal anyway, and only the means differ.
-    average = np.median if np.median(far) else np.mean
-    return float(average(near) / average(far))
+BLOCKS = 10
+_MOST_LISTED_VALUES = 12
+_LAG = 5
+_CLEARLY_NEARER = 0.8
+_BEYOND_CHANCE = 4.0  # Standard errors.
 
 
-def _ranks(values: Floats, rows: Indices, nominal: bool) -> Floats:
-    """Numbers as ranks from 0 to 1, and categories as they are. A blank is a value of its own."""
-    chosen = np.nan_to_num(values[rows], nan=np.inf)
+def blocks(order: Indices, classes: Array) -> Ints:
+    """Cut each class's rows into consecutive parts, so that a file may be sorted by class."""
+    order = order[np.argsort(classes[order], kind="stable")]
+    sizes, own = np.bincount(classes), classes[order]
+    found = np.empty(len(order), dtype=np.int32)
+    rank = np.arange(len(order)) - (sizes.cumsum() - sizes)[own]
+    found[order] = (rank + 0.5) * BLOCKS / sizes[own]
+    return found
+
+
+def is_only_sorted(table: Table) -> bool:
+    """Whether the values of the columns are enough to explain the order of the rows."""
+    rows = stretches(np.arange(table.n_rows))
+    sample = table.take(rows[np.argsort(strata(table)[rows], kind="stable")])
+    if _is_listing(sample):
+        return True
+    keys, tied = _sort_keys(sample)
+    if not keys.any() or keys[:-1].all():
+        return bool(keys.any())
+    # In the other columns, a row's next one must be nearer than the sorting explains.
+    points = as_points(sample.without(set(compress(table.schema.names, keys))))
+    classes = strata(sample)
+    mixed = points[np.lexsort((np.random.default_rng(0).random(len(rows)), _runs(tied)))]
+    first = np.flatnonzero(classes[:-_LAG] == classes[_LAG:])
+    near = np.square(points[first] - points[first + 1]).sum(axis=1)
+    far = np.square(mixed[first] - mixed[first + _LAG]).sum(axis=1)
+    if len(first) < 2 * _LAG or near.mean() >= _CLEARLY_NEARER * far.mean():
+        return True
+    return bool((far - near).mean() <= _BEYOND_CHANCE * (far - near).std() / np.sqrt(len(first)))
+
+
+def _is_listing(table: Table) -> bool:
+    """Whether the columns are so coarse that independent rows would repeat, and hardly any does."""
+    if any(len(np.unique(each)) > _MOST_LISTED_VALUES for each in table.values):
+        return False
+    rows = {each.tobytes() for each in table.values.T}
+    return len(rows) > 0.98 * table.n_rows
+
+
+def _sort_keys(table: Table) -> tuple[Bools, Bools]:
+    """Which columns (and last, the target) sort the rows, and which neighbours tie in them all."""
+    columns = np.nan_to_num(np.vstack([table.values, table.y]), nan=np.inf, posinf=np.inf)
+    arities, keys = [*table.schema.arities, 0], np.zeros(len(columns), dtype=np.bool_)
+    tied, changes = np.diff(strata(table)) == 0, columns[:, 1:] != columns[:, :-1]
+    # A column with nearly one value can look sorted by chance.
+    varied = (columns != np.sort(columns)[:, [table.n_rows // 2]]).mean(axis=1) > 0.02
+    while True:
+        open_columns = np.flatnonzero(varied & (changes & tied).any(axis=1))
+        if not (found := [k for k in open_columns if _is_sorted(columns[k], tied, arities[k] > 0)]):
+            return keys, tied
+        keys[found] = True
+        tied &= ~changes[found].any(axis=0)
+
+
+def _is_sorted(values: Floats, tied: Bools, nominal: bool) -> bool:
+    """Within each run of `tied` neighbours: numbers rise or fall, and no category comes back."""
     if nominal:
-        return np.where(np.isinf(chosen), -1, chosen)
-    ordered = np.sort(chosen.ravel())
-    return (ordered.searchsorted(chosen) + ordered.searchsorted(chosen, "right")) / 2 / chosen.size
+        codes = _runs(tied) * (MAX_CATEGORIES + 1) + values.clip(max=MAX_CATEGORIES)
+        return len(np.unique(codes)) == 1 + np.count_nonzero(np.diff(codes))
+    known = tied & np.isfinite(values[1:]) & np.isfinite(values[:-1])
+    rises, falls = (values[1:] > values[:-1])[known], (values[1:] < values[:-1])[known]
+    return bool(rises.any() != falls.any())
+
+
+def _runs(tied: Bools) -> Array:
+    return np.cumsum(np.r_[0, ~tied])

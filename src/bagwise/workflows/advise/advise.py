@@ -20,13 +20,14 @@ from bagwise.validation.resampling import Resampling
 from bagwise.validation.task import task_of
 from bagwise.workflows.advise.candidates import Candidate
 from bagwise.workflows.advise.choice import Choice, ModelSelection
+from bagwise.workflows.advise.conditions import find_reliance, reconsider
 from bagwise.workflows.advise.final_fit import FinalFit
 from bagwise.workflows.advise.learners import rounding_warnings
 from bagwise.workflows.advise.race import Race
 from bagwise.workflows.advise.result import Advice, BudgetOutcome, Probabilities, ScoredModel
 from bagwise.workflows.budget import NO_BUDGET, Footprint, measure
 from bagwise.workflows.options import Options
-from bagwise.workflows.setup import set_up, with_warnings
+from bagwise.workflows.setup import prepare, set_up, with_shuffled_score, with_warnings
 
 _FARTHEST_FORECAST = 5  # times the pool
 
@@ -37,7 +38,8 @@ def give_advice(
     options: Options,
     progress: Progress = no_progress,
 ) -> Advice:
-    cv, schedule, setup = set_up(table, learners, options)
+    cv, schedule, setup = set_up(prepare(table, options), learners, options)
+    table = cv.table
     metric, budget, guess = cv.metric, options.budget, Guess(cv)
     setup = with_warnings(setup, rounding_warnings(table) if budget.limits_flash else [])
     plans = {plan.name: plan for plan in schedule.plans}
@@ -47,8 +49,11 @@ def give_advice(
     race = Race(cv, guess, schedule.plans, options, progress)
     selection = race.run()
     best, unlimited = selection.best(), selection.choose()
+    if setup.validation.is_found and setup.validation.kind != "copies":
+        unlimited = reconsider(unlimited, selection, cv, options)
     choice, final_fit, footprint = _within_budget(selection, unlimited, options, progress)
     winner, is_sound = choice.winner, selection.beats_guessing(choice.winner)
+    setup = with_shuffled_score(setup, cv, final_fit.plan, final_fit.members, options)
     ranked = sorted(selection.candidates(budget), key=lambda each: each.loss)
     recall, probabilities = (
         final_fit.held_out.recall(cv),
@@ -82,6 +87,7 @@ def give_advice(
         tolerance=selection.tolerance,
         recall={c: float(r) for c, r in zip(classes, recall, strict=True) if not np.isnan(r)},
         probabilities=probabilities,
+        relies_on=find_reliance(cv, guess, winner, final_fit.plan, options) if is_sound else None,
         guess=metric.as_score(guess.loss),
         majority=classes[task_of(table).prior(cv).argmax()],
         beats_guessing=is_sound,

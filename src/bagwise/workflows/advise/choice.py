@@ -85,7 +85,10 @@ def choose(
     pick = partial(_first_within, within * (np.array(preferred)[order] if any(preferred) else 1))
     index = int(pick(np.array([each.loss for each in ranked])))
     losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
-    correction, winner = optimism(cv.bootstrap, losses, index, pick), ranked[index]
+    return corrected(cv, ranked[index], optimism(cv.bootstrap, losses, index, pick))
+
+
+def corrected(cv: Resampling, winner: Candidate, correction: float) -> Choice:
     estimates = np.array([winner.loss, *loss_interval(cv, winner.losses)])
     loss, low, high = cv.metric.clip_to_range(estimates + correction).tolist()
     return Choice(winner, loss, (low, high))

@@ -61,6 +61,14 @@ class ScoredModel:
 
 
 @dataclass(frozen=True)
+class Reliance:
+    """The few columns that nearly all of the score rests on, and the score without them."""
+
+    columns: tuple[str, ...]
+    score_without: float
+
+
+@dataclass(frozen=True)
 class Probabilities:
     """Whether the choice's can be used; if not, why, and the best model whose can."""
 
@@ -105,6 +113,7 @@ class Advice(Result, Setup):
     tolerance: float
     recall: dict[str, float]
     probabilities: Probabilities
+    relies_on: Reliance | None
     guess: float
     majority: str
     beats_guessing: bool

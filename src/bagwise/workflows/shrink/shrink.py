@@ -27,6 +27,7 @@ from bagwise.table.limits import MIN_ROWS
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
+from bagwise.validation.checks.table import check_new_rows
 from bagwise.validation.guess import Guess
 from bagwise.validation.predictions import member_predictions
 from bagwise.validation.resampling import Holdout
@@ -105,6 +106,7 @@ def shrink_model(
         raise InputError(f"Shrinking needs at least {MIN_ROWS} rows, of more than one class.")
     if has_budget and is_sparse(table):
         raise InputError("max_flash needs dense rows. Give fewer of them, or use within.")
+    table = check_new_rows(table)[0]
     most = max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * table.schema.n_classes))
     scored = table.take(np.sort(np.random.default_rng(seed).permutation(table.n_rows)[:most]))
     pool = member_predictions(model, scored, has_budget and can_export(model.recipe.learner))

@@ -1,0 +1,93 @@
+"""A quick cross-validation that shows whether a way of forming folds changes the loss.
+
+The model is a nearest-neighbour average, which gains the most from dependent rows and needs no
+compiled kernel. Its loss is the squared error, which for classes is the Brier score.
+"""
+
+import numpy as np
+
+from bagwise.arrays import Array, Floats, Indices, Singles
+from bagwise.table.table import Table
+
+_STRETCHES, _STRETCH_ROWS = 10, 300
+_MOST_COLUMNS = 200
+_MOST_INDICATORS = 16
+_FOLDS, _NEIGHBOURS = 5, 5
+
+
+def rise_in_loss(table: Table, before: Array, after: Array) -> tuple[float, float]:
+    """Compare folds that keep the units `after` whole with folds that keep those `before` whole.
+
+    The rise is given as a share of the loss of guessing, and in standard errors.
+    """
+    rows = stretches(np.argsort(after, kind="stable"))
+    sample = table.take(rows)
+    points, targets = as_points(sample), as_targets(sample)
+    rises = _losses(points, targets, after[rows]) - _losses(points, targets, before[rows])
+    if not rises.std() > 1e-9:
+        return 0.0, 0.0
+    errors = rises.mean() / rises.std() * np.sqrt(len(rows))
+    return float(rises.mean() / targets.var(axis=0).sum()), float(errors)
+
+
+def stretches(order: Indices) -> Indices:
+    """A sample made of runs of consecutive rows, since a random one would part the neighbours."""
+    return np.concatenate([each[:_STRETCH_ROWS] for each in np.array_split(order, _STRETCHES)])
+
+
+def strata(table: Table) -> Array:
+    """The classes. All rows of a numeric target are of one stratum."""
+    return table.y if table.schema.classes else np.zeros(table.n_rows, dtype=np.int32)
+
+
+def as_targets(table: Table) -> Floats:
+    """(rows, outputs): an indicator of each class, or the numeric target."""
+    y = table.y[:, None]
+    return (y == np.unique(y) if table.schema.classes else y).astype(np.float64)
+
+
+def as_points(table: Table) -> Singles:
+    """(rows, dimensions), in which each column adds about as much to the squared distance."""
+    return np.hstack([coordinates(table, each) for each in compared_columns(table)])
+
+
+def compared_columns(table: Table) -> Indices:
+    return np.random.default_rng(0).permutation(table.schema.n_columns)[:_MOST_COLUMNS]
+
+
+def coordinates(table: Table, column: int) -> Singles:
+    """One column's part of `as_points`: standard scores, or a direction for each category."""
+    values, arity = table.values[column], table.schema.arities[column]
+    if arity:
+        directions = np.eye(arity + 1) if arity < _MOST_INDICATORS else _directions(arity + 1)
+        return directions.astype(np.float32)[np.nan_to_num(values, nan=arity).astype(np.intp)]
+    values = values / (np.abs(np.nan_to_num(values)).max() or 1)  # Squares must not overflow.
+    known = values[~np.isnan(values)]
+    scores = (values - known.mean()) / (known.std() or 1) if len(known) else values
+    return np.nan_to_num(scores).clip(-4, 4).astype(np.float32)[:, None]
+
+
+def distances(points: Singles, rows: Indices, others: Indices | slice = slice(None)) -> Singles:
+    """Squared distances from `rows` to `others`, less each row's own square, which is constant."""
+    return np.square(points[others]).sum(axis=1) - 2 * points[rows] @ points[others].T
+
+
+def _directions(count: int) -> Floats:
+    """Random vectors of about unit length, which are nearly orthogonal."""
+    return np.random.default_rng(0).normal(size=(count, _MOST_INDICATORS)) / _MOST_INDICATORS**0.5
+
+
+def _losses(points: Singles, targets: Floats, units: Array) -> Floats:
+    rng, codes = np.random.default_rng(0), np.unique(units, return_inverse=True)[1]
+    folds = rng.permutation(codes.max() + 1)[codes] % _FOLDS
+    predicted = np.zeros_like(targets)
+    weights = 1 / np.arange(1, _NEIGHBOURS + 1)
+    for fold in range(_FOLDS):
+        # Ties go to the first training row, so the order of the file must not decide which that is.
+        test, train = np.flatnonzero(folds == fold), rng.permutation(np.flatnonzero(folds != fold))
+        left = distances(points, test, train)
+        for weight in weights / weights.sum() if len(train) else ():
+            nearest = left.argmin(axis=1)
+            predicted[test] += weight * targets[train[nearest]]
+            left[np.arange(len(test)), nearest] = np.inf
+    return np.square(predicted - targets).sum(axis=1)
