@@ -60,7 +60,9 @@ def test_a_foreign_member_that_raises_is_named(run_cli):
 
 
 def test_the_json_holds_the_warnings(run_cli, tmp_path):
-    (tmp_path / "rows.csv").write_text("id;y\n" + "".join(f"{n};{n // 20}\n" for n in range(40)))
+    (tmp_path / "rows.csv").write_text(
+        "id;x;y\n" + "".join(f"{n};{n % 3};{n // 20}\n" for n in range(40))
+    )
     found = json.loads(run_cli("select", tmp_path / "rows.csv", "--pool", 10, "--json").stdout)
     assert "separator" in " ".join(found["warnings"])
     assert list(found["ignored"]) == ["id"]

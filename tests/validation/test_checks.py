@@ -67,7 +67,9 @@ def test_a_measurement_is_no_id_even_if_the_file_is_sorted_by_it(customers, kind
     assert found(X.assign(v=np.sort(values[kind])), y) == NOTHING
 
 
-def test_the_only_column_is_never_left_out():
+def test_the_only_column_is_kept_unless_it_is_named_as_an_id():
+    with pytest.raises(bagwise.InputError, match="looks like an ID"):
+        found(pd.DataFrame({"id": range(100)}), np.arange(100) // 50)
     assert found(np.arange(100)[:, None], np.arange(100) // 50) == NOTHING
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from bagwise import defaults
-from bagwise.errors import InputError, check_choice
+from bagwise.errors import InputError, as_argument, check_choice, quoted
 from bagwise.records import Record
 from bagwise.table.table import Table
 from bagwise.validation.checks.dependence import Dependence, Kind, find_dependence
-from bagwise.validation.checks.keys import is_identifier
+from bagwise.validation.checks.keys import is_identifier, is_named_as_key
 from bagwise.validation.checks.probe import strata
 from bagwise.validation.checks.row_order import BLOCKS, blocks
 
@@ -112,14 +112,20 @@ def declared_validation(table: Table, validation: str = defaults.VALIDATION) -> 
 
 
 def _without_identifiers(table: Table) -> Table:
-    """Move them from the predictors to the keys, unless that leaves no predictor."""
+    """Move them from the predictors to the keys."""
     keys = {name: codes for name, codes in table.keys.items() if name not in table.used} | {
         column.name: values
         for column, values in zip(table.schema.columns, table.values, strict=False)
         if column.name not in table.used and is_identifier(column, values)
     }
     if keys.keys() >= set(table.schema.names):
-        keys = dict(table.keys) if table.keys.keys() < set(table.schema.names) else {}
+        # Evenly spaced numbers are also what a small example has as its one measurement.
+        keys = {n: codes for n, codes in keys.items() if n in table.keys or is_named_as_key(n)}
+    if keys.keys() >= set(table.schema.names):
+        raise InputError(
+            f"Every predictor looks like an ID or a row number: {quoted(keys)}. "
+            f"To learn from one all the same, pass --use {as_argument(next(iter(keys)))}."
+        )
     return replace(table.without(keys), keys=keys)
 
 
