@@ -1,4 +1,4 @@
-"""Linking a model for a Cortex-M4F, and running it on an emulated one."""
+"""Linking a model for a Cortex-M4F or an Arduino Uno, and running it on an emulated one."""
 
 import re
 import subprocess
@@ -38,6 +38,31 @@ static void (*const vectors[])(void) = {(void (*)(void))0x20010000, reset};
 """
 _MEMORY = "SECTIONS { .text 0 : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } }"
 
+# Sends each row's class to the serial port, and halts. It is C++, as a sketch is.
+_SKETCH = """
+#include <avr/sleep.h>
+#include "%(model)s"
+static const uint32_t rows[] PROGMEM = {%(bits)s};
+static void send(char letter)
+{
+    while (!(UCSR0A & 1 << UDRE0)) {}
+    UDR0 = letter;
+}
+int main(void)
+{
+    float row[%(columns)d];
+    UCSR0B = 1 << TXEN0;
+    for (unsigned i = 0; i < %(cells)d; i += %(columns)d) {
+        memcpy_P(row, rows + i, sizeof row);
+        send('=');
+        send('0' + %(name)s_predict(row, 0));
+        send('\\n');
+    }
+    sleep_enable();
+    sleep_cpu();
+}
+"""
+
 
 class Linked(NamedTuple):
     flash: int
@@ -73,6 +98,21 @@ def emulate(source, rows):
         *("-kernel", elf),
     )
     return np.frombuffer(out.read_bytes(), np.uint8) - ord("0")
+
+
+def emulate_uno(source, rows):
+    """The class codes on simavr's ATmega328P, and the bytes of RAM that the program's data take."""
+    sketch, elf = source.with_name("sketch.cpp"), source.with_name("sketch.elf")
+    bits = ",".join(map(hex, rows.astype(np.float32).ravel().view(np.uint32)))
+    sizes = {"cells": rows.size, "columns": rows.shape[1]}
+    sketch.write_text(_SKETCH % {"model": source.name, "name": source.stem, "bits": bits, **sizes})
+    _run(
+        "avr-g++", "-mmcu=atmega328p", "-std=gnu++11", "-Os", "-Wall", "-Werror", sketch, "-o", elf
+    )
+    data, bss = map(int, _run("avr-size", elf).splitlines()[1].split()[1:3])
+    command = ["simavr", "-m", "atmega328p", "-f", "16000000", elf]
+    sent = subprocess.run(command, capture_output=True, text=True, timeout=300).stderr
+    return np.array(re.findall(r"=(\d)", sent), dtype=int), data + bss
 
 
 def _run(*command):

@@ -43,7 +43,7 @@ def test_compact_c_reports_its_flash_and_allows_only_for_rounding(run_cli, folde
     X = pd.DataFrame({"stamp": 1e9 + np.arange(40.0)})  # A float cannot tell these apart.
     X.to_csv("new.csv", index=False)
     write_model(fit("tree", make_table(X, X.stamp % 20 < 10), 1), "model.bagwise")
-    assert "subtract its offset" in run_cli(*command.split(), status=1).stdout
+    assert "'stamp' apart. Subtract 1000000020 " in run_cli(*command.split()).stdout
 
 
 def test_changed_labels_fail_the_command(run_cli, monkeypatch):

@@ -1,5 +1,7 @@
 """Compact C on this machine's compiler, against the model that it was made from."""
 
+import re
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from bagwise.errors import InputError
 from bagwise.export import compact_c, exporting
 from bagwise.export.c_compiler import find_compiler
 from bagwise.export.exporting import export_ensemble
@@ -57,10 +60,14 @@ def test_a_blank_is_shared_among_hundreds_of_categories(path):
     assert_close(fit("tree", table, 1, scheme="subspace"), path, blank, 0.02)
 
 
-def test_a_value_midway_between_two_that_were_seen_keeps_its_side(path):
+@pytest.mark.parametrize("learner", ["tree", "c45"])
+@pytest.mark.parametrize("offset", [0, 1_700_000_000])
+def test_a_value_midway_between_two_that_were_seen_keeps_its_side(learner, offset, path):
     tenths = np.arange(-301, 301)
-    table = make_table(tenths[:, None] / 10, tenths // 2 % 2)
-    model = fit("tree", table.take(slice(None, None, 2)), 1, scheme="subspace")
+    table = make_table(
+        offset + tenths[:, None] / 10, tenths // (2 if learner == "tree" else 60) % 2
+    )
+    model = fit(learner, table.take(slice(None, None, 2)), 1, scheme="subspace")
     assert export_ensemble(model, path, verify=table, compact=True).changed_labels == 0
 
 
@@ -78,8 +85,8 @@ def test_the_rounded_model_foresees_the_file_beside_every_threshold(path):
     rows.values[[0, 2, 4]] = np.random.default_rng(0).choice(near.ravel(), (3, rows.n_rows))
     export_ensemble(model, path, compact=True)
     _, proba = compact_c.load(path, model.schema)[0](rows.values.T)
-    members, rounded_rows = compact_c.as_compact(model.members, rows)
-    assert_allclose(proba, members.proba(rounded_rows).mean(axis=0), atol=1e-6)
+    rounded, rounded_rows = compact_c.as_compact(model, rows)
+    assert_allclose(proba, rounded.proba(rounded_rows), atol=1e-6)
     assert np.abs(proba - model.proba(rows)).max() > 0.1
 
 
@@ -122,3 +129,73 @@ def test_names_come_only_on_request_and_stay_text(tmp_path):
     subprocess.run([*build, "main.c", "-o", "main"], cwd=tmp_path, check=True)
     printed = subprocess.check_output([tmp_path / "main"], env={"ASAN_OPTIONS": "detect_leaks=0"})
     assert printed.decode().split("|") == [*HOSTILE, ""]
+
+
+def stamped_table(stamps):
+    """The class changes every tenth of the way through, or once for a learner without splits."""
+    part = np.random.default_rng(0).random(600)
+    X = pd.DataFrame({"noise": part[::-1], "when": stamps(part)})
+    return make_table(X, part * 10 // 1 % 2 == 0), make_table(X, part > 0.4)
+
+
+STAMPS = {
+    "seconds": lambda part: 1_700_000_000 + (3600 * part).astype(int),
+    "milliseconds": lambda part: 1_700_000_000_000 + (6e4 * part).astype(int),
+    "dates": lambda part: pd.Timestamp("2024-03-01 12:00") + pd.to_timedelta(part, "h"),
+    "longitudes": lambda part: -122.25 + part / 10_000,
+}
+
+
+@pytest.mark.parametrize(
+    ("learner", "kind"),
+    [
+        *(("tree", kind) for kind in STAMPS),
+        *((name, "dates") for name in ("stump", "refined-forest", "logistic")),
+        *((name, "seconds") for name in ("svm", "mlp", "naive-bayes")),
+    ],
+)
+def test_an_offset_keeps_the_labels_of_time_stamps(learner, kind, path):
+    table = stamped_table(STAMPS[kind])[learner not in ("tree", "refined-forest")]
+    model = fit(learner, table.take(slice(400)), 1)
+    assert (model.predict(table) == table.y).mean() > 0.9
+    export = export_ensemble(model, path, verify=table, compact=True)
+    assert (export.changed_labels, list(export.offsets)) == (0, ["when"])
+    (written,) = re.findall(r"#define M_OFFSET_1 \((.*)\)", path.read_text())
+    assert float(written) == export.offsets["when"]
+    rounded, rounded_rows = compact_c.as_compact(model, table)
+    assert_array_equal(rounded.predict(rounded_rows), model.predict(table))
+    if learner == "refined-forest":
+        assert export_ensemble(model, path.with_name("exact.c"), verify=table).changed_labels == 0
+
+
+@pytest.mark.parametrize("learner", ["tree", "logistic", "naive-bayes"])
+def test_years_and_whole_days_need_no_offset(learner, path):
+    part = np.random.default_rng(0).random(200)
+    days = pd.Timestamp("2024-03-01") + pd.to_timedelta(part * 60 // 1, "D")
+    X = pd.DataFrame({"year": 2015 + part[::-1] * 6 // 1, "day": days})
+    table = make_table(X, (part > 0.5) ^ (X.year > 2018))
+    assert export_ensemble(fit(learner, table), path, compact=True).offsets == {}
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [lambda p: 1e300 * p, lambda p: 1e-300 * p, lambda p: np.where(p < 0.5, 1e9, 2e9) + p],
+    ids=["large", "small", "two clusters"],
+)
+def test_what_floats_cannot_hold_is_refused(stamps, path):
+    with pytest.raises(InputError, match="cannot hold the values of 'when'"):
+        export_ensemble(fit("tree", stamped_table(stamps)[0]), path, compact=True)
+    assert not path.exists()
+
+
+@pytest.mark.skipif(not shutil.which("clang"), reason="needs clang")
+@pytest.mark.parametrize("compact", [False, True])
+@pytest.mark.parametrize("learner", ["tree", "logistic", "naive-bayes"])
+def test_blanks_survive_a_compiler_without_nan_and_the_macros_of_windows(
+    learner, compact, path, monkeypatch
+):
+    macros = "-Dnear= -Dfar= -Dpascal= -Dsmall=char -Dinterface=struct -DIN= -DOUT="
+    monkeypatch.setenv("CC", f"clang -fno-honor-nans {macros}")
+    rows = awkward_rows().take(slice(8, None))
+    export = export_ensemble(mixed_model(learner), path, verify=rows, compact=compact)
+    assert export.largest_difference < 0.004

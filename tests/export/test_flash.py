@@ -1,4 +1,4 @@
-"""The predicted flash and stack against the linker's, and a run on an emulated Cortex-M4."""
+"""The predicted flash and stack against the linker's, and runs on an emulated Cortex-M4 and Uno."""
 
 import shutil
 
@@ -10,7 +10,7 @@ from bagwise.export.compact_c import footprint
 from bagwise.export.exporting import export_ensemble
 from bagwise.learners.common.float32 import as_singles
 from bagwise.table.encode import make_table
-from benchmarks.flash.chip import emulate, link
+from benchmarks.flash.chip import emulate, emulate_uno, link
 from tests.export.ensembles import awkward_rows, fit, mixed_model
 
 pytestmark = pytest.mark.skipif(
@@ -59,3 +59,24 @@ def test_an_emulated_cortex_m4_gives_the_models_labels(learner, tmp_path):
     model, rows = mixed_model(learner, 1), awkward_rows()
     export_ensemble(model, tmp_path / "m.c", compact=True)
     assert_array_equal(emulate(tmp_path / "m.c", as_singles(rows.values.T)), model.predict(rows))
+
+
+@pytest.mark.skipif(not shutil.which("simavr"), reason="needs gcc-avr and simavr")
+@pytest.mark.parametrize(
+    ("learner", "members"),
+    [
+        ("tree", 25),
+        ("refined-forest", 1),
+        ("logistic", 3),
+        ("svm", 3),
+        ("mlp", 3),
+        ("naive-bayes", 3),
+    ],
+)
+def test_an_uno_keeps_the_tables_in_flash_and_gives_the_models_labels(learner, members, tmp_path):
+    model, rows = mixed_model(learner, members), awkward_rows(48).take(slice(8, None))
+    export = export_ensemble(model, tmp_path / "m.c", compact=True)
+    assert export.flash > 4000 or learner != "tree"
+    labels, ram = emulate_uno(tmp_path / "m.c", as_singles(rows.values.T))
+    assert_array_equal(labels, model.predict(rows))
+    assert ram < 100

@@ -94,7 +94,9 @@ def test_the_search_holds_out_whole_groups_or_the_latest_rows():
     assert train.max() < held.min()
 
 
-@pytest.mark.parametrize(("budget", "message"), [("lots", "positive number"), (300, "first tree")])
+@pytest.mark.parametrize(
+    ("budget", "message"), [("lots", "positive number"), (300, "at least"), (700, "at least 7")]
+)
 def test_an_impossible_budget_is_refused(budget, message):
     with pytest.raises(bagwise.InputError, match=message):
         bagwise.RefinedForest(max_flash=budget).fit(*mixed_frame())

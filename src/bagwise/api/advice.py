@@ -149,8 +149,9 @@ def advise(
     )
     if learners is None and scheme == defaults.SCHEME and max_flash is None:
         named |= learners_for(data.table)
-    n_classes = data.table.schema.n_classes
-    named, left_out = flash_learners(named, learners, budget.max_flash, n_classes, options.effort)
+    named, left_out = flash_learners(
+        named, learners, budget.max_flash, data.table.schema, options.effort
+    )
     data = data._replace(warnings=data.warnings + warned(left_out))
     with reporting(progress) as tell:
         found = give_advice(data.table, named, options, tell)

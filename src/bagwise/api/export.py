@@ -43,7 +43,8 @@ def export_model(
     Returns
     -------
     ExportedFile
-        With `format` and `bytes`, and for compact C the most `flash` and `stack` on a Cortex-M4F.
+        With `format` and `bytes`, and for compact C the most `flash` and `stack` on a Cortex-M4F,
+        and the `offsets` that its caller must subtract from columns such as time stamps.
         After verifying it also has `rows`, `changed_labels`, the `allowed_changes` that rounding
         explains, `largest_difference` in a probability, `seconds_per_row` and `compiled_bytes`.
 

@@ -99,6 +99,7 @@ def binary_trees(ensemble: Ensemble) -> BinaryTrees:
 def _scoring_trees(members: RefinedMembers, schema: Schema) -> Iterator[list[Leaf | Split]]:
     """A refined forest's bias as a tree of one leaf, and then its trees."""
     yield [Leaf(tuple(members.bias[0].tolist()), 0)]
+    offsets = members.offsets_of(0, schema)
     for tree in members.trees(0):
         nodes: list[Leaf | Split] = []
         for link, column, key, blank_left, scored, value in tree:
@@ -108,9 +109,8 @@ def _scoring_trees(members: RefinedMembers, schema: Schema) -> Iterator[list[Lea
             elif schema.arities[column]:
                 nodes.append(Split(column, None, (int(key),), *sides))
             else:
-                nodes.append(
-                    Split(column, float(last_double(np.array(key, np.float32))), (), *sides)
-                )
+                threshold = float(last_double(np.array(key, np.float32)) + offsets[column])
+                nodes.append(Split(column, threshold, (), *sides))
         yield nodes
 
 

@@ -16,6 +16,7 @@ from bagwise.export.bayes import LEAST_MASS, blocks, erfcx_terms
 from bagwise.export.c_text import c_file, c_numbers, c_table, c_type
 from bagwise.export.exportable import form_of
 from bagwise.export.network import FARTHEST, network
+from bagwise.export.offsets import column_offsets, shifted_trees
 from bagwise.learners.common.float32 import LARGEST_SINGLE, as_singles
 from bagwise.learners.refined.layout import VALUE_BITS
 
@@ -39,7 +40,11 @@ class CModel(NamedTuple):
         fields = sorted(self.fields.items(), key=lambda f: 8 if f[1].ndim else f[1].itemsize)
         types = (f"const {c_type(v)} *{n}" if v.ndim else f"{c_type(v)} {n}" for n, v in fields)
         initial = ((n, f"{name}_{n}" if v.ndim else c_numbers(v[None])[0]) for n, v in fields)
-        tables = (c_table(f"{name}_{n}", v.ravel()) for n, v in fields if v.ndim)
+        tables = (
+            c_table(f"{name}_{n}", v.ravel(), f" {name.upper()}_IN_FLASH")
+            for n, v in fields
+            if v.ndim
+        )
         return c_file(
             self.template,
             ensemble,
@@ -55,7 +60,8 @@ class CModel(NamedTuple):
 
 def c_model(ensemble: Ensemble, compact: bool) -> CModel:
     makers = {"trees": _trees, "refined": _refined, "network": _network, "bayes": _bayes}
-    model = makers[form_of(ensemble)](ensemble, compact)
+    offsets = column_offsets(ensemble) if compact else np.zeros(ensemble.schema.n_columns)
+    model = makers[form_of(ensemble)](ensemble, offsets, compact)
     fields: dict[str, Any] = model.fields | {
         "n_classes": np.uint16(ensemble.schema.n_classes),
         "class_weights": class_weights(ensemble),
@@ -68,8 +74,13 @@ def c_model(ensemble: Ensemble, compact: bool) -> CModel:
                 "Rescale the columns whose values are above 1e30 or all below 1e-30, and fit again."
             )
         fields |= {name: as_singles(each) for name, each in doubles.items()}
-    switches = {"compact": compact, "libm": not compact, "uses_exp": True, "checks_codes": True}
-    switches["refined"] = False
+    shown = {
+        k: int(x) if x % 1 == 0 and abs(x) < 2**63 else x
+        for k, x in enumerate(offsets.tolist())
+        if x
+    }
+    switches: dict[str, Any] = {"compact": compact, "libm": not compact, "offsets": shown}
+    switches |= {"uses_exp": True, "checks_codes": True, "refined": False}
     return model._replace(fields=fields, switches=switches | model.switches)
 
 
@@ -92,8 +103,9 @@ def _bag_fields(ensemble: Ensemble, unit: int = 1) -> dict[str, Any]:
     }
 
 
-def _trees(ensemble: Any, compact: bool) -> CModel:
-    fields, _, waiting = packed_trees.pack_trees(ensemble.members, ensemble.schema)
+def _trees(ensemble: Any, offsets: Floats, compact: bool) -> CModel:
+    members = shifted_trees(ensemble.members, ensemble.schema, offsets)
+    fields, _, waiting = packed_trees.pack_trees(members, ensemble.schema)
     switches = {
         "uses_exp": False,
         "share_bits": packed_trees.SHARE_BITS,
@@ -105,14 +117,14 @@ def _trees(ensemble: Any, compact: bool) -> CModel:
     return CModel("packed", "trees", fields, n_numbers, 1 + 2 * waiting, switches)
 
 
-def _refined(ensemble: Any, compact: bool) -> CModel:
+def _refined(ensemble: Any, offsets: Floats, compact: bool) -> CModel:
     fields, has_categories, _ = packed_trees.pack_refined(ensemble.members, ensemble.schema)
     switches = {"refined": True, "value_bits": VALUE_BITS, "checks_codes": has_categories}
     code = "refined, categories" if has_categories else "refined"
     return CModel("refined", code, fields, ensemble.schema.n_classes, 0, switches)
 
 
-def _network(ensemble: Ensemble, compact: bool) -> CModel:
+def _network(ensemble: Ensemble, offsets: Floats, compact: bool) -> CModel:
     net, schema = network(ensemble), ensemble.schema
     _, n_units, n_inputs = net.weights.shape
     top = _LARGEST_SHORT if compact else 1
@@ -126,7 +138,7 @@ def _network(ensemble: Ensemble, compact: bool) -> CModel:
     ) | {
         "used": _column_indices(net.used, compact),
         "arities": schema.arities[net.used].astype(np.uint16),
-        "centres": net.centres,
+        "centres": net.centres - offsets[net.used],
         "scales": net.scales / top,
         "fills": stored(net.fills / np.where(reaches, reaches, 1) if has_fills else np.zeros(1)),
         "fill_scales": reaches / top**2 if has_fills else np.zeros(1),
@@ -151,9 +163,19 @@ def _network(ensemble: Ensemble, compact: bool) -> CModel:
     return CModel("network", net.link, fields, n_numbers, len(net.used) + 1, switches)
 
 
-def _bayes(ensemble: Any, compact: bool) -> CModel:
+def _bayes(ensemble: Any, offsets: Floats, compact: bool) -> CModel:
     members, schema = ensemble.members, ensemble.schema
-    numbers = [block for i in range(len(members)) for block in blocks(members, i, schema)]
+    numbers = []
+    for member, columns in enumerate(members.columns):
+        prior, *own = blocks(members, member, schema)
+        numbers.append(prior)
+        for column, block in zip(columns, own, strict=True):
+            if schema.arities[column]:
+                numbers.append(block)
+            else:  # The offset's even steps move the means. The rest, its phase, comes last.
+                steps, phase = np.divmod(offsets[column] / block[0], 2)
+                block[1 : 1 + schema.n_classes] -= 2 * steps
+                numbers.append(np.append(block, phase))
     fields = _bag_fields(ensemble) | {
         "numbers": np.concatenate(numbers),
         "columns": _column_indices(members.columns, compact),

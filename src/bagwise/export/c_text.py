@@ -38,6 +38,7 @@ def c_file(template: str, ensemble: Ensemble, name: str, **values: Any) -> bytes
         name=name,
         NAME=name.upper(),
         real="float" if values["compact"] else "double",
+        bits="uint32_t" if values["compact"] else "uint64_t",
         version=__version__,
         summary=counted(len(ensemble), f"{registered_name(ensemble.recipe.learner)} member"),
         n_columns=schema.n_columns,
@@ -50,10 +51,10 @@ def c_file(template: str, ensemble: Ensemble, name: str, **values: Any) -> bytes
     ).encode()
 
 
-def c_table(name: str, array: Array) -> str:
+def c_table(name: str, array: Array, attribute: str = "") -> str:
     shape = "".join(f"[{length}]" for length in array.shape)
     cells = wrapped(map(braced, array.tolist()) if array.ndim == 2 else c_numbers(array))
-    return f"static const {c_type(array)} {name}{shape} = {{\n{cells}\n}};"
+    return f"static const {c_type(array)} {name}{shape}{attribute} = {{\n{cells}\n}};"
 
 
 def c_numbers(array: Array) -> list[str]:

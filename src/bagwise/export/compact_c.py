@@ -14,9 +14,9 @@ from bagwise.ensemble.model import Ensemble
 from bagwise.export.c_compiler import Loaded, load_c
 from bagwise.export.c_model import CModel, c_model
 from bagwise.export.c_text import c_name
+from bagwise.export.offsets import column_offsets, shifted_trees
 from bagwise.export.packed_trees import WHOLE_LEAF, leaf_parts
 from bagwise.learners.common.float32 import as_singles, single_thresholds
-from bagwise.learners.members import Members
 from bagwise.learners.refined.layout import CODE_BYTES
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.table.schema import Schema
@@ -39,7 +39,7 @@ _CODE = {
     "softmax": LinkedSize(880, 116),
     "pairs": LinkedSize(880, 96),
     "sigmoid": LinkedSize(980, 96),
-    "bayes": LinkedSize(1360, 140),
+    "bayes": LinkedSize(1390, 148),
 }
 
 
@@ -57,20 +57,22 @@ def footprint(ensemble: Ensemble) -> LinkedSize:
     return _footprint(c_model(ensemble, compact=True))
 
 
-def as_compact(members: Members, table: Table) -> tuple[Members, Table]:
-    """Members and rows with the rounding of compact C, to foresee its predictions.
+def as_compact(ensemble: Ensemble, table: Table) -> tuple[Ensemble, Table]:
+    """A model and rows with the rounding of compact C, to foresee its predictions.
 
     That is float32 for the rows and thresholds, and whole parts for the leaves. The finer rounding
     of weights, and of the shares that a blank takes, is left out.
     """
-    if isinstance(members, TreeMembers):
-        exact = members.keys.values
-        keys = members.keys._replace(
-            values=np.where(np.isinf(exact), exact, single_thresholds(exact))
-        )
-        leaves = members.leaves._replace(values=leaf_parts(members.leaves.values) / WHOLE_LEAF)
-        members = replace(members, keys=keys, leaves=leaves)
-    return members, replace(table, values=_as_given(table.values).astype(np.float64))
+    offsets = column_offsets(ensemble)
+    values = _as_given(table.values - offsets[:, None]).astype(np.float64)
+    if not isinstance(ensemble.members, TreeMembers):
+        return ensemble, replace(table, values=values + offsets[:, None])
+    members = shifted_trees(ensemble.members, ensemble.schema, offsets)
+    exact = members.keys.values
+    keys = members.keys._replace(values=np.where(np.isinf(exact), exact, single_thresholds(exact)))
+    leaves = members.leaves._replace(values=leaf_parts(members.leaves.values) / WHOLE_LEAF)
+    members = replace(members, keys=keys, leaves=leaves)
+    return replace(ensemble, members=members), replace(table, values=values)
 
 
 def _as_given(values: Array) -> Array:

@@ -23,6 +23,7 @@ from bagwise.errors import InputError, check_choice
 from bagwise.export import c, compact_c, onnx
 from bagwise.export.c_model import class_weights
 from bagwise.export.exportable import form_of
+from bagwise.export.offsets import column_offsets
 from bagwise.files import PathLike, check_writable, replacing
 from bagwise.readers.aligned import read_blocks
 from bagwise.records import Result
@@ -53,6 +54,7 @@ class ExportedFile(Result):
     allowed_changes: int | None = None  # of labels, by the stated rounding: 0 unless compact
     flash: int | None = None  # compact only: the most bytes once linked for a Cortex-M4F
     stack: int | None = None
+    offsets: dict[str, float] | None = None  # compact only: to subtract from these columns
     path: str = field(default="", repr=False)
 
     def to_frame(self) -> pd.DataFrame:
@@ -104,7 +106,10 @@ def export_ensemble(
     chosen = plan_export(ensemble, path, to, verify is not None, compact)
     target = compact_c if compact else TARGETS[chosen]
     content = target.encode(ensemble, Path(path), **{"names": names} if compact else {})
-    sizes = compact_c.footprint(ensemble)._asdict() if compact else {}
+    sizes: dict[str, Any] = {}
+    if compact:
+        pairs = zip(ensemble.schema.names, column_offsets(ensemble).tolist(), strict=True)
+        sizes = compact_c.footprint(ensemble)._asdict() | {"offsets": {n: x for n, x in pairs if x}}
     with replacing(path) as scratch:
         written = ExportedFile(chosen, scratch.write_bytes(content), path=str(path), **sizes)
     if verify is None:
@@ -114,7 +119,8 @@ def export_ensemble(
 
 def _verified(written: ExportedFile, loaded: Any, ensemble: Ensemble, table: Table) -> ExportedFile:
     run, labels, compiled_bytes = loaded
-    rows, expected = np.ascontiguousarray(table.values.T), ensemble.proba(table)
+    offsets = [(written.offsets or {}).get(name, 0) for name in ensemble.schema.names]
+    rows, expected = np.ascontiguousarray(table.values.T - offsets), ensemble.proba(table)
     times: list[float] = []
     while sum(times) < _SECONDS_OF_TIMING:
         started = time.perf_counter()

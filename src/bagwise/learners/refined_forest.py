@@ -16,12 +16,13 @@ from typing import Self
 
 import numpy as np
 
-from bagwise.arrays import Indices
+from bagwise.arrays import Floats, Indices
 from bagwise.errors import InputError
+from bagwise.learners.common.float32 import offset_for
 from bagwise.learners.members import Ragged
 from bagwise.learners.protocol import Cost, Draws, Fit, Learner
 from bagwise.learners.refined.conditions import Conditions, TrainingRows, make_features
-from bagwise.learners.refined.layout import empty_flash
+from bagwise.learners.refined.layout import least_flash
 from bagwise.learners.refined.members import NODE_TYPES, RefinedMembers
 from bagwise.learners.refined.refit import AdditiveForest
 from bagwise.learners.refined.search import ForestSearch, fit_forest
@@ -58,10 +59,10 @@ class RefinedForestLearner(Learner):
         return int(min(parse_bytes("flash", self.max_flash), _MOST_BYTES))
 
     def prepare(self, table: Table) -> Fit:
-        if self.budget < (least := empty_flash(table.schema.n_classes)):
+        if self.budget < (least := least_flash(table.schema)):
             raise InputError(
-                f"A refined forest of {table.schema.n_classes} classes takes {least:,} bytes of "
-                f"flash before its first tree, and max_flash is {self.budget:,}."
+                f"A refined forest of these classes and columns takes at least {least:,} bytes of "
+                f"flash, and max_flash is {self.budget:,}."
             )
         table = replace(table, source=None)
 
@@ -88,11 +89,15 @@ class RefinedForestLearner(Learner):
         if len(drawn) > (most := min(_MOST_ROWS, _MOST_CELLS // width)):
             drawn = np.sort(rng.choice(drawn, most, replace=False))
         table, schema = table.take(drawn), table.schema
+        offsets = np.zeros(schema.n_columns)
+        for column in columns[schema.arities[columns] == 0]:
+            offsets[column] = offset_for(table.values[column], schema.columns[column], True)
+        table = replace(table, values=table.values - offsets[:, None])
         weights = np.ones(len(drawn)) if table.weights is None else table.weights
         rows = TrainingRows(make_features(table, columns), table.y, weights / weights.mean())
         job = ForestSearch(schema, self.budget, rng)
         return _as_member(
-            rows.features.conditions, *fit_forest(job, rows, held_out_splits(table, rng))
+            rows.features.conditions, offsets, *fit_forest(job, rows, held_out_splits(table, rng))
         )
 
 
@@ -109,7 +114,7 @@ def held_out_splits(table: Table, rng: np.random.Generator) -> list[tuple[Indice
 
 
 def _as_member(
-    conditions: Conditions, forest: AdditiveForest, step: float, sharpness: float
+    conditions: Conditions, offsets: Floats, forest: AdditiveForest, step: float, sharpness: float
 ) -> RefinedMembers:
     trees, is_test = forest.trees, forest.trees.links > 0
     at_tests = (np.where(is_test, each, 0) for each in conditions.take(trees.conditions))
@@ -122,6 +127,5 @@ def _as_member(
     )
     sizes = Ragged.of([(np.diff(trees.starts) // 2).astype(np.uint8)])
     steps = np.array([step * sharpness], dtype=np.float32)
-    return RefinedMembers(
-        sizes, links, columns, keys, blank_left, classes, values, bias[None].astype(np.int16), steps
-    )
+    rest = bias[None].astype(np.int16), steps, Ragged.of([np.trim_zeros(offsets, "b")])
+    return RefinedMembers(sizes, links, columns, keys, blank_left, classes, values, *rest)

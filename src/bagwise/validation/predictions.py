@@ -1,7 +1,6 @@
 """Each member's part of an ensemble's prediction. Sums of these parts give every smaller size."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -24,8 +23,7 @@ def member_blocks(model: Ensemble, table: Table) -> Iterator[tuple[slice, Floats
 def member_predictions(model: Ensemble, table: Table, compact: bool = False) -> Singles:
     """The same for all rows, as (rows, members, classes). `compact` rounds as compact C does."""
     if compact:
-        members, table = as_compact(model.members, table)
-        model = replace(model, members=members)
+        model, table = as_compact(model, table)
     pool = np.empty((table.n_rows, len(model), table.schema.n_classes), dtype=np.float32)
     for rows, parts in member_blocks(model, table):
         pool[rows] = parts.transpose(1, 0, 2)

@@ -16,12 +16,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.arrays import Array, Bools, Ints, Singles
+from bagwise.table.schema import Schema
 
 VALUE_BITS = 4
 # For a Cortex-M4F, without and with categories. tests/export/test_flash.py checks them by linking.
 CODE_BYTES = {False: 580, True: 670}
 _STRUCT_BYTES = 64
-_A_FEW_TREES = 150
+_ONE_TEST, _A_FEW_TREES = 8, 150
 
 
 class Widths(NamedTuple):
@@ -82,10 +83,16 @@ def refined_flash(columns: Ints, keys: Singles, arities: Ints, sizes: Array, n_c
     return CODE_BYTES[bool(nominal.any())] + _STRUCT_BYTES + by_class + 4 * (bits // 32 + 2)
 
 
-def workable_budget(budget: float, n_classes: int) -> int:
-    """The budget or, if even the code exceeds it, a budget large enough for a few trees."""
-    empty = empty_flash(n_classes)
-    return int(budget) if budget >= empty else empty + _A_FEW_TREES
+def workable_budget(budget: float, schema: Schema) -> int:
+    """The budget or, if no tree fits in it, a budget large enough for a few."""
+    least = least_flash(schema)
+    return int(budget) if budget >= least else least + _A_FEW_TREES
+
+
+def least_flash(schema: Schema) -> int:
+    """The linked bytes of a refined forest that can test any one of the columns."""
+    for_categories = CODE_BYTES[not schema.all_numeric] - CODE_BYTES[False]
+    return empty_flash(schema.n_classes) + for_categories + _ONE_TEST
 
 
 def empty_flash(n_classes: int) -> int:

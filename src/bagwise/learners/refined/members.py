@@ -2,16 +2,17 @@
 
 A member is a whole forest. Its trees lie one after another, each with `sizes` tests and so with
 2 * sizes + 1 nodes. A node's link is the tree's own number of its left child, which the right one
-follows, or 0 at a leaf. A value is rounded to float32 before it meets a key, as in compact C.
+follows, or 0 at a leaf. A value is rounded to float32 before it meets a key, as in compact C,
+after its column's offset is subtracted.
 
 A class's score is its bias plus the values of the leaves that name it, all whole numbers. The
 probabilities are the softmax of the scores times the member's step.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +46,10 @@ class RefinedNode(NamedTuple):
     value: int
 
 
+def _no_offsets(stored: dict[str, Any]) -> Ragged:
+    return Ragged.of([np.zeros(0)] * len(stored["steps"]))
+
+
 @dataclass(frozen=True, eq=False)
 class RefinedMembers(Members):
     """A number above the key goes right, and so does a category other than the key."""
@@ -58,11 +63,16 @@ class RefinedMembers(Members):
     values: Ragged
     bias: Array  # (members, classes), int16
     steps: Singles
+    offsets: Ragged = field(metadata={"before": _no_offsets})  # by column, without trailing zeros
+
+    def offsets_of(self, member: int, schema: Schema) -> Floats:
+        own = self.offsets.part(member)
+        return np.append(own, np.zeros(schema.n_columns - len(own)))
 
     def proba(self, table: Table) -> Floats:
-        rows = np.ascontiguousarray(as_singles(table.values).T)
         scores = np.repeat(self.bias[:, None].astype(np.float64), table.n_rows, axis=1)
         for member, own in enumerate(scores):
+            rows = as_singles(table.values.T - self.offsets_of(member, table.schema)).copy("C")
             sizes, *nodes = (getattr(self, name).part(member) for name in ("sizes", *NODE_TYPES))
             _add_trees(own, rows, table.schema.arities, sizes, *nodes)
         return softmax(scores * self.steps[:, None, None])
@@ -78,6 +88,11 @@ class RefinedMembers(Members):
         require_array("bias", self.bias, np.int16, (None, schema.n_classes))
         require_array("steps", self.steps, np.float32, (None,))
         require(((self.steps > 0) & (self.steps < 1e3)).all(), "a step is impossible")
+        require_array("offsets", self.offsets.values, np.float64, (None,))
+        fitting = np.diff(self.offsets.starts).max() <= schema.n_columns
+        require(
+            fitting and (abs(self.offsets.values) <= LARGEST_SINGLE).all(), "an offset is invalid"
+        )
         ends = np.append(0, 2 * self.sizes.values.astype(np.intp) + 1).cumsum()
         for name, dtype in NODE_TYPES.items():
             values, starts = getattr(self, name)
@@ -94,7 +109,7 @@ class RefinedMembers(Members):
         _check_links(self.links.values, ends)
 
     def describe(self, member: int, schema: Schema) -> str:
-        step = float(self.steps[member])
+        step, offsets = float(self.steps[member]), self.offsets_of(member, schema)
         biases = zip(schema.classes, step * self.bias[member], strict=True)
         lines = [
             "Each tree adds to one class's score. The probabilities are the scores' softmax.",
@@ -105,7 +120,8 @@ class RefinedMembers(Members):
             while waiting:
                 node, text, depth = waiting.pop()
                 if node.link:
-                    sides = _sides(schema.columns[node.column], node.key, node.blank_left)
+                    key = node.key + float(offsets[node.column])
+                    sides = _sides(schema.columns[node.column], key, node.blank_left)
                     waiting += [(tree[node.link + i], sides[i], depth + 1) for i in (1, 0)]
                 else:
                     text += f": {schema.classes[node.scored]} {node.value * step:+.3g}"

@@ -30,12 +30,15 @@ def export_document(export: ExportedFile) -> Document:
             f"On a Cortex-M4F it takes at most {export.flash:,} bytes of flash and "
             f"{export.stack:,} of stack."
         )
+    for name, offset in (export.offsets or {}).items():
+        lines.append(
+            f"A float cannot tell the values of {name!r} apart. Subtract {offset:.15g} from each "
+            "before you put it in the row, as the top of the file shows."
+        )
     if export.rows is not None and export.seconds_per_row is not None:
         lines.append(f"Changed labels: {export.changed_labels:,} of {export.rows:,}.")
         if export.flash is not None and export.changed_labels:
             lines[-1] += f" Near ties and rounding allow for {export.allowed_changes:,}."
-            if export.changed_labels > (export.allowed_changes or 0):
-                lines.append("A column may need more than a float's 7 digits: subtract its offset.")
         lines += [
             f"Largest change in a probability: {export.largest_difference:.2g}.",
             f"Time per row: {in_seconds(export.seconds_per_row)}, in a batch on one thread.",

@@ -22,7 +22,6 @@ from bagwise.workflows.advise.candidates import Candidate
 from bagwise.workflows.advise.choice import Choice, ModelSelection
 from bagwise.workflows.advise.conditions import find_reliance, reconsider
 from bagwise.workflows.advise.final_fit import FinalFit
-from bagwise.workflows.advise.learners import rounding_warnings
 from bagwise.workflows.advise.race import Race
 from bagwise.workflows.advise.result import Advice, BudgetOutcome, Probabilities, ScoredModel
 from bagwise.workflows.budget import NO_BUDGET, Footprint, measure
@@ -41,7 +40,6 @@ def give_advice(
     cv, schedule, setup = set_up(prepare(table, options), learners, options)
     table = cv.table
     metric, budget, guess = cv.metric, options.budget, Guess(cv)
-    setup = with_warnings(setup, rounding_warnings(table) if budget.limits_flash else [])
     plans = {plan.name: plan for plan in schedule.plans}
     compile_ahead(
         [each.learner for each in plans.values()], [table.schema], options.n_jobs, progress

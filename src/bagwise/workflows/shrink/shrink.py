@@ -128,7 +128,7 @@ def shrink_model(
         size = most_within(ordered, max_flash) if can_export(model.recipe.learner) else 0
         options = [subset(size)] if size else []
         if size < len(model):
-            budget = workable_budget(max_flash, table.schema.n_classes)
+            budget = workable_budget(max_flash, table.schema)
             learner = native_learner("refined-forest", max_flash=budget)
             options.append(distil(model, table, learner, seed, n_jobs, progress))
         small, loss = min(options, key=lambda option: option[1])
