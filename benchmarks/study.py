@@ -31,14 +31,14 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import bagwise
+from bagwise.ensemble.schemes import make_recipe, single_recipe
 from bagwise.learners.foreign_input import InputForm, member_input, numeric_means
 from bagwise.learners.resolve import named_learners
 from bagwise.table.encode import make_table
 from bagwise.table.folds import assign_folds, splits
 from bagwise.workflows.study.cell import cached_fold
-from bagwise.workflows.study.fits import models_of
-from bagwise.workflows.study.plan import Settings, parse_cv
-from bagwise.workflows.study.predictions import predict_fold
+from bagwise.workflows.study.plan import parse_cv
+from bagwise.workflows.study.predictions import Model, predict_fold
 from benchmarks.reference import data_path, load_table
 
 SETS = ["vote", "diabetes", "ionosphere", "yeast", "credit-g", "colic", "vehicle", "tic-tac-toe"]
@@ -142,14 +142,17 @@ def metrics(cv, rounds):
 
 def runner(cv, rounds):
     repeats, folds = parse_cv(cv)
-    files, settings = list(map(data_path, SETS)), Settings(folds=folds)
+    files = list(map(data_path, SETS))
 
     def bare():
         for name, repeat, number in product(SETS, range(repeats), range(folds)):
             table = load_table(name)
             fold = cached_fold(table, folds, 0, repeat, number)
             for learner in named_learners("all").values():
-                single, bag = models_of(learner, table, settings)
+                single, bag = (
+                    Model(single_recipe(learner)),
+                    Model(make_recipe(learner, table.schema)),
+                )
                 predict_fold(fold, single, [1], None), predict_fold(fold, bag, [10], None)
 
     def clocked(threads):

@@ -1,8 +1,6 @@
 """What one changed byte does to a study: to its report, and to the run that follows.
 
-    python -m benchmarks.study_damage [--flips 200] [--folder DIR]
-
-DIR is an existing study, such as one of format 1, on which only the report is tried.
+python -m benchmarks.study_damage [--flips 200]
 """
 
 import argparse
@@ -18,7 +16,7 @@ import numpy as np
 import bagwise
 from bagwise.report.render.spreadsheet import csv_text
 from bagwise.workflows.study.folder import DATABASE, PREDICTIONS
-from bagwise.workflows.study.results import read_all_results, scores_frame
+from bagwise.workflows.study.results import read_results
 from bagwise.workflows.study.summary import summarize
 
 
@@ -29,11 +27,10 @@ def run(out, metric="error,auc"):
 
 def reported(folder):
     """All that a report shows, but for the times."""
-    by_metric = read_all_results(folder)
-    if by_metric[0].partial:
+    results = read_results(folder)
+    if results.partial:
         raise bagwise.InputError("It is partial.")
-    findings = json.dumps([summarize(each).to_dict() for each in by_metric], default=str)
-    return findings, csv_text(scores_frame(by_metric))
+    return json.dumps(summarize(results).to_dict(), default=str), csv_text(results.to_frame())
 
 
 def flipped(source, folder, name, position, mask):
@@ -64,22 +61,22 @@ def seeded_flips(path, count):
     )
 
 
-def trial(scratch, flips, name=DATABASE, source=None):
+def trial(scratch, flips, name=DATABASE):
     """Count the outcomes. Flips in the predictions are tried by adding a metric."""
-    whole, folder, outcomes = source or scratch / "whole", scratch / "flipped", Counter()
+    whole, folder, outcomes = scratch / "whole", scratch / "flipped", Counter()
     metric = "error,auc" if name == DATABASE else "error,auc,brier"
-    if source is None:
-        run(whole), run(scratch / "expected", metric)
-    expected = reported(whole)
-    resumed = None if source else reported(scratch / "expected")
-    for position, mask in seeded_flips(whole / name, flips) if isinstance(flips, int) else flips:
+    run(whole), run(scratch / "expected", metric)
+    expected, resumed = reported(whole), reported(scratch / "expected")
+    for position, mask in seeded_flips(whole / name, flips):
         flipped(whole, folder, name, position, mask)
         outcome = [f"report {report_outcome(folder, expected)}"]
-        if source is None:
+        try:
             computed = run(folder, metric).computed
-            outcome.append(
-                f"the next run {'agrees' if reported(folder) == resumed else 'is DIFFERENT'}"
-            )
+        except bagwise.InputError:
+            outcome.append("the next run is refused")
+        else:
+            agrees = reported(folder) == resumed
+            outcome.append(f"the next run {'agrees' if agrees else 'is DIFFERENT'}")
             outcome += [f"cells computed: {computed}"] * (name == DATABASE)
         outcomes["; ".join(outcome)] += 1
     return outcomes
@@ -88,12 +85,11 @@ def trial(scratch, flips, name=DATABASE, source=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--flips", type=int, default=200)
-    parser.add_argument("--folder", type=Path)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    for name in [DATABASE] if arguments.folder else [DATABASE, PREDICTIONS]:
+    for name in [DATABASE, PREDICTIONS]:
         with tempfile.TemporaryDirectory() as scratch:
-            outcomes = trial(Path(scratch), arguments.flips, name, arguments.folder)
+            outcomes = trial(Path(scratch), arguments.flips, name)
         print(name, *(f"{count:5}  {each}" for each, count in sorted(outcomes.items())), sep="\n")
 
 

@@ -40,6 +40,9 @@ class Result(Record):
     def _plot(self, name: str, path: str | PathLike[str] | None, ax: Any = None) -> Any:
         return _documents().plot_of(self, name, path, ax)
 
+    def _paragraph(self, name: str) -> str:
+        return _documents().named(_documents().document_of(self), "latex")[f"{name}.tex"].text
+
     def _write_latex(self, folder: str | PathLike[str], label: str = "tab:") -> Any:
         return _documents().write_latex(self, folder, label)
 

@@ -29,7 +29,7 @@ def test_a_study_and_its_report_write_sorted_scores_that_compare_reads(tmp_path,
     assert "Computed 88 cells" in printed
     report = json.loads(run_cli("report", tmp_path, "--json").stdout)
     scores = pd.read_csv(tmp_path / "scores.csv")
-    assert list(scores) == ["dataset", "learner", "method", "repeat", "fold", "score"]
+    assert ",".join(scores) == "dataset,learner,method,members,metric,repeat,fold,score"
     assert scores.equals(scores.sort_values(list(scores)[:5], ignore_index=True))
     means = scores.groupby(["learner", "method"]).score.mean()
     assert report["learners"][0]["bagged"] == pytest.approx(means["oner", "bagged"])

@@ -18,7 +18,7 @@ def results(profiles, spreads=None):
     made = made_up_results(profiles, sets=20)
     spread = [(spreads or {}).get(name, variance) for name, (_, variance, _) in profiles.items()]
     for each in made.datasets:
-        each.scores[...] += 10 * np.reshape(spread, (-1, 1, 1, 1)) * [[1], [-1]]
+        each.scores[...] += 10 * np.repeat(spread, 2)[:, None, None] * [[1], [-1]]
     return summarize(made)
 
 

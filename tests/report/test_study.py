@@ -14,12 +14,10 @@ import bagwise
 from bagwise.report.render import latex
 from bagwise.report.render.figure import new_axes, new_figure
 from bagwise.report.render.labels import label_points
-from bagwise.report.study.grids import size_grid
-from bagwise.report.study.method_grids import score_grid
-from bagwise.report.study.page import study_page, write_report
-from bagwise.report.study.sections import drawings
-from bagwise.report.study.tables import captioned_tables
-from bagwise.report.study.text import study_text, verdict
+from bagwise.report.study.figures import study_figures
+from bagwise.report.study.files import write_report
+from bagwise.report.study.sentences import bagging_verdict
+from bagwise.report.study.tables import study_tables
 from bagwise.workflows.study.plan import Provenance
 from bagwise.workflows.study.summary import summarize
 from tests.report.test_latex import METHODS, needs_latex, typeset
@@ -42,7 +40,7 @@ def of_methods(scores, names, **options):
 def by_size():
     """Gains that follow the law, but for one size of the last learner."""
     sizes, scores = (2, 5, 50), made_up_results(AWKWARD, sets=10).datasets
-    single = np.array([each.scores[:, :1] for each in scores])
+    single = np.array([each.scores[0, ::2, None] for each in scores])
     gains = np.tile(0.04 - 0.06 / np.array(sizes), (3, 1))
     gains[2, 1] += 0.01
     scores = np.concatenate([single, single - gains[:, :, None, None]], axis=2)
@@ -53,7 +51,7 @@ def by_size():
 @pytest.fixture(scope="module")
 def report(tmp_path_factory, by_size):
     folder = tmp_path_factory.mktemp("report")
-    write_report([by_size], folder, for_paper=True)
+    write_report(replace(by_size, folder=folder), for_paper=True)
     return folder
 
 
@@ -80,7 +78,7 @@ def test_twelve_methods_fit_a_two_column_page_unscaled(tmp_path, metric):
     long = "Pipeline(steps=[" + "('standardscaler', StandardScaler(with_mean=False)), " * 4 + "])"
     plan = replace(results.plan, provenance=Provenance(dict.fromkeys(METHODS, long)))
     summary = summarize(replace(results, plan=plan))
-    tables = [(name, *each) for name, each in captioned_tables(summary).items()]
+    tables = [(name, each, each.caption) for name, each in study_tables(summary).items()]
     parts = [latex.table(grid, caption=caption, label=name) for name, grid, caption in tables]
     assert [name for name, *_ in tables] == ["scores", "datasets", "parameters", "times"]
     assert typeset(tmp_path, parts) == []
@@ -90,7 +88,7 @@ def test_the_main_table_has_the_best_in_bold_and_marks_against_the_control():
     folds = np.array([[[0, 0.01, 0.02], [0.01, 0, 0.02]], [[0.01, 0, 0.02], [0, 0.02, 0.01]]])
     means = np.array([[0.2, 0.1, 0.2], [0.1, 0.3, 0.1], [0.1, 0.4, 0.15]])
     scores = means[:, :, None, None] + folds[[0, 1, 1]]
-    grid = score_grid(summarize(of_methods(scores, ["mine", "b", "c"])))
+    grid = study_tables(summarize(of_methods(scores, ["mine", "b", "c"])))["scores"]
     assert [list(row) for row in grid.rows] == [
         ["set0", "21.0 ± 0.9", "◦11.0 ± 0.9", "21.0 ± 0.9"],
         ["set1", "11.0 ± 0.9", "•31.0 ± 0.9", "11.0 ± 0.9"],
@@ -101,9 +99,9 @@ def test_the_main_table_has_the_best_in_bold_and_marks_against_the_control():
     ]
     bold = [[each.bold for each in row[1:]] for row in grid.rows[:3]]
     assert bold == [[False, True, False], [True, False, True], [True, False, False]]
-    by_auc = score_grid(
+    by_auc = study_tables(
         summarize(of_methods(scores, ["mine", "b", "c"], metric="auc"), control="b")
-    )
+    )["scores"]
     assert by_auc.rows[2][1:] == ["•0.110 ± 0.009", "0.410 ± 0.009", "•0.160 ± 0.009"]
     assert by_auc.rows[2][2].bold
 
@@ -112,11 +110,11 @@ def test_the_law_is_tested_by_the_sizes_between_the_smallest_and_the_largest(by_
     follows, _, strays = by_size.size_curves
     assert [*follows.gains, *follows.law] == pytest.approx([0.01, 0.028, 0.0388] * 2)
     assert (follows.limit, strays.limit) == pytest.approx((0.04, 0.04))
-    assert {row[0]: row[-1] for row in size_grid(by_size).rows}["#3"] == "1.00"
+    assert {row[0]: row[-1] for row in study_tables(by_size)["sizes"].rows}["#3"] == "1.00"
 
 
 def test_every_figure_draws_on_the_callers_axes(by_size):
-    for draw, _ in drawings(by_size).values():
+    for draw, *_ in study_figures(by_size).values():
         left, right = Figure(figsize=(12, 4)).subplots(1, 2)
         assert draw(right) is right.figure
         assert right.has_data() and not left.has_data()
@@ -147,7 +145,7 @@ def test_the_methods_paragraph_tells_what_ran_and_nothing_else(tmp_path):
 
 
 def test_the_verdict_tells_help_from_harm():
-    said = verdict(summarize(made_up_results(AWKWARD, sets=10)))
+    said = bagging_verdict(summarize(made_up_results(AWKWARD, sets=10)))
     assert "bagging helps my_model; it harms <b>R&D</b> 5% $x$." in said
     assert "#3" not in said
 
@@ -155,12 +153,12 @@ def test_the_verdict_tells_help_from_harm():
 def test_the_verdict_does_not_rest_on_a_test_that_has_no_power():
     summary = summarize(made_up_results(sets=8))
     assert "That takes 9" in summary.warnings[0]
-    assert "random-tree (set0, set1," in verdict(summary)
-    assert verdict(summarize(made_up_results(sets=9))).startswith("Across the data sets")
+    assert "random-tree (set0, set1," in bagging_verdict(summary)
+    assert bagging_verdict(summarize(made_up_results(sets=9))).startswith("Across the data sets")
 
 
 def test_twelve_learners_fit_a_terminal():
-    lines = study_text([summarize(made_up_results())], "").splitlines()
+    lines = repr(summarize(made_up_results())).splitlines()
     assert max(map(len, lines)) <= 80
     assert sum(line.startswith(tuple(f"{n}  " for n in AS_IN_THE_PAPER)) for line in lines) == 12
 
@@ -181,8 +179,8 @@ def test_twelve_labels_cover_neither_each_other_nor_a_point(centre, spread):
 def test_equal_gains_are_said_to_have_no_interval():
     scores = np.random.default_rng(0).uniform(0.2, 0.3, (9, 1, 1, 2, 5)) - [[[0]], [[0.01]]]
     summary = summarize(results_of(scores, ["c45"]))
-    assert "No interval can be given" in " ".join(study_text([summary], "").split())
-    page = study_page([summary])
+    assert "No interval can be given" in " ".join(repr(summary).split())
+    page = summary.to_html()
     assert page.count(">none<") == 1 + 9 and "+1.00 to +1.00" not in page
 
 

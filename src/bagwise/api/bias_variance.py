@@ -1,22 +1,25 @@
 """One learner's bias and variance."""
 
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
 from bagwise import defaults
-from bagwise.analysis.bias_variance import Decomposition
+from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition
 from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
+from bagwise.errors import InputError, check_whole
 from bagwise.learners.resolve import as_learner
 from bagwise.records import Record
 from bagwise.table.encode import make_table
 from bagwise.table.weights import warn_of_large_weights
 from bagwise.tasks import Progress
-from bagwise.workflows.study.decomposition import decompose_learner
 from bagwise.workflows.study.gains import Terms, named_terms
-from bagwise.workflows.study.plan import METHODS, Settings, parse_cv
+from bagwise.workflows.study.plan import BAGGED, SINGLE, Settings, parse_cv
+from bagwise.workflows.study.results import read_results
+from bagwise.workflows.study.run import compute_study, make_plan
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +36,7 @@ class BiasVariance(Terms, Record):
         """A row for the single model and one for the bag."""
         names = list(Decomposition._fields)
         rows = [[getattr(self, prefix + name) for name in names] for prefix in ("", "bagged_")]
-        return pd.DataFrame(rows, pd.Index(METHODS, name="method"), names)
+        return pd.DataFrame(rows, pd.Index([SINGLE, BAGGED], name="method"), names)
 
     def __repr__(self) -> str:
         return self.to_frame().to_string(float_format="{:.2%}".format, index_names=False)
@@ -75,12 +78,19 @@ def bias_variance(
     Kohavi and Wolpert (1996). Bias plus variance decomposition for zero-one loss functions.
     """
     repeats, folds = parse_cv(cv)
+    if repeats < FEWEST_REPEATS:
+        raise InputError("Bias and variance need at least two repeats, such as cv='10x10'.")
+    check_whole("members", members)
     seed = as_seed(random_state)
     settings = Settings(members=members, folds=folds, scheme=scheme, combine=combine, seed=seed)
     table = make_table(X, y, weights=sample_weight, groups=groups)
     warn_of_large_weights(table)
-    with reporting(progress) as tell:
-        single, bagged = decompose_learner(
-            as_learner(learner), table, settings, repeats, n_jobs, tell
+    entries = {"learner": as_learner(learner)}
+    plan = make_plan(entries, settings)
+    with reporting(progress) as tell, TemporaryDirectory() as out:
+        tally = compute_study(
+            plan, {"X": table}, entries, {"X": repeats}, out, n_jobs=n_jobs, progress=tell
         )
-    return BiasVariance(**named_terms(single, bagged))
+        if tally.failed:
+            raise InputError(f"The learner failed with {tally.first_error}")
+        return BiasVariance(**named_terms(*read_results(out).datasets[0].terms.tolist()))

@@ -17,7 +17,7 @@ from bagwise.papers.claims import Claim
 from bagwise.papers.report import claim_text, write_report
 from bagwise.report.render import text
 from bagwise.report.render.page import embedded
-from bagwise.report.study.text import failure_text
+from bagwise.report.study.sentences import failure_text
 from bagwise.tasks import Progress
 from bagwise.workflows.study.results import Failure
 

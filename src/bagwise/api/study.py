@@ -7,32 +7,26 @@ from typing import Any
 
 from bagwise import defaults
 from bagwise.api.progress import reporting
-from bagwise.api.study_entries import ALL_UNLESS_METHODS, named_entries
-from bagwise.api.study_record import Study
+from bagwise.api.study_entries import named_entries
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, warn
 from bagwise.files import PathLike
-from bagwise.report.study.text import failure_text
+from bagwise.report.study.sentences import all_warnings, failure_text
 from bagwise.table.weights import warn_of_large_weights
 from bagwise.tasks import Progress
-from bagwise.workflows.study.fits import is_method
-from bagwise.workflows.study.method_scores import column_names
-from bagwise.workflows.study.metrics import named_metrics
+from bagwise.workflows.study.metrics import named_metrics, table_metrics
 from bagwise.workflows.study.plan import Settings, parse_cv, parse_sizes
-from bagwise.workflows.study.results import Results, read_all_results
-from bagwise.workflows.study.run import compute_study
-from bagwise.workflows.study.sources import (
-    input_files,
-    metrics_by_dataset,
-    named_sources,
-    read_tables,
-)
+from bagwise.workflows.study.provenance import input_paths
+from bagwise.workflows.study.results import read_results
+from bagwise.workflows.study.run import compute_study, make_plan
+from bagwise.workflows.study.sources import input_files, named_sources, naming_dataset, read_source
+from bagwise.workflows.study.study import Study
 from bagwise.workflows.study.summary import check_tests, summarize
 
 
 def run_study(
     datasets: Any,
-    learners: Any = ALL_UNLESS_METHODS,
+    learners: Any = None,
     *,
     out: PathLike,
     methods: Any = None,
@@ -47,6 +41,8 @@ def run_study(
     control: str | None = None,
     post_hoc: str = defaults.POST_HOC,
     groups: Mapping[str, Any] | None = None,
+    time: Any = None,
+    in_order: bool = False,
     scheduler: str | None = None,
     random_state: Any = defaults.SEED,
     n_jobs: int | None = None,
@@ -63,9 +59,9 @@ def run_study(
     datasets : list or mapping
         Files, folders of files and built-in names, or a mapping from your names to a file, to
         ``(X, y)`` or to ``(X, y, sample_weight)``.
-    learners : str, list or mapping, default="all"
+    learners : str, list or mapping, optional
         Each is fitted as a single model and as a bag. Names and scikit-learn classifiers, or a
-        mapping from your names to these. With `methods`, the default is none.
+        mapping from your names to these. By default all twelve, or none beside `methods`.
     out : path
         The study's folder, which ``bagwise report`` reads.
     methods : str, list or mapping, optional
@@ -90,6 +86,11 @@ def run_study(
         As in `compare`.
     groups : mapping, optional
         For data sets given as ``(X, y)``, each row's group. A group stays on one side of a split.
+    time : str or mapping, optional
+        The files' column of times, or a mapping from data sets to their own column or values. Each
+        fold is then a period, and is trained on the earlier rows. There is one repeat.
+    in_order : bool or mapping, default=False
+        The same, for rows that are already in order of time.
     scheduler : str, optional
         The address of a dask.distributed scheduler, to run on in place of threads.
     random_state : int
@@ -102,7 +103,7 @@ def run_study(
     >>> import bagwise
     >>> study = bagwise.run_study(["iris", "wine"], "naive-bayes", out="bayes", cv="2x5")
     >>> study.to_frame().shape
-    (40, 6)
+    (40, 8)
 
     >>> from sklearn.naive_bayes import GaussianNB
     >>> methods = {"mine": GaussianNB(), "stump": "stump"}
@@ -117,16 +118,9 @@ def run_study(
     """
     (repeats, folds), sizes = parse_cv(cv), parse_sizes(members)
     entries = named_entries(learners, methods)
-    bagged = [name for name, entry in entries.items() if not is_method(entry)]
-    of_bags = sizes, scheme, combine
-    if not bagged and of_bags != ([defaults.STUDY_MEMBERS], defaults.SCHEME, defaults.COMBINE):
-        warn(
-            "--members, --scheme and --combine apply only to --learners, and there are none. "
-            "A method takes its own, as in 'c45(members=50, scheme=subspace)'."
-        )
-        sizes = sizes[-1:]
-    check_tests(column_names(list(entries), bagged, sizes), t_test, control, post_hoc)
-    sources = named_sources(datasets, out, costs, positive)
+    sources = named_sources(
+        datasets, out, costs=costs, positive=positive, groups=groups, time=time, in_order=in_order
+    )
     wanted = named_metrics(metric, any(each.costs for each in sources.values()))
     settings = Settings(
         members=sizes[-1],
@@ -136,30 +130,42 @@ def run_study(
         combine=combine,
         seed=as_seed(random_state),
     )
-    tables = read_tables(sources, groups, encode=bool(bagged))
-    for name, table in tables.items() if bagged else ():
-        warn_of_large_weights(table, f"In {name!r}, the")
+    plan = make_plan(entries, settings, sizes, wanted).with_provenance(
+        inputs=input_paths(input_files(sources), out),
+        tests={"control": control, "post_hoc": post_hoc},
+    )
+    check_tests(plan, t_test, control, post_hoc)
+    of_bags = [defaults.STUDY_MEMBERS], defaults.SCHEME, defaults.COMBINE
+    if not plan.learners and (sizes, scheme, combine) != of_bags:
+        warn(
+            "--members, --scheme and --combine apply only to --learners, and there are none. "
+            "A method takes its own, as in 'c45(members=50, scheme=subspace)'."
+        )
+    tables, metrics = {}, {}
+    for name, source in sources.items():
+        with naming_dataset(name):
+            table = tables[name] = read_source(source, encode=bool(plan.learners))
+            metrics[name] = table_metrics(wanted, table, source.costs, source.positive)
+        if plan.learners:
+            warn_of_large_weights(table, f"In {name!r}, the")
     with reporting(progress) as tell:
         tally = compute_study(
+            plan,
             tables,
             entries,
-            settings,
             dict.fromkeys(tables, repeats),
             out,
-            sizes=sizes,
-            metrics=metrics_by_dataset(wanted, sources, tables),
-            inputs=input_files(sources),
-            tests={"control": control, "post_hoc": post_hoc},
+            metrics=metrics,
             save_predictions=True,
             n_jobs=n_jobs,
             scheduler=scheduler,
             progress=tell,
         )
-    study = _study(read_all_results(out), out, t_test, control, post_hoc)
+    study = summarize(read_results(out), t_test, control=control, post_hoc=post_hoc)
     if study.failures:
         warn(failure_text(study.failures))
     _warn_of_doubts(study)
-    return replace(study, computed=tally.computed, reused=tally.reused)
+    return replace(study, folder=Path(out), computed=tally.computed, reused=tally.reused)
 
 
 def report_study(
@@ -191,10 +197,10 @@ def report_study(
     >>> [path.name for path in bagwise.report_study("run").files]
     ['report.html', 'scores.csv']
     """
-    from bagwise.report.study.page import write_report  # Imports matplotlib, which is slow.
+    from bagwise.report.study.files import write_report
 
-    by_metric = read_all_results(folder)
-    if (results := by_metric[0]).partial and not partial:
+    results = read_results(folder)
+    if results.partial and not partial:
         failed = sum(each.cells for each in results.failures)
         raise InputError(
             f"The study is {'damaged' if results.damaged else 'partial'}: {results.finished:,} of "
@@ -205,19 +211,14 @@ def report_study(
     saved = results.plan.provenance.tests
     control = control or saved.get("control")
     post_hoc = post_hoc or saved.get("post_hoc") or defaults.POST_HOC
-    study = _study(by_metric, folder, t_test, control, post_hoc)
-    files = write_report(study._summaries, study.folder, for_paper=latex)
+    study = replace(
+        summarize(results, t_test, control=control, post_hoc=post_hoc), folder=Path(folder)
+    )
+    files = write_report(study, for_paper=latex)
     _warn_of_doubts(study)
     return replace(study, files=tuple(files))
 
 
-def _study(
-    by_metric: Sequence[Results], folder: PathLike, t_test: str, control: str | None, post_hoc: str
-) -> Study:
-    summaries = [summarize(each, t_test, control=control, post_hoc=post_hoc) for each in by_metric]
-    return Study(**vars(summaries[0]), _summaries=summaries, folder=Path(folder))
-
-
 def _warn_of_doubts(study: Study) -> None:
-    for warning in dict.fromkeys(each for summary in study._summaries for each in summary.warnings):
+    for warning in all_warnings(study):
         warn(warning)

@@ -18,22 +18,15 @@ _NAMED = re.compile(r"([^=(]*(?:\([^()]*\)[^=(]*)*?)=(.*)", re.DOTALL)
 _OF_A_BAG = ("members", "scheme", "max_samples", "combine")
 
 
-class _Default(str):
-    """Tells the default from the same text given by the caller."""
-
-
-ALL_UNLESS_METHODS = _Default("all")
-
-
 def named_entries(learners: Any, methods: Any) -> dict[str, Learner]:
-    """The learners and then the methods, by name."""
+    """The learners and then the methods, by name. With neither, all twelve learners."""
     as_they_are = _named_methods(methods)
     is_empty = learners is None or (
         isinstance(learners, list | tuple | dict | str) and not learners
     )
-    if as_they_are and (is_empty or learners is ALL_UNLESS_METHODS):
+    if as_they_are and is_empty:
         return as_they_are
-    bagged = named_learners(learners)
+    bagged = named_learners("all" if learners is None else learners)
     for name in as_they_are:
         if name in bagged or re.sub(r" \((single|bagged(, \d+)?)\)$", "", name) in bagged:
             raise InputError(
@@ -96,9 +89,9 @@ def _checked(name: str) -> str:
 
 
 def _method(wanted: Any) -> Learner:
-    from bagwise.workflows.study.method import Method  # Imports scikit-learn, which is slow.
+    from bagwise.workflows.study.as_is import AsIsLearner  # Imports scikit-learn, slowly.
 
-    return Method(estimator=_estimator(wanted) if isinstance(wanted, str) else wanted)
+    return AsIsLearner(estimator=_estimator(wanted) if isinstance(wanted, str) else wanted)
 
 
 def _estimator(text: str) -> Any:

@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from bagwise.api.options import DataFile, defaults
-from bagwise.cli.data import data_options
+from bagwise.cli.data import data_options, order_options
 from bagwise.cli.options import (
     combine_option,
     cost_options,
@@ -42,7 +42,6 @@ from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
     "--learners",
     metavar="A,B",
     multiple=True,
-    default=["all"],
     help="Fitted single and bagged: names, package.module:Name or file.py:Name.  "
     "[default: all, or none with --methods]",
 )
@@ -78,6 +77,7 @@ from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
 @scheduler_option
 @run_options
 @data_options
+@order_options
 def command(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Compare methods, or single and bagged learners, on data sets.
 
@@ -87,8 +87,7 @@ def command(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     from bagwise.api.study import run_study
 
     files = _data_files(sources, {name: options.pop(name) for name in OF_A_DATA_SET})
-    if click.get_current_context().get_parameter_source("learners") is ParameterSource.DEFAULT:
-        del options["learners"]
+    options["learners"] = options["learners"] or None
     with showing_progress() as progress:
         study = run_study(files, progress=progress, **options)
     show(study, as_json)

@@ -20,6 +20,7 @@ DOCUMENTS = {
     "Shrunk": "bagwise.report.model.shrink:shrink_document",
     "ExportedFile": "bagwise.report.model.files:export_document",
     "Comparison": "bagwise.report.compare.document:comparison_document",
+    "Study": "bagwise.report.study.document:study_document",
 }
 
 

@@ -3,12 +3,11 @@
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from bagwise.analysis.metrics import METRICS
 from bagwise.report.render.spreadsheet import csv_text
 from bagwise.table.encode import make_table
 from bagwise.table.folds import assign_folds, splits
-from bagwise.workflows.study.plan import Dataset, Plan, Settings
-from bagwise.workflows.study.results import DatasetResults, Results, read_all_results, scores_frame
+from bagwise.workflows.study.plan import Dataset, Method, Plan, Settings, methods_of_learner
+from bagwise.workflows.study.results import DatasetResults, Results, read_results
 
 # The single model's bias and variance, and its bag's gain, such that Liang et al. are right.
 AS_IN_THE_PAPER = {
@@ -38,13 +37,16 @@ def results_of(scores, learners, terms=None, methods=(), sizes=(10,), **settings
     datasets = [Dataset(f"set{place}", 100, 5, 2, "", splits, {}) for place in range(len(scores))]
     chosen = Settings(folds=scores.shape[4], members=sizes[-1], **settings)
     bagged = [name for name in learners if name not in methods]
-    plan = Plan(chosen, bagged, datasets, "0.1.0", list(methods), list(sizes), [chosen.metric], [])
-    finished = ~np.isnan(scores)
-    scores[:, len(bagged) :, 1:] = np.nan
-    seconds = np.full((*scores.shape[:3], 2), 0.01)
-    found = list(map(DatasetResults, datasets, finished, scores, terms, seconds))
-    counts = [plan.cells // len(scores) - int((~each).sum()) for each in finished]
-    return Results(plan, METRICS[chosen.metric], found, list(range(len(learners))), [], counts)
+    planned = [Method(name, name) for name in methods]
+    planned += [each for name in bagged for each in methods_of_learner(name, sizes)]
+    plan = Plan(chosen, planned, bagged, list(sizes), [chosen.metric], [], datasets)
+    entry = [list(learners).index(each.entry) for each in planned]
+    variant = np.array([plan.names_of(each.entry).index(each.name) for each in planned])
+    scores, terms = scores[:, None, entry, variant], terms[:, entry, np.sign(variant)]
+    seconds = np.full((len(scores), len(planned), 2), 0.01)
+    return Results(
+        plan, list(map(DatasetResults, datasets, ~np.isnan(scores), scores, terms, seconds)), []
+    )
 
 
 def made_up_results(profiles=AS_IN_THE_PAPER, *, sets=48, noise=0.002, seed=0):
@@ -64,7 +66,7 @@ def made_up_results(profiles=AS_IN_THE_PAPER, *, sets=48, noise=0.002, seed=0):
 
 
 def csv_of(folder):
-    return csv_text(scores_frame(read_all_results(folder)))
+    return csv_text(read_results(folder).to_frame())
 
 
 def folds_of(X, y, folds, repeats=1):

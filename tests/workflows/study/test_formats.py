@@ -1,9 +1,11 @@
 """The folders that releases wrote open whole, and resume."""
 
+import gzip
 import json
 import shutil
 import sqlite3
 from contextlib import closing
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ import pytest
 import bagwise
 from bagwise.workflows.study.folder import DATABASE, open_store
 from bagwise.workflows.study.store import FORMAT
+from bagwise.workflows.study.upgrade import upgraded_row
 from tests.workflows.study.studies import csv_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")
@@ -28,18 +31,49 @@ def resumable(out, **changes):
     return bagwise.run_study(data, "c45", out=out, **options)
 
 
+def assert_has_released_scores(text, sample):
+    """Older releases wrote `members` and `metric` only where these varied."""
+    released = pd.read_csv(SAMPLES / sample / "scores.csv", dtype=str)
+    pd.testing.assert_frame_equal(pd.read_csv(StringIO(text), dtype=str)[list(released)], released)
+
+
+def flattened(value, path=""):
+    if not isinstance(value, dict | list) or not value:
+        return {path: value if value not in ([], {}) else None}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {k: v for key, each in items for k, v in flattened(each, f"{path}/{key}").items()}
+
+
+def reported(sample, folder, run_cli):
+    shutil.copy(SAMPLES / sample / DATABASE, folder)
+    done = run_cli("report", folder, "--json")
+    assert "damaged" not in done.stderr
+    assert (folder / DATABASE).read_bytes() == (SAMPLES / sample / DATABASE).read_bytes()
+    assert_has_released_scores((folder / "scores.csv").read_text("utf-8"), sample)
+    return json.loads(done.stdout)
+
+
 @pytest.mark.parametrize("sample", ["format_1", "format_2"])
 def test_a_folder_opens_without_its_data_or_learners_and_is_left_as_it_is(
     tmp_path, run_cli, sample
 ):
-    shutil.copy(SAMPLES / sample / DATABASE, tmp_path)
-    done = run_cli("report", tmp_path, "--json")
-    assert "damaged" not in done.stderr
-    for name in ("scores.csv", DATABASE):
-        assert (tmp_path / name).read_bytes() == (SAMPLES / sample / name).read_bytes()
     expected = pd.read_csv(SAMPLES / sample / "terms.csv")
-    found = pd.DataFrame(json.loads(done.stdout)["pairings"])
+    found = pd.DataFrame(reported(sample, tmp_path, run_cli)["pairings"])
     pd.testing.assert_frame_equal(found[list(expected)], expected)
+
+
+def test_a_released_folder_gives_every_value_that_its_release_reported(tmp_path, run_cli):
+    released = gzip.decompress((SAMPLES / "format_2_sizes/report.json.gz").read_bytes())
+    expected = flattened(json.loads(released))
+    found = flattened(reported("format_2_sizes", tmp_path, run_cli))
+    assert {path: found[path] for path in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("metric", "doubts"), [("balanced-error", 1), ("error", 0)])
+def test_a_users_estimator_under_the_first_releases_decision_rule_is_doubted(metric, doubts):
+    plan = {"settings": {"members": 3, "metric": metric}, "learners": ["mine"], "datasets": []}
+    _, upgraded = upgraded_row("notes", ("plan", json.dumps(plan | {"version": "0.1.0"})))
+    assert upgraded.count("the scores of 'mine'") == doubts
 
 
 def test_a_writer_migrates_every_row(tmp_path):
@@ -53,7 +87,7 @@ def test_a_writer_migrates_every_row(tmp_path):
     with open_store(tmp_path, write=True) as store:
         assert not store.damaged
     assert (version, rows()) == (1, (FORMAT, before))
-    assert csv_of(tmp_path).encode() == (SAMPLES / "format_1/scores.csv").read_bytes()
+    assert_has_released_scores(csv_of(tmp_path), "format_1")
 
 
 def test_resuming_a_released_study_computes_its_cells_again(tmp_path):

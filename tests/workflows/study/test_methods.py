@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score, get_scorer, make_scorer
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import FixedThresholdClassifier, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -77,6 +78,14 @@ def test_a_method_gets_the_scores_of_cross_validate(tmp_path, rare, method):
 def test_a_users_learner_is_scored_on_its_own_labels(tmp_path, rare, learner, metric, scoring):
     study = bagwise.run_study({"a": rare}, learner, metric=metric, cv=3, members=2, out=tmp_path)
     found = cross_validate(learner, *rare, cv=folds_of(*rare, 3), scoring=scoring)
+    assert scores_of(study, method="single") == pytest.approx(1 - found["test_score"])
+
+
+def test_a_learner_whose_probabilities_tie_is_scored_on_its_own_labels(tmp_path):
+    X, y = load_digits(n_class=5, return_X_y=True)
+    learner = SGDClassifier(loss="modified_huber", shuffle=False, tol=None, max_iter=3)
+    study = bagwise.run_study({"a": (X, y)}, learner, cv=2, members=2, out=tmp_path)
+    found = cross_validate(learner, X, y, cv=folds_of(X, y, 2))
     assert scores_of(study, method="single") == pytest.approx(1 - found["test_score"])
 
 
@@ -167,23 +176,6 @@ def test_weights_reach_the_fit_and_the_scorer(tmp_path, rare):
     ]
     assert scores_of(study, metric="accuracy") == pytest.approx(expected)
     assert 1 - scores_of(study, metric="error") == pytest.approx(expected)
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("weights", [None, np.arange(120) % 3])
-def test_the_scorers_that_we_compute_ourselves_agree_with_scikit_learn(tmp_path, classes, weights):
-    X, y = mixed_frame(classes=classes)
-    X, y = X[["length", "noise"]].fillna(0), y.cat.reorder_categories(y.cat.categories[::-1])
-    names = ["accuracy", "balanced_accuracy", "matthews_corrcoef", "f1_macro", "roc_auc_ovr"]
-    names += ["neg_log_loss", *["roc_auc"] * (classes == 2)]
-    metrics = {name: name for name in names} | {f"their {n}": get_scorer(n) for n in names}
-    methods = [ExtraTreeClassifier(max_depth=2), LogisticRegression()]
-    data = {"a": (X, y, weights)}
-    study = bagwise.run_study(data, methods=methods, metric=metrics, cv=2, out=tmp_path)
-    assert len(study.to_frame()) == 4 * len(metrics)
-    for name in names:
-        theirs = scores_of(study, metric=f"their {name}")
-        assert scores_of(study, metric=name) == pytest.approx(theirs, abs=1e-12), name
 
 
 def test_metrics_of_one_class_are_about_the_same_class(rare, tmp_path):

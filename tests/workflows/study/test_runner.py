@@ -61,7 +61,7 @@ def test_ctrl_c_keeps_what_had_finished(store):
 
     with pytest.raises(KeyboardInterrupt):
         run_jobs(store, jobs_of(interrupted, 9))
-    assert [str(number) in store for number in range(9)] == [True] * 4 + [False] * 5
+    assert store.has([str(number) for number in range(9)]) == [True] * 4 + [False] * 5
 
 
 def test_finished_results_are_not_held_in_memory(store):

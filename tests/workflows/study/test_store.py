@@ -4,8 +4,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from bagwise import InputError
-from bagwise.workflows.study.folder import DATABASE, open_store
+from bagwise import BagwiseWarning, InputError
+from bagwise.workflows.study.folder import DATABASE, SET_ASIDE, open_store
 from bagwise.workflows.study.store import Outcome, pack
 
 
@@ -26,7 +26,7 @@ def test_arrays_come_back_as_they_went_in(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [("user_version = 3", "Upgrade bagwise"), ("application_id = 7", "another program")],
+    [("user_version = 99", "Upgrade bagwise"), ("application_id = 7", "another program")],
 )
 def test_a_database_that_is_not_ours_to_write_is_left_alone(tmp_path, change, message):
     with open_store(tmp_path, write=True):
@@ -39,10 +39,11 @@ def test_a_database_that_is_not_ours_to_write_is_left_alone(tmp_path, change, me
     assert (tmp_path / DATABASE).read_bytes() == before
 
 
-def test_a_file_that_is_no_database_is_named(tmp_path):
-    (tmp_path / DATABASE).write_text("dataset,score\n" * 100)
-    with pytest.raises(InputError, match="damaged, or is not a study"), open_store(tmp_path):
-        pass
+def test_an_unreadable_file_is_set_aside(tmp_path):
+    (tmp_path / DATABASE).write_text(text := "dataset,score\n" * 100)
+    with pytest.warns(BagwiseWarning, match="set aside"), open_store(tmp_path, write=True) as store:
+        store.set_note("is", "writable")
+    assert (tmp_path / SET_ASIDE).read_text() == text
 
 
 def test_reading_an_empty_folder_creates_nothing(tmp_path):

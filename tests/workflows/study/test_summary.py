@@ -75,14 +75,6 @@ def test_an_unstable_learner_does_not_rank_as_biased_for_lack_of_repeats():
     assert (first.robustness_by_bias, second.robustness_by_bias) == (0, 1)
 
 
-def test_a_released_study_of_a_users_estimator_under_a_decision_rule_is_doubted():
-    def doubts(learner, metric):
-        return summarize(results_of(noise(1, 1, 2, 1, 5), [learner], metric=metric)).warnings
-
-    assert "the scores of 'mine'" in doubts("mine", "balanced-error")[0]
-    assert doubts("mine", "error") == doubts("c45", "balanced-error") == []
-
-
 def test_unfinished_folds_cannot_flip_the_sign_of_a_gain():
     scores = np.empty((1, 1, 2, 3, 10))
     scores[:, :, 0] = np.linspace(0, 0.6, 30).reshape(3, 10)

@@ -10,7 +10,8 @@ from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.learners.registry import TWELVE
 from bagwise.papers.claims import Claim, Finding, Rules, mark
 from bagwise.papers.liang.protocol import literal_stability
-from bagwise.workflows.study.summary import ALPHA, Summary
+from bagwise.workflows.study.study import Study
+from bagwise.workflows.study.summary import ALPHA
 
 STABLE = ("naive-bayes", "knn")
 BEST, WORST = ("mlp", "nbtree", "part"), ("oner", "stump")
@@ -21,7 +22,7 @@ Values = dict[str, float]  # By learner.
 class Evidence:
     """A value for each learner, for each of the things that the claims speak of."""
 
-    def __init__(self, summary: Summary) -> None:
+    def __init__(self, summary: Study) -> None:
         assert summary.ranks is not None
         learners = summary.learners
         self.bags = summary.ranks.bagged
@@ -40,7 +41,7 @@ class Evidence:
 RULES = Rules[Evidence]()
 
 
-def check_claims(summary: Summary) -> list[Claim]:
+def check_claims(summary: Study) -> list[Claim]:
     complete = {each.name for each in summary.learners} == set(
         TWELVE
     ) and not summary.results.partial

@@ -8,10 +8,10 @@ from bagwise.papers.liang.figures import stability_readings
 from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS, literal_stability
 from bagwise.papers.report import LIANG_2011, Page, Section
 from bagwise.report.render.grid import Grid
-from bagwise.report.study.grids import plan_grid
-from bagwise.report.study.sections import make_sections
+from bagwise.report.study.figures import study_figures
+from bagwise.report.study.tables import study_tables
 from bagwise.workflows.study.plan import Plan
-from bagwise.workflows.study.summary import Summary, as_frame
+from bagwise.workflows.study.study import Study
 
 _QUICK = "This quick run shows the machinery. It is too small to test the paper."
 # Their Table 1. It prints 0.000 for the other nine.
@@ -28,8 +28,8 @@ _SECTIONS = (
 )
 
 
-def make_page(summary: Summary, quick: bool, left_out: list[str]) -> Page:
-    learners = as_frame(summary.learners)
+def make_page(summary: Study, quick: bool, left_out: list[str]) -> Page:
+    learners = summary.to_frame("learner")
     if summary.ranks is not None:
         for method, comparison in summary.ranks._asdict().items():
             learners[f"{method}_mean_rank"] = learners["name"].map(comparison.mean_ranks)
@@ -40,24 +40,26 @@ def make_page(summary: Summary, quick: bool, left_out: list[str]) -> Page:
         paper=LIANG_2011,
         protocol=_steps(summary.results.plan, quick),
         sections=list(_sections(summary)),
-        tables={"learners": learners, "datasets": as_frame(summary.pairings)},
+        tables={"learners": learners, "datasets": summary.to_frame("dataset")},
         warnings=([_QUICK] if quick else left_out) + summary.warnings,
         failures=summary.results.failures,
     )
 
 
-def _sections(summary: Summary) -> Iterator[Section]:
-    tables, figures = make_sections(summary)
+def _sections(summary: Study) -> Iterator[Section]:
+    tables, figures = study_tables(summary), study_figures(summary)
     if "wilcoxon" in tables:
-        grid, caption = tables["wilcoxon"]
+        grid = tables["wilcoxon"]
         rows = [[*row, f"{_THEIR_P.get(row[0], 0):.3f}"] for row in grid.rows]
-        tables["wilcoxon"] = Grid([*grid.header, "Their p"], rows, grid.sides + "r"), caption
+        tables["wilcoxon"] = grid._replace(
+            header=[*grid.header, "Their p"], rows=rows, align=grid.sides + "r"
+        )
     for name, title, table in _SECTIONS:
-        under = tables[table][0] if table in tables else None
+        under = tables.get(table or "")
         if name in figures:
-            yield Section(name, title, figures[name][1], figures[name][0], under)
+            yield Section(name, title, figures[name].caption, figures[name].draw(), under)
         elif name in tables:
-            yield Section(name, title, tables[name][1], grid=under)
+            yield Section(name, title, tables[name].caption, grid=under)
     if "robustness" in tables and (literal := literal_stability(summary)):
         ours = {each.name: each.stability for each in summary.learners}
         rows = [
@@ -73,7 +75,7 @@ def _sections(summary: Summary) -> Iterator[Section]:
             Grid(["Learner", "By the predictions", "By the error rate"], rows),
         )
     caption = "Each set's shape, and how much of the protocol it had."
-    yield Section("sets", "The data sets", caption, grid=plan_grid(summary))
+    yield Section("sets", "The data sets", caption, grid=tables["datasets"])
 
 
 def _steps(plan: Plan, quick: bool) -> list[str]:

@@ -15,10 +15,11 @@ from bagwise.readers.read import read_table
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
 from bagwise.workflows.compare.rank_tests import mean_ranks
-from bagwise.workflows.study.plan import Settings
+from bagwise.workflows.study.plan import SINGLE, Settings
 from bagwise.workflows.study.results import read_results
-from bagwise.workflows.study.run import compute_study
-from bagwise.workflows.study.summary import Summary, summarize
+from bagwise.workflows.study.run import compute_study, make_plan
+from bagwise.workflows.study.study import Study
+from bagwise.workflows.study.summary import summarize
 
 REPEATS = FOLDS = 10
 MEMBERS = 10  # WEKA's default; the paper gives no size.
@@ -37,7 +38,7 @@ def run(
     repeats: int | None = None,
     costly_repeats: int | None = None,
     scheduler: str | None = None,
-) -> tuple[Summary, list[str]]:
+) -> tuple[Study, list[str]]:
     """Run or resume an ordinary study in `out`/study. Also warn of each data set left out."""
     for name, number in [("repeats", repeats), ("costly_repeats", costly_repeats)]:
         if number is not None:
@@ -53,9 +54,9 @@ def run(
     settings = Settings(members=MEMBERS, folds=QUICK_FOLDS if quick else FOLDS, seed=seed)
     folder = Path(out) / "study"
     compute_study(
+        make_plan(chosen, settings),
         tables,
         chosen,
-        settings,
         each,
         folder,
         n_jobs=n_jobs,
@@ -65,7 +66,7 @@ def run(
     return summarize(read_results(folder)), left_out
 
 
-def literal_stability(summary: Summary) -> dict[str, float]:
+def literal_stability(summary: Study) -> dict[str, float]:
     """Definition 2 as it is written: mean ranks by the variance of the error rate over the folds.
 
     They are the single models', normalised as a study's are. Figure 2 ranks by the variance of the
@@ -74,7 +75,8 @@ def literal_stability(summary: Summary) -> dict[str, float]:
     results, names = summary.results, summary.results.plan.learners
     if results.partial or len(names) < 2:
         return {}
-    variances = np.array([each.scores[:, 0].var(axis=(1, 2)) for each in results.datasets])
+    singles = [each.kind == SINGLE for each in results.plan.methods]
+    variances = np.array([each.scores[0, singles].var(axis=(1, 2)) for each in results.datasets])
     return dict(zip(names, ((mean_ranks(variances) - 1) / (len(names) - 1)).tolist(), strict=True))
 
 

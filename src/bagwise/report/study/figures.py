@@ -1,14 +1,16 @@
-"""Figures with a mark for each learner of a study, among them Liang et al.'s Figures 2 and 3."""
+"""A study's figures for one metric, among them Liang et al.'s Figures 2 and 3."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
+from bagwise.report.compare.figures import demsar_diagram, rank_bars
+from bagwise.report.document import Plot
 from bagwise.report.render.figure import (
     BLUE,
     FONT_SIZE,
@@ -20,13 +22,70 @@ from bagwise.report.render.figure import (
     axes_or_new,
     figure_of,
     label,
+    row_axes,
 )
 from bagwise.report.render.labels import label_points
 from bagwise.report.render.units import Scale
-from bagwise.workflows.study.gains import LearnerSummary, SizeCurve
+from bagwise.report.study.sentences import SCALED, critical_difference, has_terms, scale_of, scope
+from bagwise.workflows.study.gains import GainCurve, LearnerSummary
+from bagwise.workflows.study.study import Study
 
-_WIDTH, _ROW_HEIGHT = 6.0, 0.27
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_WIDTH = 6.0
 _LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "borderaxespad": 0}
+
+
+def study_figures(study: Study) -> dict[str, Plot]:
+    """By the stems of their files. What the study is too small for is absent."""
+    return {
+        each.name: each._replace(draw=partial(_as_partial, each.draw)) if study.partial else each
+        for each in _figures(study)
+    }
+
+
+def _figures(study: Study) -> Iterator[Plot]:
+    scale, learners = scale_of(study), study.learners
+    if learners:
+        caption = f"Mean gain on {scope(study)}. A mark is filled where its interval excludes zero."
+        yield Plot(partial(gain_intervals, learners, scale), caption, "gains")
+    if study.size_curves:
+        caption = (
+            "The mean gain against the number of members m. Marks are measured. Each line is the "
+            "law of Fumera, Roli and Serrau, a − b/m, through the first and last mark."
+        )
+        yield Plot(partial(gain_by_size, study.size_curves, scale), caption, "sizes")
+    if learners and has_terms(study):
+        caption = "The error split into bias and variance, for the single model and the bag."
+        yield Plot(partial(term_bars, learners), caption, "bias-variance")
+        for by in ("bias", "error") if len(learners) > 1 else ():
+            caption = f"Robustness by {by} against stability, for the single models: {SCALED}."
+            yield Plot(partial(robustness_map, learners, by), caption, f"robustness-by-{by}")
+    if ranked := study.ranked:
+        whom = f"{'methods' if study.comparison else 'bags'} by {scale.name}"
+        if critical := critical_difference(ranked):
+            critical += (
+                " Bars span half of it on each side: if Friedman's test is significant, two differ "
+                "where their bars do not overlap."
+            )
+        hollow = "Hollow marks differ significantly from the first."
+        yield Plot(
+            partial(rank_bars, ranked), f"Mean ranks of the {whom}.{critical} {hollow}", "ranks"
+        )
+        caption = (
+            f"Demšar's diagram of the {whom}. A bar joins those that the test cannot tell apart."
+        )
+        yield Plot(partial(demsar_diagram, ranked), caption, "critical-difference")
+
+
+def _as_partial(draw: Callable[..., Figure], ax: Axes | None = None) -> Figure:
+    figure = draw(ax)
+    style: dict[str, Any] = {"ha": "center", "va": "center", "size": 44, "alpha": 0.14}
+    axes = ax or figure.axes[0]
+    axes.annotate("PARTIAL", (0.5, 0.5), xycoords="axes fraction", color=RED, **style)
+    return figure
 
 
 def robustness_map(learners: Sequence[LearnerSummary], by: str, ax: Axes | None = None) -> Figure:
@@ -53,7 +112,7 @@ def gain_intervals(
     """Each learner's mean gain and its interval. Shape doubles for colour."""
     ordered = sorted(learners, key=lambda each: -each.gain)
     factor, caption = scale.factor, f"Gain and 95% interval ({scale.gain_unit})"
-    axes = axes_or_new(ax, _WIDTH, 1.0 + _ROW_HEIGHT * len(ordered), x=caption, grid="x")
+    axes = row_axes([each.name for each in ordered], _WIDTH, caption, ax=ax)
     axes.axvline(0, color=INK, linewidth=0.9)
     for row, each in enumerate(ordered):
         low, high = np.multiply(each.gain_interval, factor)
@@ -62,11 +121,10 @@ def gain_intervals(
             colour, marker, fill = RED, "s", RED
         axes.plot([low, high], [row, row], color=colour, linewidth=1.6, marker="|", markersize=6)
         axes.plot(each.gain * factor, row, marker, color=colour, markerfacecolor=fill, zorder=3)
-    _name_rows(axes, ordered)
     return figure_of(axes)
 
 
-def gain_by_size(curves: Sequence[SizeCurve], scale: Scale, ax: Axes | None = None) -> Figure:
+def gain_by_size(curves: Sequence[GainCurve], scale: Scale, ax: Axes | None = None) -> Figure:
     """Each learner's measured gains as marks, and the 1/m law as a line."""
     ordered, sizes = sorted(curves, key=lambda each: -each.gains[-1]), curves[0].members
     height, caption = max(3.4, 0.7 + 0.2 * len(curves)), f"Gain ({scale.gain_unit})"
@@ -94,8 +152,7 @@ def gain_by_size(curves: Sequence[SizeCurve], scale: Scale, ax: Axes | None = No
 def term_bars(learners: Sequence[LearnerSummary], ax: Axes | None = None) -> Figure:
     """Corrected bias and variance stacked up to the error, with the bag below the single model."""
     ordered = sorted(learners, key=lambda each: each.bagged_error)
-    height = 1.2 + 1.4 * _ROW_HEIGHT * len(ordered)
-    axes = axes_or_new(ax, _WIDTH, height, x="Error rate (%)", grid="x")
+    axes = row_axes([e.name for e in ordered], _WIDTH, "Error rate (%)", 1.2 + len(ordered) / 8, ax)
     for prefix, method, shift in [("", "single", -0.2), ("bagged_", "bagged", 0.2)]:
         bias, variance = (
             100 * np.array([getattr(each, prefix + term) for each in ordered])
@@ -115,13 +172,6 @@ def term_bars(learners: Sequence[LearnerSummary], ax: Axes | None = None) -> Fig
                 color=GREY,
             )
     axes.set_xlim(0, 120 * max(0.01, *(max(each.error, each.bagged_error) for each in ordered)))
-    _name_rows(axes, ordered)
-    patches, names = [Patch(color=BLUE), Patch(color=ORANGE)], ["Bias", "Variance"]
-    axes.legend(patches, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, **_LEGEND)
+    bars, names = axes.containers[-2:], ["Bias", "Variance"]
+    axes.legend(bars, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, **_LEGEND)
     return figure_of(axes)
-
-
-def _name_rows(axes: Axes, learners: Sequence[LearnerSummary]) -> None:
-    axes.set_yticks(range(len(learners)), [label(each.name, 28) for each in learners])
-    axes.set_ylim(len(learners) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)

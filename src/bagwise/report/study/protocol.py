@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from bagwise.analysis.metrics import COST
 from bagwise.errors import counted
 from bagwise.report.render.text import listed
-from bagwise.workflows.study.metrics import has_rule
 from bagwise.workflows.study.plan import Dataset, Plan
-from bagwise.workflows.study.summary import ALPHA, Summary
+from bagwise.workflows.study.study import Study
+from bagwise.workflows.study.summary import ALPHA
 
 _LIBRARY_NAMES = {"sklearn": "scikit-learn", "numpy": "NumPy", "scipy": "SciPy"}
 _SCHEMES = {
@@ -22,44 +23,50 @@ _COMBINING = {
 }
 
 
-def protocol(summary: Summary) -> str:
-    plan = summary.results.plan
+def protocol(study: Study) -> str:
+    plan = study.results.plan
     settings = plan.settings
-    counts = [(len(plan.methods), "method"), (len(plan.learners), "learner")]
+    counts = [(len(plan.as_is), "method"), (len(plan.learners), "learner")]
     entries = listed(counted(*each) for each in counts if each[0])
     scheme = "" if settings.scheme == "bagging" else f", scheme {settings.scheme}"
     combine = "" if settings.combine == "average" else f", combined by the rule {settings.combine}"
     bags = f", single against {_counts(plan.sizes, 'member')}{scheme}{combine}"
     return (
-        f"{'PARTIAL. ' if summary.results.partial else ''}"
+        f"{'PARTIAL. ' if study.results.partial else ''}"
         f"{entries} on {counted(len(plan.datasets), 'data set')}{bags if plan.learners else ''}: "
         f"{_cross_validation(plan)}, seed {settings.seed}."
     )
 
 
-def methods_paragraph(summaries: Sequence[Summary]) -> str:
-    """Every sentence is conditional on what ran. What a plan of format 1 lacks is not claimed."""
-    return " ".join([*_design(summaries[0]), *_scoring(summaries), *_tests(summaries)])
+def methods_paragraph(study: Study) -> str:
+    """Every sentence is conditional on what ran. What the plan does not record is not claimed."""
+    return " ".join([*_design(study), *_scoring(study), *_tests(study)])
 
 
-def _design(summary: Summary) -> Iterator[str]:
-    results, plan = summary.results, summary.results.plan
+def _design(study: Study) -> Iterator[str]:
+    results, plan = study.results, study.results.plan
     settings = plan.settings
     if results.partial:
         yield f"PARTIAL: only {results.finished:,} of {plan.cells:,} cells are finished."
-    kinds = [(plan.methods, "method"), (plan.learners, "base learner")]
+    kinds = [(plan.as_is, "method"), (plan.learners, "base learner")]
     parts = (f"{counted(len(names), noun)} ({listed(names)})" for names, noun in kinds if names)
     yield (
         f"We evaluated {listed(parts)} on {counted(len(plan.datasets), 'data set')} by "
         f"{_cross_validation(plan)}, with the same folds for all (seed {settings.seed})."
     )
+    if in_order := _where(plan, lambda each: each.in_order):
+        yield (
+            f"On {in_order}, the folds were consecutive periods after the first third of the rows. "
+            "Each was tested once, trained on the earlier rows, and the test of a difference "
+            "allowed for the correlation of the periods."
+        )
     if grouped := _where(plan, lambda each: each.facts.get("grouped")):
         yield f"On {grouped}, the rows of a group stayed in one fold."
     if weighted := _where(plan, lambda each: each.facts.get("weighted")):
         yield f"On {weighted}, the rows' weights entered the fits and the scores."
-    if plan.methods:
+    if plan.as_is:
         yield (
-            f"{'Each method' if len(plan.methods) > 1 else plan.methods[0]} was fitted once on "
+            f"{'Each method' if len(plan.as_is) > 1 else plan.as_is[0]} was fitted once on "
             "each training set, and any random state that was left unset was seeded by the fold."
         )
     if plan.learners:
@@ -79,22 +86,32 @@ def _design(summary: Summary) -> Iterator[str]:
         )
 
 
-def _scoring(summaries: Sequence[Summary]) -> Iterator[str]:
-    plan = summaries[0].results.plan
-    metrics = [each.results.metric for each in summaries]
+def _scoring(study: Study) -> Iterator[str]:
+    plan, metrics = study.results.plan, list(map(study.results.metric, study.metrics))
     yield f"We report {listed(each.title for each in metrics)}, averaged over the folds."
-    for summary, metric in zip(summaries, metrics, strict=True):
+    folds = {each.name: each.repeats * plan.settings.folds for each in plan.datasets}
+    for metric in metrics:
         yield from _class_options(plan, metric.name, metric.title)
-        if any(each.folds < _folds(plan, each.dataset) for each in summary.method_scores):
+        if any(e.folds < folds[e.dataset] for e in study.for_metric(metric.name).method_scores):
             yield f"Folds on which any method has no {metric.title} are left out for all."
-    ruled = [each.title for each in metrics if has_rule(each)]
-    if ruled and (ours := [e for e in plan.learners if e not in plan.provenance.estimators]):
-        whose = listed(ours) if plan.provenance.versions else "the learners"
-        others = " The others were scored on their own labels." * (len(ours) < len(plan.entries))
+    tuned = [each for each in metrics if each.tunes_rule and plan.provenance.tunes_rules]
+    fixed = [
+        e for e in metrics if e not in tuned and e.of_labels and (e.balanced or e.name == COST.name)
+    ]
+    ours = [each for each in plan.learners if each not in plan.provenance.estimators]
+    if ours and fixed:
         yield (
-            f"For {listed(ruled)}, {whose} predicted the class that minimises it under the "
-            f"predicted probabilities.{others}"
+            f"For {listed(each.title for each in fixed)}, {listed(ours)} predicted the class that "
+            "minimises it under the predicted probabilities."
         )
+    if ours and tuned:
+        earlier = " (in time order, the earlier ones)" * any(e.in_order for e in plan.datasets)
+        yield (
+            f"For {listed(each.title for each in tuned)}, the decision rule of {listed(ours)} was "
+            f"tuned for each fold on the predictions for the repeat's other folds{earlier}."
+        )
+    if ours and (fixed or tuned) and len(ours) < len(plan.entries):
+        yield "The others were scored on their own labels."
 
 
 def _class_options(plan: Plan, metric: str, title: str) -> Iterator[str]:
@@ -113,25 +130,25 @@ def _class_options(plan: Plan, metric: str, title: str) -> Iterator[str]:
         yield f"For {title}, {'; '.join(parts)}."
 
 
-def _tests(summaries: Sequence[Summary]) -> Iterator[str]:
-    first, plan = summaries[0], summaries[0].results.plan
+def _tests(study: Study) -> Iterator[str]:
+    plan = study.results.plan
     test = "the paired t-test"
-    if first.t_test == "corrected":
+    if study.t_test == "corrected":
         test = "the corrected resampled t-test (Nadeau and Bengio, 2003)"
     wilcoxon = "Wilcoxon's signed-ranks test with Holm's correction"
-    across = f", and across the data sets by {wilcoxon}" * (len(first.datasets) > 1)
-    if first.control is not None:
+    across = f", and across the data sets by {wilcoxon}" * (len(study.datasets) > 1)
+    if study.control is not None:
         yield (
-            f"Each method was compared with {first.control} on each data set by {test}, without a "
+            f"Each method was compared with {study.control} on each data set by {test}, without a "
             f"correction for multiple comparisons{across}."
         )
-    if first.learners:
+    if study.learners:
         which = "The largest" if len(plan.sizes) > 1 else "Each"
         yield (
             f"{which} ensemble was compared with its single model on each data set by {test} with "
             f"Holm's correction{across}."
         )
-    if ranked := first.comparison or (first.ranks and first.ranks.bagged):
+    if ranked := study.ranked:
         post_hoc = "Nemenyi's test (Demšar, 2006)"
         if ranked.post_hoc == "holm":
             post_hoc = f"{wilcoxon} over all pairs (Benavoli, Corani and Mangili, 2016)"
@@ -139,27 +156,24 @@ def _tests(summaries: Sequence[Summary]) -> Iterator[str]:
             "Mean ranks were compared by Friedman's test with Iman and Davenport's F, followed by "
             f"{post_hoc}."
         )
-    if first.control is not None or first.learners:
-        each_metric = ", for each metric separately" * (len(summaries) > 1)
+    if study.control is not None or study.learners:
+        each_metric = ", for each metric separately" * bool(study.other_metrics)
         yield f"All tests are at the {ALPHA} level{each_metric}."
-    versions = plan.provenance.versions or {"bagwise": plan.version}
-    yield f"We used {listed(f'{_LIBRARY_NAMES.get(k, k)} {v}' for k, v in versions.items())}."
+    yield f"We used {listed(f'{_LIBRARY_NAMES.get(k, k)} {v}' for k, v in study.versions.items())}."
 
 
 def _cross_validation(plan: Plan) -> str:
-    repeats = sorted({dataset.repeats for dataset in plan.datasets})
+    repeats = sorted({each.repeats for each in plan.datasets if not each.in_order})
+    if not repeats:
+        return f"{plan.settings.folds} folds in time order"
     times = " or ".join([*map(str, repeats[:-1]), counted(repeats[-1], "repeat")])
-    return f"{times} of stratified {plan.settings.folds}-fold cross-validation"
+    ordered = _where(plan, lambda each: each.in_order)
+    but = f" (in time order on {ordered})" if ordered else ""
+    return f"{times} of stratified {plan.settings.folds}-fold cross-validation{but}"
 
 
 def _counts(numbers: Sequence[int], noun: str) -> str:
     return listed([*map(str, numbers[:-1]), counted(numbers[-1], noun)])
-
-
-def _folds(plan: Plan, dataset: str) -> int:
-    return (
-        next(each.repeats for each in plan.datasets if each.name == dataset) * plan.settings.folds
-    )
 
 
 def _where(plan: Plan, holds: Callable[[Dataset], object]) -> str:

@@ -1,124 +1,258 @@
-"""A study's tables with their captions."""
+"""A study's tables for one metric. What the study is too small for is absent."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from bagwise.analysis.metrics import ERROR
+from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.ensemble.schemes import TREE_SETTINGS
-from bagwise.errors import counted
-from bagwise.report.render.grid import Grid
-from bagwise.report.study import grids, method_grids
-from bagwise.report.study.method_grids import BETTER, WORSE
-from bagwise.workflows.compare.compare import Comparison
-from bagwise.workflows.study.summary import ALPHA, Summary
+from bagwise.report.render.grid import Entry, Grid
+from bagwise.report.render.text import p_value
+from bagwise.report.render.units import Scale
+from bagwise.report.study.sentences import SCALED, critical_difference, has_terms, scale_of, scope
+from bagwise.workflows.compare.compare import Pair
+from bagwise.workflows.study.gains import LearnerSummary, Pairing
+from bagwise.workflows.study.method_scores import MethodScore, fitting_seconds
+from bagwise.workflows.study.study import Study
+from bagwise.workflows.study.summary import ALPHA
 
-SCALED = "0 is first on every data set and 1 is last on every one"
-
-
-def captioned_tables(summary: Summary) -> dict[str, tuple[Grid, str]]:
-    mark = "Partial study. " * summary.results.partial  # Each may go into a paper by itself.
-    found = [*_method_tables(summary), *_learner_tables(summary), *_run_tables(summary)]
-    return {name: (grid, mark + caption) for name, grid, caption in found}
-
-
-def critical_difference(ranked: Comparison) -> str:
-    distance = f"Nemenyi's critical difference is {ranked.critical_difference:.2f}."
-    return distance if ranked.post_hoc == "nemenyi" else ""
+_BETTER, _WORSE = "◦", "•"
+_SIZES_SHOWN = 6  # A table has room for no more. The figure has them all.
+_GAIN_HEADER = ["Learner", "Single", "Bagged", "Gain", "95% interval"]
 
 
-def has_terms(summary: Summary) -> bool:
-    return not math.isnan(summary.learners[0].bias)
+def study_tables(study: Study) -> dict[str, Grid]:
+    """By the stems of their files. Each may go into a paper by itself, so each says "Partial"."""
+    found = [*_of_methods(study), *_of_learners(study), *_of_run(study)]
+    mark = "Partial study. " * study.partial
+    return {each.name: each._replace(caption=mark + each.caption) for each in found}
 
 
-def _method_tables(summary: Summary) -> Iterator[tuple[str, Grid, str]]:
-    if not summary.methods:
-        return
-    scale = grids.scale_of(summary)
+def overview_table(study: Study) -> Grid:
+    """A row a method, best first, in the width of a terminal."""
+    scale, several = scale_of(study), len(study.datasets) > 1
+    header = ["Method", "Mean", "Mean rank" if several else "Deviation"]
+    caption = f"Mean {scale.label}; {scale.direction}."
+    if study.control is not None:
+        header += ["W/T/L", "Holm p"] if several else ["p"]
+        caption += several * (
+            f" W/T/L counts the wins, ties and losses of {study.control}; p is from Wilcoxon's "
+            "test against it."
+        )
+    pairs = {pair.b: [_record(pair), p_value(pair.holm_p)] for pair in study.against_control}
+    on_first, rows = {each.method: each for each in study.method_scores}, []
+    for each in sorted(study.methods, key=lambda each: each.mean_rank):
+        spread = f"{each.mean_rank:.2f}" if several else scale.number(on_first[each.name].deviation)
+        tests = pairs.get(each.name, ["control", ""])
+        tests = tests if several or each.name == study.control else [p_value(on_first[each.name].p)]
+        rows.append([each.name, scale.number(each.score), spread, *tests][: len(header)])
+    return Grid(header, rows, caption=caption)
+
+
+def pairing_table(study: Study, dataset: str) -> Grid:
+    """A data set's gains. Rows that stay significant after Holm's correction are strong."""
+    pairings = [each for each in study.pairings if each.dataset == dataset]
+    rows = [
+        [e.learner, *_gain_cells(study, e), p_value(e.p), p_value(e.holm_p), str(e.folds)]
+        for e in pairings
+    ]
+    strong = [row for row, each in enumerate(pairings) if each.holm_p < ALPHA]
+    return Grid([*_GAIN_HEADER, "p", "Holm p", "Folds"], rows, strong=strong)
+
+
+def _of_methods(study: Study) -> Iterator[Grid]:
+    if study.methods:
+        yield _scores(study)
+    if has_terms(study):
+        number = Scale(ERROR).number
+        yield Grid(
+            ["Method", "Error", "Bias", "Variance"],
+            [
+                [e.name, *map(number, (e.error, e.corrected_bias, e.corrected_variance))]
+                for e in study.methods
+            ],
+            caption="The error (%) and the Kohavi-Wolpert terms that add up to it, corrected for "
+            "the number of repeats. Rows are pooled over the folds, and data sets are averaged.",
+            name="bias-variance-of-methods" if study.results.plan.as_is else "bias-variance",
+        )
+
+
+def _scores(study: Study) -> Grid:
+    """Data sets by methods. Then mean scores and ranks, and the control's wins, ties and losses."""
+    scale, names, control = scale_of(study), [each.name for each in study.methods], study.control
+
+    def number(value: float) -> str:  # One digit fewer than elsewhere, so that twelve columns fit.
+        return f"{value * scale.factor:z.{1 if scale.is_rate else 3}f}".replace("-", "−")
+
+    def entries(scores: Sequence[MethodScore]) -> Iterator[Entry]:
+        means = np.array([each.mean for each in scores])
+        ranks = tied_ranks(-means if scale.metric.higher_is_better else means, np.abs(means))
+        for each, is_best in zip(scores, (ranks == ranks.min()).tolist(), strict=True):
+            deviation = "" if math.isnan(each.deviation) else number(each.deviation)
+            mark = (_BETTER if each.gain > 0 else _WORSE) if each.p < ALPHA else ""
+            yield Entry(number(each.mean), deviation=deviation, bold=is_best, mark=mark)
+
+    rows: list[list[str]] = [
+        [dataset, *entries(study.method_scores[row * len(names) : (row + 1) * len(names)])]
+        for row, dataset in enumerate(study.datasets)
+    ]
     caption = (
         f"{scale.heading}: the mean and standard deviation over the folds, with each data set's "
         f"best mean in bold; {scale.direction}."
     )
-    if summary.control is not None:
+    if control is not None:
         caption += (
-            f" {BETTER} is better and {WORSE} worse than {summary.control} by the "
-            f"{summary.t_test} t-test at {ALPHA}, with no correction for multiple comparisons."
+            f" {_BETTER} is better and {_WORSE} worse than {control} by the {study.t_test} t-test "
+            f"at {ALPHA}, with no correction for multiple comparisons."
         )
-    if summary.control is not None and len(summary.datasets) > 1:
+    if len(study.datasets) > 1:
+        rows.append(["Mean", *(number(each.score) for each in study.methods)])
+        rows.append(["Mean rank", *(f"{each.mean_rank:.2f}" for each in study.methods)])
+    if len(study.datasets) > 1 and control is not None:
+        pairs = {
+            e.b: Entry(_record(e), mark="*" * (e.holm_p < ALPHA)) for e in study.against_control
+        }
+        rows.append(["W/T/L", *(pairs.get(name, "control") for name in names)])
         caption += (
-            f" W/T/L counts the data sets on which {summary.control} has the better, the same or "
-            "the worse mean, and * marks a difference by Wilcoxon's test with Holm's correction."
+            f" W/T/L counts the data sets on which {control} has the better, the same or the worse "
+            "mean, and * marks a difference by Wilcoxon's test with Holm's correction."
         )
-    yield "scores", method_grids.score_grid(summary), caption
-    if summary.results.plan.methods and not math.isnan(summary.methods[0].error):
-        yield (
-            "bias-variance-of-methods",
-            method_grids.terms_grid(summary),
-            "The error (%) and the Kohavi-Wolpert terms that add up to it, corrected for the "
-            "number of repeats and averaged over the data sets.",
-        )
+    below = len(rows) - len(study.datasets)
+    return Grid(["Data set", *names], rows, summary_rows=below, caption=caption, name="scores")
 
 
-def _learner_tables(summary: Summary) -> Iterator[tuple[str, Grid, str]]:
-    if not summary.learners:
+def _of_learners(study: Study) -> Iterator[Grid]:
+    if not study.learners:
         return
-    scale, several = grids.scale_of(summary), len(summary.datasets) > 1
-    over = counted(len(summary.datasets), "data set") + grids.with_size(summary)
-    source = "a t-test across the data sets" if several else f"the {summary.t_test} t-test"
-    yield (
-        "gains",
-        grids.gain_grid(summary),
-        f"Mean {scale.label} on {over}. A positive gain favours bagging; its interval is from "
-        f"{source}. None can be given where the gains are all equal.",
+    yield _gains(study)
+    if len(study.datasets) > 1:
+        yield Grid(
+            ["Learner", "Wins", "Ties", "Losses", "p", "Holm p", "Better"],
+            list(map(_wilcoxon_row, study.learners)),
+            "lrrrrrl",
+            caption=f"Bagged against single by {scale_of(study).name} on {scope(study)}: "
+            "Wilcoxon's two-sided signed-ranks test. Holm's p allows for testing every learner; a "
+            f"question mark means p < {ALPHA} only without it.",
+            name="wilcoxon",
+        )
+    if study.size_curves:
+        yield _sizes(study)
+    if study.ranks is not None:
+        single, bagged = (comparison.mean_ranks for comparison in study.ranks)
+        yield Grid(
+            ["Learner", "Among the bags", "Among the single models"],
+            [[name, f"{rank:.2f}", f"{single[name]:.2f}"] for name, rank in bagged.items()],
+            caption=f"The learners' mean ranks by {scale_of(study).name}; 1 is best."
+            + critical_difference(study.ranks.bagged),
+            name="ranks",
+        )
+    if has_terms(study) and len(study.learners) > 1:
+        yield Grid(
+            ["Learner", "Robustness by error", "Robustness by bias", "Stability"],
+            [
+                [
+                    e.name,
+                    *(
+                        f"{x:.2f}"
+                        for x in (e.robustness_by_error, e.robustness_by_bias, e.stability)
+                    ),
+                ]
+                for e in sorted(study.learners, key=lambda each: each.robustness_by_error)
+            ],
+            caption="The single models' mean ranks by error, by bias and by variance (stability): "
+            f"{SCALED}.",
+            name="robustness",
+        )
+
+
+def _gains(study: Study) -> Grid:
+    if len(study.datasets) > 1:
+        header, tests = (
+            ["W/T/L", "p"],
+            {e.name: [_record(e), p_value(e.wilcoxon_p)] for e in study.learners},
+        )
+        source = (
+            "The interval is from a t-test across the data sets. W/T/L counts bagging's wins, ties "
+            "and losses, and p is Wilcoxon's."
+        )
+    else:
+        header, tests = ["p"], {each.learner: [p_value(each.p)] for each in study.pairings}
+        source = f"The interval and p are from the {study.t_test} t-test."
+    caption = (
+        f"Mean {scale_of(study).label} on {scope(study)}. A positive gain favours bagging. {source}"
     )
-    if several:
-        yield (
-            "wilcoxon",
-            grids.wilcoxon_grid(summary),
-            f"Bagged against single by {scale.name} on {over}: Wilcoxon's two-sided signed-ranks "
-            "test. Holm's p allows for testing every learner; a question mark means "
-            f"p < {ALPHA} only without it.",
-        )
-    if summary.size_curves:
-        yield (
-            "sizes",
-            grids.size_grid(summary),
-            f"The mean gain ({scale.gain_unit}) by number of members m. The limit is that of the "
-            "law a − b/m through the smallest and the largest size"
-            + "; the miss is its largest error at a size between them" * grids.tests_law(summary)
-            + ".",
-        )
-    if summary.ranks is not None:
-        caption = (
-            f"Mean ranks by {scale.name}; 1 is best. {critical_difference(summary.ranks.bagged)}"
-        )
-        if summary.results.plan.methods:
-            caption += " Only the base learners are ranked here, without the other methods."
-        yield "ranks", grids.rank_grid(summary), caption.strip()
-    if has_terms(summary):
-        yield (
-            "bias-variance",
-            grids.terms_grid(summary),
-            "The error (%) of the single model and of the bag, each followed by the Kohavi-Wolpert "
-            "terms that add up to it, corrected for the number of repeats. Rows are pooled over "
-            "the folds, and data sets are averaged.",
-        )
-    if has_terms(summary) and len(summary.learners) > 1:
-        ranks = "The single models' mean ranks by error, by bias and by variance (stability)"
-        yield "robustness", grids.standing_grid(summary), f"{ranks}: {SCALED}."
+    if not all(math.isfinite(each.gain_interval[0]) for each in study.learners):
+        caption += " No interval can be given where the gains are all equal."
+    ordered = sorted(study.learners, key=lambda each: -each.gain)
+    rows = [[each.name, *_gain_cells(study, each), *tests[each.name]] for each in ordered]
+    return Grid([*_GAIN_HEADER, *header], rows, caption=caption, name="gains")
 
 
-def _run_tables(summary: Summary) -> Iterator[tuple[str, Grid, str]]:
-    yield "datasets", grids.plan_grid(summary), "The data sets."
-    if summary.results.plan.provenance.parameters:
+def _sizes(study: Study) -> Grid:
+    scale, sizes = scale_of(study), study.sizes
+    tests_law = len(sizes) > 2  # The law is drawn through two of them.
+    shown = np.unique(np.linspace(0, len(sizes) - 1, _SIZES_SHOWN).round()).astype(int).tolist()
+    header = ["Learner", *(str(sizes[each]) for each in shown), "Limit", *["Miss"] * tests_law]
+    rows = []
+    for curve in sorted(study.size_curves, key=lambda each: -each.gains[-1]):
+        gains = map(scale.gain, [*(curve.gains[each] for each in shown), curve.limit])
+        miss = scale.number(np.abs(np.subtract(curve.gains, curve.law)).max())
+        rows.append([curve.learner, *gains, miss][: len(header)])
+    caption = (
+        f"The mean gain ({scale.gain_unit}) by number of members m. The limit is that of the law "
+        "a − b/m through the smallest and the largest size"
+        f"{'; the miss is its largest error at a size between them' * tests_law}."
+    )
+    return Grid(header, rows, caption=caption, name="sizes")
+
+
+def _of_run(study: Study) -> Iterator[Grid]:
+    plan, rows = study.results.plan, []
+    header = [
+        "Data set",
+        "Rows",
+        "Columns",
+        "Classes",
+        "Repeats",
+        *["Cells finished"] * study.partial,
+    ]
+    for dataset, found in zip(plan.datasets, study.results.datasets, strict=True):
+        shape = (dataset.rows, dataset.columns, dataset.classes, dataset.repeats)
+        cells = f"{found.finished.sum():,} of {found.finished.size:,}"
+        rows.append([dataset.name, *(f"{number:,}" for number in shape), cells][: len(header)])
+    yield Grid(header, rows, caption="The data sets.", name="datasets")
+    if parameters := plan.provenance.parameters:
         caption = "The parameters. Those that are not shown have their library's defaults."
-        plan = summary.results.plan
         if plan.learners and (changed := TREE_SETTINGS.get(plan.settings.scheme)):
             settings = ", ".join(f"{name}={value!r}" for name, value in changed.items())
             caption += f" In the base learners' ensembles, the members have {settings}."
-        yield "parameters", method_grids.parameter_grid(summary), caption
-    if (times := method_grids.time_grid(summary)).rows:
-        yield (
-            "times",
-            times,
+        rows = [[name, parameters[name]] for name in plan.entries]
+        yield Grid(["Name", "Parameters"], rows, "ll", caption=caption, name="parameters")
+    if rows := [
+        [str(name), *("n/a" if math.isnan(each) else f"{1000 * each:,.1f}" for each in seconds)]
+        for name, seconds in fitting_seconds(study.results).iterrows()
+    ]:
+        caption = (
             "Milliseconds for one fold: the median over the folds, averaged over the data sets. "
-            "These are clock times, which grow when more threads share a machine.",
+            "These are clock times, which grow when more threads share a machine."
         )
+        yield Grid(["Method", "Fit", "Fit and test"], rows, caption=caption, name="times")
+
+
+def _wilcoxon_row(each: LearnerSummary) -> list[str]:
+    better = ("bagged" if each.bagging_leads else "single") + "?" * (each.holm_p >= ALPHA)
+    counts, tests = (each.wins, each.ties, each.losses), (each.wilcoxon_p, each.holm_p)
+    verdict = better if each.wilcoxon_p < ALPHA else "unclear"
+    return [each.name, *map(str, counts), *map(p_value, tests), verdict]
+
+
+def _gain_cells(study: Study, record: LearnerSummary | Pairing) -> list[str]:
+    scale = scale_of(study)
+    scores = map(scale.number, (record.single, record.bagged))
+    return [*scores, scale.gain(record.gain), scale.interval(record.gain_interval)]
+
+
+def _record(record: Pair | LearnerSummary) -> str:
+    return f"{record.wins}/{record.ties}/{record.losses}"

@@ -2,18 +2,19 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bagwise.analysis.combine import decide
+from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Array, Floats
-from bagwise.table.folds import assign_folds
 from bagwise.table.table import Table
+from bagwise.validation.resampling import Resampling
+from bagwise.validation.rules import cross_validated_rules
 from bagwise.validation.splitters import Fold, splitter_for
 from bagwise.workflows.study.jobs import failure
-from bagwise.workflows.study.metrics import StudyMetric
 from bagwise.workflows.study.plan import Settings
 from bagwise.workflows.study.predictions import (
     MOST_SAVED,
@@ -22,6 +23,7 @@ from bagwise.workflows.study.predictions import (
     at_sizes,
     predict_fold,
 )
+from bagwise.workflows.study.scorers import Scorer
 from bagwise.workflows.study.store import Outcome, pack, unpack
 
 # Raise it when the draws, the combining or the scoring change, so that old cells are not reused.
@@ -30,72 +32,108 @@ CELL_VERSION = 2
 
 class Cell(NamedTuple):
     key: str
-    metric: StudyMetric
+    metric: Metric
     members: int
 
 
-class Saved(NamedTuple):
-    """Where a fit's predictions go, and those that an earlier run left there, compressed."""
+class FoldCells(NamedTuple):
+    """A fold's cells, the key of its predictions, and those that an earlier run saved."""
 
-    key: str
-    content: bytes | None
+    number: int
+    cells: list[Cell]
+    predictions_key: str | None = None
+    predictions: bytes | None = None
+
+
+class _Tested(NamedTuple):
+    """What scoring needs of a fitted fold."""
+
+    test: Table
+    class_totals: Floats  # of the training rows
+    is_trained: Array  # for each class, whether it has a training row
+    by_size: dict[int, Prediction]
+    seconds: list[float]  # to fit a member, and to test it
+
+
+def tunes_rule(model: Model, metric: Metric) -> bool:
+    return metric.tunes_rule and not model.is_estimator
 
 
 def run_cells(
-    table: Table,
-    model: Model,
-    cells: Sequence[Cell],
-    settings: Settings,
-    repeat: int,
-    number: int,
-    saved: Saved | None = None,
+    table: Table, model: Model, settings: Settings, repeat: int, work: Sequence[FoldCells]
 ) -> list[Outcome]:
-    """Each cell's score and the class predicted for each of its rows, and then the predictions."""
-    fold = cached_fold(table, settings.folds, settings.seed, repeat, number)
-    sizes = sorted({cell.members for cell in cells})
-    earlier = unpack(zlib.decompress(saved.content)) if saved and saved.content else None
-    arrays = predict_fold(fold, model, sizes, earlier)
-    predictions = dict(zip(sizes, at_sizes(arrays, sizes), strict=True))
-    fit, test = arrays["seconds"].tolist()
-    totals, present = fold.train.class_totals(), present_classes(fold)
+    """The folds' predictions, and each cell's score and labels. A tuned rule needs every fold."""
+    sizes = sorted({cell.members for each in work for cell in each.cells})
+    outcomes, tested = [], []
+    for number, _, key, saved in work:
+        fold = cached_fold(table, settings.folds, settings.seed, repeat, number)
+        earlier = unpack(zlib.decompress(saved)) if saved else None
+        arrays = predict_fold(fold, model, sizes, earlier)
+        if key and arrays is not earlier and max(e.size for e in arrays.values()) <= MOST_SAVED:
+            outcomes.append(Outcome(key, zlib.compress(pack(arrays), 1), is_prediction=True))
+        is_trained = np.bincount(fold.train.y, minlength=table.schema.n_classes) > 0
+        by_size = dict(zip(sizes, at_sizes(arrays, sizes), strict=True))
+        seconds = arrays["seconds"].tolist()
+        tested.append(_Tested(fold.test, fold.train.class_totals(), is_trained, by_size, seconds))
 
-    outcomes = []
-    for key, metric, members in cells:
-        rule = None if model.is_estimator else metric.metric.decision_rule(totals)
-        if present is not None:
-            rule = present if rule is None else rule * present
-        labels = labels_of(predictions[members], None if rule is None else np.sign(rule))
-        try:
-            score = metric.score(predictions[members], labels, fold, rule)
-        except Exception as error:  # The other metrics stand.
-            outcomes.append(failure(key, error))
-            continue
-        cell = {"score": np.array(score), "predicted": labels, "fit": np.array(members * fit)}
-        outcomes.append(Outcome(key, pack(cell), seconds=members * (fit + test)))
-    if saved and arrays is not earlier and max(each.size for each in arrays.values()) <= MOST_SAVED:
-        outcomes.append(Outcome(saved.key, zlib.compress(pack(arrays), 1), is_prediction=True))
+    @cache
+    def tuned_rules(metric: Metric, members: int) -> list[Floats]:
+        folds = splitter_for(table).assign(table, settings.folds, settings.seed, repeat)
+        cv = Resampling(table, metric, settings.seed, (folds,), np.flatnonzero(folds >= 0))
+        return _rules_by_fold(cv, [each.by_size[members].proba for each in tested])
+
+    for (number, cells, *_), found in zip(work, tested, strict=True):
+        for cell in cells:
+            rule = None if model.is_estimator else cell.metric.decision_rule(found.class_totals)
+            if tunes_rule(model, cell.metric):
+                rule = tuned_rules(cell.metric, cell.members)[number]
+            try:
+                outcomes.append(_scored(cell, found, rule))
+            except Exception as error:  # The other metrics stand.
+                outcomes.append(failure(cell.key, error))
     return outcomes
 
 
 @lru_cache(maxsize=4)  # A fold's fits run one after another, on a few forms of the table.
 def cached_fold(table: Table, n_folds: int, seed: int, repeat: int, fold: int) -> Fold:
-    folds = assign_folds(table, n_folds, seed, repeat)
-    return splitter_for(table).split(table, folds, seed, repeat, fold).of(table)
-
-
-def present_classes(fold: Fold) -> Floats | None:
-    """0 for a class that has no training row, which is never predicted. None if all have one."""
-    counts = np.bincount(fold.train.y, minlength=fold.train.schema.n_classes)
-    return None if counts.all() else (counts > 0).astype(np.float64)
-
-
-def labels_of(prediction: Prediction, allowed: Floats | None) -> Array:
-    """A model's own labels, or else its most probable classes."""
-    if prediction.labels is not None:
-        return compact(prediction.labels)
-    assert prediction.proba is not None
-    return compact(decide(prediction.proba, allowed))
+    splitter = splitter_for(table)
+    folds = splitter.assign(table, n_folds, seed, repeat)
+    return splitter.split(table, folds, seed, repeat, fold).of(table)
 
 
 def compact(codes: Array) -> Array:
-    return codes.astype(np.min_scalar_type(codes.max()))
+    return codes if codes.min() < 0 else codes.astype(np.min_scalar_type(codes.max()))
+
+
+def _rules_by_fold(cv: Resampling, proba_by_fold: Sequence[Any]) -> list[Floats]:
+    folds = cv.folds[0][cv.scored]
+    proba = np.empty((len(folds), cv.table.schema.n_classes))
+    proba[np.argsort(folds, stable=True)] = np.concatenate(proba_by_fold)
+    by_row = cross_validated_rules(cv, proba).by_row
+    assert by_row is not None
+    return list(by_row[np.unique(folds, return_index=True)[1]])
+
+
+def _scored(cell: Cell, tested: _Tested, rule: Floats | None) -> Outcome:
+    """The labels that are saved are those before the rule, and so the same for every metric."""
+    metric, test, allowed = cell.metric, tested.test, 1.0 * tested.is_trained
+    proba, own_labels, decision = prediction = tested.by_size[cell.members]
+    if own_labels is not None:
+        labels = own_labels
+    else:  # A class that has no training row is never predicted.
+        assert proba is not None
+        labels, rule = decide(proba, allowed), allowed if rule is None else rule * allowed
+    if isinstance(metric, Scorer):
+        score = metric.score_fold(prediction._replace(labels=labels), test, tested.is_trained)
+    else:
+        values = decision if proba is None and metric.ranking_score is not None else proba
+        if metric.of_labels and own_labels is not None:
+            values = 1.0 * (labels[:, None] == np.arange(len(allowed)))
+        if values is None:
+            raise ValueError(f"The estimator has no predict_proba, which {metric.name} needs.")
+        if not np.isfinite(values).all():
+            raise ValueError("The estimator predicted a probability that is not a finite number.")
+        score = metric.score(values, test.y, test.weights, rule)
+    to_fit, to_test = (cell.members * each for each in tested.seconds)
+    arrays = {"score": np.array(score), "predicted": compact(labels), "fit": np.array(to_fit)}
+    return Outcome(cell.key, pack(arrays), seconds=to_fit + to_test)

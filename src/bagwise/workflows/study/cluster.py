@@ -1,6 +1,9 @@
 """Running jobs on a dask.distributed cluster."""
 
+import hashlib
+import importlib
 import logging
+import pickle
 import sys
 import time
 import uuid
@@ -8,6 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from bagwise.errors import InputError, warn
@@ -16,7 +20,6 @@ from bagwise.tasks import sklearn_config, use_sklearn_config
 from bagwise.workflows.study.jobs import Job, failure, perform
 from bagwise.workflows.study.provenance import USER_MODULE
 from bagwise.workflows.study.store import Outcome
-from bagwise.workflows.study.worker_check import checked_call
 
 _SECONDS_PER_TASK = 0.25  # Dask spends a few milliseconds on each task, as many jobs do.
 _MOST_JOBS_PER_TASK = 64
@@ -46,7 +49,7 @@ def run_on_cluster(
             if not client.nthreads():
                 warn(f"The scheduler at {address!r} has no workers yet. Waiting for one.")
             finishing = distributed.as_completed(loop=client.loop)
-            yield from _Tasks(client, finishing, checked_call(libraries)).run(jobs)
+            yield from _Tasks(client, finishing, _checked_call(libraries)).run(jobs)
         except Exception as error:  # A learner's own errors come back as outcomes.
             raise InputError(
                 f"The cluster cannot run the study: {type(error).__name__}: {error}\n"
@@ -143,6 +146,37 @@ def _batches(jobs: Iterable[Job]) -> Iterator[list[Job]]:
         batch.append(job)
     if batch:
         yield batch
+
+
+def _checked_call(libraries: Iterable[str]) -> Callable[..., Any]:
+    """A function that checks a worker's versions, and only then unpickles and calls a function.
+
+    The functions are nested, so Dask sends their code and not their names. They use only the
+    standard library, and so run on a worker or a scheduler with any bagwise or none.
+    """
+
+    def installed(name: str) -> str:
+        try:
+            package = importlib.import_module(name)
+        except ImportError:
+            return f"no {name}"
+        if name == "bagwise" and not hasattr(package, "_source_digest"):
+            # Two checkouts between releases have the same version number.
+            folder = Path(str(package.__file__)).parent
+            texts = sorted(path.read_text("utf-8") for path in folder.rglob("*.py"))
+            vars(package)["_source_digest"] = hashlib.sha256("".join(texts).encode()).hexdigest()
+        code = f" (source {package._source_digest[:8]})" if name == "bagwise" else ""
+        return f"{name} {getattr(package, '__version__', '')}{code}"
+
+    here = {name: installed(name) for name in ["bagwise", *libraries]}
+
+    def call(function: bytes, *arguments: Any) -> Any:
+        for name, wanted in here.items():
+            if (found := installed(name)) != wanted:
+                raise ImportError(f"A worker has {found}, and this machine has {wanted}.")
+        return pickle.loads(function)(*arguments)
+
+    return call
 
 
 def _pickled(value: Any) -> bytes:

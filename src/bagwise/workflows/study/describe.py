@@ -15,7 +15,6 @@ import hashlib
 import inspect
 import json
 import re
-import site
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
@@ -27,11 +26,8 @@ from typing import Any
 
 import numpy as np
 
-_LIBRARY_FOLDERS = (
-    sysconfig.get_path("stdlib"),
-    site.getusersitepackages(),
-    *site.getsitepackages(),
-)
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _METHODS = (FunctionType, staticmethod, classmethod, property, cached_property)
 
 
@@ -140,7 +136,9 @@ def _is_library(module: ModuleType) -> bool:
     if module.__name__ == "__main__":
         return False
     is_own = module.__name__.partition(".")[0] == "bagwise"
-    return is_own or path is None or path.startswith(_LIBRARY_FOLDERS)
+    if is_own or path is None or path.startswith(_STANDARD_LIBRARY):
+        return True
+    return not _LIBRARY_FOLDERS.isdisjoint(Path(path).parts)
 
 
 def _module_content(module: ModuleType) -> list[str]:

@@ -1,107 +1,129 @@
 """The fits that a data set gets on each fold, and the keys of their cells."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from bagwise.analysis.metrics import Metric
 from bagwise.ensemble.schemes import make_recipe, single_recipe
 from bagwise.learners.protocol import Learner
+from bagwise.table.schema import Column
 from bagwise.table.table import Table
-from bagwise.workflows.study.cell import CELL_VERSION
-from bagwise.workflows.study.inputs import Inputs
-from bagwise.workflows.study.keys import digest, learner_key
-from bagwise.workflows.study.metrics import StudyMetric
-from bagwise.workflows.study.own_labels import needs_own_labels
-from bagwise.workflows.study.plan import METHODS, Settings
+from bagwise.workflows.study.cell import CELL_VERSION, Cell
+from bagwise.workflows.study.keys import digest, learner_key, table_key
+from bagwise.workflows.study.plan import BAGGED, Plan
 from bagwise.workflows.study.predictions import Model
+from bagwise.workflows.study.scorers import Scorer
 
 
-class Scored(NamedTuple):
-    """A fit at one size, by one metric. With a split and a fold, `key` gives a cell's key."""
+class PlannedFit(NamedTuple):
+    """A model that is fitted on every fold. `key` is that of its predictions.
 
-    key: str
-    metric: StudyMetric
-    members: int
+    It has a cell for each size and metric. `fold_key` turns these keys into those of one fold.
+    """
 
-
-class Fit(NamedTuple):
-    """An entry's single model or its bag. `key` is that of its predictions."""
-
-    entry: str
     table: Table
     model: Model
     key: str
-    scored: list[list[Scored]]  # For each metric, at each size.
+    cells: list[Cell]
     member_seconds: float
 
 
-def is_method(learner: Learner) -> bool:
-    return getattr(learner, "as_is", False)  # The class itself would import scikit-learn.
+def is_as_is(entry: Learner) -> bool:
+    return getattr(entry, "as_is", False)  # The class itself would import scikit-learn.
 
 
-def entry_key(learner: Learner) -> str:
-    return learner.key() if hasattr(learner, "key") else learner_key(learner)
-
-
-def models_of(learner: Learner, table: Table, settings: Settings) -> list[Model]:
-    """The single model and, unless this is a method, the bag."""
-    if is_method(learner):
-        return [Model(single_recipe(learner), is_estimator=True, own_labels=True)]
-    estimator = getattr(learner, "estimator", None)
-    is_estimator = estimator is not None
-    own_labels = is_estimator and needs_own_labels(estimator, table.schema)
-    bag = make_recipe(learner, table.schema, settings.scheme, settings.combine)
-    return [Model(single_recipe(learner), is_estimator, own_labels), Model(bag, is_estimator)]
+def entry_key(entry: Learner) -> str:
+    return entry.key() if hasattr(entry, "key") else learner_key(entry)
 
 
 def plan_fits(
     table: Table,
     entries: Mapping[str, Learner],
     entry_keys: Mapping[str, str],
-    settings: Settings,
-    sizes: Sequence[int],
-    metrics: Sequence[StudyMetric],
-) -> list[Fit]:
-    inputs = Inputs(table)
-    has_scorers = any(metric.scorer for metric in metrics)
+    plan: Plan,
+    metrics: Sequence[Metric],
+) -> list[PlannedFit]:
+    """In the order of the plan's methods. A learner's bags of all sizes share one fit."""
+    inputs, settings, fits = _Inputs(table), plan.settings, []
     tested = table.n_rows // settings.folds
-    fits = []
-    for name, learner in entries.items():
-        cost = learner.cost(table.schema, table.n_rows - tested)
-        for method, model in zip(METHODS, models_of(learner, table, settings), strict=False):
-            seen, seen_key = inputs.of(learner, needs_source=has_scorers)
-            key = partial(_key, seen_key, entry_keys[name], method, model, settings.seed)
-            own_sizes = [1] if method == "single" else sizes
-            scored = [[Scored(key(m, metric), metric, m) for m in own_sizes] for metric in metrics]
-            seconds = cost.fit + tested * cost.predict
-            fits.append(Fit(name, seen, model, key(None, None), scored, seconds))
+    metric_keys = [
+        digest(each.function if isinstance(each, Scorer) else each.name, each.costs, each.positive)
+        for each in metrics
+    ]
+    for (name, kind), _ in groupby(plan.methods, lambda each: (each.entry, each.kind)):
+        entry, estimator = entries[name], getattr(entries[name], "estimator", None)
+        if name in plan.learners and kind == BAGGED:
+            recipe = make_recipe(entry, table.schema, settings.scheme, settings.combine)
+            model, sizes = Model(recipe, estimator is not None), plan.sizes
+        else:
+            own_labels = is_as_is(entry) or hasattr(estimator, "predict_proba")
+            model, sizes = Model(single_recipe(entry), estimator is not None, own_labels), [1]
+        seen, seen_key = inputs.of(entry, needs_source=bool(plan.scorers))
+        design = [kind, model.recipe.scheme, model.recipe.combine, settings.seed]
+        key = digest(CELL_VERSION, seen_key, entry_keys[name], design)
+        cells = [
+            Cell(digest(key, metric_key, size), metric, size)
+            for size in sizes
+            for metric, metric_key in zip(metrics, metric_keys, strict=True)
+        ]
+        cost = entry.cost(table.schema, table.n_rows - tested)
+        fits.append(PlannedFit(seen, model, key, cells, cost.fit + tested * cost.predict))
     return fits
 
 
-def model_keys(fits: Sequence[Fit]) -> dict[str, list[str]]:
-    """For each entry, by metric and then by variant, as the plan has them."""
-    by_entry: dict[str, list[Fit]] = {}
-    for fit in fits:
-        by_entry.setdefault(fit.entry, []).append(fit)
-    return {
-        entry: [
-            each.key
-            for by_metric in zip(*(fit.scored for fit in own), strict=True)
-            for by_size in by_metric
-            for each in by_size
-        ]
-        for entry, own in by_entry.items()
-    }
+class _Inputs:
+    """The forms in which the entries get a table. Each is made once, and not for every fold."""
 
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._keys: dict[Table, str] = {}
 
-def _key(
-    table: str,
-    entry: str,
-    method: str,
-    model: Model,
-    seed: int,
-    members: int | None,
-    metric: StudyMetric | None,
-) -> str:
-    kind = [method, members, model.recipe.scheme, model.recipe.combine]
-    return digest(CELL_VERSION, table, entry, kind, [metric and metric.identity, seed])
+    def of(self, learner: Learner, *, needs_source: bool) -> tuple[Table, str]:
+        """An entry's table, and the key of what the entry sees. A scorer needs the caller's X."""
+        keyed = table = self._table
+        if not hasattr(learner, "estimator"):
+            keyed = self._encoded
+            table = table if needs_source else keyed
+        elif hasattr(learner, "takes_frame"):
+            if table.source is not None:  # The same, whether or not a learner needed it encoded.
+                keyed = table = self._own
+            elif learner.takes_frame:
+                table = self._frame
+            elif self._is_plain:
+                table = self._array
+        if keyed not in self._keys:
+            self._keys[keyed] = table_key(keyed)
+        return table, self._keys[keyed]
+
+    @cached_property
+    def _encoded(self) -> Table:
+        return self._table if self._table.source is None else replace(self._table, source=None)
+
+    @cached_property
+    def _own(self) -> Table:
+        return self._holding(self._table.source)
+
+    @cached_property
+    def _frame(self) -> Table:
+        from bagwise.learners.foreign_input import as_frame  # Imports scikit-learn, which is slow.
+
+        return self._holding(as_frame(self._table))
+
+    @cached_property
+    def _array(self) -> Table:
+        return self._holding(self._table.values.T.copy())
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Whether one-hot encoding and filling the blanks would change nothing."""
+        return self._table.schema.all_numeric and not np.isnan(self._table.values).any()
+
+    def _holding(self, source: Any) -> Table:
+        table = self._table
+        schema = replace(table.schema, columns=tuple(map(Column, table.schema.names)))
+        return replace(table, schema=schema, values=np.empty((0, table.n_rows)), source=source)

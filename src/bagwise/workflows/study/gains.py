@@ -1,19 +1,23 @@
-"""Bagged against single: each learner's gain, its bias and variance, and its gain by size."""
+"""The gain of bagging: a learner's bag paired with its single model, on and across data sets."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from bagwise.analysis.bias_variance import Decomposition
-from bagwise.analysis.paired_tests import corrected_t_test, holm, paired_t_test, wilcoxon
+from bagwise.analysis.paired_tests import holm, paired_t_test, wilcoxon
 from bagwise.analysis.size_law import FUMERA, law_through
-from bagwise.arrays import Floats
 from bagwise.workflows.compare.rank_tests import mean_ranks
-from bagwise.workflows.study.results import Results
+from bagwise.workflows.study.fold_scores import FoldScores
 
-Scores = Mapping[str, Floats]
-"""For each data set, (entries, variants, folds): the folds that all compared entries have."""
+_RANKED_BY = {
+    "robustness_by_bias": "corrected_bias",
+    "robustness_by_error": "error",
+    "stability": "corrected_variance",
+}
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ class LearnerSummary(Terms):
 
 
 @dataclass(frozen=True)
-class SizeCurve:
+class GainCurve:
     """A learner's mean gain over the data sets, at each of the sizes in `members`.
 
     `law` is `limit` − b/m through the smallest and the largest size, so the others test it.
@@ -94,95 +98,77 @@ def named_terms(single: Iterable[float], bagged: Iterable[float]) -> dict[str, f
     return dict(zip(names, [*single, *bagged], strict=True))
 
 
-def pair_learners(
-    results: Results, scores: Scores, learners: list[int], test_to_train: float
-) -> list[Pairing]:
+def pair_learners(scores: FoldScores, learners: Sequence[str]) -> list[Pairing]:
     """The single model against the largest bag, by data set and then by learner."""
-    sign = 1 if results.metric.higher_is_better else -1
     pairings = []
-    for found in (each for each in results.datasets if each.dataset.name in scores):
-        for learner in learners:
-            single, *_, bagged = scores[found.dataset.name][learner]
-            test = corrected_t_test(sign * (bagged - single), test_to_train)
-            pairing = Pairing(
-                **named_terms(*found.terms[learner].tolist()),
-                dataset=found.dataset.name,
-                learner=results.plan.learners[learner],
-                folds=len(single),
-                single=float(single.mean()),
-                bagged=float(bagged.mean()),
-                gain=test.mean,
-                gain_interval=test.interval,
-                p=test.p,
-                holm_p=test.p,
-            )
-            pairings.append(pairing)
+    for dataset, learner in product(scores.datasets, learners):
+        single, *_, bag = scores.plan.names_of(learner)
+        test = scores.gain(dataset, bag, single)
+        pairing = Pairing(
+            **named_terms(scores.terms(dataset, single), scores.terms(dataset, bag)),
+            dataset=dataset,
+            learner=learner,
+            folds=len(scores.of(dataset, single)),
+            single=float(scores.of(dataset, single).mean()),
+            bagged=float(scores.of(dataset, bag).mean()),
+            gain=test.mean,
+            gain_interval=test.interval,
+            p=test.p,
+            holm_p=test.p,
+        )
+        pairings.append(pairing)
     adjusted = holm([pairing.p for pairing in pairings]).tolist()
     return [replace(each, holm_p=p) for each, p in zip(pairings, adjusted, strict=True)]
 
 
-def size_curves(results: Results, scores: Scores, learners: list[int]) -> list[SizeCurve]:
-    sizes, sign = results.plan.sizes, 1 if results.metric.higher_is_better else -1
-    if len(sizes) == 1 or not scores:
-        return []
-    means = np.mean([each.mean(axis=2) for each in scores.values()], axis=0)
-    curves = []
-    for learner in learners:
-        gains = (sign * (means[learner, 1:] - means[learner, 0])).tolist()
+def gain_curves(scores: FoldScores, learners: Sequence[str]) -> list[GainCurve]:
+    sizes, curves = scores.plan.sizes, []
+    for name in learners if len(sizes) > 1 else ():
+        means = scores.means(scores.plan.names_of(name)).mean().to_numpy()
+        gains = (scores.sign * (means[1:] - means[0])).tolist()
         law = law_through(sizes[0], gains[0], sizes[-1], gains[-1], shift=FUMERA)
-        name = results.plan.learners[learner]
-        curves.append(SizeCurve(name, sizes, gains, [law(m) for m in sizes], law.limit))
+        curves.append(GainCurve(name, sizes, gains, [law(m) for m in sizes], law.limit))
     return curves
 
 
-def summarize_learners(pairings: list[Pairing], names: list[str]) -> list[LearnerSummary]:
-    single, bagged, gains = (
-        field_of(pairings, f, len(names)) for f in ("single", "bagged", "gain")
-    )
-    terms = {name: field_of(pairings, name, len(names)) for name in Terms.__dataclass_fields__}
-    decomposed = ~np.isnan(terms["bias"]).any(axis=1)
-    terms = {name: values[decomposed] for name, values in terms.items()}
-    means = np.mean(list(terms.values()), axis=1) if decomposed.any() else None
-    ranked = ("corrected_bias", "error", "corrected_variance")
-    by_bias, by_error, by_variance = (_normalised_ranks(terms[name]) for name in ranked)
-    signed = [wilcoxon(column) for column in gains.T]
-    adjusted = holm([test.p for test in signed])
+def summarize_learners(pairings: list[Pairing], names: Sequence[str]) -> list[LearnerSummary]:
+    if not pairings:
+        return []
+    rows = pd.DataFrame(map(vars, pairings))
+    means = rows.groupby("learner")[[*Terms.__dataclass_fields__, "single", "bagged"]].mean()
+    for field, term in _RANKED_BY.items():
+        losses = rows.pivot(index="dataset", columns="learner", values=term).dropna().to_numpy()
+        can_rank = len(losses) and len(names) > 1
+        means[field] = (mean_ranks(losses) - 1) / (len(names) - 1) if can_rank else np.nan
+    gains = np.reshape(rows["gain"].to_numpy(), (-1, len(names))).T
+    signed = list(map(wilcoxon, gains))
+    adjusted = holm([test.p for test in signed]).tolist()
     summaries = []
     for index, (name, test) in enumerate(zip(names, signed, strict=True)):
         # Data sets are independent, so the plain test is right across them. One has only its folds.
-        across = paired_t_test(gains[:, index])
+        across = paired_t_test(gains[index])
         summary = LearnerSummary(
-            **_terms(np.full(len(terms), np.nan) if means is None else means[:, index]),
+            **{str(field): float(means[field][name]) for field in means},
             name=name,
-            single=float(single[:, index].mean()),
-            bagged=float(bagged[:, index].mean()),
             gain=across.mean,
-            gain_interval=across[1:3] if len(gains) > 1 else pairings[index].gain_interval,
+            gain_interval=across[1:3] if gains.shape[1] > 1 else pairings[index].gain_interval,
             wins=test.wins,
             ties=test.ties,
             losses=test.losses,
             wilcoxon_p=test.p,
-            holm_p=float(adjusted[index]),
+            holm_p=adjusted[index],
             bagging_leads=test.r_plus > test.r_minus,
-            robustness_by_bias=float(by_bias[index]),
-            robustness_by_error=float(by_error[index]),
-            stability=float(by_variance[index]),
         )
         summaries.append(summary)
     return summaries
 
 
-def field_of(pairings: list[Pairing], name: str, n_learners: int) -> Floats:
-    """(data sets, learners)."""
-    return np.reshape([getattr(each, name) for each in pairings], (-1, n_learners))
-
-
-def _terms(values: Floats) -> dict[str, float]:
-    return dict(zip(Terms.__dataclass_fields__, values.tolist(), strict=True))
-
-
-def _normalised_ranks(losses: Floats) -> Floats:
-    n_datasets, n_learners = losses.shape
-    if n_datasets == 0 or n_learners == 1:
-        return np.full(n_learners, np.nan)
-    return (mean_ranks(losses) - 1) / (n_learners - 1)
+def as_frame(records: list[LearnerSummary] | list[Pairing]) -> pd.DataFrame:
+    """A row a record, with the interval in two columns and the terms last."""
+    frame = pd.DataFrame(map(asdict, records))
+    if records:
+        index = list(frame).index("gain_interval")
+        low, high = np.transpose(frame.pop("gain_interval").tolist())
+        frame.insert(index, "gain_high", high)
+        frame.insert(index, "gain_low", low)
+    return frame[sorted(frame.columns, key=lambda name: name in Terms.__dataclass_fields__)]

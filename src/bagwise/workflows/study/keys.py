@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import fields
 from typing import Any
 
 import pandas as pd
@@ -25,9 +26,13 @@ def table_key(table: Table) -> str:
     return digest(fingerprint(table), source)
 
 
+def settings_of(learner: Learner) -> dict[str, Any]:
+    return {each.name: getattr(learner, each.name) for each in fields(learner) if each.compare}
+
+
 def learner_key(learner: Learner) -> str:
     """A key for the algorithm, its version and settings, and the code of a user's estimator."""
-    settings = dict(vars(learner))
+    settings = settings_of(learner)
     if "estimator" in settings:
         from sklearn.base import clone
 

@@ -1,26 +1,15 @@
-"""The table of data sets by methods. A learner counts as two: single, and its largest bag."""
+"""The table of data sets by methods, and each method's means over the data sets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.bias_variance import Decomposition
-from bagwise.analysis.paired_tests import corrected_t_test
 from bagwise.workflows.compare.rank_tests import mean_ranks
-from bagwise.workflows.study.gains import Scores
-from bagwise.workflows.study.plan import METHODS, Plan
+from bagwise.workflows.study.fold_scores import FoldScores
 from bagwise.workflows.study.results import Results
-
-
-class Column(NamedTuple):
-    """A method's name, and its position among the entries and the variants."""
-
-    name: str
-    entry: int
-    variant: int
 
 
 @dataclass(frozen=True)
@@ -53,72 +42,41 @@ class MethodSummary:
     parameters: str
 
 
-def column_names(
-    entries: Sequence[str], learners: Sequence[str], sizes: Sequence[int]
-) -> list[str]:
-    """Those that `compare` gives the rows of scores.csv."""
-    bag = METHODS[1] + (f", {sizes[-1]}" if len(sizes) > 1 else "")
-    suffixes = f" ({METHODS[0]})", f" ({bag})"
-    return [name + end for name in entries for end in (suffixes if name in learners else [""])]
-
-
-def columns_of(plan: Plan, entries: Sequence[int] | None = None) -> list[Column]:
-    """The methods come first."""
-    positions = range(len(plan.entries)) if entries is None else entries
-    return [
-        Column(name, entry, place * len(plan.sizes))
-        for entry in sorted(positions, key=lambda entry: entry < len(plan.learners))
-        for place, name in enumerate(column_names([plan.entries[entry]], plan.learners, plan.sizes))
-    ]
-
-
 def score_methods(
-    results: Results, scores: Scores, control: str | None, test_to_train: float
+    scores: FoldScores, names: Sequence[str], control: str | None
 ) -> list[MethodScore]:
     """By data set, and then by method."""
-    sign = 1 if results.metric.higher_is_better else -1
     records = []
-    for dataset, found in scores.items():
-        by_name = {name: found[e, v] for name, e, v in columns_of(results.plan, results.compared)}
-        for name, folds in by_name.items():
-            gain = p = np.nan
-            if control is not None:
-                gain, _, _, p = corrected_t_test(sign * (folds - by_name[control]), test_to_train)
-            deviation = float(folds.std(ddof=1)) if len(folds) > 1 else np.nan
-            mean = float(folds.mean())
-            records.append(MethodScore(dataset, name, len(folds), mean, deviation, gain, p))
+    for dataset, name in product(scores.datasets, names):
+        folds = scores.of(dataset, name)
+        gain, *_, p = (np.nan, np.nan) if control is None else scores.gain(dataset, name, control)
+        deviation = float(folds.std(ddof=1)) if len(folds) > 1 else np.nan
+        records.append(
+            MethodScore(dataset, name, len(folds), float(folds.mean()), deviation, gain, p)
+        )
     return records
 
 
-def mean_scores(records: Sequence[MethodScore]) -> pd.DataFrame:
-    """A row a data set and a column a method."""
-    datasets = list(dict.fromkeys(each.dataset for each in records))
-    methods = list(dict.fromkeys(each.method for each in records))
-    means = np.reshape([each.mean for each in records], (len(datasets), len(methods)))
-    return pd.DataFrame(means, datasets, methods)
-
-
-def summarize_methods(results: Results, means: pd.DataFrame) -> list[MethodSummary]:
+def summarize_methods(scores: FoldScores, means: pd.DataFrame) -> list[MethodSummary]:
     if means.empty:
         return []
-    plan, sign = results.plan, -1 if results.metric.higher_is_better else 1
-    ranks = mean_ranks(sign * means.to_numpy()).tolist()
-    terms = [e.terms for e in results.datasets if e.dataset.name in means.index]
-    terms = [each for each in terms if not np.isnan(each).all()] or terms
+    ranks = mean_ranks(-scores.sign * means.to_numpy()).tolist()
+    entry_of = {each.name: each.entry for each in scores.plan.methods}
     summaries = []
-    for (name, entry, variant), rank in zip(columns_of(plan, results.compared), ranks, strict=True):
-        own = Decomposition(*np.mean(terms, axis=0)[entry, min(variant, 1)].tolist())
-        parts = own.error, own.corrected_bias, own.corrected_variance
-        parameters = plan.provenance.parameters.get(plan.entries[entry], "")
-        summaries.append(MethodSummary(name, float(means[name].mean()), rank, *parts, parameters))
+    for name, rank in zip(means.columns, ranks, strict=True):
+        by_dataset = pd.DataFrame([scores.terms(each, name) for each in scores.datasets])
+        error, bias, variance = by_dataset[["error", "corrected_bias", "corrected_variance"]].mean()
+        parameters = scores.plan.provenance.parameters.get(entry_of[name], "")
+        mean = float(means[name].mean())
+        summaries.append(MethodSummary(name, mean, rank, error, bias, variance, parameters))
     return summaries
 
 
 def fitting_seconds(results: Results) -> pd.DataFrame:
     """For each method, the median seconds of a fold, averaged over the data sets that have any."""
-    rows = {}
-    for name, entry, variant in columns_of(results.plan):
-        times = np.array([each.seconds[entry, variant] for each in results.datasets])
-        if (ran := ~np.isnan(times[:, 1])).any():
-            rows[name] = times[ran].mean(axis=0)
-    return pd.DataFrame(list(rows.values()), list(rows), ["fit_seconds", "fit_and_test_seconds"])
+    names, columns = (
+        [each.name for each in results.plan.methods],
+        ["fit_seconds", "fit_and_test_seconds"],
+    )
+    by_dataset = pd.concat(pd.DataFrame(each.seconds, names, columns) for each in results.datasets)
+    return by_dataset.groupby(level=0).mean().loc[results.plan.tabulated()].dropna(how="all")

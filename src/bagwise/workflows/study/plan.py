@@ -1,22 +1,21 @@
 """What a study consists of. Its plan is saved with the results, so a report needs nothing else.
 
-A *learner* is fitted as a single model and as a bag. A *method* is fitted as it is. Together they
-are the study's *entries*, and an entry's *variants* are its single model and its bag at each size.
+Everything that a study scores is a *method*. The user names *entries*: an estimator that is fitted
+as it is gives one method, and a *learner* gives its single model and its bag at each size.
 """
 
 import hashlib
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from bagwise import defaults
-from bagwise.arrays import Array
 from bagwise.errors import InputError, check_whole
 
-METHODS = ("single", "bagged")
+SINGLE, BAGGED = "single", "bagged"
 T_TESTS = ("corrected", "paired")
 MOST_CELLS = 10_000_000
 
@@ -34,6 +33,16 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Method:
+    """`entry`, `kind` and `members` are the columns learner, method and members of scores.csv."""
+
+    name: str
+    entry: str
+    kind: str = SINGLE
+    members: int = 1
+
+
+@dataclass(frozen=True)
 class Dataset:
     """A data set's shape, and the keys under which its results are stored."""
 
@@ -43,7 +52,8 @@ class Dataset:
     classes: int
     labels: str  # of each row's class and weight
     splits: list[str]  # of each row's fold, for each repeat
-    models: Mapping[str, list[str]]  # of each entry's settings, for each metric and variant
+    models: Mapping[str, list[str]]  # by metric, of each method's settings and input
+    in_order: bool = False  # whether the folds are consecutive periods
     # For the report: "weighted", "grouped", "from_file", and each metric's "options".
     facts: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
@@ -51,14 +61,10 @@ class Dataset:
     def repeats(self) -> int:
         return len(self.splits)
 
-    def cell_key(self, entry: str, model: int, repeat: int, fold: int) -> str:
-        """Part of the folder's format: changing it would orphan every stored cell."""
-        return fold_key(self.splits[repeat], self.models[entry][model], fold)
-
 
 @dataclass(frozen=True)
 class Provenance:
-    """How the latest run came about. A plan of format 1 does not say."""
+    """How the latest run came about, as far as it was recorded."""
 
     parameters: Mapping[str, str] = field(default_factory=dict)  # of each entry, as text
     estimators: list[str] = field(default_factory=list)  # the entries that are the user's own
@@ -66,6 +72,8 @@ class Provenance:
     versions: Mapping[str, str] = field(default_factory=dict)
     inputs: list[str] = field(default_factory=list)  # of every run, relative to the folder
     tests: Mapping[str, str | None] = field(default_factory=dict)  # "control" and "post_hoc"
+    tunes_rules: bool = False  # whether the learners' decision rules were tuned
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -73,18 +81,22 @@ class Plan:
     """Two plans are equal if their reports hold the same results."""
 
     settings: Settings
+    methods: list[Method]
     learners: list[str]
-    datasets: list[Dataset]
-    version: str = field(compare=False)  # of the bagwise that made the plan
-    methods: list[str]
     sizes: list[int]
     metrics: list[str]
     scorers: list[str]  # those of the metrics that are scikit-learn scorers
+    datasets: list[Dataset]
     provenance: Provenance = field(default_factory=Provenance, compare=False)
 
     @property
     def entries(self) -> list[str]:
-        return [*self.learners, *self.methods]
+        return list(dict.fromkeys(each.entry for each in self.methods))
+
+    @property
+    def as_is(self) -> list[str]:
+        """The entries that were fitted as they are."""
+        return [each for each in self.entries if each not in self.learners]
 
     @property
     def cells(self) -> int:
@@ -92,33 +104,43 @@ class Plan:
 
     @property
     def cells_per_repeat(self) -> int:
-        return sum(map(self.variants, self.entries)) * len(self.metrics) * self.settings.folds
+        return len(self.methods) * len(self.metrics) * self.settings.folds
 
-    def variants(self, entry: str) -> int:
-        return 1 if entry in self.methods else 1 + len(self.sizes)
+    def with_provenance(self, **changes: Any) -> Self:
+        return replace(self, provenance=replace(self.provenance, **changes))
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+    def names_of(self, entry: str) -> list[str]:
+        """The names of an entry's methods: for a learner, the single model and then each size."""
+        return [each.name for each in self.methods if each.entry == entry]
+
+    def tabulated(self) -> list[str]:
+        """The methods in the tables, where a learner's largest bag stands for all its sizes."""
+        smaller = {name for each in self.learners for name in self.names_of(each)[1:-1]}
+        return [each.name for each in self.methods if each.name not in smaller]
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
-        settings = Settings(**saved["settings"])
-        in_format_1 = {
-            "methods": [],
-            "sizes": [settings.members],
-            "metrics": [settings.metric],
-            "scorers": [],
-        }
-        records = {
-            "settings": settings,
+        records: dict[str, Any] = {
+            "settings": Settings(**saved["settings"]),
+            "methods": [Method(**each) for each in saved["methods"]],
             "datasets": [Dataset(**each) for each in saved["datasets"]],
-            "provenance": Provenance(**saved.get("provenance", {})),
+            "provenance": Provenance(**saved["provenance"]),
         }
-        values: dict[str, Any] = {**in_format_1, **saved, **records}
-        return cls(**values)
+        return cls(**{**saved, **records})
+
+
+def methods_of_learner(learner: str, sizes: Sequence[int]) -> list[Method]:
+    """Their names are those that `compare` gives the rows of scores.csv."""
+    kinds = [f"{BAGGED}, {size}" if len(sizes) > 1 else BAGGED for size in sizes]
+    bags = [
+        Method(f"{learner} ({kind})", learner, BAGGED, size)
+        for kind, size in zip(kinds, sizes, strict=True)
+    ]
+    return [Method(f"{learner} ({SINGLE})", learner), *bags]
 
 
 def fold_key(split: str, model: str, fold: int) -> str:
+    """A cell's key. It is part of the folder's format: a change would orphan every stored cell."""
     return hashlib.sha256(f"{split}/{model}/{fold}".encode()).hexdigest()[:32]
 
 
@@ -144,10 +166,3 @@ def parse_sizes(members: Any) -> list[int]:
     if not sizes:
         raise InputError("members needs at least one size, such as 10 or '5,10,50'.")
     return sorted(set(map(int, sizes)))
-
-
-def in_row_order(by_fold: list[Array], folds: Array) -> Array:
-    """Merge the predictions of a repeat's cells, given each row's fold."""
-    merged = np.empty(len(folds), dtype=np.int32)
-    merged[np.argsort(folds, stable=True)] = np.concatenate(by_fold)
-    return merged

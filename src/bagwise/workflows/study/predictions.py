@@ -9,16 +9,16 @@ The arrays take one of three forms, and each also has the `seconds` to fit and t
 
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bagwise.analysis.combine import as_votes
-from bagwise.arrays import Array, Floats
+from bagwise.arrays import Array, Floats, Indices
 from bagwise.ensemble.schemes import Recipe
+from bagwise.table.schema import Schema
 from bagwise.validation.fits import Fitted, cross_validate
+from bagwise.validation.predictions import member_blocks
 from bagwise.validation.splitters import Fold
-from bagwise.workflows.study.own_labels import own_answers
 from bagwise.workflows.study.store import Arrays
 
 MOST_SAVED = 50_000  # Numbers from one fit: 400 kB before compression.
@@ -29,7 +29,7 @@ class Model(NamedTuple):
 
     recipe: Recipe
     is_estimator: bool = False  # A method or a user's learner, which gets no decision rule.
-    own_labels: bool = False  # Its labels come from its `predict`.
+    own_labels: bool = False  # Its `predict` is asked, since it may have a rule of its own.
 
 
 class Prediction(NamedTuple):
@@ -49,7 +49,7 @@ def predict_fold(fold: Fold, model: Model, sizes: Sequence[int], saved: Arrays |
 
     def predict(fitted: Fitted) -> Arrays:
         between = time.perf_counter()
-        arrays = own_answers(fitted) if model.own_labels else _of_members(fitted, sizes, earlier)
+        arrays = _of_estimator(fitted) if model.own_labels else _of_members(fitted, sizes, earlier)
         seconds = np.array([between - started, time.perf_counter() - between])
         return arrays | {"seconds": seconds / len(numbers)}
 
@@ -65,10 +65,57 @@ def at_sizes(arrays: Arrays, sizes: Sequence[int]) -> list[Prediction]:
     return list(map(Prediction, arrays["stages"][arrays["sizes"].searchsorted(sizes)]))
 
 
+def class_labels(schema: Schema) -> Array:
+    """The classes as scikit-learn takes them: of one type, so a mixture becomes text."""
+    return np.array(schema.classes)
+
+
 def _covers(saved: Arrays, sizes: Sequence[int]) -> bool:
     if "sizes" in saved:
         return set(sizes) <= set(saved["sizes"].tolist())
     return "labels" in saved or sizes[-1] <= len(saved["members"])
+
+
+def _of_estimator(fitted: Fitted) -> Arrays:
+    """By class code: the one member's `labels`, and its `proba` and `decision` if it has them."""
+    members: Any = fitted.model.members
+    test, schema = fitted.fold.test, fitted.fold.test.schema
+    estimator = members.estimators[0]
+    is_as_is = getattr(fitted.model.recipe.learner, "as_is", False)
+    # A learner's members are fitted on the ranks of the labels.
+    known = class_labels(schema) if is_as_is else np.argsort(schema.sorted_classes)
+    code_of = {label: code for code, label in enumerate(known.tolist())}
+
+    def codes(labels: Any) -> Indices:
+        try:
+            return np.array([code_of[each] for each in np.ravel(labels).tolist()], dtype=np.intp)
+        except KeyError as error:
+            raise ValueError(f"It predicted {error}, which is no class.") from None
+
+    def by_code(values: Any, absent: float) -> Floats:
+        spread = np.full((test.n_rows, schema.n_classes), absent)
+        spread[:, codes(estimator.classes_)] = values
+        return spread
+
+    last, X = _last_step(estimator, members.inputs(0, test).copy())
+    answers: Arrays = {"labels": codes(last.predict(X)).reshape(test.n_rows)}
+    if hasattr(last, "predict_proba"):
+        answers["proba"] = by_code(last.predict_proba(X), 0.0)
+    if is_as_is and hasattr(last, "decision_function") and hasattr(last, "classes_"):
+        decision = np.asarray(last.decision_function(X), dtype=np.float64)
+        decision = np.column_stack([-decision, decision]) if decision.ndim == 1 else decision
+        if decision.shape[1] == len(last.classes_):  # Not one for each pair of classes.
+            answers["decision"] = by_code(decision, decision.min() - 1)
+    return answers
+
+
+def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+    """Take the rows through a pipeline's transformers once, for all three answers."""
+    while type(estimator).__module__ == "sklearn.pipeline":
+        *transformers, estimator = (step for _, step in estimator.steps)
+        for each in transformers:
+            X = X if each is None or isinstance(each, str) else each.transform(X)
+    return estimator, X
 
 
 def _of_members(fitted: Fitted, sizes: Sequence[int], earlier: Arrays | None) -> Arrays:
@@ -76,10 +123,7 @@ def _of_members(fitted: Fitted, sizes: Sequence[int], earlier: Arrays | None) ->
     weights = bag.weights if earlier is None else np.r_[earlier["weights"], bag.weights]
     keeps_members = len(weights) * test.n_rows * test.schema.n_classes <= MOST_SAVED
     blocks = []
-    for rows, proba in bag.members.proba_blocks(test):
-        parts = (as_votes(proba) if bag.votes else proba) * bag.weights[:, None, None]
-        if not np.isfinite(parts).all():
-            raise ValueError("The learner predicted a probability that is not a finite number.")
+    for rows, parts in member_blocks(bag, test):
         if earlier is not None:
             parts = np.concatenate([earlier["members"][:, rows], parts])
         blocks.append(parts if keeps_members else _stages(parts, weights, sizes))

@@ -18,9 +18,7 @@ USER_MODULE = "bagwise_user_"  # How the modules that `file.py:Name` loads begin
 _LONGEST_PARAMETERS = 4_000
 
 
-def provenance(
-    entries: Mapping[str, Learner], has_scorers: bool, inputs: Iterable[PathLike], folder: PathLike
-) -> Provenance:
+def provenance(entries: Mapping[str, Learner], has_scorers: bool) -> Provenance:
     estimators = {name: e.estimator for name, e in entries.items() if hasattr(e, "estimator")}
     parameters = {
         name: _of_estimator(estimators[name]) if name in estimators else _of_learner(learner)
@@ -30,10 +28,15 @@ def provenance(
     versions = {"Python": platform.python_version()}
     versions |= _versions(["bagwise", "numpy", "scipy", "pandas"])
     versions |= library_versions(entries, has_scorers)
-    files = [*inputs, *_estimator_files()] if estimators or has_scorers else inputs
-    relative = sorted({_relative(file, folder) for file in files})
     one_hot = [name for name in estimators if not _takes_frame(entries[name])]
-    return Provenance(parameters, foreign, one_hot, versions, relative)
+    return Provenance(parameters, foreign, one_hot, versions, tunes_rules=True)
+
+
+def input_paths(data_files: Iterable[PathLike], folder: PathLike) -> list[str]:
+    """The data and the users' own modules, relative to the folder so that they can move with it."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(USER_MODULE)]
+    files = [*data_files, *(module.__file__ for module in modules if module.__file__)]
+    return sorted({_relative(file, folder) for file in files})
 
 
 def library_versions(entries: Mapping[str, Learner], has_scorers: bool) -> dict[str, str]:
@@ -79,13 +82,7 @@ def _call(name: str, settings: Mapping[str, Any]) -> str:
     return f"{name}({', '.join(f'{key}={value!r}' for key, value in settings.items())})"
 
 
-def _estimator_files() -> list[str]:
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith(USER_MODULE)]
-    return [module.__file__ for module in modules if module.__file__]
-
-
 def _relative(path: PathLike, folder: PathLike) -> str:
-    """So that it still holds when the folder is moved with its inputs."""
     resolved = Path(path).resolve()
     with suppress(ValueError):  # Windows has no path from one drive to another.
         resolved = Path(os.path.relpath(resolved, Path(folder).resolve()))

@@ -1,23 +1,24 @@
-"""Reading a study's folder, and choosing what of an unfinished one can be compared fairly."""
+"""Reading the scores in a study's folder."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition, decompose
-from bagwise.analysis.metrics import Metric
+from bagwise.analysis.metrics import METRICS, Metric
 from bagwise.arrays import Bools, Floats
 from bagwise.errors import InputError
 from bagwise.files import PathLike
 from bagwise.workflows.study.folder import open_store
-from bagwise.workflows.study.metrics import shown_metric
-from bagwise.workflows.study.plan import METHODS, Dataset, Plan, in_row_order
+from bagwise.workflows.study.plan import Dataset, Plan, fold_key
+from bagwise.workflows.study.scorers import Scorer
 from bagwise.workflows.study.store import Store, unpack
+
+_REPAIR = "Run the command that made the study again: it reuses every intact cell."
 
 
 class Failure(NamedTuple):
@@ -31,164 +32,125 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class DatasetResults:
-    """One metric's arrays, whose first axis is the plan's entries.
-
-    A score is NaN if its cell is unfinished or undefined on its fold. A method has only the first
-    variant: the others are NaN, and count as finished.
-    """
+    """A score is NaN if its cell is unfinished, or if the metric is undefined on its fold."""
 
     dataset: Dataset
-    finished: Bools  # (entries, variants, repeats, folds)
+    finished: Bools  # (metrics, methods, repeats, folds)
     scores: Floats  # likewise
-    terms: Floats  # (entries, single and largest bag, a Decomposition), or NaN without two repeats
-    seconds: Floats  # (entries, variants, 2): the median to fit, and to fit and test
+    terms: Floats  # (methods, a Decomposition), or NaN without two repeats
+    seconds: Floats  # (methods, 2): the median to fit, and to fit and test
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """One metric's. `compared` are the positions of the entries with finished folds in common.
-
-    `failures`, and the cells that are finished in each data set, are those of the whole study.
-    """
-
     plan: Plan
-    metric: Metric
     datasets: list[DatasetResults]
-    compared: list[int]
     failures: list[Failure]
-    finished_cells: list[int]
     damaged: bool = False
 
     @property
     def finished(self) -> int:
-        return sum(self.finished_cells)
+        return sum(int(each.finished.sum()) for each in self.datasets)
 
     @property
     def partial(self) -> bool:
         return self.finished < self.plan.cells
 
+    def metric(self, name: str) -> Metric:
+        """A planned metric's title, direction and unit."""
+        return Scorer.named(name) if name in self.plan.scorers else METRICS[name]
+
+    def to_frame(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
+        """The rows of scores.csv. Repeats and folds count from 0."""
+        methods = pd.DataFrame(
+            [(each.entry, each.kind, each.members) for each in self.plan.methods],
+            columns=["learner", "method", "members"],
+        )
+        names, parts = np.array(self.plan.metrics, dtype=object), []
+        for each in self.datasets:
+            metric, method, repeat, fold = places = np.nonzero(~np.isnan(each.scores))
+            part = methods.iloc[method].assign(metric=names[metric], repeat=repeat, fold=fold)
+            part.insert(0, "dataset", each.dataset.name)
+            parts.append(part.assign(score=each.scores[places]))
+        frame = pd.concat(parts)
+        frame = frame if metrics is None else frame[frame["metric"].isin(metrics)]
+        return frame.sort_values(list(frame.columns[:-1]), ignore_index=True)
+
 
 def read_results(folder: PathLike) -> Results:
-    """Those of the first metric."""
-    return read_all_results(folder)[0]
-
-
-def read_all_results(folder: PathLike) -> list[Results]:
     with open_store(folder) as store:
         if (saved := store.note("plan")) is None:
             raise InputError(
-                f"The plan of the study in '{folder}' is damaged. Run the command that made the "
-                "study again: it reuses every intact cell."
+                f"The plan of the study in '{folder}' is damaged. {_REPAIR}"
                 if store.damaged
                 else f"No study has been planned in '{folder}'. Run `bagwise study` first."
             )
-        plan = Plan.from_json(saved)
-        errors = Counter[tuple[str, str, str]]()
-        found = [
-            [_read(store, plan, dataset, metric, errors) for dataset in plan.datasets]
-            for metric in range(len(plan.metrics))
-        ]
-        compared = [_comparable([each.finished for each in by_dataset]) for by_dataset in found]
-        # The labels are the same whatever the metric.
-        terms = [_terms(store, plan, each, compared[0]) for each in found[0]]
+        plan, errors = Plan.from_json(saved), Counter[tuple[str, str, str]]()
+        found = [_read(store, plan, dataset, errors) for dataset in plan.datasets]
+        compared = comparable(found, 0)
+        for each in found:
+            _decompose(store, plan, each, compared)
     failures = [Failure(*failure, cells) for failure, cells in errors.items()]
-    finished = [
-        dataset.repeats * plan.cells_per_repeat - sum(int((~each.finished).sum()) for each in own)
-        for dataset, *own in zip(plan.datasets, *found, strict=True)
-    ]
-    return [
-        Results(
-            plan,
-            shown_metric(plan, name),
-            [replace(each, terms=own) for each, own in zip(by_dataset, terms, strict=True)],
-            entries,
-            failures,
-            finished,
-            store.damaged,
-        )
-        for name, by_dataset, entries in zip(plan.metrics, found, compared, strict=True)
-    ]
+    return Results(plan, found, failures, store.damaged)
 
 
-def scores_frame(by_metric: Sequence[Results]) -> pd.DataFrame:
-    """The rows of scores.csv. Repeats and folds count from 0."""
-    plan, parts = by_metric[0].plan, []
-    for results in by_metric:
-        for each in results.datasets:
-            entry, variant, repeat, fold = places = np.nonzero(~np.isnan(each.scores))
-            columns = {
-                "dataset": each.dataset.name,
-                "learner": np.array(plan.entries, dtype=object)[entry],
-                "method": np.array(METHODS, dtype=object)[np.sign(variant)],
-                "members": np.array([1, *plan.sizes])[variant],
-                "metric": results.metric.name,
-                "repeat": repeat,
-                "fold": fold,
-            }
-            if len(plan.metrics) == len(plan.sizes) == 1:
-                del columns["members"], columns["metric"]
-            parts.append(pd.DataFrame(columns | {"score": each.scores[places]}))
-    return pd.concat(parts).sort_values(list(columns), ignore_index=True)
+def comparable(datasets: Sequence[DatasetResults], metric: int) -> list[int]:
+    """Leave out the methods that are furthest behind, until the others share a finished fold."""
+    done = np.hstack([each.finished[metric].reshape(len(each.terms), -1) for each in datasets])
+    methods = list(range(len(done)))
+    while methods and not done[methods].all(axis=0).any():
+        methods.remove(min(methods, key=lambda method: done[method].sum()))
+    return methods
 
 
 def _read(
-    store: Store, plan: Plan, dataset: Dataset, metric: int, errors: Counter[tuple[str, str, str]]
+    store: Store, plan: Plan, dataset: Dataset, errors: Counter[tuple[str, str, str]]
 ) -> DatasetResults:
-    folds = list(product(range(dataset.repeats), range(plan.settings.folds)))
-    models = len(plan.entries), 1 + len(plan.sizes)
-    finished, scores = (
-        np.ones((*models, len(folds)), dtype=bool),
-        np.full((*models, len(folds)), np.nan),
-    )
-    seconds = np.full((*models, 2), np.nan)
-    for entry, name in enumerate(plan.entries):
-        for variant in range(variants := plan.variants(name)):
-            keys = [dataset.cell_key(name, metric * variants + variant, *each) for each in folds]
-            rows = store.packed(keys)
-            done = finished[entry, variant] = np.array([key in rows for key in keys])
-            cells = [(unpack(rows[key][0]), rows[key][1]) for key in keys if key in rows]
-            scores[entry, variant, done] = [cell["score"] for cell, _ in cells]
-            if cells and metric == 0:  # The median leaves out a first fit's wait for the compiler.
-                times = [(cell.get("fit", np.nan), whole) for cell, whole in cells]
-                seconds[entry, variant] = np.median(np.array(times), axis=0)
-            failed = store.errors([key for key in keys if key not in rows])
-            errors.update((name, dataset.name, error) for error in failed.values())
-    shape = *models, dataset.repeats, plan.settings.folds
-    return DatasetResults(
-        dataset, finished.reshape(shape), scores.reshape(shape), np.empty(0), seconds
-    )
+    shape = len(plan.metrics), len(plan.methods), dataset.repeats, plan.settings.folds
+    finished, scores = np.zeros(shape, dtype=bool), np.full(shape, np.nan)
+    seconds = np.full((len(plan.methods), 2), np.nan)
+    for metric, method in np.ndindex(shape[:2]):
+        keys = _keys(dataset.splits, dataset.models[plan.metrics[metric]][method], shape[3])
+        rows = store.packed(keys)
+        done = finished[metric, method] = np.reshape([key in rows for key in keys], shape[2:])
+        cells = [(unpack(rows[key][0]), rows[key][1]) for key in keys if key in rows]
+        scores[metric, method, done] = [cell["score"] for cell, _ in cells]
+        if cells and metric == 0:  # The median leaves out a first fit's wait for the compiler.
+            times = [(cell.get("fit", np.nan), whole) for cell, whole in cells]
+            seconds[method] = np.median(np.array(times), axis=0)
+        failed = store.errors([key for key in keys if key not in rows]).values()
+        errors.update((plan.methods[method].entry, dataset.name, error) for error in failed)
+    terms = np.full((len(plan.methods), len(Decomposition._fields)), np.nan)
+    return DatasetResults(dataset, finished, scores, terms, seconds)
 
 
-def _comparable(finished: list[Bools]) -> list[int]:
-    """Leave out the entries that are furthest behind, until the others share a finished fold."""
-    paired = np.hstack([done.all(axis=1).reshape(len(done), -1) for done in finished])
-    entries = list(range(len(paired)))
-    while entries and not paired[entries].all(axis=0).any():
-        entries.remove(min(entries, key=lambda entry: paired[entry].sum()))
-    return entries
-
-
-def _terms(store: Store, plan: Plan, found: DatasetResults, compared: list[int]) -> Floats:
-    dataset, folds = found.dataset, range(plan.settings.folds)
-    terms = np.full((len(plan.entries), len(METHODS), len(Decomposition._fields)), np.nan)
-    repeats = np.flatnonzero(found.finished[compared].all(axis=(0, 1, 3))).tolist()
-    if len(repeats) < FEWEST_REPEATS:
-        return terms
-    needed = [dataset.labels, *(dataset.splits[repeat] for repeat in repeats)]
-    if len(shared := store.packed(needed)) < len(set(needed)):
+def _decompose(store: Store, plan: Plan, found: DatasetResults, compared: list[int]) -> None:
+    """Fill in the terms, from the repeats that all the compared methods have finished."""
+    dataset = found.dataset
+    repeats = np.flatnonzero(found.finished[0, compared].all(axis=(0, 2)))
+    splits = [dataset.splits[each] for each in repeats]
+    if len(splits) < FEWEST_REPEATS:
+        return
+    labels, *assigned = shared = [store.get(key) or {} for key in (dataset.labels, *splits)]
+    if not all(shared):
         raise InputError(
             f"The study's database is damaged: it lacks the classes or folds of {dataset.name!r}. "
-            "Run the command that made the study again: it reuses every intact cell."
+            f"{_REPAIR}"
         )
-    labels, *splits = (unpack(shared[key][0]) for key in needed)
-    for entry in compared:
-        name = plan.entries[entry]
-        for method, variant in enumerate(sorted({0, plan.variants(name) - 1})):
-            by_row = []
-            for repeat, split in zip(repeats, splits, strict=True):
-                keys = [dataset.cell_key(name, variant, repeat, fold) for fold in folds]
-                rows = store.packed(keys)
-                by_fold = [unpack(rows[key][0])["predicted"] for key in keys]
-                by_row.append(in_row_order(by_fold, split["folds"]))
-            terms[entry, method] = decompose(np.array(by_row), labels["y"], labels.get("weights"))
-    return terms
+    # A repeat's cells list its tested rows fold by fold. Only rows that every repeat tests count.
+    folds = np.array([each["folds"] for each in assigned], dtype=np.intp)
+    order = np.argsort(folds, stable=True)
+    repeat, place = np.nonzero(np.take_along_axis(folds, order, 1) >= 0)
+    tested = (folds >= 0).all(axis=0)
+    y, weights = labels["y"][tested], labels["weights"][tested] if "weights" in labels else None
+    tabulated = plan.tabulated()
+    for method in (each for each in compared if plan.methods[each].name in tabulated):
+        keys = _keys(splits, dataset.models[plan.metrics[0]][method], plan.settings.folds)
+        rows, predicted = store.packed(keys), np.empty(folds.shape, dtype=np.int32)
+        by_cell = [unpack(rows[key][0])["predicted"] for key in keys]
+        predicted[repeat, order[repeat, place]] = np.concatenate(by_cell)
+        found.terms[method] = decompose(predicted[:, tested], y, weights)
+
+
+def _keys(splits: Sequence[str], model: str, n_folds: int) -> list[str]:
+    return [fold_key(split, model, fold) for split in splits for fold in range(n_folds)]

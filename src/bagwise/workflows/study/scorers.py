@@ -1,15 +1,49 @@
-"""Calling a scikit-learn scorer on saved predictions, in place of the fitted model."""
+"""A scikit-learn scorer as a metric. It is called on saved predictions, not on the fitted model."""
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from bagwise.analysis.metrics import ERROR, Metric
 from bagwise.arrays import Array, Floats
 from bagwise.table.table import Table
-from bagwise.validation.splitters import Fold
 from bagwise.workflows.study.predictions import Prediction
+
+
+@dataclass(frozen=True)
+class Scorer(Metric):
+    """Higher is better. `labels` are what the function sees of each class."""
+
+    function: Any = None
+    labels: Any = field(default=None, compare=False)
+
+    @classmethod
+    def named(cls, name: str, **fields: Any) -> "Scorer":
+        return cls(name, name, ERROR.loss, higher_is_better=True, largest_loss=np.inf, **fields)
+
+    def score_fold(self, prediction: Prediction, test: Table, is_trained: Array) -> float:
+        from sklearn import config_context
+
+        if test.weights is not None and not test.weights.any():
+            return math.nan
+        tested = np.unique(test.y)
+        codes, labels = np.union1d(np.flatnonzero(is_trained), tested), self.labels
+        X = test.values.T if test.source is None else test.source
+        model = SavedPredictions(prediction, X, labels, codes[np.argsort(labels[codes])])
+        weights = {} if test.weights is None else {"sample_weight": test.weights}
+        try:
+            with config_context(skip_parameter_validation=True):
+                score = float(self.function(model, X, labels[test.y], **weights))
+        except ValueError:
+            if len(tested) == len(codes):
+                raise
+            return math.nan  # Many scores are undefined on a fold that lacks a class.
+        if math.isinf(score):
+            raise ValueError(f"The scorer gave {score}.")
+        return score
 
 
 class SavedPredictions:
@@ -37,33 +71,3 @@ class SavedPredictions:
 
         answer.__name__ = name  # scikit-learn tells the kinds of response apart by it.
         return answer
-
-
-def apply_scorer(
-    scorer: Callable[..., float], prediction: Prediction, fold: Fold, labels: Array
-) -> float:
-    """`labels` are what the scorer sees of each class."""
-    from sklearn import config_context
-
-    test = fold.test
-    tested = np.unique(test.y)
-    codes = np.union1d(fold.train.y, tested)
-    X = _predictors(test)
-    model = SavedPredictions(prediction, X, labels, codes[np.argsort(labels[codes])])
-    if test.weights is not None and not test.weights.any():
-        return math.nan
-    weights = {} if test.weights is None else {"sample_weight": test.weights}
-    try:
-        with config_context(skip_parameter_validation=True):
-            score = float(scorer(model, X, labels[test.y], **weights))
-    except ValueError:
-        if len(tested) == len(codes):
-            raise
-        return math.nan  # Many scores are undefined on a fold that lacks a class.
-    if math.isinf(score):
-        raise ValueError(f"The scorer gave {score}.")
-    return score
-
-
-def _predictors(test: Table) -> Any:
-    return test.values.T if test.source is None else test.source

@@ -4,8 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from bagwise.errors import InputError, quoted, suggestion, warn
 from bagwise.files import PathLike
@@ -15,7 +18,6 @@ from bagwise.readers.read import read_table
 from bagwise.table.encode import make_table
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
-from bagwise.workflows.study.metrics import StudyMetric, Wanted, table_metrics
 
 _SEVERAL = (list, tuple, Set, Iterator)  # A frame or a text is iterable too.
 # What counts as a data set in a folder. A file that is named by itself may end in anything.
@@ -23,61 +25,64 @@ _SUFFIXES = (".arff", ".csv", ".tsv", ".tab", ".dat", ".data", ".libsvm", ".xlsx
 
 
 class Source(NamedTuple):
-    """A data set that has not been read: a DataFile or (X, y[, weights])."""
+    """A data set that has not been read, a DataFile or (X, y[, weights]), with its own options."""
 
     data: Any
     costs: Any = None
     positive: Any = None
+    groups: Any = None
+    time: Any = None
+    in_order: bool = False
 
 
-def named_sources(
-    datasets: Any, out: PathLike | None = None, costs: Any = None, positive: Any = None
-) -> dict[str, Source]:
-    """Take DATA, a list of it, or a mapping from names to DATA or to (X, y[, weights])."""
+def named_sources(datasets: Any, out: PathLike | None = None, **options: Any) -> dict[str, Source]:
+    """Take DATA, a list of it, or a mapping from names to DATA or to (X, y[, weights]).
+
+    Each option is one value for all, or a mapping from the names of data sets to their own.
+    """
     if isinstance(datasets, Mapping):
         named = {str(name): each for name, each in datasets.items()}
     else:
         named = _named(datasets if isinstance(datasets, _SEVERAL) else [datasets], out)
-    is_nested = isinstance(costs, Mapping) and any(isinstance(e, Mapping) for e in costs.values())
-    costs_of = costs if is_nested else dict.fromkeys(named, costs)
-    positive_of = positive if isinstance(positive, Mapping) else dict.fromkeys(named, positive)
-    _check_names("costs", costs_of, named)
-    _check_names("positive", positive_of, named)
-    sources = {}
+    own: dict[str, dict[str, Any]] = {name: {} for name in named}
+    for option, value in options.items():
+        is_by_name = isinstance(value, Mapping) and (
+            option != "costs" or any(isinstance(each, Mapping) for each in value.values())
+        )
+        if not is_by_name and (np.ndim(value) or (option == "groups" and value is not None)):
+            raise InputError(f"{option} must map the names of data sets to their own values.")
+        for name, each in (value if is_by_name else dict.fromkeys(named, value)).items():
+            if name not in named:
+                raise InputError(f"{option} names no data set {name!r}. {suggestion(name, named)}")
+            own[name][option] = each
     for name, data in named.items():
-        own = {"costs": costs_of.get(name), "positive": positive_of.get(name)}
         if isinstance(data, str | os.PathLike):
-            data = DataFile(os.fspath(data))
-        if isinstance(data, DataFile):  # A command gives each file its own.
-            own |= {key: value for key, value in data.options.items() if key in own}
-            data = data._replace(options={k: v for k, v in data.options.items() if k not in own})
-        sources[name] = Source(data, **own)
-    return sources
+            named[name] = DataFile(os.fspath(data))
+        elif isinstance(data, DataFile):  # A command gives each file its own.
+            given = dict(data.options)
+            own[name] |= {key: given.pop(key) for key in Source._fields if key in given}
+            named[name] = data._replace(options=given)
+    return {name: Source(data, **own[name]) for name, data in named.items()}
 
 
-def read_tables(
-    sources: Mapping[str, Source], groups: Mapping[str, Any] | None = None, *, encode: bool = True
-) -> dict[str, Table]:
-    """Without `encode`, data in memory is left as it is, for methods alone."""
-    if not isinstance(groups, Mapping | None):
-        raise InputError("groups must map the names of data sets to each row's group.")
-    _check_names("groups", groups or {}, sources)
-    tables = {}
-    for name, source in sources.items():
-        with naming_dataset(name):
-            tables[name] = _table(source.data, (groups or {}).get(name), encode)
-            check_learnable(tables[name])
-    return tables
-
-
-def metrics_by_dataset(
-    wanted: Mapping[str, Wanted], sources: Mapping[str, Source], tables: Mapping[str, Table]
-) -> dict[str, dict[str, StudyMetric]]:
-    metrics = {}
-    for name, (_, costs, positive) in sources.items():
-        with naming_dataset(name):
-            metrics[name] = table_metrics(wanted, tables[name], costs, positive)
-    return metrics
+def read_source(source: Source, *, encode: bool = True) -> Table:
+    """Without `encode`, data in memory is left as it is, for estimators that take it so."""
+    data, time = source.data, source.time
+    if source.in_order and time is not None:
+        raise InputError("Give either --time or --in-order, not both.")
+    if isinstance(data, DataFile):
+        if source.groups is not None or np.ndim(time):
+            raise InputError("Values for each row go with (X, y). Read the file with read_data.")
+        table = read_table(data.source, **{**data.options, "time": time})
+    elif isinstance(data, tuple | list) and len(data) in (2, 3):
+        X, y, weights = (*data, None)[:3]
+        table = make_table(X, y, weights=weights, groups=source.groups, times=time, encode=encode)
+    else:
+        raise InputError(f"Expected a file, a built-in name or (X, y), not {type(data).__name__}.")
+    check_learnable(table)
+    if source.in_order:
+        return replace(table, times=np.arange(table.n_rows, dtype=np.float64))
+    return table if table.times is None else table.take(np.argsort(table.times, kind="stable"))
 
 
 def input_files(sources: Mapping[str, Source]) -> list[str]:
@@ -91,11 +96,6 @@ def naming_dataset(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"Data set {name!r}: {error}") from error
-
-
-def _check_names(option: str, given: Mapping[str, Any], known: Mapping[str, Any]) -> None:
-    for name in given.keys() - known.keys():
-        raise InputError(f"{option} names no data set {name!r}. {suggestion(name, known)}")
 
 
 def _named(datasets: Iterable[Any], out: PathLike | None) -> dict[str, DataFile]:
@@ -137,14 +137,3 @@ def _files_in(given: DataFile, out: PathLike | None) -> list[DataFile]:
     if others := [path.name for path in paths if path not in found]:
         warn(f"In '{folder}', {quoted(others)} did not count as data. Name a file to include it.")
     return [given._replace(source=str(path)) for path in found]
-
-
-def _table(data: Any, groups: Any, encode: bool) -> Table:
-    if isinstance(data, DataFile):
-        if groups is not None:
-            raise InputError("groups go with (X, y). Read the file with read_data first.")
-        return read_table(data.source, **data.options)
-    if not isinstance(data, tuple | list) or len(data) not in (2, 3):
-        raise InputError(f"Expected a file, a built-in name or (X, y), not {type(data).__name__}.")
-    X, y, weights = (*data, None)[:3]
-    return make_table(X, y, weights=weights, groups=groups, encode=encode)

@@ -20,10 +20,9 @@ from xxhash import xxh3_64_intdigest
 from bagwise.arrays import Array
 from bagwise.files import PathLike
 
-FORMAT = 2
+FORMAT = 3
 APPLICATION = int.from_bytes(b"BagW")
-PAGE_SIZE = 4096
-# Without the checksum, which format 2 added as the last column of each.
+# Each table also has a last column, the row's checksum.
 TABLES = {
     "results": "key TEXT PRIMARY KEY, arrays BLOB NOT NULL, seconds REAL NOT NULL",
     "failures": "key TEXT PRIMARY KEY, error TEXT NOT NULL",
@@ -61,9 +60,12 @@ class Store:
         self._lock = threading.Lock()
 
     def create_tables(self) -> None:
-        tables = "".join(f"{table_sql(name, FORMAT)};" for name in TABLES)
+        tables = "".join(
+            f"CREATE TABLE {name} ({columns}, checksum INTEGER NOT NULL);"
+            for name, columns in TABLES.items()
+        )
         script = (
-            f"PRAGMA page_size = {PAGE_SIZE}; BEGIN; {tables}"
+            f"BEGIN; {tables}"
             f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}; COMMIT"
         )
         self.transact(lambda connection: connection.executescript(script))
@@ -71,9 +73,6 @@ class Store:
     def close(self) -> None:
         with self._lock:
             self.connection.close()
-
-    def __contains__(self, key: str) -> bool:
-        return self.has([key])[0]
 
     def has(self, keys: Sequence[str]) -> list[bool]:
         found = self._select("key FROM results", keys)
@@ -109,8 +108,6 @@ class Store:
         """Add or replace rows, each with its checksum, in one transaction."""
 
         def replace(connection: sqlite3.Connection) -> None:
-            # Recovery reads the file's pages, where it must not find an earlier plan.
-            connection.execute(f"PRAGMA secure_delete = {'notes' in rows_by_table}")
             for table, rows in rows_by_table.items():
                 # Many rows a statement: each statement gives up the GIL, and queues to get it back.
                 for some in batches(rows):
@@ -143,10 +140,6 @@ class Store:
             for some in batches(keys)
             for row in self.query(f"SELECT {columns} WHERE key IN ({_places(len(some))})", some)
         }
-
-
-def table_sql(name: str, version: int) -> str:
-    return f"CREATE TABLE {name} ({TABLES[name]}{', checksum INTEGER NOT NULL' * (version > 1)})"
 
 
 def checksum(table: str, row: Row) -> int:

@@ -1,90 +1,29 @@
-"""What one metric's scores say: bagged against single, and the ranks of learners and methods."""
+"""From a study's scores to its result: the methods' table, their ranks, and bagging's gains."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from bagwise import defaults
 from bagwise.errors import check_choice, quoted
-from bagwise.learners.registry import REGISTRY
 from bagwise.workflows.compare.compare import (
     MAX_METHODS,
     POST_HOC_TESTS,
     Comparison,
-    Pair,
     compare_scores,
     pairwise_wilcoxon,
 )
-from bagwise.workflows.study import gains, method_scores
-from bagwise.workflows.study.gains import LearnerSummary, Pairing, Scores, SizeCurve, Terms
-from bagwise.workflows.study.method_scores import MethodScore, MethodSummary
-from bagwise.workflows.study.metrics import has_rule
-from bagwise.workflows.study.plan import T_TESTS
+from bagwise.workflows.study import gains
+from bagwise.workflows.study.fold_scores import FoldScores
+from bagwise.workflows.study.method_scores import score_methods, summarize_methods
+from bagwise.workflows.study.plan import T_TESTS, Plan
 from bagwise.workflows.study.results import Results
+from bagwise.workflows.study.study import Ranks, Study
 
 ALPHA = 0.05
-
-
-class Ranks(NamedTuple):
-    single: Comparison
-    bagged: Comparison
-
-
-@dataclass(frozen=True, eq=False)
-class Summary:
-    """A number that the study is too small to give is NaN, and a comparison is then None.
-
-    `comparison` is that of all the `methods`. It is made if the study has methods or a control.
-    """
-
-    results: Results
-    t_test: str
-    datasets: list[str]
-    learners: list[LearnerSummary]
-    pairings: list[Pairing]
-    ranks: Ranks | None
-    size_curves: list[SizeCurve]
-    methods: list[MethodSummary]
-    method_scores: list[MethodScore]
-    control: str | None
-    against_control: list[Pair]
-    comparison: Comparison | None
-    warnings: list[str]
-
-    def findings(self) -> dict[str, Any]:
-        """What depends on the metric, as plain values."""
-        return {
-            "datasets": self.datasets,
-            "learners": [_named_first(each) for each in self.learners],
-            "pairings": [_named_first(each) for each in self.pairings],
-            "ranks": self.ranks and {k: each.to_dict() for k, each in self.ranks._asdict().items()},
-            "size_curves": list(map(asdict, self.size_curves)),
-            "methods": list(map(asdict, self.methods)),
-            "method_scores": list(map(asdict, self.method_scores)),
-            "control": self.control,
-            "against_control": [each._asdict() for each in self.against_control],
-            "comparison": self.comparison and self.comparison.to_dict(),
-            "warnings": self.warnings,
-        }
-
-    def to_dict(self) -> dict[str, Any]:
-        results, plan = self.results, self.results.plan
-        return asdict(plan.settings) | {
-            "metric": results.metric.name,
-            "metrics": plan.metrics,
-            "sizes": plan.sizes,
-            "versions": plan.provenance.versions,
-            "t_test": self.t_test,
-            "cells": plan.cells,
-            "finished": results.finished,
-            "partial": results.partial,
-            "failures": [each._asdict() for each in results.failures],
-            **self.findings(),
-        }
 
 
 def summarize(
@@ -93,60 +32,20 @@ def summarize(
     *,
     control: str | None = None,
     post_hoc: str = defaults.POST_HOC,
-) -> Summary:
+) -> Study:
     """Compare on the folds that all have finished. The control is by default the first method."""
-    plan, higher = results.plan, results.metric.higher_is_better
-    check_tests([each.name for each in method_scores.columns_of(plan)], t_test, control, post_hoc)
-    test_to_train = 1 / (plan.settings.folds - 1) if t_test == "corrected" else 0.0
-    scores = _common_scores(results)
-    positions = [entry for entry in results.compared if entry < len(plan.learners)]
-    names = [plan.learners[learner] for learner in positions]
-    pairings = gains.pair_learners(results, scores, positions, test_to_train)
-
-    def compared(frame: pd.DataFrame, control: str | None = None) -> Comparison:
-        return compare_scores(frame, higher_is_better=higher, post_hoc=post_hoc, control=control)
-
-    ranks = None
-    if len(scores) > 1 and len(names) > 1:
-        sides = (gains.field_of(pairings, method, len(names)) for method in Ranks._fields)
-        ranks = Ranks(*(compared(pd.DataFrame(each, list(scores), names)) for each in sides))
-
-    control = next(iter(plan.methods), None) if control is None else control
-    present = [each.name for each in method_scores.columns_of(plan, results.compared)]
-    control = control if scores and control in present and len(present) > 1 else None
-    by_method = method_scores.score_methods(results, scores, control, test_to_train)
-    means = method_scores.mean_scores(by_method)
-    losses = {str(name): (-1 if higher else 1) * means[name].to_numpy() for name in means}
-    pairs = [(control, name) for name in present if control not in (None, name)]
-    is_wanted = plan.methods or control is not None
-    can_rank = len(scores) > 1 and 1 < len(present) <= MAX_METHODS
-    comparison = compared(means, control) if is_wanted and can_rank else None
-
-    warnings = _warnings(results, list(scores), names)
-    if main := comparison or (ranks and ranks.bagged):
-        warnings += main.warnings
-    return Summary(
-        results=results,
-        t_test=t_test,
-        datasets=list(scores),
-        learners=gains.summarize_learners(pairings, names) if pairings else [],
-        pairings=pairings,
-        ranks=ranks,
-        size_curves=gains.size_curves(results, scores, positions),
-        methods=method_scores.summarize_methods(results, means),
-        method_scores=by_method,
-        control=control,
-        against_control=pairwise_wilcoxon(losses, pairs),
-        comparison=comparison,
-        warnings=warnings,
-    )
+    plan = results.plan
+    check_tests(plan, t_test, control, post_hoc)
+    control = next(iter(plan.as_is), None) if control is None else control
+    first, *others = (_by_metric(results, each, t_test, control, post_hoc) for each in plan.metrics)
+    return replace(first, other_metrics={each.metric: each for each in others})
 
 
-def check_tests(methods: Sequence[str], t_test: str, control: str | None, post_hoc: str) -> None:
+def check_tests(plan: Plan, t_test: str, control: str | None, post_hoc: str) -> None:
     check_choice("t-test", t_test, T_TESTS)
     check_choice("post-hoc test", post_hoc, POST_HOC_TESTS)
     if control is not None:
-        check_choice("method", control, methods)
+        check_choice("method", control, plan.tabulated())
 
 
 def fewest_datasets(n_learners: int) -> int:
@@ -154,66 +53,75 @@ def fewest_datasets(n_learners: int) -> int:
     return math.floor(math.log2(2 * n_learners / ALPHA)) + 1
 
 
-def as_frame(records: list[LearnerSummary] | list[Pairing]) -> pd.DataFrame:
-    """A row a record, with the interval in two columns."""
-    frame = pd.DataFrame(map(_named_first, records))
-    if records:
-        index = list(frame).index("gain_interval")
-        low, high = np.transpose(frame.pop("gain_interval").tolist())
-        frame.insert(index, "gain_high", high)
-        frame.insert(index, "gain_low", low)
-    return frame
+def _by_metric(
+    results: Results, metric: str, t_test: str, control: str | None, post_hoc: str
+) -> Study:
+    plan, scores = results.plan, FoldScores(results, metric, t_test)
+    present = set(scores.methods if scores.datasets else ())
+    names = [each for each in plan.tabulated() if each in present]
+    learners = [each for each in plan.learners if present.issuperset(plan.names_of(each))]
+    control = control if control in names and len(names) > 1 else None
+    means, pairings = scores.means(names), gains.pair_learners(scores, learners)
+    losses = {name: -scores.sign * means[name].to_numpy() for name in names}
+
+    def compared(frame: pd.DataFrame, control: str | None = None) -> Comparison:
+        higher = scores.metric.higher_is_better
+        return compare_scores(frame, higher_is_better=higher, post_hoc=post_hoc, control=control)
+
+    ranks = comparison = None
+    if len(means) > 1 and len(learners) > 1:
+        sides = ([plan.names_of(each)[side] for each in learners] for side in (0, -1))
+        ranks = Ranks(*(compared(means[each].set_axis(learners, axis=1)) for each in sides))
+    if len(means) > 1 and 1 < len(names) <= MAX_METHODS and (plan.as_is or control):
+        comparison = compared(means, control)
+    study = Study(
+        datasets=scores.datasets,
+        methods=summarize_methods(scores, means),
+        method_scores=score_methods(scores, names, control),
+        control=control,
+        against_control=pairwise_wilcoxon(
+            losses, [(control, n) for n in names if control and n != control]
+        ),
+        comparison=comparison,
+        learners=gains.summarize_learners(pairings, learners),
+        pairings=pairings,
+        ranks=ranks,
+        size_curves=gains.gain_curves(scores, learners),
+        warnings=[],
+        results=results,
+        metric=metric,
+        t_test=t_test,
+    )
+    return replace(study, warnings=list(_warnings(study, scores.methods)))
 
 
-def _common_scores(results: Results) -> Scores:
-    plan, common = results.plan, {}
-    for each in results.datasets if results.compared else ():
-        own = [each.scores[e, : plan.variants(plan.entries[e])] for e in results.compared]
-        if (defined := ~np.isnan(np.concatenate(own)).any(axis=0)).any():
-            common[each.dataset.name] = each.scores[:, :, defined]
-    return common
-
-
-def _named_first(record: Terms) -> dict[str, Any]:
-    values = asdict(record)
-    terms = {name: values.pop(name) for name in Terms.__dataclass_fields__}
-    return values | terms
-
-
-def _warnings(results: Results, datasets: list[str], learners: list[str]) -> list[str]:
-    plan, warnings = results.plan, []
-    by_metric = f" for {results.metric.name}" if len(plan.metrics) > 1 else ""
+def _warnings(study: Study, compared: Sequence[str]) -> Iterator[str]:
+    results, plan, n_sets = study.results, study.results.plan, len(study.datasets)
+    by_metric = f" for {study.metric}" if len(plan.metrics) > 1 else ""
     if results.partial:
-        warnings.append(
+        yield (
             f"This study is partial: {results.finished:,} of {plan.cells:,} cells are finished. "
             "Only folds that every compared learner has finished count, and the rest can "
             "overturn any conclusion."
         )
-    is_format_1 = not plan.provenance.versions
-    others = [name for name in plan.learners if name not in REGISTRY]
-    if is_format_1 and others and has_rule(results.metric):
-        warnings.append(
-            f"Release {plan.version} put its decision rule on top of users' estimators, which may "
-            f"have spoilt the scores of {quoted(others)}. Run the study again to correct them."
-        )
-    left_out = [name for entry, name in enumerate(plan.entries) if entry not in results.compared]
-    left_out += [each.name for each in plan.datasets if each.name not in datasets]
-    if left_out:
-        warnings.append(f"Left out for lack of scores{by_metric}: {quoted(left_out)}.")
-    undefined = [
-        each.dataset.name
-        for each in results.datasets
-        for unscored in [np.isnan(each.scores) & each.finished]
-        if unscored[: len(plan.learners)].any() or unscored[:, 0].any()
-    ]
-    if undefined:
-        warnings.append(
+    yield from plan.provenance.warnings
+    left_out = []
+    for entry in plan.entries:
+        absent = [name for name in plan.names_of(entry) if name not in compared]
+        left_out += [entry] if absent == plan.names_of(entry) else absent
+    if left_out := left_out + [e.name for e in plan.datasets if e.name not in study.datasets]:
+        yield f"Left out for lack of scores{by_metric}: {quoted(left_out)}."
+    index = plan.metrics.index(study.metric)
+    if undefined := [
+        e.dataset.name for e in results.datasets if (np.isnan(e.scores) & e.finished)[index].any()
+    ]:
+        yield (
             f"Some folds of {quoted(undefined)} have no score{by_metric}, because they lack a "
             "class or test only rows of weight 0. They are left out; fewer folds would avoid it."
         )
-    if learners and 1 < len(datasets) < (needed := fewest_datasets(len(learners))):
-        warnings.append(
-            f"Across {len(datasets)} data sets, no gain can be significant by the signed-ranks "
+    if study.learners and 1 < n_sets < (needed := fewest_datasets(len(study.learners))):
+        yield (
+            f"Across {n_sets} data sets, no gain can be significant by the signed-ranks "
             f"test with Holm's correction. That takes {needed}, so go by the tests on each one."
         )
-    return warnings
+    yield from study.ranked.warnings if study.ranked else ()

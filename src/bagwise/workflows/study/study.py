@@ -1,33 +1,32 @@
-"""The record that `run_study` and `report_study` return."""
+"""The result of a study."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from bagwise.errors import InputError, as_argument, check_choice, counted, suggestion
-from bagwise.files import PathLike, write_text
-from bagwise.report.render.text import listed
-from bagwise.report.study.protocol import methods_paragraph
-from bagwise.report.study.text import study_text
-from bagwise.workflows.study.method_scores import fitting_seconds
-from bagwise.workflows.study.results import Failure, scores_frame
-from bagwise.workflows.study.summary import Summary, as_frame
+from bagwise.errors import InputError, check_choice
+from bagwise.files import PathLike
+from bagwise.records import Record, Result
+from bagwise.workflows.compare.compare import Comparison, Pair
+from bagwise.workflows.study.folder import check_inputs_are_kept
+from bagwise.workflows.study.gains import GainCurve, LearnerSummary, Pairing, as_frame
+from bagwise.workflows.study.method_scores import MethodScore, MethodSummary, fitting_seconds
+from bagwise.workflows.study.results import Failure, Results
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
-_FILES_LISTED = 8
+class Ranks(NamedTuple):
+    single: Comparison
+    bagged: Comparison
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study(Summary):
+class Study(Result):
     """The result of `run_study`. Printing it gives the summary that the command prints.
 
     The attributes are those of the first metric, and "bagged" is the largest size. `for_metric`
-    gives the same record for another metric.
+    gives the same record for another metric. A number that the study is too small to give is NaN.
 
     Attributes
     ----------
@@ -58,11 +57,25 @@ class Study(Summary):
         What `report_study` wrote.
     """
 
-    _summaries: list[Summary]
-    folder: Path
-    computed: int = 0
-    reused: int = 0
-    files: tuple[Path, ...] = ()
+    datasets: list[str]
+    methods: list[MethodSummary]
+    method_scores: list[MethodScore]
+    control: str | None
+    against_control: list[Pair]
+    comparison: Comparison | None
+    learners: list[LearnerSummary]
+    pairings: list[Pairing]
+    ranks: Ranks | None
+    size_curves: list[GainCurve]
+    warnings: list[str]
+    results: Results = field(repr=False)
+    metric: str = field(repr=False)
+    t_test: str = field(repr=False)
+    other_metrics: dict[str, "Study"] = field(repr=False, default_factory=dict)
+    folder: Path = field(repr=False, default=Path())
+    computed: int = field(repr=False, default=0)
+    reused: int = field(repr=False, default=0)
+    files: tuple[Path, ...] = field(repr=False, default=())
 
     @property
     def partial(self) -> bool:
@@ -77,7 +90,7 @@ class Study(Summary):
     @property
     def metrics(self) -> list[str]:
         """The metrics' names, in the order given."""
-        return [each.results.metric.name for each in self._summaries]
+        return [self.metric, *self.other_metrics]
 
     @property
     def sizes(self) -> list[int]:
@@ -89,22 +102,35 @@ class Study(Summary):
         """Those of Python and of the libraries, in the latest run."""
         return dict(self.results.plan.provenance.versions)
 
-    def for_metric(self, metric: str) -> Self:
+    @property
+    def ranked(self) -> Comparison | None:
+        """The comparison that the diagram shows: of all the methods, or else of the bags."""
+        return self.comparison or (self.ranks.bagged if self.ranks else None)
+
+    def for_metric(self, metric: str) -> "Study":
         """The study by one of its metrics alone."""
         check_choice("metric in this study called", metric, self.metrics)
-        summary = self._summaries[self.metrics.index(metric)]
-        return replace(self, **vars(summary), _summaries=[summary])
+        run = {name: getattr(self, name) for name in ("folder", "computed", "reused", "files")}
+        return replace(self.other_metrics.get(metric, self), other_metrics={}, **run)
 
     def methods_paragraph(self) -> str:
         """The protocol, the tests and the versions of this run, in words for a paper."""
-        return methods_paragraph(self._summaries)
+        return self._paragraph("methods")
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain values: what `--json` prints."""
-        others = {each.results.metric.name: each.findings() for each in self._summaries[1:]}
-        run = {"computed": self.computed, "reused": self.reused}
-        done = {"files": list(map(str, self.files))} if self.files else run
-        return super().to_dict() | {"other_metrics": others} | done
+        plan, run = self.results.plan, {"computed": self.computed, "reused": self.reused}
+        named = ("metric", "metrics", "sizes", "versions", "t_test", "partial")
+        return {
+            **asdict(plan.settings),
+            **{name: getattr(self, name) for name in named},
+            "cells": plan.cells,
+            "finished": self.results.finished,
+            "failures": [each._asdict() for each in self.failures],
+            **super().to_dict(),
+            "other_metrics": {k: Record.to_dict(each) for k, each in self.other_metrics.items()},
+            **({"files": list(map(str, self.files))} if self.files else run),
+        }
 
     def to_frame(self, by: str = "cell") -> pd.DataFrame:
         """A row for each "cell" (as in scores.csv), "learner", "dataset" and learner, or "method".
@@ -113,69 +139,29 @@ class Study(Summary):
         """
         check_choice("kind of row", by, ("cell", "learner", "dataset", "method"))
         if by == "cell":
-            return scores_frame([each.results for each in self._summaries])
+            return self.results.to_frame(self.metrics)
         if by == "method":
             frame = pd.DataFrame(self.methods)
             return frame.join(fitting_seconds(self.results), on="name") if self.methods else frame
         return as_frame(self.learners if by == "learner" else self.pairings)
 
-    def plot(
-        self, path: PathLike | None = None, *, kind: str | None = None, ax: "Axes | None" = None
-    ) -> "Figure":
+    def plot(self, path: PathLike | None = None, *, kind: str | None = None, ax: Any = None) -> Any:
         """Draw one of the report's figures, and save it to `path` if one is given.
 
         `kind` is "critical-difference", "ranks", "gains", "sizes", "bias-variance",
         "robustness-by-bias" or "robustness-by-error"; by default the first of these that the study
         has. With `ax`, it draws on those matplotlib axes and returns their figure.
         """
-        from bagwise.report.render.figure import save_figure
-        from bagwise.report.study.sections import drawings
-
-        if not (found := drawings(self)):
+        if not (self.ranked or self.learners):
             raise InputError("The study has no figure: that takes a learner, or two data sets.")
-        if kind is None:
-            kind = "critical-difference" if "critical-difference" in found else "gains"
-        if kind not in found:
-            raise InputError(f"This study has no figure {kind!r}. {suggestion(kind, found)}")
         self._check_output(path)
-        figure = found[kind][0](ax)
-        if path is not None:
-            save_figure(figure, path)
-        return figure
+        return self._plot(kind or ("critical-difference" if self.ranked else "gains"), path, ax)
 
-    def to_html(self, path: PathLike | None = None) -> str:
+    def to_html(self, path: PathLike | None = None, *, title: str = "") -> str:
         """The self-contained report, which is also written to `path` if one is given."""
-        from bagwise.report.study.page import study_page
-
         self._check_output(path)
-        page = study_page(self._summaries)
-        if path is not None:
-            write_text(path, page)
-        return page
-
-    def __repr__(self) -> str:
-        return study_text(self._summaries, self._closing())
+        return super().to_html(path, title=title)
 
     def _check_output(self, path: PathLike | None) -> None:
-        from bagwise.report.study.page import check_inputs_are_kept
-
-        check_inputs_are_kept([] if path is None else [path], self.results.plan, self.folder)
-
-    def _closing(self) -> str:
-        if self.files:
-            names = [path.name for path in self.files]
-            if len(names) > _FILES_LISTED:
-                kinds = [(".tex", "LaTeX file"), (".pdf", "figure")]
-                counts = ((sum(n.endswith(end) for n in names), noun) for end, noun in kinds)
-                names = [*names[:2], *(counted(*each) for each in counts)]
-            return f"Wrote {listed(names)} in '{self.folder}'."
-        command = f"bagwise report {as_argument(str(self.folder))}{' --partial' * self.partial}"
-        return (
-            f"Computed {counted(self.computed, 'cell')} and reused {self.reused:,}. "
-            f"For the full report: {command}"
-        )
-
-    def _repr_html_(self) -> str:
-        from bagwise.report.render.page import embedded
-
-        return embedded(self.to_html())
+        if path is not None:
+            check_inputs_are_kept([path], self.results.plan.provenance.inputs, self.folder)

@@ -1,4 +1,4 @@
-"""A method: an estimator that a study fits as it is, as scikit-learn's `cross_validate` would."""
+"""An estimator that a study fits as it is, as scikit-learn's `cross_validate` would."""
 
 import inspect
 from dataclasses import dataclass
@@ -22,13 +22,13 @@ from bagwise.learners.protocol import Draws, Fit, Learner
 from bagwise.learners.resolve import as_learner
 from bagwise.table.table import Table
 from bagwise.workflows.study.keys import digest, learner_key
-from bagwise.workflows.study.own_labels import class_labels
+from bagwise.workflows.study.predictions import class_labels
 
 _LEFT_OUT = ("n_jobs", "verbose", "estimator")  # The last has a key of its own.
 
 
 @dataclass(frozen=True, kw_only=True)
-class Method(ForeignLearner):
+class AsIsLearner(ForeignLearner):
     """Unlike a bag's member, it sees the classes' own labels and keeps a `random_state` it has."""
 
     as_is: ClassVar[bool] = True
