@@ -1,9 +1,10 @@
+import os
 import threading
 import time
 
 import pytest
 
-from bagwise.tasks import run_tasks, stop_if_abandoned
+from bagwise.tasks import run_tasks, stop_if_abandoned, thread_count
 
 
 def test_results_come_in_order_and_few_wait():
@@ -41,3 +42,10 @@ def test_a_tasks_own_time_out_is_raised_not_waited_out():
 
     with pytest.raises(TimeoutError):
         list(run_tasks(task, range(2), 2))
+
+
+def test_all_cores_are_those_that_the_process_may_use(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # joblib reads it with a container's quota.
+    assert (thread_count(-1), thread_count(-2), thread_count(3)) == (1, 1, 3)

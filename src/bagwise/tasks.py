@@ -1,6 +1,5 @@
 """Running short tasks on threads, in a way that Ctrl-C can stop."""
 
-import os
 import sys
 import threading
 from collections import deque
@@ -52,9 +51,9 @@ def thread_count(n_jobs: int | None) -> int:
         raise InputError(f"n_jobs must be a number of threads or -1 for all cores, not {n_jobs!r}.")
     if n_jobs > 0:
         return n_jobs
-    # joblib.cpu_count would add a tenth of a second of imports to every command.
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, (cores or 1) + 1 + n_jobs)
+    from joblib import cpu_count  # It heeds a container's quota. Its import is slow.
+
+    return max(1, cpu_count() + 1 + n_jobs)
 
 
 def run_tasks(

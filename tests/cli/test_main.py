@@ -67,3 +67,29 @@ def test_a_warning_from_every_fit_is_shown_once(run_cli, tmp_path):
     hasty = f"{tmp_path}/mine.py:Hasty"
     result = run_cli("study", "iris", "--learners", hasty, "--cv", "1x2", "--out", tmp_path / "run")
     assert result.stderr.count("failed to converge") == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot catch a SIGTERM from outside")
+def test_sigterm_leaves_no_unfinished_file(tmp_path):
+    script = """if True:
+        import os, signal, time
+        from bagwise.cli import main
+        from bagwise.files import replacing
+
+        def write(**_):
+            with replacing("out.csv"):
+                os.kill(os.getpid(), signal.SIGTERM)
+                time.sleep(60)
+
+        main.cli = write
+        main.main()
+    """
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 143
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_numba_without_its_compiler_is_named_as_the_cause(tmp_path):
+    command = [sys.executable, "-m", "bagwise", "fit", "iris", "-o", tmp_path / "m"]
+    env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert (done.returncode, "Unset the variable NUMBA_DISABLE_JIT" in done.stderr) == (2, True)

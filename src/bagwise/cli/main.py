@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 import threading
 import warnings
@@ -131,6 +132,13 @@ def main() -> None:
         except BaseException as ending:
             outcome.append(ending)
 
+    def terminate(number: int, frame: object) -> None:
+        discard_unfinished()
+        os._exit(128 + number)
+
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):  # Not every system has all. nohup ignores one.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), terminate)
     worker = threading.Thread(target=run, daemon=True)
     try:
         worker.start()

@@ -1,5 +1,6 @@
 """Fitted members as plain arrays, which makes slicing, joining and saving them generic."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -9,10 +10,14 @@ import numpy as np
 
 from bagwise.analysis.combine import add_members
 from bagwise.arrays import Array, Floats, Indices
+from bagwise.errors import InputError
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
 from bagwise.upgrade import upgraded
+
+if os.environ.get("NUMBA_DISABLE_JIT", "").strip("0 "):  # Every learner imports this module.
+    raise InputError("bagwise's kernels only run compiled. Unset the variable NUMBA_DISABLE_JIT.")
 
 _MAX_PROBABILITIES = 2_000_000  # Held at once, whatever the number of members.
 
