@@ -14,6 +14,7 @@ from .api.size import size_curve
 from .api.study import report_study, run_study
 from .errors import BagwiseWarning, InputError
 from .estimators.bagging import BaggingClassifier
+from .estimators.bagging_regressor import BaggingRegressor
 from .estimators.learners import (
     C45,
     PART,
@@ -38,6 +39,7 @@ __all__ = [
     "C45",
     "PART",
     "BaggingClassifier",
+    "BaggingRegressor",
     "BagwiseWarning",
     "DecisionStump",
     "DecisionTable",

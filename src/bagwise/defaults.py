@@ -2,6 +2,10 @@
 
 WITHIN = 0.005
 METRIC = "error"
+NUMERIC_WITHIN = 0.01  # A share of the best loss.
+NUMERIC_METRIC = "rmse"
+COVERAGE = 0.9
+TASK = "auto"
 SCHEME = "bagging"
 COMBINE = "average"
 EFFORT = "normal"

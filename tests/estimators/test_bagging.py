@@ -189,7 +189,7 @@ def test_every_scheme_makes_members_that_differ_and_can_size_itself(scheme):
         ({"n_estimators": 0}, "at least 1"),
         ({"max_features": 9}, "from 1 to 5"),
         ({"bootstrap": False, "oob_score": True}, "needs bootstrap"),
-        ({"estimator": StandardScaler()}, "no scikit-learn classifier"),
+        ({"estimator": StandardScaler()}, "no scikit-learn estimator"),
     ],
 )
 def test_bad_arguments_name_their_cause(options, message):

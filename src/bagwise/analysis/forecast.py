@@ -1,12 +1,12 @@
 """From the losses of a pool's sizes to any size. The sizes 1, 2, ... run along the last axis.
 
-A fitted law is linear in the losses, so it serves a mean curve, single rows and resamples alike.
+A fitted law serves a mean curve and resamples alike and, where it is linear in the losses, rows.
 """
 
 import numpy as np
 
 from bagwise.analysis.metrics import Metric
-from bagwise.analysis.size_law import FUMERA, SHIFTED, Law, law_through
+from bagwise.analysis.size_law import FUMERA, SHIFTED, Law, RootLaw, law_through
 from bagwise.arrays import Floats
 
 _POOL_WITH_A_TAIL = 30
@@ -20,6 +20,12 @@ def early_size(pool: int) -> int:
 
 def fit_law(metric: Metric, losses: Floats, start: int | None = None) -> Law:
     """The metric's law through the size `start` and the end of the pool."""
+    if metric.law_of_square:
+        return RootLaw.of_squares(_linear_law(metric, losses**2, start))
+    return _linear_law(metric, losses, start)
+
+
+def _linear_law(metric: Metric, losses: Floats, start: int | None = None) -> Law:
     pool = losses.shape[-1]
     start = start or (early_size(pool) if metric.law_starts_late else 1)
     if metric.law_shift == FUMERA:
@@ -48,10 +54,10 @@ def law_past_pool(metric: Metric, curve: Floats) -> Law:
 
 
 def loss_at(metric: Metric, losses: Floats, members: int) -> Floats:
-    """The measured loss of a size within the pool, and the fitted law's for one past it."""
+    """The measured loss of a size within the pool, and a linear law's for one past it."""
     if members <= losses.shape[-1]:
         return losses[..., members - 1]
-    return fit_law(metric, losses)(members)
+    return _linear_law(metric, losses)(members)
 
 
 def spread(metric: Metric, variance: Floats, largest: int) -> Floats:

@@ -1,7 +1,7 @@
-"""Each row's loss, from (rows, classes) probabilities.
+"""Each row's loss, from (rows, classes) probabilities or from (..., rows, 1) numbers.
 
-F1 and MCC are no means of rows' own losses. There a row gets a pseudo-value: the overall loss plus
-the row's influence on it. These average to the loss, and vary under resampling as it would.
+F1, MCC, RMSE and R² are no means of rows' own losses. There a row gets a pseudo-value: the overall
+loss plus the row's influence on it. These average to the loss, and vary under resampling like it.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ SMALLEST_PROBABILITY = float(np.finfo(np.float64).eps)
 
 
 class Targets(NamedTuple):
-    """The scored rows' classes, their weights in the metric, and the folds that test them."""
+    """The scored rows' targets, their weights in the metric, and the folds that test them."""
 
     y: Array
     weights: Floats
@@ -64,3 +64,28 @@ def squared_errors(proba: Floats, rows: Targets) -> Floats:
 
 def log_losses(proba: Floats, rows: Targets) -> Floats:
     return -np.log(np.maximum(proba[np.arange(len(rows.y)), rows.y], SMALLEST_PROBABILITY))
+
+
+def absolute_errors(predicted: Floats, rows: Targets) -> Floats:
+    return np.abs(predicted[..., 0] - rows.y)
+
+
+def rmse_losses(predicted: Floats, rows: Targets) -> Floats:
+    squares = (predicted[..., 0] - rows.y) ** 2
+    rmse = np.sqrt(_mean(squares, rows))
+    return (squares / np.where(rmse > 0, rmse, 1) + rmse) / 2
+
+
+def r2_losses(predicted: Floats, rows: Targets) -> Floats:
+    """As in scikit-learn, R² on a constant target is 1 if every row is exact, and otherwise 0."""
+    squares = (predicted[..., 0] - rows.y) ** 2
+    offsets = rows.y - rows.y[0]
+    deviations = (offsets - _mean(offsets, rows)) ** 2
+    if not (variance := _mean(deviations, rows)):
+        return np.zeros(squares.shape) + (_mean(squares, rows) > 0)
+    unexplained = _mean(squares, rows) / variance
+    return unexplained + (squares - unexplained * deviations) / variance
+
+
+def _mean(values: Floats, rows: Targets) -> Floats:
+    return (values * rows.weights).sum(axis=-1, keepdims=True) / rows.weights.sum()

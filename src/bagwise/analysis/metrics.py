@@ -1,9 +1,10 @@
 """The scores that a model can be judged by, with scikit-learn's conventions.
 
 A *loss* is a score turned so that lower is better: 1 − AUC, and an error as it is. A metric is one
-record in METRICS, and nothing else knows it by name.
+record in METRICS or NUMERIC_METRICS, and nothing else knows it by name.
 """
 
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bagwise import defaults
 from bagwise.analysis import losses, ranking
 from bagwise.analysis.losses import Targets
 from bagwise.analysis.size_law import FUMERA, SHIFTED
@@ -47,6 +49,19 @@ class Metric:
     positive: int | None = None
     law_shift: float = SHIFTED
     law_starts_late: bool = False
+    law_of_square: bool = False  # The law holds for the square of the loss.
+    task: str = "classification"
+    in_target_units: bool = False
+
+    @property
+    def default_within(self) -> float:
+        return defaults.NUMERIC_WITHIN if self.task == "regression" else defaults.WITHIN
+
+    def tolerance(self, within: Any, best_loss: Any) -> Any:
+        """The loss that `within` gives up. For a numeric target, it is a share of the best one."""
+        if self.task != "regression":
+            return within
+        return within * np.maximum(best_loss, np.finfo(np.float32).smallest_normal)
 
     @property
     def scoring(self) -> Scoring:
@@ -68,6 +83,8 @@ class Metric:
 
     def resolution(self, y: Array, weights: Floats | None) -> float:
         """About how far one more wrong row moves the loss."""
+        if self.task == "regression":
+            return 0.0
         shares, impacts = self.row_impacts(y, weights)
         return float((shares * impacts).sum())
 
@@ -101,7 +118,7 @@ class Metric:
     def score(
         self, proba: Floats, y: Array, weights: Floats | None = None, rule: Floats | None = None
     ) -> float:
-        """Score one model's (rows, classes) probabilities against class codes.
+        """Score one model's (rows, outputs) predictions against class codes or numbers.
 
         The result is NaN where it is undefined: without any weight, or for AUC with one class.
         """
@@ -150,12 +167,28 @@ METRICS = {
     )
 }
 
+_NUMERIC: dict[str, Any] = {"task": "regression", "largest_loss": np.inf, "in_target_units": True}
+
+RMSE = Metric("rmse", "RMSE", losses.rmse_losses, law_shift=FUMERA, law_of_square=True, **_NUMERIC)
+R2 = Metric("r2", "R²", losses.r2_losses, True, np.inf, law_shift=FUMERA, task="regression")
+NUMERIC_METRICS = {
+    "rmse": RMSE,
+    # It is proportional to the RMSE wherever the errors keep their shape.
+    "mae": replace(RMSE, name="mae", title="MAE", loss=losses.absolute_errors),
+    "r2": R2,
+}
+ALL_METRICS = ChainMap(NUMERIC_METRICS, METRICS)
+
+
+def default_metric(task: str) -> Metric:
+    return ALL_METRICS[defaults.NUMERIC_METRIC if task == "regression" else defaults.METRIC]
+
 
 def metric_named(
     name: str, costs: tuple[float, ...] | None = None, positive: int | None = None
 ) -> Metric:
-    check_choice("metric", name, METRICS)
-    return replace(METRICS[name], costs=costs, positive=positive)
+    check_choice("metric", name, ALL_METRICS)
+    return replace(ALL_METRICS[name], costs=costs, positive=positive)
 
 
 def _inverse(totals: Array) -> Floats:

@@ -3,14 +3,15 @@
 A row is out of bag for only about 37% of the members, so the plain out-of-bag error is that of a
 much smaller ensemble. But each row shows two points of the size law: those k members' mean error is
 the error of one member, and the error of their combination is that of k. A shifted law through
-these points, averaged over the rows, gives the error at any size.
+these points, averaged over the rows, gives the error at any size. For a numeric target's squared
+error, the law needs no shift and is exact.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.analysis.size_law import Law
+from bagwise.analysis.size_law import FUMERA, Law, RootLaw
 from bagwise.arrays import Array, Floats
 
 # From a row's three or four votes in a bag of ten, a shift of 1 forecasts too small a fall.
@@ -35,15 +36,25 @@ def tie_shared_error(scores: Floats, y: Array) -> Floats:
 
 
 def fit_curve(
-    together: Floats, alone: Floats, counts: Array, weights: Floats, hardness: float
+    together: Floats,
+    alone: Floats,
+    counts: Array,
+    weights: Floats,
+    hardness: float,
+    shift: float = _SHIFT,
 ) -> OutOfBagCurve:
     """Fit the law to each row's error under `counts` members, `together` and `alone` on average."""
     if len(counts) == 0:
-        return OutOfBagCurve(Law(np.nan, np.nan, _SHIFT), hardness)
+        return OutOfBagCurve(Law(np.nan, np.nan, shift), hardness)
     at_counts, at_one = np.average([together, alone], axis=1, weights=weights)
-    remaining = np.average(1 / (_effective(counts, hardness) + _SHIFT), weights=weights)
-    slope = (at_one - at_counts) / (1 / (1 + _SHIFT) - remaining) if counts.max() > 2 else 0.0
-    return OutOfBagCurve(Law(at_counts - slope * remaining, slope, _SHIFT), hardness)
+    remaining = np.average(1 / (_effective(counts, hardness) + shift), weights=weights)
+    slope = (at_one - at_counts) / (1 / (1 + shift) - remaining) if counts.max() > 2 else 0.0
+    return OutOfBagCurve(Law(at_counts - slope * remaining, slope, shift), hardness)
+
+
+def fit_rmse_curve(together: Floats, alone: Floats, counts: Array, weights: Floats) -> Law:
+    """The same from squared errors."""
+    return RootLaw.of_squares(fit_curve(together, alone, counts, weights, 0, FUMERA).law)
 
 
 def _effective(members: Array | int, hardness: float) -> Array | float:

@@ -5,7 +5,8 @@ The error rate falls more slowly at first, and follows E(m) = E∞ + b/(m + 1) b
 
     E(m) = limit + slope / (m + shift)
 
-with a shift of 0 for Fumera's law and 1 for the shifted one.
+with a shift of 0 for Fumera's law and 1 for the shifted one. Fumera's is also exact for the mean
+squared error of a numeric target.
 """
 
 from typing import Any, NamedTuple
@@ -29,6 +30,20 @@ class Law(NamedTuple):
     def members_within(self, tolerance: Any) -> Any:
         """The size, not rounded and at least 1, from which a loss is this near to its limit."""
         return np.maximum(1.0, self.slope / tolerance - self.shift)
+
+
+class RootLaw(Law):
+    """The RMSE, whose square follows the law: E(m)² = limit² + slope / (m + shift)."""
+
+    @classmethod
+    def of_squares(cls, law: Law) -> "RootLaw":
+        return cls(np.sqrt(np.maximum(law.limit, 0)), law.slope, law.shift)
+
+    def __call__(self, members: Any) -> Any:
+        return np.sqrt(np.maximum(self.limit**2 + self.slope / (members + self.shift), 0))
+
+    def members_within(self, tolerance: Any) -> Any:
+        return super().members_within(tolerance * (2 * self.limit + tolerance))
 
 
 def law_through(

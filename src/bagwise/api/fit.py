@@ -21,7 +21,7 @@ from bagwise.workflows.options import Options
 __all__ = ["Options", "RowRoles", "fit", "fit_model"]
 
 if TYPE_CHECKING:
-    from bagwise.estimators.base import EnsembleClassifier
+    from bagwise.estimators.base import EnsembleEstimator
 
 
 def fit_model(
@@ -49,7 +49,7 @@ def fit_model(
     random_state: Any = defaults.SEED,
     n_jobs: int | None = defaults.ALL_CORES,
     progress: bool | Progress = False,
-) -> "EnsembleClassifier":
+) -> "EnsembleEstimator":
     """Train a learner on all rows, single or bagged, with the metric's decision rule.
 
     The parameters that are not listed are those of `advise`.

@@ -9,7 +9,7 @@ from bagwise.files import PathLike
 from bagwise.model_file.file import read_model, write_model
 
 if TYPE_CHECKING:
-    from bagwise.estimators.base import EnsembleClassifier
+    from bagwise.estimators.base import EnsembleEstimator
 
 
 def save_model(model: Any, path: PathLike) -> None:
@@ -36,7 +36,7 @@ def save_model(model: Any, path: PathLike) -> None:
     write_model(ensemble_of(model), path)
 
 
-def load_model(path: PathLike) -> "EnsembleClassifier":
+def load_model(path: PathLike) -> "EnsembleEstimator":
     """Read a file from `save_model`, `bagwise fit` or `bagwise advise --save`.
 
     Loading runs no code from the file and checks every array.
@@ -68,10 +68,10 @@ def ensemble_of(model: Any) -> Ensemble:
     """Take one of our fitted classifiers, or the path of its file."""
     if isinstance(model, str | os.PathLike):
         return read_model(model)
-    from bagwise.estimators.base import EnsembleClassifier
+    from bagwise.estimators.base import EnsembleEstimator
 
     kind = type(model).__name__
-    if not isinstance(model, EnsembleClassifier):
+    if not isinstance(model, EnsembleEstimator):
         remedy = (
             f"Pass its `.model`, not the {kind} itself."
             if kind == "Advice"

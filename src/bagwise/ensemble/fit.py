@@ -18,6 +18,7 @@ class Trainer:
 
     def __init__(self, recipe: Recipe, table: Table, seed: int) -> None:
         assert recipe.learner.can_take(table)  # A sparse table has no dense values to read.
+        recipe.check(table.schema)
         self.recipe, self.table, self.seed = recipe, table, seed
         self.sampler = Sampler(table, recipe.sampling, seed)
         if not recipe.sampling.keeps_all_rows:  # The sampler has already used the weights.

@@ -2,17 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from bagwise import defaults
 from bagwise.analysis.ensemble_size import size_of_law
-from bagwise.analysis.metrics import ERROR, Metric
+from bagwise.analysis.metrics import Metric, default_metric
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.out_of_bag import OutOfBag, member_weights, predict_out_of_bag
+from bagwise.ensemble.out_of_bag import (
+    OutOfBag,
+    member_weights,
+    out_of_bag_intervals,
+    predict_out_of_bag,
+)
 from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_fraction, check_whole, counted, warn
@@ -32,7 +38,7 @@ def fit_ensemble(
     members: Size,
     seed: int,
     *,
-    metric: Metric = ERROR,
+    metric: Metric | None = None,
     rule: Floats | None = None,
     within: float = defaults.WITHIN,
     select: int | None = None,
@@ -44,6 +50,7 @@ def fit_ensemble(
         raise InputError(f"Cannot select {select} of {counted(members, 'member')}.")
     trainer, fitted = grow(Trainer(recipe, table, seed), members, None, within, n_jobs, progress)
     bag = assemble(trainer, fitted, metric=metric, rule=rule, n_jobs=n_jobs)
+    bag = replace(bag, intervals=out_of_bag_intervals(trainer, fitted))
     if select is None or select >= len(bag):
         return bag
     return bag.take(selection_order(trainer, fitted, n_jobs=n_jobs)[:select])
@@ -88,16 +95,17 @@ def assemble(
     members: Members,
     numbers: range | None = None,
     *,
-    metric: Metric = ERROR,
+    metric: Metric | None = None,
     rule: Floats | None = None,
     n_jobs: int | None = None,
 ) -> Ensemble:
     """Attach the members' weights and the decision rule, which by default is the metric's own."""
+    metric = metric or default_metric(trainer.table.schema.task)
     rule = metric.decision_rule(trainer.table.class_totals()) if rule is None else rule
     weighted = trainer.recipe.combine == "weighted"
     weights = member_weights(trainer, members, numbers, n_jobs) if weighted else None
     # A class that is declared but has no row is never predicted, and stays out of `classes_`.
-    present = np.bincount(trainer.table.y, minlength=trainer.table.schema.n_classes) > 0
+    present = np.bincount(trainer.table.strata, minlength=trainer.table.schema.n_classes) > 0
     if not present.all():
         rule = np.where(present, 1.0 if rule is None else rule, 0.0)
     return Ensemble(trainer.table.schema, trainer.recipe, members, weights, rule, metric.scoring)
@@ -116,9 +124,10 @@ def _grow_until_enough(
         pool = resize(pool, max(new.stop, 0 if pool is None else len(pool)))
         for prediction in predict_out_of_bag(trainer, pool.take(new), new, n_jobs):
             out_of_bag.add(prediction)
-        if np.isnan((law := out_of_bag.curve().law).slope):
+        if np.isnan((law := out_of_bag.law()).slope):
             raise InputError("No row is ever out of bag, so the size cannot be chosen. Give one.")
-        if (enough := size_of_law(law, within)) <= new.stop:
+        tolerance = default_metric(trainer.table.schema.task).tolerance(within, law.limit)
+        if (enough := size_of_law(law, tolerance)) <= new.stop:
             return resize(pool, enough)
         if new.stop == MOST_AUTO_MEMBERS:
             warn(

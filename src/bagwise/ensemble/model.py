@@ -9,8 +9,10 @@ import numpy as np
 
 from bagwise.analysis.combine import add_members, decide
 from bagwise.analysis.metrics import BALANCED_ERROR, ERROR, Metric, Scoring, metric_named
-from bagwise.arrays import Array, Floats, Indices
+from bagwise.analysis.prediction_intervals import Intervals, spread_of
+from bagwise.arrays import Array, Floats
 from bagwise.ensemble.schemes import Recipe
+from bagwise.errors import InputError
 from bagwise.learners.members import Members
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
@@ -37,6 +39,7 @@ class Ensemble:
 
     `member_weights` are None for equal weights. `class_weights` are the decision rule: they
     multiply the probabilities before the largest is picked, and None picks the most probable class.
+    A numeric target has neither, and has `intervals` if some rows were held out.
     """
 
     schema: Schema
@@ -45,6 +48,7 @@ class Ensemble:
     member_weights: Floats | None = None
     class_weights: Floats | None = None
     scoring: Scoring = field(default=ERROR.scoring, metadata={"before": _implied_scoring})
+    intervals: Intervals | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state.get("scoring", ...) is None:  # Release 0.1.0 could store it so.
@@ -72,7 +76,7 @@ class Ensemble:
         return self.recipe.combine == "vote"
 
     def proba(self, table: Table, n_jobs: int | None = None) -> Floats:
-        """Probabilities shaped (rows, classes), in declared class order, whatever `n_jobs` is."""
+        """(rows, outputs): probabilities in declared class order, or the predicted number."""
         if table.n_rows < _FEWEST_ROWS_TO_SHARE:
             total = self._total(table)
         else:
@@ -83,13 +87,26 @@ class Ensemble:
         total /= self._weight_sums[-1]
         return total
 
-    def predict(self, table: Table, n_jobs: int | None = None) -> Indices:
-        """The class code of each row."""
-        return decide(self.proba(table, n_jobs), self.class_weights)
+    def predict(self, table: Table, n_jobs: int | None = None) -> Array:
+        """The class code or the number of each row."""
+        proba = self.proba(table, n_jobs)
+        return proba[:, 0] if self.schema.is_regression else decide(proba, self.class_weights)
+
+    def interval(self, table: Table, predicted: Floats, coverage: float) -> tuple[Floats, Floats]:
+        """The low and high ends around the numbers that were `predicted` for these rows."""
+        if self.intervals is None:
+            raise InputError(
+                "This model has no intervals, since too few rows were held out of its members. "
+                "Make it with `bagwise fit` or bagwise.fit_model, which hold rows out."
+            )
+        spread = np.zeros(table.n_rows)
+        for rows, block in self.members.proba_blocks(table) if self.intervals.reliance else ():
+            spread[rows] = spread_of(block[:, :, 0])
+        return self.intervals.around(predicted, spread, len(self), coverage)
 
     def staged_proba(self, table: Table) -> Iterator[Floats]:
         """Yield the probabilities of the first 1, 2, ... members."""
-        total = np.zeros((table.n_rows, self.schema.n_classes))
+        total = np.zeros((table.n_rows, self.schema.n_outputs))
         for start in range(0, len(self), _MEMBERS_PER_STAGE):
             stage = range(start, min(start + _MEMBERS_PER_STAGE, len(self)))
             for member, proba in zip(stage, self.members.take(stage).proba(table), strict=True):

@@ -11,12 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.analysis.combine import as_votes
-from bagwise.analysis.oob_curve import OutOfBagCurve, fit_curve, tie_shared_error
+from bagwise.analysis.oob_curve import OutOfBagCurve, fit_curve, fit_rmse_curve, tie_shared_error
+from bagwise.analysis.prediction_intervals import Intervals, fit_intervals, spread_of
+from bagwise.analysis.size_law import Law
 from bagwise.analysis.weights import inverse_error_weight
-from bagwise.arrays import Bools, Floats, Indices
+from bagwise.arrays import Array, Bools, Floats, Indices
 from bagwise.ensemble.fit import Trainer
 from bagwise.learners.members import Members
 from bagwise.table.folds import assign_folds
+from bagwise.table.limits import MIN_ROWS
 from bagwise.table.table import Table
 from bagwise.tasks import run_tasks
 
@@ -24,10 +27,11 @@ Numbers = range | Indices
 
 _REFIT_FOLDS = 3
 _CERTAIN = 0.999
+_ROWS_FOR_INTERVALS = 2_000
 
 
 class OutOfBagPrediction(NamedTuple):
-    """One member's probabilities, or its votes, on the rows that it never saw."""
+    """One member's predictions or votes on the rows that it never saw, and its errors there."""
 
     rows: Indices
     proba: Floats
@@ -53,9 +57,9 @@ def predict_out_of_bag(
             member = trainer.fit_draws(draws)
         rows = np.flatnonzero(draws.counts[0] == 0)
         unseen = table.take(rows)
-        proba = member.proba(unseen)[0] if len(rows) else np.empty((0, table.schema.n_classes))
+        proba = member.proba(unseen)[0] if len(rows) else np.empty((0, table.schema.n_outputs))
         proba = as_votes(proba) if recipe.combine == "vote" else proba
-        wrong = tie_shared_error(proba, unseen.y)
+        wrong = _errors(proba, unseen.y, table)
         weighted = recipe.combine == "weighted"
         weight = inverse_error_weight(wrong, unseen.weights) if weighted else 1.0
         return OutOfBagPrediction(rows, proba, wrong, weight)
@@ -70,12 +74,40 @@ def member_weights(
     return np.array([each.weight for each in predict_out_of_bag(trainer, members, numbers, n_jobs)])
 
 
+def out_of_bag_intervals(trainer: Trainer, members: Members) -> Intervals | None:
+    """For a numeric target, from a sample of the rows. None if hardly any is out of bag."""
+    table = trainer.table
+    if not table.schema.is_regression or trainer.recipe.sampling.keeps_all_rows:
+        return None
+    rows = np.arange(table.n_rows) if table.weights is None else np.flatnonzero(table.weights)
+    rows = np.sort(np.random.default_rng(trainer.seed).permutation(rows)[:_ROWS_FOR_INTERVALS])
+    unseen = np.array(
+        [trainer.sampler.draws([i]).counts[0, rows] == 0 for i in range(len(members))]
+    )
+    # A spread needs two predictions. In a small bag, few rows have them.
+    has_spread = np.mean(unseen.sum(axis=0) > 1) > 0.5
+    used = unseen.sum(axis=0) > has_spread
+    if used.sum() < MIN_ROWS:
+        return None
+    sample, unseen = table.take(rows[used]), unseen[:, used]
+    predictions = np.where(unseen, members.proba(sample)[:, :, 0], np.nan)
+    predicted, size = np.nanmean(predictions, axis=0), 1 / np.mean(1 / unseen.sum(axis=0))
+    return fit_intervals(sample.y, predicted, spread_of(predictions), sample.weights, size)
+
+
+def _errors(predicted: Floats, y: Array, table: Table) -> Floats:
+    """Each row's mistake, or its squared error."""
+    if table.schema.is_regression:
+        return (predicted[:, 0] - y) ** 2
+    return tie_shared_error(predicted, y)
+
+
 class OutOfBag:
     """Running sums of each row's predictions, so that memory does not grow with the members."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self._total = np.zeros((table.n_rows, table.schema.n_classes))
+        self._total = np.zeros((table.n_rows, table.schema.n_outputs))
         self._counts = np.zeros(table.n_rows, dtype=np.intp)
         self._mistakes = np.zeros(table.n_rows)
         self._certain = 0
@@ -92,8 +124,10 @@ class OutOfBag:
         return float(np.mean(self._counts > 0))
 
     def proba(self) -> Floats:
-        """(rows, classes), with NaN for a row that every member drew."""
+        """(rows, outputs), with NaN for a row that every member drew."""
         with np.errstate(invalid="ignore"):
+            if self.table.schema.is_regression:
+                return self._total / self._counts[:, None]
             return self._total / self._total.sum(axis=1, keepdims=True)
 
     def error(self) -> float:
@@ -102,9 +136,17 @@ class OutOfBag:
         wrong = self._total[rows].argmax(axis=1) != self.table.y[rows]
         return float(np.average(wrong, weights=weights)) if len(wrong) else np.nan
 
-    def curve(self) -> OutOfBagCurve:
+    def law(self) -> Law:
+        """Of the error rate, or of the RMSE."""
+        curve = self.curve()
+        return curve if isinstance(curve, Law) else curve.law
+
+    def curve(self) -> OutOfBagCurve | Law:
         rows, weights = self._covered()
         counts = self._counts[rows]
+        if self.table.schema.is_regression:
+            together = _errors(self.proba()[rows], self.table.y[rows], self.table)
+            return fit_rmse_curve(together, self._mistakes[rows] / counts, counts, weights)
         together = tie_shared_error(self._total[rows], self.table.y[rows])
         hardness = self._certain / max(1, int(self._counts.sum()))
         return fit_curve(together, self._mistakes[rows] / counts, counts, weights, hardness)

@@ -8,7 +8,7 @@ from bagwise.analysis.combine import COMBINE_RULES
 from bagwise.ensemble.sampling import SINGLE, Sampling
 from bagwise.errors import InputError, check_choice, warn
 from bagwise.learners.protocol import Learner
-from bagwise.learners.resolve import learner_name
+from bagwise.learners.resolve import check_task, learner_name
 from bagwise.table.schema import Schema
 
 SCHEMES = ("bagging", "subspace", "randomized-tree", "forest")
@@ -31,6 +31,12 @@ class Recipe:
     def __post_init__(self) -> None:
         check_choice("scheme", self.scheme, SCHEMES)
         check_choice("combining rule", self.combine, COMBINE_RULES)
+
+    def check(self, schema: Schema) -> None:
+        """Refuse a kind of target that the learner or the combining rule is not made for."""
+        check_task(self.learner, schema)
+        if schema.is_regression and self.combine != "average":
+            raise InputError(f"The rule {self.combine!r} is for classes. Numbers are averaged.")
 
 
 def single_recipe(learner: Learner) -> Recipe:
@@ -58,7 +64,9 @@ def make_recipe(
         sampling = replace(sampling, max_features=(schema.n_columns + 1) // 2)
     if scheme in TREE_SETTINGS:
         learner = replace(learner, **TREE_SETTINGS[scheme])
-    return Recipe(learner, sampling, scheme, combine)
+    recipe = Recipe(learner, sampling, scheme, combine)
+    recipe.check(schema)
+    return recipe
 
 
 def applies(scheme: str, learner: Learner) -> bool:

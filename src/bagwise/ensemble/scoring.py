@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bagwise import defaults
-from bagwise.analysis.metrics import COST, Metric, metric_named
+from bagwise.analysis.metrics import COST, Metric, default_metric, metric_named
 from bagwise.arrays import Floats
 from bagwise.errors import InputError, check_positive, quoted, suggestion, warn
 from bagwise.table.labels import match
@@ -30,14 +30,25 @@ def check_costs(metric: str, costs: Any) -> str:
 
 
 def choose_metric(
-    name: str,
+    name: str | None,
     schema: Schema,
     class_totals: Floats,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
 ) -> Metric:
     """Build the Metric. Of two classes the rarer is positive; a tie goes to the last in order."""
+    name = name or (COST.name if costs else default_metric(schema.task).name)
     metric = metric_named(check_costs(name, costs))
+    if metric.task != schema.task or (schema.is_regression and positive is not None):
+        asked = f"The metric {metric.name!r}" if metric.task != schema.task else "A positive class"
+        if schema.is_regression:
+            raise InputError(
+                f"{asked} is for classes, and the target {schema.target!r} is a number. Use rmse, "
+                "mae or r2. If the numbers are classes, say --task classification."
+            )
+        raise InputError(f"{asked} is for numbers, and the target {schema.target!r} is classes.")
+    if schema.is_regression:
+        return metric
     if costs:
         codes = [_class_code(schema, label, "--cost") for label in costs]
         if len(set(codes)) < len(codes):

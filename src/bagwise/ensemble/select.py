@@ -16,9 +16,8 @@ def selection_order(
 ) -> Indices:
     """Order the members so that every prefix of the order is a good ensemble."""
     table = trainer.table
-    n_classes = table.schema.n_classes
-    stride = -(-len(members) * table.n_rows * n_classes // _RESIDUALS_HELD)
-    truth = np.eye(n_classes)[table.y[::stride]]
+    stride = -(-len(members) * table.n_rows * table.schema.n_outputs // _RESIDUALS_HELD)
+    truth = table.exact_predictions(slice(None, None, stride))
     scale = np.ones(len(truth)) if table.weights is None else np.sqrt(table.weights[::stride])
     residuals = np.zeros((len(members), *truth.shape))
     unseen = np.zeros(residuals.shape[:2], dtype=bool)

@@ -1,20 +1,20 @@
-"""What the scikit-learn classifiers share: taking X and y in, and giving predictions out."""
+"""What the scikit-learn estimators share: taking X and y in, and giving predictions out."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from inspect import signature
 from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.metrics import accuracy_score
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 
-from bagwise import __version__
+from bagwise import __version__, defaults
 from bagwise.analysis.combine import decide
 from bagwise.analysis.metrics import BALANCED_ERROR
 from bagwise.arrays import Array, Floats
@@ -30,10 +30,103 @@ from bagwise.table.schema import Label
 from bagwise.table.table import Table
 
 
-class EnsembleClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier whose fitted state is an Ensemble, kept in `ensemble_`."""
+class EnsembleEstimator(BaseEstimator):
+    """An estimator whose fitted state is an Ensemble, kept in `ensemble_`."""
 
+    _task: ClassVar[str | None] = None  # As `make_table` takes it.
     ensemble_: Ensemble
+
+    def describe(self, member: int = 0) -> str:
+        """Write the fitted model, or one member of a bag, as text with the data's own names."""
+        ensemble = self._fitted()
+        return ensemble.members.describe(range(len(ensemble))[member], ensemble.schema)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Of trees and their bags: each column's share of the impurity that the splits remove.
+
+        Like scikit-learn's, it comes from the training rows and favours columns of many values.
+        """
+        ensemble = self._fitted()
+        if not hasattr(ensemble.members, "importances"):
+            raise AttributeError("Only bagwise's trees and their bags have feature_importances_.")
+        shares = ensemble.weights @ ensemble.members.importances(ensemble.schema)
+        shares = shares[getattr(self, "columns_", slice(None))]  # A member has its drawn columns.
+        return shares / (shares.sum() or 1)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_bagwise_version": __version__}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        is_older = state.pop("_bagwise_version", None) != __version__
+        ensemble = state.get("ensemble_")
+        if is_older:  # A parameter that was added since takes its default.
+            own = signature(type(self)).parameters.values()
+            if self._task is None:
+                state.setdefault("decision_weights", ensemble and decision_weights_of(ensemble))
+            state = {
+                each.name: each.default for each in own if each.default is not each.empty
+            } | state
+        super().__setstate__(state)
+        if is_older and ensemble:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        """Make the parameters from an older release's pickle describe the fitted model."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "ensemble_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _adopt(self, ensemble: Ensemble) -> Self:
+        """Replace the whole fitted state."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        self.ensemble_, schema = ensemble, ensemble.schema
+        self.n_features_in_ = schema.n_columns
+        if schema.named:
+            self.feature_names_in_ = np.array(schema.names, dtype=object)
+        return self
+
+    def _adopt_fit(self, ensemble: Ensemble, y: Any) -> Self:
+        return self._adopt(ensemble)
+
+    def _decision(self, table: Table) -> dict[str, Any]:
+        """The arguments with which the final fit attaches a decision rule."""
+        return {}
+
+    def _without_blanks(self, y: Any, predicted: Array, weights: Any) -> tuple[Any, Array, Any]:
+        rows = labelled_rows(y)
+        if n_blank := np.size(y) - len(rows):
+            check_consistent_length(predicted, np.ravel(y), weights)
+            if not len(rows):
+                raise InputError("y is blank in every row.")
+            what = "class" if self.ensemble_.schema.classes else "value"
+            warn(f"Left {counted(n_blank, 'row')} with no {what} out of the score.")
+            y, predicted = np.asarray(y, dtype=object).ravel()[rows].tolist(), predicted[rows]
+            weights = None if weights is None else np.asarray(weights)[rows]
+        return y, predicted, weights
+
+    def _fitted(self) -> Ensemble:
+        if not hasattr(self, "ensemble_"):  # check_is_fitted would double the time for one row.
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.ensemble_
+
+    def _rows(self, X: Any) -> Table:
+        ensemble = self._fitted()
+        return rows_for(ensemble, X, partial(align_rows, ensemble.schema, X))
+
+    def _declared_proba(self, X: Any, method: str, params: dict[str, Any]) -> Floats:
+        for name in params:  # Only a bag of scikit-learn members has a use for them.
+            raise TypeError(f"{method} got an unexpected argument {name!r}.")
+        return self._fitted().proba(self._rows(X), getattr(self, "n_jobs", None))
+
+
+class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
     decision_weights: Any
 
     def predict_proba(self, X: Any, **params: Any) -> Floats:
@@ -54,60 +147,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy. As in `fit`, rows with no class are left out, with a warning."""
-        predicted, rows = self.predict(X), labelled_rows(y)
-        if n_blank := np.size(y) - len(rows):
-            check_consistent_length(predicted, np.ravel(y), sample_weight)
-            if not len(rows):
-                raise InputError("y is blank in every row.")
-            warn(f"Left {counted(n_blank, 'row')} with no class out of the score.")
-            y, predicted = np.asarray(y, dtype=object).ravel()[rows].tolist(), predicted[rows]
-            sample_weight = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        return accuracy_score(y, predicted, sample_weight=sample_weight)
-
-    def describe(self, member: int = 0) -> str:
-        """Write the fitted model, or one member of a bag, as text with the data's own names."""
-        ensemble = self._fitted()
-        return ensemble.members.describe(range(len(ensemble))[member], ensemble.schema)
-
-    @property
-    def feature_importances_(self) -> Floats:
-        """Of trees and their bags: each column's share of the entropy that the splits remove.
-
-        Like scikit-learn's, it comes from the training rows and favours columns of many values.
-        """
-        ensemble = self._fitted()
-        if not hasattr(ensemble.members, "importances"):
-            raise AttributeError("Only bagwise's trees and their bags have feature_importances_.")
-        shares = ensemble.weights @ ensemble.members.importances(ensemble.schema)
-        shares = shares[getattr(self, "columns_", slice(None))]  # A member has its drawn columns.
-        return shares / (shares.sum() or 1)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_bagwise_version": __version__}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        is_older = state.pop("_bagwise_version", None) != __version__
-        ensemble = state.get("ensemble_")
-        if is_older:  # A parameter that was added since takes its default.
-            own = signature(type(self)).parameters.values()
-            state.setdefault("decision_weights", ensemble and decision_weights_of(ensemble))
-            state = {
-                each.name: each.default for each in own if each.default is not each.empty
-            } | state
-        super().__setstate__(state)
-        if is_older and ensemble:
-            self._upgrade()
-
-    def _upgrade(self) -> None:
-        """Make the parameters from an older release's pickle describe the fitted model."""
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "ensemble_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
-        return tags
+        y, predicted, weights = self._without_blanks(y, self.predict(X), sample_weight)
+        return accuracy_score(y, predicted, sample_weight=weights)
 
     def _decision(self, table: Table) -> dict[str, Any]:
         """The arguments with which the final fit attaches `decision_weights`."""
@@ -131,11 +172,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         return {"rule": np.array([float(wanted.get(label, 1)) for label in classes])}
 
     def _adopt(self, ensemble: Ensemble) -> Self:
-        """Replace the whole fitted state."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        super()._adopt(ensemble)
         schema, rule = ensemble.schema, ensemble.class_weights
-        self.ensemble_ = ensemble
         mixed = len({type(label) for label in schema.classes}) > 1
         as_objects = mixed or isinstance(schema.classes[0], str)
         self._labels = np.array(schema.classes, dtype=object if as_objects else None)
@@ -143,9 +181,6 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         self._class_order = order if rule is None else order[rule[order] > 0]
         self.classes_ = self._labels[self._class_order]
         self.n_classes_ = len(self.classes_)
-        self.n_features_in_ = schema.n_columns
-        if schema.named:
-            self.feature_names_in_ = np.array(schema.names, dtype=object)
         return self
 
     def _adopt_fit(self, ensemble: Ensemble, y: Any) -> Self:
@@ -155,20 +190,6 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(dtype, np.dtype) and dtype.kind in "biufU":
             self._labels, self.classes_ = self._labels.astype(dtype), self.classes_.astype(dtype)
         return self
-
-    def _fitted(self) -> Ensemble:
-        if not hasattr(self, "ensemble_"):  # check_is_fitted would double the time for one row.
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-        return self.ensemble_
-
-    def _rows(self, X: Any) -> Table:
-        ensemble = self._fitted()
-        return rows_for(ensemble, X, partial(align_rows, ensemble.schema, X))
-
-    def _declared_proba(self, X: Any, method: str, params: dict[str, Any]) -> Floats:
-        for name in params:  # Only a bag of scikit-learn members has a use for them.
-            raise TypeError(f"{method} got an unexpected argument {name!r}.")
-        return self._fitted().proba(self._rows(X), getattr(self, "n_jobs", None))
 
     def _labels_of(self, declared_proba: Floats) -> Array:
         return self._labels[decide(declared_proba, self.ensemble_.class_weights)]
@@ -181,6 +202,33 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         return proba
 
 
+class EnsembleRegressor(RegressorMixin, EnsembleEstimator):
+    _task = "regression"
+
+    def predict(self, X: Any, **params: Any) -> Floats:
+        """Give each row's number.
+
+        X is a frame or a list of dicts, matched by name, or an array or a sparse matrix.
+        """
+        return self._declared_proba(X, "predict", params)[:, 0]
+
+    def predict_interval(
+        self, X: Any, coverage: float = defaults.COVERAGE
+    ) -> tuple[Floats, Floats]:
+        """Give the `low` and `high` ends between which this share of the true values lies.
+
+        The share holds on average over rows like those of the training, not for each kind of row.
+        """
+        ensemble, rows = self._fitted(), self._rows(X)
+        predicted = ensemble.predict(rows, getattr(self, "n_jobs", None))
+        return ensemble.interval(rows, predicted, coverage)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give R². As in `fit`, rows with a blank target are left out, with a warning."""
+        y, predicted, weights = self._without_blanks(y, self.predict(X), sample_weight)
+        return r2_score(y, predicted, sample_weight=weights)
+
+
 def decision_weights_of(ensemble: Ensemble) -> str | dict[Label, float] | None:
     """The parameter that gives a clone the same decision rule."""
     if ensemble.class_weights is None or not ensemble.has_rule:
@@ -190,12 +238,17 @@ def decision_weights_of(ensemble: Ensemble) -> str | dict[Label, float] | None:
 
 
 def training_table(
-    learner: Learner, X: Any, y: Any, sample_weight: Any, groups: Any = None
+    learner: Learner,
+    X: Any,
+    y: Any,
+    sample_weight: Any,
+    groups: Any = None,
+    task: str | None = None,
 ) -> Table:
     """Make the table, refusing what scikit-learn's conventions say that `fit` must refuse."""
     is_csc = is_matrix(X) and X.format == "csc"
     if y is None:
-        raise InputError("This classifier requires y to be passed, but the target y is None.")
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
     X = as_rows(X)
     if 0 in X.shape and not isinstance(X, pd.DataFrame):
         check_array(X, accept_sparse=True)
@@ -204,7 +257,7 @@ def training_table(
         y = y.ravel() if isinstance(y, np.ma.MaskedArray) else flat  # The mask must stay.
     if np.isscalar(sample_weight):
         sample_weight = np.full(X.shape[0], sample_weight)
-    make = partial(make_table, X, y, weights=sample_weight, groups=groups)
+    make = partial(make_table, X, y, weights=sample_weight, groups=groups, task=task)
     if not isinstance(learner, ForeignLearner):
         return table_for([learner], X, make)
     table = make(encode=False)

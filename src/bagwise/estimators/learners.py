@@ -4,7 +4,8 @@ import inspect
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar, dataclass_transform
 
-from bagwise.estimators.single import RegisteredClassifier, SingleClassifier
+from bagwise.errors import check_choice
+from bagwise.estimators.single import RegisteredClassifier, SingleClassifier, SingleRegressor
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import REGISTRY, native_learner, registered_name
 
@@ -381,13 +382,17 @@ class RefinedForest(SingleClassifier):
     max_flash: str | float = "8kB"
 
 
-def make_learner(name: str, /, *, random_state: Any = None, **settings: Any) -> SingleClassifier:
-    """Make a learner's classifier from its name in bagwise or in WEKA.
+def make_learner(
+    name: str, /, *, task: str | None = None, random_state: Any = None, **settings: Any
+) -> Any:
+    """Make a learner's estimator from its name in bagwise or in WEKA.
 
     Parameters
     ----------
     name : str
         Such as "c45" or "J48", in any letter case.
+    task : {"classification", "regression"}, optional
+        By default a classifier, unless the learner only predicts numbers.
     random_state, **settings
         The parameters of the learner's class.
 
@@ -397,7 +402,17 @@ def make_learner(name: str, /, *, random_state: Any = None, **settings: Any) -> 
     >>> bagwise.make_learner("J48", confidence=0.1)
     C45(confidence=0.1)
     """
-    return classifier_of(native_learner(name, **settings), random_state=random_state)
+    learner = native_learner(name, **settings)
+    check_choice(f"task of {name}", task or learner.tasks[0], learner.tasks)
+    make = regressor_of if (task or learner.tasks[0]) == "regression" else classifier_of
+    return make(learner, random_state=random_state)
+
+
+def regressor_of(learner: Learner, **shared: Any) -> SingleRegressor:
+    name = str(registered_name(learner))
+    usual = vars(native_learner(name))
+    settings = {key: value for key, value in vars(learner).items() if value != usual[key]}
+    return SingleRegressor(name, settings or None, **shared)
 
 
 def classifier_of(learner: Learner, **shared: Any) -> SingleClassifier:

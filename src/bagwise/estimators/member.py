@@ -1,32 +1,28 @@
 """One native member of a bag, in the shape in which scikit-learn's `estimators_` has it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from bagwise.arrays import Ints
 from bagwise.ensemble.model import Ensemble
-from bagwise.estimators.base import EnsembleClassifier
+from bagwise.estimators.base import EnsembleClassifier, EnsembleEstimator, EnsembleRegressor
 from bagwise.table.align import align_rows
 from bagwise.table.convert import is_matrix
 from bagwise.table.table import Table
 
 
-class Member(EnsembleClassifier):
-    """It takes the columns that it drew, and its classes are positions in the bag's `classes_`."""
+class BagMember(EnsembleEstimator):
+    """It takes the columns that it drew."""
 
     columns_: Ints
-    decision_weights = None
 
-    @classmethod
-    def of(cls, bag: Ensemble, index: int, columns: Ints) -> "Member":
+    @staticmethod
+    def of(bag: Ensemble, index: int, columns: Ints) -> "BagMember":
         alone = replace(bag.take([index]), recipe=replace(bag.recipe, combine="average"))
-        member = cls()._adopt(alone)
+        member = (RegressionMember() if bag.schema.is_regression else Member())._adopt(alone)
         member.columns_, member.n_features_in_ = columns, len(columns)
-        member.classes_ = np.arange(member.n_classes_)
-        member._labels = np.zeros(bag.schema.n_classes, dtype=np.intp)
-        member._labels[member._class_order] = member.classes_
         return member
 
     def fit(self, X: Any, y: Any) -> None:
@@ -52,3 +48,20 @@ class Member(EnsembleClassifier):
         columns, drawn = np.unique(self.columns_, return_index=True)
         kept, shape = matrix[:, drawn], (matrix.shape[0], self.ensemble_.schema.n_columns)
         return type(kept)((kept.data, columns[kept.indices], kept.indptr), shape)
+
+
+class Member(BagMember, EnsembleClassifier):
+    """Its classes are positions in the bag's `classes_`."""
+
+    decision_weights = None
+
+    def _adopt(self, ensemble: Ensemble) -> Self:
+        super()._adopt(ensemble)
+        self.classes_ = np.arange(self.n_classes_)
+        self._labels = np.zeros(ensemble.schema.n_classes, dtype=np.intp)
+        self._labels[self._class_order] = self.classes_
+        return self
+
+
+class RegressionMember(BagMember, EnsembleRegressor):
+    pass

@@ -14,14 +14,14 @@ from sklearn.utils.metadata_routing import (
 from bagwise import defaults
 from bagwise.analysis.combine import add_members
 from bagwise.arrays import Floats
-from bagwise.estimators.base import EnsembleClassifier
-from bagwise.estimators.learners import classifier_of
+from bagwise.estimators.base import EnsembleEstimator
+from bagwise.estimators.learners import classifier_of, regressor_of
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers
 from bagwise.learners.protocol import Learner
 from bagwise.learners.resolve import as_learner
 
 
-class RoutingBag(EnsembleClassifier):
+class RoutingBag(EnsembleEstimator):
     """The bag itself uses `sample_weight` and `groups`. Any other metadata is for the members."""
 
     estimator: Any
@@ -48,7 +48,11 @@ class RoutingBag(EnsembleClassifier):
         return as_learner(defaults.LEARNER if self.estimator is None else self.estimator)
 
     def _member(self) -> Any:
-        return self.estimator if hasattr(self.estimator, "fit") else unfitted(self._as_learner())
+        return (
+            self.estimator
+            if hasattr(self.estimator, "fit")
+            else unfitted(self._as_learner(), self._task)
+        )
 
     def _route_fit(self, groups: Any, params: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         """The groups by which the bag draws, and the arguments of each member's `fit`."""
@@ -78,16 +82,18 @@ class RoutingBag(EnsembleClassifier):
         # All rows at once, since the metadata may have a value for each.
         rows, ensemble = self._rows(X), self.ensemble_
         assert isinstance(ensemble.members, ForeignMembers)
-        total, weights = np.zeros((rows.n_rows, ensemble.schema.n_classes)), ensemble.weights
+        total, weights = np.zeros((rows.n_rows, ensemble.schema.n_outputs)), ensemble.weights
         for index in range(len(ensemble)):
             proba = ensemble.members.take([index]).proba(rows, **routed)
             add_members(total, proba, weights[index : index + 1], ensemble.votes)
         return total / weights.sum()
 
 
-def unfitted(learner: Learner) -> Any:
-    """The classifier that a learner stands for."""
-    return learner.estimator if isinstance(learner, ForeignLearner) else classifier_of(learner)
+def unfitted(learner: Learner, task: str | None) -> Any:
+    """The estimator that a learner stands for."""
+    if isinstance(learner, ForeignLearner):
+        return learner.estimator
+    return regressor_of(learner) if task == "regression" else classifier_of(learner)
 
 
 def _refuse_weights(routing: Any) -> None:

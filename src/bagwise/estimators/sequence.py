@@ -9,15 +9,15 @@ from xxhash import xxh3_128
 
 from bagwise.arrays import Array, Indices, Ints
 from bagwise.errors import InputError
-from bagwise.estimators.base import EnsembleClassifier
-from bagwise.estimators.member import Member
+from bagwise.estimators.base import EnsembleEstimator
+from bagwise.estimators.member import BagMember
 from bagwise.learners.foreign import ForeignMembers
 
 if TYPE_CHECKING:
     from bagwise.estimators.bagging import Origin
 
 
-class MemberSequence(EnsembleClassifier):
+class MemberSequence(EnsembleEstimator):
     """scikit-learn keeps these lists. Here they are made from the ensemble when they are read."""
 
     origin_: "Origin"
@@ -72,7 +72,7 @@ class MemberSequence(EnsembleClassifier):
         columns = np.arange(self.n_features_in_, dtype=np.int32)
         if hasattr(self, "origin_") and not ensemble.recipe.sampling.keeps_all_columns:
             columns = self.origin_.sampler.draws([self.origin_.numbers[indices]]).columns[0]
-        return Member.of(ensemble, int(indices), columns)
+        return BagMember.of(ensemble, int(indices), columns)
 
     def _keep(self, indices: Indices) -> Self:
         """The out-of-bag attributes describe the whole bag, so they are dropped."""
@@ -94,7 +94,7 @@ class MemberSequence(EnsembleClassifier):
 
 def _identity(member: Any) -> object:
     """A native member is a new object each time, so it is known by its content."""
-    if not isinstance(member, Member):
+    if not isinstance(member, BagMember):
         return id(member)
     alone = member.ensemble_
     arrays: list[Array] = [member.columns_, alone.weights, *alone.members.to_arrays().values()]

@@ -1,4 +1,4 @@
-"""One native learner, trained on all rows, as a scikit-learn classifier."""
+"""One native learner, trained on all rows, as a scikit-learn estimator."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -9,13 +9,44 @@ from sklearn.utils import Tags
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.sampling import as_seed
 from bagwise.ensemble.schemes import single_recipe
-from bagwise.estimators.base import EnsembleClassifier, training_table
+from bagwise.estimators.base import (
+    EnsembleClassifier,
+    EnsembleEstimator,
+    EnsembleRegressor,
+    training_table,
+)
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import native_learner
 
 
+class SingleEstimator(EnsembleEstimator):
+    random_state: Any
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit on a frame, an array or a sparse matrix. A weight of 2 counts as a repeated row."""
+        recipe = single_recipe(self.to_learner())
+        table = training_table(recipe.learner, X, y, sample_weight, task=self._task)
+        seed = as_seed(self.random_state)
+        return self._adopt_fit(fit_ensemble(recipe, table, 1, seed, **self._decision(table)), y)
+
+    def to_learner(self) -> Learner:
+        return native_learner(self.name, **(self.settings or {}))
+
+    def __str__(self) -> str:
+        return self.describe() if self.__sklearn_is_fitted__() else repr(self)
+
+
+class SingleRegressor(SingleEstimator, EnsembleRegressor):
+    """Any registered learner that predicts numbers."""
+
+    def __init__(
+        self, name: str, settings: Mapping[str, Any] | None = None, random_state: Any = None
+    ) -> None:
+        self.name, self.settings, self.random_state = name, settings, random_state
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
-class SingleClassifier(EnsembleClassifier):
+class SingleClassifier(SingleEstimator, EnsembleClassifier):
     """A subclass names its learner, and declares that learner's settings as its parameters."""
 
     learner_name: ClassVar[str]
@@ -23,13 +54,6 @@ class SingleClassifier(EnsembleClassifier):
 
     random_state: Any = None
     decision_weights: Any = None
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit on a frame, an array or a sparse matrix. A weight of 2 counts as a repeated row."""
-        recipe = single_recipe(self.to_learner())
-        table = training_table(recipe.learner, X, y, sample_weight)
-        seed = as_seed(self.random_state)
-        return self._adopt_fit(fit_ensemble(recipe, table, 1, seed, **self._decision(table)), y)
 
     def to_learner(self) -> Learner:
         settings = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -41,9 +65,6 @@ class SingleClassifier(EnsembleClassifier):
         for each in fields(learner):
             if "before" in each.metadata:
                 setattr(self, each.name, getattr(learner, each.name))
-
-    def __str__(self) -> str:
-        return self.describe() if self.__sklearn_is_fitted__() else repr(self)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -64,5 +85,4 @@ class RegisteredClassifier(SingleClassifier):
         self.decision_weights = decision_weights
         self.name, self.settings, self.random_state = name, settings, random_state
 
-    def to_learner(self) -> Learner:
-        return native_learner(self.name, **(self.settings or {}))
+    to_learner = SingleEstimator.to_learner

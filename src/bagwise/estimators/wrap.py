@@ -1,29 +1,27 @@
-"""A fitted Ensemble, from a workflow or a model file, as a scikit-learn classifier."""
+"""A fitted Ensemble, from a workflow or a model file, as a scikit-learn estimator."""
 
 from dataclasses import asdict
+from typing import Any
 
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.sampling import SINGLE
 from bagwise.estimators.bagging import BaggingClassifier
-from bagwise.estimators.base import EnsembleClassifier, decision_weights_of
-from bagwise.estimators.learners import classifier_of
+from bagwise.estimators.bagging_regressor import BaggingRegressor
+from bagwise.estimators.base import decision_weights_of
+from bagwise.estimators.routing import unfitted
 from bagwise.learners.foreign import ForeignLearner
 
 
-def as_estimator(ensemble: Ensemble) -> EnsembleClassifier:
+def as_estimator(ensemble: Ensemble) -> Any:
     """A native single model comes as its learner's class, and anything else as a bag."""
-    recipe, rule = ensemble.recipe, decision_weights_of(ensemble)
-    if isinstance(recipe.learner, ForeignLearner):
-        member = recipe.learner.estimator
-    else:
-        member = classifier_of(recipe.learner)
-        if len(ensemble) == 1 and recipe.sampling == SINGLE:
-            return member.set_params(decision_weights=rule)._adopt(ensemble)
-    bag = BaggingClassifier(
-        member,
-        len(ensemble),
-        combine=recipe.combine,
-        decision_weights=rule,
-        **asdict(recipe.sampling),
-    )
-    return bag._adopt(ensemble)
+    recipe, schema = ensemble.recipe, ensemble.schema
+    model = unfitted(recipe.learner, schema.task)
+    is_single = len(ensemble) == 1 and recipe.sampling == SINGLE
+    if isinstance(recipe.learner, ForeignLearner) or not is_single:
+        kind = BaggingRegressor if schema.is_regression else BaggingClassifier
+        model = kind(model, len(ensemble), **asdict(recipe.sampling))
+        if schema.classes:
+            model.set_params(combine=recipe.combine)
+    if schema.classes:
+        model.set_params(decision_weights=decision_weights_of(ensemble))
+    return model._adopt(ensemble)

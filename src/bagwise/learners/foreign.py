@@ -1,4 +1,4 @@
-"""Any scikit-learn classifier or pipeline as a learner."""
+"""Any scikit-learn classifier, regressor or pipeline as a learner."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,9 +23,11 @@ from bagwise.learners.foreign_input import (
     picks_columns,
 )
 from bagwise.learners.members import Members, require
-from bagwise.learners.protocol import Cost, Draws, Fit, Learner
+from bagwise.learners.protocol import BOTH_TASKS, Cost, Draws, Fit, Learner
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
+
+_TASKS = {None: BOTH_TASKS, "classifier": ("classification",), "regressor": ("regression",)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +51,14 @@ class ForeignMembers(Members):
         )
 
     def proba(self, table: Table, **metadata: Any) -> Floats:
-        proba = np.zeros((len(self), table.n_rows, table.schema.n_classes))
+        proba = np.zeros((len(self), table.n_rows, table.schema.n_outputs))
         code_of_rank = table.schema.sorted_classes
         for member, estimator in enumerate(self.estimators):
             X = self.inputs(member, table)
             given = {} if type(estimator) is DummyClassifier else metadata  # It takes none.
-            if hasattr(estimator, "predict_proba"):
+            if table.schema.is_regression:
+                proba[member, :, 0] = np.ravel(estimator.predict(X, **given))
+            elif hasattr(estimator, "predict_proba"):
                 codes = code_of_rank[estimator.classes_]
                 proba[member][:, codes] = estimator.predict_proba(X, **given)
             else:
@@ -86,15 +90,23 @@ class ForeignLearner(Learner):
         usable = all(hasattr(self.estimator, name) for name in ("fit", "predict", "get_params"))
         if not usable or isinstance(self.estimator, type):
             raise InputError(
-                f"{self.estimator!r} is no scikit-learn classifier: a member must be an instance "
+                f"{self.estimator!r} is no scikit-learn estimator: a member must be an instance "
                 "with the methods fit, predict and get_params."
             )
-        tagged = hasattr(self.estimator, "__sklearn_tags__")
-        kind = get_tags(self.estimator).estimator_type if tagged else None
-        if kind not in (None, "classifier"):  # Its numbers would be taken for classes.
+        if self._kind not in _TASKS:
             raise InputError(
-                f"{type(self.estimator).__name__} is no classifier: scikit-learn calls it {kind!r}."
+                f"{type(self.estimator).__name__} is no classifier or regressor: scikit-learn "
+                f"calls it {self._kind!r}."
             )
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return _TASKS[self._kind]
+
+    @property
+    def _kind(self) -> str | None:
+        tagged = hasattr(self.estimator, "__sklearn_tags__")
+        return get_tags(self.estimator).estimator_type if tagged else None
 
     @property
     def is_ensemble(self) -> bool:
@@ -125,12 +137,12 @@ class ForeignLearner(Learner):
             if form == InputForm.ONE_HOT:
                 means[member] = numeric_means(sample, columns)
             X = member_input(form, sample, columns, means[member])
-            ranks = rank_of_code[sample.y]
-            if (ranks == ranks[0]).all():  # Many estimators refuse a sample of one class.
-                estimators[member] = DummyClassifier().fit(X, ranks)
+            y = sample.y if table.schema.is_regression else rank_of_code[sample.y]
+            if table.schema.classes and (y == y[0]).all():  # Many refuse a sample of one class.
+                estimators[member] = DummyClassifier().fit(X, y)
                 continue
             estimator = self._clone(int(draws.seeds[member]), table.schema)
-            estimator.fit(X, ranks, **self._fit_arguments(table, rows))
+            estimator.fit(X, y, **self._fit_arguments(table, rows))
             estimators[member] = estimator
         return ForeignMembers(estimators, draws.columns, means, np.array(form))
 

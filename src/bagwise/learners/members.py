@@ -54,7 +54,7 @@ class Members(ABC):
 
     @abstractmethod
     def proba(self, table: Table) -> Floats:
-        """Class probabilities, shaped (members, rows, classes)."""
+        """Class probabilities or predicted numbers, shaped (members, rows, outputs)."""
 
     @abstractmethod
     def check(self, schema: Schema) -> None:
@@ -81,7 +81,7 @@ class Members(ABC):
 
     def proba_blocks(self, table: Table) -> Iterator[tuple[slice, Floats]]:
         """Yield `proba` in blocks of rows, so that memory does not grow with the members."""
-        step = max(1, _MAX_PROBABILITIES // (len(self) * table.schema.n_classes))
+        step = max(1, _MAX_PROBABILITIES // (len(self) * table.schema.n_outputs))
         for start in range(0, table.n_rows, step):
             stop_if_abandoned()
             rows = slice(start, min(start + step, table.n_rows))
@@ -92,7 +92,7 @@ class Members(ABC):
 
         A subclass may fuse this into one kernel, provided that it adds in member order.
         """
-        total = np.zeros((table.n_rows, table.schema.n_classes))
+        total = np.zeros((table.n_rows, table.schema.n_outputs))
         for rows, proba in self.proba_blocks(table):
             add_members(total[rows], proba, weights, vote)
         return total

@@ -5,7 +5,8 @@ The contract, which tests/learners/test_contract.py checks for each registered l
 - Member i depends only on the table and draw i, to the last bit.
 - A row with count 0 has no influence, and a count of 2 means a repeated row.
 - A row's prediction does not depend on the rows predicted with it.
-- The class axis covers all the schema's classes, whatever the member saw.
+- The class axis covers all the schema's classes, whatever the member saw. For a numeric target
+  it has one entry, the prediction.
 """
 
 from abc import ABC, abstractmethod
@@ -22,6 +23,8 @@ from bagwise.table.schema import Schema
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.upgrade import Upgradable
+
+BOTH_TASKS = ("classification", "regression")
 
 _VALUES_PER_TASK = 1_000_000
 
@@ -74,6 +77,11 @@ class Learner(Upgradable, ABC):
     takes_sparse: ClassVar[bool] = False
 
     @property
+    def tasks(self) -> tuple[str, ...]:
+        """Whether it predicts classes, a number or both."""
+        return ("classification",)
+
+    @property
     def is_ensemble(self) -> bool:
         """Whether one member already combines many models, so that bagging it gains little."""
         return False
@@ -106,5 +114,5 @@ class Learner(Upgradable, ABC):
         """How many members to fit in one task: enough to be efficient, few enough to interrupt."""
         schema = table.schema
         # A member may hold a number for each class, for many of the rows or of the categories.
-        held = max(table.n_rows, int(schema.arities.sum())) * schema.n_classes // 8
+        held = max(table.n_rows, int(schema.arities.sum())) * schema.n_outputs // 8
         return max(1, min(64, _VALUES_PER_TASK // max(table.n_rows * schema.n_columns, held)))

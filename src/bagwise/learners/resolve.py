@@ -16,10 +16,11 @@ from bagwise.errors import InputError
 from bagwise.learners.names import parse_name, split_names
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import TWELVE, canonical_name, native_learner, registered_name
+from bagwise.table.schema import Schema
 
 
 def as_learner(wanted: Any) -> Learner:
-    """Take a name, `module:Name`, `file.py:Name`, a Learner or any scikit-learn classifier.
+    """Take a name, `module:Name`, `file.py:Name`, a Learner or any scikit-learn estimator.
 
     A name may end in settings, as in `c45(confidence=0.1)`.
     """
@@ -62,6 +63,22 @@ def learner_name(wanted: Any, learner: Learner) -> str:
         short = name.rpartition(":")[2] if ":" in name else canonical_name(name)
         return f"{short}({shown})" if shown else short
     return registered_name(learner) or type(getattr(learner, "estimator", learner)).__name__
+
+
+def check_task(learner: Learner, schema: Schema) -> None:
+    if schema.task in learner.tasks:
+        return
+    name, target = learner_name(None, learner), repr(schema.target)
+    if schema.is_regression:
+        raise InputError(
+            f"{name} has no regression, and the target {target} is a number. Use tree, "
+            "forest-tree, linear, knn, mlp or a scikit-learn regressor. If the numbers are "
+            "classes, say --task classification."
+        )
+    raise InputError(
+        f"{name} is no classifier, and the target {target} is taken as classes. Use a classifier, "
+        "such as logistic. To predict a number, say --task regression."
+    )
 
 
 def _listed(wanted: Any) -> Iterable[Any]:

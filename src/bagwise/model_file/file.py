@@ -85,5 +85,5 @@ def _rebuild(manifest: dict[str, Any], arrays: dict[str, Array]) -> Ensemble:
             require(weights.min() >= 0 and 0 < weights.sum() < np.inf, f"{name!r} are not weights")
             found[name] = weights
     ensemble = Ensemble(**upgraded(Ensemble, found))
-    require(ensemble.metric, "its metric is unknown")
+    require(ensemble.metric.task == schema.task, "its metric is for another kind of target")
     return ensemble

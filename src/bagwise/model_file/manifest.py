@@ -43,7 +43,7 @@ def read_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
     """The fields of Ensemble that a manifest holds."""
     schema = _read(Schema, {k: v for k, v in manifest.items() if k in _annotations(Schema)})
     require(0 < schema.n_columns == len(set(schema.names)), "its columns are not distinct")
-    require(0 < schema.n_classes <= MAX_CLASSES, "there are no classes or too many")
+    require(schema.n_classes <= MAX_CLASSES, "there are too many classes")
     widths = (len(each.categories) for each in schema.columns if each.categories is not None)
     require(all(0 < n <= MAX_CATEGORIES for n in widths), "there are no categories or too many")
 
@@ -53,6 +53,7 @@ def read_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
     learner = native_learner(name, **upgraded(learner_type(name), settings))
     sampling = _read(Sampling, manifest["sampling"])
     recipe = Recipe(learner, sampling, manifest["scheme"], manifest["combine"])
+    recipe.check(schema)
 
     rest = {k: _read(kind, manifest[k], k) for k, kind in _other_fields().items() if k in manifest}
     if scoring := rest.get("scoring"):

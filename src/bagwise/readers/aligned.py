@@ -21,7 +21,7 @@ from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile, no_rows
 from bagwise.table.align import Mismatches, encode_columns
 from bagwise.table.convert import Values
 from bagwise.table.encode import group_codes
-from bagwise.table.labelled import class_codes, with_classes
+from bagwise.table.labelled import encode_target, with_target
 from bagwise.table.limits import check_size
 from bagwise.table.names import find_columns
 from bagwise.table.schema import Column, Schema
@@ -86,7 +86,10 @@ def read_labelled(
         texts.append(pd.DataFrame(typed, block.index, dtype=object))
         n_rows += len(block.index)
         check_size(n_rows, schema.n_columns)
-        codes = class_codes(schema, block.columns[target], block.index, missing)
+        truth = block.columns[target]
+        if schema.is_regression:
+            truth = convert.numbers(RawColumn(target, truth, block.index))
+        codes = encode_target(schema, truth, block.index, missing)
         parts.append(
             (values, codes, np.ones(len(codes)) if block.weights is None else block.weights)
         )
@@ -97,7 +100,7 @@ def read_labelled(
     if time:
         when = time_ranks(text[time].to_numpy(), time, text.index, convert.options.date_format)
         table = replace(table, times=when)
-    return with_classes(table, codes, weights)
+    return with_target(table, codes, weights)
 
 
 def _open(data: PathLike, schema: Schema, file_options: dict[str, Any]) -> Converter:
@@ -113,7 +116,7 @@ def _encoded(
     columns = dict(zip(names, schema.columns, strict=True))
     textual = [name for name, each in columns.items() if each.categories or each.is_date]
     mismatches = Mismatches()
-    step = max(1, BLOCK_VALUES // schema.n_classes)  # The probabilities must fit, too.
+    step = max(1, BLOCK_VALUES // schema.n_outputs)  # The probabilities must fit, too.
     blocks = convert.source.blocks({*kept, *textual})
     for block in blocks if kept else _with_blank_rows(blocks):
         for start in range(0, len(block.index), step):

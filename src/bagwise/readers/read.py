@@ -15,10 +15,11 @@ from bagwise.readers.options import FileOptions, find_all
 from bagwise.readers.raw_column import Converter, RawColumn
 from bagwise.readers.roles import read_columns
 from bagwise.readers.source import read_all_rows
-from bagwise.table.encode import checked_weights, declare_classes, declare_columns, group_codes
+from bagwise.table.encode import checked_weights, declare_columns, group_codes
 from bagwise.table.schema import Schema
 from bagwise.table.spelling import as_text
 from bagwise.table.table import Table
+from bagwise.table.target import declare_target
 
 _CLASSES_TO_DOUBT = 20
 _MOST_UNCOPIED_COLUMNS = 90  # pandas warns of a fragmented frame when it has many separate arrays.
@@ -128,7 +129,7 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
             f"The target {y.name!r} seems continuous: it has {spread}. Choose the class with "
             f"--target, or if these are classes, use --nominal {as_argument(str(y.name))}."
         )
-    codes, classes = declare_classes(y)
+    codes, classes = declare_target(y, None)
     columns, values = declare_columns(list(predictors), list(predictors.values()))
     if seldom_repeats and chosen.target is None and y.name not in chosen.nominal:
         warn(f"Took {y.name!r} as the class, although it has {spread}. Name another with --target.")

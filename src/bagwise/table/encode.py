@@ -21,15 +21,15 @@ from bagwise.table.convert import (
     matrix_numbers,
     to_list,
 )
-from bagwise.table.labels import MISSING, declare, spelt_twice
-from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES, check_size
-from bagwise.table.schema import Column, Label, Schema
+from bagwise.table.labels import MISSING, MIXED, declare, spelt_twice
+from bagwise.table.limits import MAX_CATEGORIES, check_size
+from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
+from bagwise.table.target import declare_target, is_known, target_name
 from bagwise.table.text_columns import check_nominal, text_key
 from bagwise.table.times import time_ranks
 
 _NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
-_MIXED = "mixes numbers and text: it has both {}. Convert it to one type, as with astype(str)."
 _DATE_OBJECTS = {"datetime", "datetime64", "date"}
 
 
@@ -42,8 +42,9 @@ def make_table(
     times: Any = None,
     encode: bool = True,
     used: Collection[str] = (),
+    task: str | None = None,
 ) -> Table:
-    """Encode training data and declare its schema. Rows with no class are dropped and counted.
+    """Encode training data and declare its schema. Rows with no target are dropped and counted.
 
     Without `encode` the values are left unread, for a scikit-learn member that takes `X` itself.
     """
@@ -54,7 +55,7 @@ def make_table(
     is_frame = isinstance(X, pd.DataFrame)
     named, names = is_frame and _has_names(X), column_names(X)
     target = per_row("y", y, X)
-    codes, classes = declare_classes(target)
+    codes, classes = declare_target(target, task)
     keys: dict[str, Floats] = {}
     if not encode:
         columns, values = tuple(map(Column, names)), np.empty((0, n_rows))
@@ -66,7 +67,7 @@ def make_table(
                 keys[name], arrays[at] = key, np.full(n_rows, np.nan)
         columns, values = declare_columns(names, arrays)
     table = Table(
-        Schema(columns, classes, _name(target), named),
+        Schema(columns, classes, target_name(target, task if classes else "regression"), named),
         values,
         codes,
         None if weights is None else checked_weights(per_row("sample_weight", weights, X)),
@@ -78,20 +79,21 @@ def make_table(
     table = without_unlabelled(table)
     if times is None:
         return table
-    when, rows = per_row("time", times, X), np.flatnonzero(codes != MISSING)
+    when, rows = per_row("time", times, X), np.flatnonzero(is_known(codes))
     name = "time" if when.name is None else str(when.name)
     ranks = time_ranks(array_of(when)[rows], name, pd.Index(rows + 1, name="row"))
     return replace(table, times=ranks)
 
 
 def without_unlabelled(table: Table) -> Table:
-    """Drop and count the rows with no class."""
-    labelled, name = np.flatnonzero(table.y != MISSING), table.schema.target
+    """Drop and count the rows with no class or number."""
+    labelled, name = np.flatnonzero(is_known(table.y)), table.schema.target
     if len(labelled) == 0:
         raise InputError(f"The target {name!r} is blank in every row.")
     if len(labelled) == table.n_rows:
         return table
-    warn(f"Dropped {counted(table.n_rows - len(labelled), 'row')} with no class in {name!r}.")
+    what = "value" if table.schema.is_regression else "class"
+    warn(f"Dropped {counted(table.n_rows - len(labelled), 'row')} with no {what} in {name!r}.")
     return table.take(labelled)
 
 
@@ -150,37 +152,6 @@ def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
     return index.is_unique and bool(index.isin(other).all())
 
 
-def _name(target: "pd.Series[Any]") -> str:
-    return "class" if target.name is None else str(target.name)
-
-
-def declare_classes(target: "pd.Series[Any]") -> tuple[Ints, tuple[Label, ...]]:
-    values, name = array_of(target), _name(target)
-    codes, classes = declare(values, name)
-    if twice := spelt_twice(classes):
-        raise InputError(f"The target {name!r} {_MIXED.format(twice)}")
-    fractions = [each for each in classes if isinstance(each, float) and not each.is_integer()]
-    if fractions and not isinstance(target.dtype, pd.CategoricalDtype):
-        raise InputError(
-            f"The target {name!r} is continuous: it holds numbers such as {fractions[0]:g}. "
-            "bagwise predicts classes; choose another target, cut this one into ranges or, if "
-            "these are classes, make it nominal (--nominal, or the category dtype)."
-        )
-    if len(classes) > MAX_CLASSES:
-        raise InputError(
-            f"The target {name!r} has {len(classes):,} classes, past the limit of "
-            f"{MAX_CLASSES:,}. Is it continuous, or an ID?"
-        )
-    held = values.categories if isinstance(values, pd.Categorical) else values
-    example = "" if isinstance(held.dtype, pd.StringDtype) else target.array[int(codes.argmax())]
-    if not isinstance(example, str) and str(example) in classes:
-        warn(
-            f"The classes of {name!r} are of type {type(example).__name__}, and will be predicted "
-            f"as text, such as {str(example)!r}."
-        )
-    return codes.astype(np.int32), classes
-
-
 def declare_columns(names: list[str], X: Any) -> tuple[tuple[Column, ...], Floats]:
     """Decide the types of a list of columns, or of a matrix, and encode the values."""
     if len(set(names)) < len(names):
@@ -218,7 +189,7 @@ def _declare_column(name: str, values: Values, out: Floats) -> Column:
     if not isinstance(values, pd.Categorical):
         check_nominal(name, categories, codes)
         if twice := spelt_twice(categories):
-            warn(f"Column {name!r} {_MIXED.format(twice)}")
+            warn(f"Column {name!r} {MIXED.format(twice)}")
     out[:] = codes
     out[codes == MISSING] = np.nan
     return Column(name, categories or None)
@@ -241,7 +212,7 @@ def group_codes(groups: "pd.Series[Any]") -> Ints:
     """Number the groups. A row with a blank group forms one of its own."""
     codes, labels = declare(array_of(groups), "groups")
     if twice := spelt_twice(labels):
-        warn(f"The column of groups {_MIXED.format(twice)}")
+        warn(f"The column of groups {MIXED.format(twice)}")
     alone = codes == MISSING
     codes[alone] = len(labels) + np.arange(alone.sum())
     return codes.astype(np.int32)

@@ -15,11 +15,11 @@ def assign_folds(table: Table, n_folds: int, seed: int, repeat: int = 0) -> Ints
     """Give each row the number of the fold that tests it. No fold is empty."""
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_FOLD_STREAM, repeat)))
     if table.groups is None:
-        return _assign(table.y, np.ones(table.n_rows), n_folds, rng, "row")
+        return _assign(table.strata, np.ones(table.n_rows), n_folds, rng, "row")
     _, first_row, group_of_row, sizes = np.unique(
         table.groups, return_index=True, return_inverse=True, return_counts=True
     )
-    return _assign(table.y[first_row], sizes, n_folds, rng, "group")[group_of_row]
+    return _assign(table.strata[first_row], sizes, n_folds, rng, "group")[group_of_row]
 
 
 def splits(folds: Ints) -> Iterator[tuple[Indices, Indices]]:

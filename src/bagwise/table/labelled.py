@@ -1,4 +1,4 @@
-"""New rows with their true classes, on which a model is scored."""
+"""New rows with their true classes or numbers, on which a model is scored."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bagwise.arrays import Ints
+from bagwise.arrays import Array
 from bagwise.errors import InputError, quoted
 from bagwise.table.align import align_rows
 from bagwise.table.convert import (
@@ -20,6 +20,7 @@ from bagwise.table.labels import UNSEEN, match
 from bagwise.table.schema import Schema
 from bagwise.table.spelling import as_text
 from bagwise.table.table import Table
+from bagwise.table.target import target_numbers
 from bagwise.table.times import time_ranks
 
 
@@ -35,13 +36,15 @@ def align_labelled(
 ) -> Table:
     """Encode rows to be scored, as `align_rows` does, with their true classes and weights."""
     if y is None:
-        raise InputError(f"Scoring needs each row's true class, {schema.target!r}. Pass it as y.")
+        raise InputError(
+            f"Scoring needs each row's true class or value, {schema.target!r}. Pass it as y."
+        )
     table = align_rows(schema, X, encode=encode)
     if table.n_rows == 0:
         raise InputError("The table has no rows.")
     X = as_rows(X)
     index = pd.RangeIndex(1, table.n_rows + 1, name="row")
-    codes = class_codes(schema, array_of(per_row("y", y, X)), index)
+    codes = encode_target(schema, array_of(per_row("y", y, X)), index)
     if weights is not None:
         weights = per_row("sample_weight", weights, X)
     if groups is not None:
@@ -49,13 +52,15 @@ def align_labelled(
     if times is not None:
         when = array_of(per_row("time", times, X))
         table = replace(table, times=time_ranks(when, "time", index))
-    return with_classes(table, codes, weights)
+    return with_target(table, codes, weights)
 
 
-def class_codes(
+def encode_target(
     schema: Schema, labels: Values, index: pd.Index, missing: Collection[str] = ("",)
-) -> Ints:
-    """Code true classes. An unknown one is refused: leaving its rows out would raise the score."""
+) -> Array:
+    """Encode true targets. An unknown class is refused: dropping its rows would raise the score."""
+    if schema.is_regression:
+        return target_numbers(labels, schema.target, index)
     codes = match(labels, schema.target, schema.classes, missing)
     if (codes == UNSEEN).any():
         row = int((codes == UNSEEN).argmax())
@@ -66,6 +71,6 @@ def class_codes(
     return codes.astype(np.int32)
 
 
-def with_classes(table: Table, codes: Ints, weights: Any) -> Table:
+def with_target(table: Table, codes: Array, weights: Any) -> Table:
     checked = None if weights is None else checked_weights(weights)
     return without_unlabelled(replace(table, y=codes, weights=checked))

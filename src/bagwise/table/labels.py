@@ -14,6 +14,7 @@ from bagwise.table.spelling import as_text, loosely, tidy
 
 MISSING = -1
 UNSEEN = -2
+MIXED = "mixes numbers and text: it has both {}. Convert it to one type, as with astype(str)."
 
 
 def declare(values: Values, name: str) -> tuple[Indices, tuple[Label, ...]]:

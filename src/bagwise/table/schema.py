@@ -32,7 +32,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Schema:
-    """The predictors, and the classes in declared order.
+    """The predictors, and the classes in declared order. A numeric target has no classes.
 
     `named` is false when the columns came from an array and are known by position only.
     `missing` holds the training file's own spellings of a missing value, which new files share.
@@ -58,6 +58,19 @@ class Schema:
     def n_classes(self) -> int:
         return len(self.classes)
 
+    @property
+    def n_outputs(self) -> int:
+        """The length of the last axis of a prediction."""
+        return len(self.classes) or 1
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
+
+    @property
+    def task(self) -> str:
+        return "classification" if self.classes else "regression"
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
@@ -77,7 +90,7 @@ class Schema:
     def sorted_classes(self) -> Indices:
         """The class codes in the sorted order of their labels, which is scikit-learn's."""
         return np.array(
-            sorted(range(self.n_classes), key=lambda code: label_order(self.classes[code]))
+            sorted(range(self.n_classes), key=lambda code: label_order(self.classes[code])), np.intp
         )
 
     @cached_property

@@ -15,7 +15,8 @@ class Table:
     """Rows encoded by a schema.
 
     `values` is (columns, rows), C-ordered and writable, with NaN for missing and codes for
-    categories. `y` holds class codes, and is empty in a table that is only to be predicted.
+    categories. `y` holds class codes or numbers, and is empty in a table that is only to be
+    predicted.
     `weights` are relative row weights and `groups` are codes of rows that belong together.
     `source` is the caller's own frame or array, which a foreign member gets in place of `values`.
     `times` order the rows in time, with ties; their scale means nothing.
@@ -25,7 +26,7 @@ class Table:
 
     schema: Schema
     values: Floats
-    y: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int32))
+    y: Array = field(default_factory=lambda: np.empty(0, dtype=np.int32))
     weights: Floats | None = None
     groups: Ints | None = None
     source: Any = None
@@ -36,6 +37,11 @@ class Table:
     @property
     def n_rows(self) -> int:
         return self.values.shape[1]
+
+    @property
+    def strata(self) -> Ints:
+        """The classes. All rows of a numeric target are of one stratum."""
+        return np.zeros(self.n_rows, dtype=np.int32) if self.schema.is_regression else self.y
 
     def without_source(self) -> Self:
         """Drop `source`, which native learners would copy for nothing, unless `values` is empty."""
@@ -66,8 +72,14 @@ class Table:
         return self.values[:, :: max(1, self.n_rows // about)]
 
     def class_totals(self) -> Floats:
-        """The weight of each class."""
-        return np.bincount(self.y, self.weights, self.schema.n_classes).astype(np.float64)
+        """The weight of each class, of which a numeric target has none."""
+        n_classes = self.schema.n_classes
+        return np.bincount(self.strata, self.weights, n_classes)[:n_classes].astype(np.float64)
+
+    def exact_predictions(self, rows: Array | slice = slice(None)) -> Floats:
+        """What a perfect model gives, as (rows, outputs): class indicators, or the number."""
+        y = self.y[rows]
+        return y[:, None] if self.schema.is_regression else np.eye(self.schema.n_classes)[y]
 
     def take(self, rows: Array | slice) -> Self:
         """The table of some rows, given as indices (never a mask) or a slice."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from bagwise.analysis.metrics import ERROR, Metric
+from bagwise.analysis.metrics import Metric
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import assemble
 from bagwise.ensemble.model import Ensemble
@@ -28,7 +28,7 @@ def cross_validate(
     wanted: Sequence[tuple[Recipe, range]],
     score: Callable[[Fitted], Result],
     *,
-    metric: Metric = ERROR,
+    metric: Metric | None = None,
     in_batches: bool = False,
     n_jobs: int | None = None,
 ) -> Iterator[Result]:

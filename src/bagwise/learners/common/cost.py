@@ -30,7 +30,7 @@ class TableSize(NamedTuple):
     def of(cls, schema: Schema, n_rows: int) -> "TableSize":
         arities = schema.arities
         counts = np.sum(arities == 0), np.sum(arities == 2), arities.sum(), arities.max()
-        return cls._make([n_rows, len(arities), *map(int, counts), schema.n_classes])
+        return cls._make([n_rows, len(arities), *map(int, counts), schema.n_outputs])
 
     @property
     def depth(self) -> float:

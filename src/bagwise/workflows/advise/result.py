@@ -14,7 +14,7 @@ from bagwise.workflows.review import Review
 from bagwise.workflows.setup import Setup
 
 if TYPE_CHECKING:
-    from bagwise.estimators.base import EnsembleClassifier
+    from bagwise.estimators.base import EnsembleEstimator
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +127,7 @@ class Advice(Result, Setup):
     final_fit: FinalFit = field(repr=False, compare=False)
 
     @cached_property
-    def model(self) -> "EnsembleClassifier":
+    def model(self) -> "EnsembleEstimator":
         """The recommended model, with the metric's decision rule. It is fitted on first use."""
         from bagwise.estimators.wrap import as_estimator
 

@@ -34,7 +34,7 @@ from bagwise.validation.resampling import Holdout
 from bagwise.workflows.shrink.distil import distil
 
 if TYPE_CHECKING:
-    from bagwise.estimators.base import EnsembleClassifier
+    from bagwise.estimators.base import EnsembleEstimator
 
 _MOST_PROBABILITIES = 30_000_000  # With more, a sample of the rows gives the curve.
 _FEW_ROWS = 200
@@ -80,7 +80,7 @@ class Shrunk(Result):
     output: PathLike | None = field(default=None, repr=False)
 
     @cached_property
-    def model(self) -> "EnsembleClassifier":
+    def model(self) -> "EnsembleEstimator":
         """The smaller model, as a fitted classifier."""
         from bagwise.estimators.wrap import as_estimator
 

@@ -1,0 +1,99 @@
+"""An interval for each prediction of a number, from the residuals of held-out rows.
+
+This is split conformal prediction with a normalised residual (Papadopoulos et al. 2008). The
+half-width is a quantile of the absolute residuals, each divided by its row's
+
+    scale = 1 − reliance + reliance · spread / typical spread
+
+where the spread is the standard deviation of the members' predictions. `reliance` is whichever
+gives the narrowest intervals on average; 0 gives all rows the same width.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bagwise import defaults
+from bagwise.arrays import Floats
+from bagwise.errors import InputError, check_fraction, counted
+
+_RELIANCES = (0.0, 0.3, 0.5, 0.7, 0.9)
+_LEVELS = 40
+_COMPARED = defaults.COVERAGE + np.linspace(-0.05, 0.05, 11)  # One quantile alone is too noisy.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intervals:
+    """`quantiles` are at coverages from 0 to the highest that `rows` residuals can show.
+
+    The residuals were those of so many `members`, whose variance was `disagreement` times the mean
+    squared error. The size law then gives the width for any other number of members.
+    """
+
+    rows: int
+    quantiles: tuple[float, ...]
+    reliance: float
+    typical_spread: float
+    members: float
+    disagreement: float
+    never_negative: bool
+
+    def __post_init__(self) -> None:
+        numbers = np.array([*self.quantiles, self.typical_spread, self.disagreement])
+        is_possible = np.isfinite(numbers).all() and numbers.min() >= 0 and 0 <= self.reliance < 1
+        if not (is_possible and len(self.quantiles) > 1 and min(self.rows, self.members) >= 1):
+            raise ValueError("the intervals are impossible")
+
+    def around(
+        self, predicted: Floats, spread: Floats, members: int, coverage: float
+    ) -> tuple[Floats, Floats]:
+        check_fraction("coverage", coverage, "0.9 for nine rows in ten")
+        if coverage > self.rows / (self.rows + 1):
+            raise InputError(
+                f"The intervals come from {counted(self.rows, 'held-out row')}, which is too few "
+                f"for a coverage of {coverage:g}."
+            )
+        steps = np.linspace(0, np.log(self.rows + 1), len(self.quantiles))
+        half = np.interp(-np.log1p(-coverage), steps, self.quantiles)
+        half *= np.sqrt(max(0.5, 1 + self.disagreement * (1 / members - 1 / self.members)))
+        half = half * _scales(spread, self.typical_spread, self.reliance * (members > 1))
+        low = predicted - half
+        return np.where(self.never_negative & (predicted >= 0), low.clip(0), low), predicted + half
+
+
+def fit_intervals(
+    y: Floats, predicted: Floats, spread: Floats, weights: Floats | None, members: float
+) -> Intervals:
+    """From held-out rows, each with the mean and the spread of so many members' predictions."""
+    weights = np.ones(len(y)) if weights is None else weights
+    errors, typical = np.abs(predicted - y), float(np.average(spread, weights=weights))
+
+    def quantiles(reliance: float, coverages: Floats) -> Floats:
+        scores = errors / _scales(spread, typical, reliance)
+        order = np.argsort(scores, kind="stable")
+        # A new row falls below the k-th of n scores with probability k / (n + 1).
+        ranks = weights[order].cumsum() / weights.sum() * len(y) / (len(y) + 1)
+        return np.interp(coverages, ranks, scores[order])
+
+    reliance = min(_RELIANCES, key=lambda each: quantiles(each, _COMPARED).mean())
+    variance, squared_error = np.average([spread**2, errors**2], axis=1, weights=weights)
+    stored = quantiles(reliance, 1 - np.geomspace(1, 1 / (len(y) + 1), _LEVELS))
+    return Intervals(
+        rows=len(y),
+        quantiles=tuple(float(f"{each:.4g}") for each in stored),
+        reliance=reliance,
+        typical_spread=typical,
+        members=float(members),
+        disagreement=float(variance / squared_error) if squared_error else 0.0,
+        never_negative=bool(y.min() >= 0),
+    )
+
+
+def spread_of(predictions: Floats) -> Floats:
+    """Of (members, rows) predictions, with NaN for a member that does not count."""
+    counts = np.count_nonzero(~np.isnan(predictions), axis=0)
+    return np.sqrt(np.nanvar(predictions, axis=0) * counts / np.maximum(counts - 1, 1))
+
+
+def _scales(spread: Floats, typical: float, reliance: float) -> Floats:
+    return 1 - reliance + reliance * (spread / typical if typical else np.ones(len(spread)))

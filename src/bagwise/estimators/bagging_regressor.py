@@ -1,0 +1,94 @@
+"""BaggingRegressor."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from bagwise import defaults
+from bagwise.analysis.metrics import R2
+from bagwise.arrays import Floats, Indices
+from bagwise.ensemble.grow import Size
+from bagwise.ensemble.out_of_bag import OutOfBag
+from bagwise.estimators.bagging import Bag
+from bagwise.estimators.base import EnsembleRegressor
+
+
+class BaggingRegressor(Bag, EnsembleRegressor):
+    """Many models of a number, each fitted to a random sample of the rows, that are averaged.
+
+    It replaces scikit-learn's class of this name for one target, and differs from that as
+    `BaggingClassifier` does. `predict_interval` gives each row an interval, from the residuals of
+    out-of-bag rows. The parameters and attributes that are not listed are the classifier's.
+
+    Parameters
+    ----------
+    estimator : str or regressor, default="tree"
+        "tree", "forest-tree", "linear", "knn", "mlp", or any scikit-learn regressor or pipeline.
+    within : float, default=0.01
+        `n_estimators="auto"` stops where the RMSE is this share above that of ever more members.
+
+    Attributes
+    ----------
+    oob_prediction_ : ndarray
+        Each row's prediction by the members that left it out, or NaN if none did.
+    oob_score_ : float
+        The R² of those predictions.
+    oob_curve_ : ndarray
+        `oob_curve_[m - 1]` estimates the RMSE of m members.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> bag = bagwise.BaggingRegressor("linear", random_state=0).fit(X[::2], y[::2])
+    >>> low, high = bag.predict_interval(X[1::2], coverage=0.9)
+    >>> bool(0.85 < ((low <= y[1::2]) & (y[1::2] <= high)).mean() < 0.97)
+    True
+    """
+
+    combine = defaults.COMBINE
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        n_estimators: Size = 10,
+        *,
+        max_samples: float | None = None,
+        max_features: float = 1.0,
+        bootstrap: bool = True,
+        bootstrap_features: bool = False,
+        oob_score: bool = False,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+        scheme: str = defaults.SCHEME,
+        within: float = defaults.NUMERIC_WITHIN,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.max_samples = max_samples
+        self.max_features = max_features
+        self.bootstrap = bootstrap
+        self.bootstrap_features = bootstrap_features
+        self.oob_score = oob_score
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        self.scheme = scheme
+        self.within = within
+
+    def staged_predict(self, X: Any) -> Iterator[Floats]:
+        """Yield `predict` for the first 1, 2, ... members."""
+        return (each[:, 0] for each in self._fitted().staged_proba(self._rows(X)))
+
+    def _keep_out_of_bag(self, out_of_bag: OutOfBag, rows: Indices | slice, n_given: int) -> None:
+        predicted = out_of_bag.proba()
+        self.oob_prediction_ = np.full(n_given, np.nan)
+        self.oob_prediction_[rows] = predicted[:, 0]
+        covered = np.flatnonzero(~np.isnan(predicted[:, 0]))
+        table = out_of_bag.table.take(covered)
+        self.oob_score_ = R2.score(predicted[covered], table.y, table.weights)

@@ -1,0 +1,96 @@
+"""Whether a target is classes or a number, and its values as either."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bagwise.arrays import Array, Bools, Floats, Ints
+from bagwise.errors import InputError, check_choice, warn
+from bagwise.table.convert import Values, array_of, column_numbers
+from bagwise.table.labels import MISSING, MIXED, declare, spelt_twice
+from bagwise.table.limits import MAX_CLASSES, MAX_TARGET
+from bagwise.table.schema import Column, Label
+
+TASKS = ("auto", "classification", "regression")
+
+_FEW_VALUES = 20
+_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal"}
+
+
+def declare_target(target: "pd.Series[Any]", task: str | None) -> tuple[Array, tuple[Label, ...]]:
+    """Each row's class code with the classes, or its number with no classes.
+
+    Without a `task`, the target is classes and fractions are refused, as classifiers do.
+    """
+    values, name = array_of(target), target_name(target, task)
+    if task is not None:
+        check_choice("task", task, TASKS)
+    if task == "regression" or (task == "auto" and is_quantity(values)):
+        return target_numbers(values, name), ()
+    return _declare_classes(target, name, allows_fractions=task is not None)
+
+
+def target_name(target: "pd.Series[Any]", task: str | None) -> str:
+    if target.name is not None:
+        return str(target.name)
+    return "target" if task == "regression" else "class"
+
+
+def is_quantity(values: Values) -> bool:
+    """Whether these are fractions, or whole numbers that repeat too seldom to be classes."""
+    if isinstance(values, pd.Categorical) or pd.api.types.infer_dtype(values) not in _NUMBERS:
+        return False
+    numbers = column_numbers(values, Column("")).astype(np.float64)
+    known = numbers[np.isfinite(numbers)]
+    most = min(MAX_CLASSES, max(_FEW_VALUES, len(known) / 5))
+    return bool((known % 1).any()) or len(np.unique(known)) > most
+
+
+def target_numbers(values: Values, name: str, index: "pd.Index[Any] | None" = None) -> Floats:
+    """With NaN for a blank. `index` numbers the rows for messages."""
+    if values.dtype.kind in "mM":
+        raise InputError(f"The target {name!r} holds dates or durations. Convert it to numbers.")
+    numbers = np.array(column_numbers(values, Column(name)), dtype=np.float64)
+    for row in np.flatnonzero(np.abs(numbers) > MAX_TARGET)[:1]:
+        where = f"row {row + 1}" if index is None else f"{index.name} {index[row]}"
+        fault = "infinite" if np.isinf(numbers[row]) else f"past the limit of {MAX_TARGET:g}"
+        raise InputError(
+            f"The target {name!r}, {where}: the value is {fault} ({numbers[row]:g}). "
+            "Correct it, or leave it blank to drop the row."
+        )
+    return numbers
+
+
+def is_known(y: Array) -> Bools:
+    """Which rows have a class or a number."""
+    return ~np.isnan(y) if y.dtype.kind == "f" else y != MISSING
+
+
+def _declare_classes(
+    target: "pd.Series[Any]", name: str, allows_fractions: bool
+) -> tuple[Ints, tuple[Label, ...]]:
+    values = array_of(target)
+    codes, classes = declare(values, name)
+    if twice := spelt_twice(classes):
+        raise InputError(f"The target {name!r} {MIXED.format(twice)}")
+    fractions = [each for each in classes if isinstance(each, float) and not each.is_integer()]
+    if fractions and not (allows_fractions or isinstance(values, pd.Categorical)):
+        raise InputError(
+            f"The target {name!r} is continuous: it holds numbers such as {fractions[0]:g}. "
+            "To predict a number, use BaggingRegressor. If these are classes, give the target "
+            "the category dtype."
+        )
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"The target {name!r} has {len(classes):,} classes, past the limit of "
+            f"{MAX_CLASSES:,}. Is it continuous, or an ID?"
+        )
+    held = values.categories if isinstance(values, pd.Categorical) else values
+    example = "" if isinstance(held.dtype, pd.StringDtype) else target.array[int(codes.argmax())]
+    if not isinstance(example, str) and str(example) in classes:
+        warn(
+            f"The classes of {name!r} are of type {type(example).__name__}, and will be predicted "
+            f"as text, such as {str(example)!r}."
+        )
+    return codes.astype(np.int32), classes
