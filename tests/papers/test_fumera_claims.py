@@ -6,7 +6,7 @@ import pytest
 from bagwise.papers.exponent import exponent_of, fit_with_limit
 from bagwise.papers.fumera.cell import SCHEMES
 from bagwise.papers.fumera.claims import RULES
-from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Curves, Series
+from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Series
 from bagwise.papers.fumera.protocol import PAPER_NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore:An input array is constant")
@@ -53,8 +53,12 @@ SMALL |= {Series("tree", scheme): on_all(curve(limit=0.06)) for scheme in SCHEME
 LARGE = {TREES: curve(), NETWORKS: curve(reduction=0.01, single=0.09)}
 
 
+def joined(small, large):
+    return {s: small.get(s, {}) | ({"CoverType": large[s]} if s in large else {}) for s in SMALL}
+
+
 def mark(words, small=None, large=None):
-    claims = RULES.check(Curves(SMALL | (small or {}), LARGE | (large or {})))
+    claims = RULES.check(joined(SMALL | (small or {}), LARGE | (large or {})))
     [claim] = [each for each in claims if words in each.statement]
     return claim.mark
 
@@ -95,7 +99,7 @@ BREAKING = [
 
 
 def test_results_like_the_papers_reproduce_every_claim():
-    assert [c for c in RULES.check(Curves(SMALL, LARGE)) if c.mark != "reproduced"] == []
+    assert [c for c in RULES.check(joined(SMALL, LARGE)) if c.mark != "reproduced"] == []
 
 
 @pytest.mark.parametrize(("words", "small", "large"), BREAKING, ids=[each[0] for each in BREAKING])
@@ -104,7 +108,7 @@ def test_a_rule_fails_what_breaks_its_claim(words, small, large):
 
 
 def test_every_claim_has_results_that_break_it():
-    claims = RULES.check(Curves({}, {}))
+    claims = RULES.check(joined({}, {}))
     assert all(any(words in each.statement for words, *_ in BREAKING) for each in claims)
 
 
@@ -156,6 +160,6 @@ def test_the_law_is_anchored_at_the_first_and_the_last_size():
 
 
 def test_claims_without_their_data_are_listed_as_not_tested():
-    for curves, has_large in [(Curves(SMALL, {}), False), (Curves({}, LARGE), True)]:
+    for curves, has_large in [(joined(SMALL, {}), False), (joined({}, LARGE), True)]:
         for each in RULES.check(curves):
             assert (each.mark == "not tested") == (("CoverType" in each.statement) != has_large)

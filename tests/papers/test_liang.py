@@ -8,7 +8,8 @@ import pytest
 from bagwise import InputError, reproduce
 from bagwise.papers.liang import protocol
 from bagwise.papers.liang.claims import check_claims
-from bagwise.papers.liang.page import make_page
+from bagwise.papers.liang.page import evidence
+from bagwise.report.document import Grid, Plot, blocks
 from bagwise.workflows.study.summary import summarize
 from tests.workflows.study.studies import AS_IN_THE_PAPER, made_up_results
 
@@ -86,17 +87,12 @@ def test_a_significant_loss_is_no_win():
 
 
 def test_the_report_holds_their_figures_and_their_table():
-    summary = summarize(made_up_results(sets=20))
-    report = make_page(summary, False, [])
-    sections = {each.title.partition(":")[0]: each for each in report.sections}
-    assert all(sections[f"Their Figure {number}"].figure for number in (2, 3, 4))
-    assert len(sections["Their Definition 2, taken literally"].grid.rows) == 12
-    assert [row[-1] for row in sections["Their Table 1"].grid.rows[:3]] == [
-        "0.555",
-        "0.110",
-        "0.001",
-    ]
-    assert report.tables["learners"].set_index("name").bagged_mean_rank["stump"] == 12
+    shown = list(blocks(evidence(summarize(made_up_results(sets=20))), "page"))
+    figures = {each.name for each in shown if isinstance(each, Plot)}
+    assert {"robustness-by-bias", "gains", "ranks"} <= figures
+    tables = {each.name: each for each in shown if isinstance(each, Grid)}
+    assert len(tables["wilcoxon"].rows) == 12
+    assert "0.555" in shown[shown.index(tables["wilcoxon"]) + 1].text
 
 
 def test_cells_computed_ahead_are_reused_and_no_claim_is_marked_on_them(tmp_path, run_cli):
@@ -129,7 +125,6 @@ def test_cells_computed_ahead_are_reused_and_no_claim_is_marked_on_them(tmp_path
         ("liang", {"repeats": 0}, "repeats must be a whole number"),
         ("liang", {"learners": "tree"}, "no learner 'tree'"),
         ("theory", {"data": "."}, "takes no data"),
-        ("fumera", {"data": "."}, "takes no --data"),
     ],
 )
 def test_an_option_that_does_not_fit_the_paper_is_refused(tmp_path, paper, options, message):
@@ -151,7 +146,6 @@ def test_the_protocol_says_which_sets_were_cut_or_left_out(tmp_path, reference, 
             costly_repeats=1,
         )
     assert run.protocol[0].startswith("3 of our 48")
-    assert (
-        "2 repeats of stratified 10-fold cross-validation, but 1 repeat on zoo" in run.protocol[2]
-    )
+    assert "2 repeats of stratified 10-fold" in run.protocol[1]
+    assert "zoo has only 1 repeat" in run.protocol[1]
     assert sum("is left out" in warning for warning in run.warnings) == 45

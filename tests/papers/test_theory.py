@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from bagwise.papers.jobs import Run
 from bagwise.papers.theory import problem, protocol
 from bagwise.papers.theory.claims import RULES
-from bagwise.tasks import no_progress
 
 X = problem.GRID.values[0]
 M = np.array(protocol.SIZES, dtype=float)
@@ -20,7 +20,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def learners(folder):
-    return protocol.run(folder, protocol.QUICK_TRAINING_SETS, 0, None, no_progress)
+    return protocol.simulate(Run(folder), 20)
 
 
 @pytest.mark.parametrize("shift", [0, 0.033, -0.5])

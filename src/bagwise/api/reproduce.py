@@ -1,25 +1,20 @@
 """`reproduce`: a paper's experiment again, with its claims beside our measurements."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from bagwise import defaults
 from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, check_choice, warn
-from bagwise.files import PathLike, write_text
-from bagwise.papers.claims import Claim
-from bagwise.papers.report import claim_text, write_report
-from bagwise.report.render import text
-from bagwise.report.render.page import embedded
+from bagwise.files import PathLike
+from bagwise.papers.jobs import Run
+from bagwise.papers.reproduction import Reproduction, write_files
+from bagwise.report.render.text import listed
 from bagwise.report.study.sentences import failure_text
 from bagwise.tasks import Progress
-from bagwise.workflows.study.results import Failure
 
 # Each package in papers/, with the options that are its own.
 _PAPERS = {
@@ -27,66 +22,6 @@ _PAPERS = {
     "fumera": ("data", "cut"),
     "liang": ("data", "repeats", "costly_repeats", "learners", "scheduler"),
 }
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Reproduction:
-    """The result of `reproduce`. Printing it gives what the command prints.
-
-    Attributes
-    ----------
-    paper : str
-        The citation.
-    protocol, warnings : list of str
-        Exactly what ran, and what limits the marks.
-    claims : list of named tuples
-        The paper's `statement`, what we `measured`, the `rule`, and the `mark`: "reproduced",
-        "partly", "not reproduced" or "not tested".
-    report : Path
-        The page that was written, with the figures.
-    failures : list of named tuples
-        Cells of Liang et al.'s study that raised, as in `run_study`.
-    """
-
-    paper: str
-    protocol: list[str]
-    warnings: list[str]
-    claims: list[Claim]
-    report: Path
-    failures: list[Failure]
-    _tables: dict[str, pd.DataFrame]
-    _html: str
-
-    def to_dict(self) -> dict[str, Any]:
-        """The result as plain values, as `--json` prints it."""
-        return {
-            "paper": self.paper,
-            "protocol": list(self.protocol),
-            "warnings": list(self.warnings),
-            "claims": [claim._asdict() for claim in self.claims],
-        }
-
-    def to_frame(self, table: str = "claims") -> pd.DataFrame:
-        """A row for each claim, or one of the folder's CSV files by name, such as "learners"."""
-        check_choice("table", table, ["claims", *self._tables])
-        return pd.DataFrame(self.claims) if table == "claims" else self._tables[table].copy()
-
-    def to_html(self, path: PathLike | None = None) -> str:
-        """The self-contained report, which is also written to `path` if one is given."""
-        if path is not None:
-            write_text(path, self._html)
-        return self._html
-
-    def __repr__(self) -> str:
-        return text.sections(
-            text.paragraph(self.paper),
-            text.bullets([*self.warnings, *self.protocol]),
-            *map(claim_text, self.claims),
-            f"Figures and rules: {text.escape_controls(self.report)}",
-        )
-
-    def _repr_html_(self) -> str:
-        return embedded(self._html)
 
 
 def reproduce(
@@ -158,21 +93,13 @@ def reproduce(
     }
     given = {name: value for name, value in options.items() if value is not None}
     if foreign := [name for name in given if name not in _PAPERS[paper]]:
-        raise InputError(f"The reproduction {paper!r} takes no {text.listed(foreign)}.")
-    folder, seed = Path(out), as_seed(random_state)
-    package = import_module(f"bagwise.papers.{paper}")
+        raise InputError(f"The reproduction {paper!r} takes no {listed(foreign)}.")
+    if quick and data is not None:
+        warn("--quick runs on the built-in sets, so --data is not read.")
+    page = import_module(f"bagwise.papers.{paper}.page")
     with reporting(progress) as tell:
-        claims, page = package.reproduce(folder, quick, seed, n_jobs, tell, **given)
-    html = write_report(page, claims, folder)
-    if page.failures:
-        warn(failure_text(list(page.failures)))
-    return Reproduction(
-        page.paper,
-        page.protocol,
-        page.warnings,
-        claims,
-        folder / "report.html",
-        list(page.failures),
-        _tables=dict(page.tables),
-        _html=html,
-    )
+        result = page.reproduce(Run(Path(out), quick, as_seed(random_state), n_jobs, tell), **given)
+    write_files(result)
+    if result.failures:
+        warn(failure_text(result.failures))
+    return result

@@ -1,5 +1,5 @@
 """The papers' experiments, one package each.
 
-A package's `reproduce` joins its parts: `protocol` runs the experiment, `claims` marks the
-paper's claims against the results, and `page` and `figures` show them.
+In each, `protocol` runs the experiment and `claims` marks the paper's claims against the results.
+`page.reproduce` calls both, and adds the figures and tables.
 """

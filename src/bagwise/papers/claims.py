@@ -22,7 +22,7 @@ class NotTested(Exception):
     """The run lacks the results that a claim is about. The message says which."""
 
 
-class Rules(Generic[Results]):
+class ClaimRules(Generic[Results]):
     """A paper's claims, in the order in which they are added."""
 
     def __init__(self) -> None:

@@ -1,13 +1,13 @@
 """Running a reproduction's jobs to the end, in a folder from which they can resume."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from bagwise.errors import InputError, counted
-from bagwise.files import PathLike
-from bagwise.tasks import Progress
+from bagwise.tasks import Progress, no_progress
 from bagwise.workflows.study.folder import open_store
 from bagwise.workflows.study.jobs import Job
 from bagwise.workflows.study.runner import run_jobs
@@ -16,13 +16,21 @@ from bagwise.workflows.study.store import Arrays
 Name = TypeVar("Name")
 
 
-def stacked_results(
-    jobs: Mapping[Name, Sequence[Job]], out: PathLike, n_jobs: int | None, progress: Progress
-) -> dict[Name, Arrays]:
+class Run(NamedTuple):
+    """The options that every reproduction takes."""
+
+    out: Path
+    quick: bool = False
+    seed: int = 0
+    n_jobs: int | None = None
+    progress: Progress = no_progress
+
+
+def stacked_results(jobs: Mapping[Name, Sequence[Job]], run: Run) -> dict[Name, Arrays]:
     """For each name, the arrays of its jobs, stacked along a new first axis."""
     flat = [job for alike in jobs.values() for job in alike]
-    with open_store(out, write=True) as store:
-        tally = run_jobs(store, lambda: flat, n_jobs=n_jobs, progress=progress)
+    with open_store(run.out, write=True) as store:
+        tally = run_jobs(store, lambda: flat, n_jobs=run.n_jobs, progress=run.progress)
         if tally.failed:
             raise InputError(
                 f"{counted(tally.failed, 'cell')} failed, the first with {tally.first_error}. "

@@ -21,6 +21,7 @@ DOCUMENTS = {
     "ExportedFile": "bagwise.report.model.files:export_document",
     "Comparison": "bagwise.report.compare.document:comparison_document",
     "Study": "bagwise.report.study.document:study_document",
+    "Reproduction": "bagwise.papers.reproduction:reproduction_document",
 }
 
 

@@ -16,8 +16,13 @@ def member_blocks(model: Ensemble, table: Table) -> Iterator[tuple[slice, Floats
     for rows, proba in model.members.proba_blocks(table):
         if not np.isfinite(proba).all():
             raise ValueError("The learner gave NaN as a probability.")
-        parts = as_votes(proba) if model.votes else proba
-        yield rows, parts if model.member_weights is None else parts * model.weights[:, None, None]
+        yield rows, combined_parts(proba, model.votes, model.member_weights)
+
+
+def combined_parts(proba: Floats, vote: bool, weights: Floats | None) -> Floats:
+    """The members' probabilities as a combining rule adds them up."""
+    parts = as_votes(proba) if vote else proba
+    return parts if weights is None else parts * weights[:, None, None]
 
 
 def member_predictions(model: Ensemble, table: Table, compact: bool = False) -> Singles:

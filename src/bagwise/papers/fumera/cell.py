@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.analysis.combine import as_votes
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
-from bagwise.ensemble.out_of_bag import member_weights, predict_out_of_bag
+from bagwise.ensemble.grow import assemble
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.out_of_bag import predict_out_of_bag
 from bagwise.ensemble.sampling import Sampling, derived_seed
 from bagwise.ensemble.schemes import Recipe, single_recipe
-from bagwise.learners.members import Members
 from bagwise.learners.mlp import MlpLearner
 from bagwise.learners.protocol import Learner
 from bagwise.learners.tree.settings import TreeLearner
 from bagwise.table.table import Table
+from bagwise.validation.predictions import combined_parts
 from bagwise.workflows.study.store import Arrays
 
 VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.
@@ -47,16 +48,16 @@ def measure(table: Table, cell: Cell) -> Arrays:
     if isinstance(learner, MlpLearner):
         learner = _with_best_width(learner, train, cell)
         result["hidden_units"] = np.array(learner.hidden_units)
-    single = Trainer(single_recipe(learner), train, seed).fit(range(1))
-    result["single"] = errors_by_size(single, test, ("average",))[0, 0]
+    trainer = Trainer(single_recipe(learner), train, seed)
+    result["single"] = np.mean(assemble(trainer, trainer.fit(range(1))).predict(test) != test.y)
 
-    trainer = Trainer(_recipe(learner, cell.scheme, train.schema.n_columns), train, seed)
+    recipe = _recipe(learner, cell.scheme, train.schema.n_columns)
+    trainer = Trainer(replace(recipe, combine=cell.rules[-1]), train, seed)  # "weighted" is last.
     curves = []
     for first in range(0, cell.ensembles * MEMBERS, MEMBERS):
         numbers = range(first, first + MEMBERS)
-        members = trainer.fit(numbers)
-        weights = member_weights(trainer, members, numbers) if "weighted" in cell.rules else None
-        curves.append(errors_by_size(members, test, cell.rules, weights))
+        model = assemble(trainer, trainer.fit(numbers), numbers)
+        curves.append(errors_by_size(model, test, cell.rules))
     return result | dict(zip(cell.rules, np.stack(curves, axis=1), strict=True))
 
 
@@ -69,16 +70,13 @@ def split(table: Table, cell: Cell) -> tuple[Table, Table]:
     return table.take(np.sort(train)), table.take(test)
 
 
-def errors_by_size(
-    members: Members, test: Table, rules: tuple[str, ...], weights: Floats | None = None
-) -> Floats:
+def errors_by_size(model: Ensemble, test: Table, rules: tuple[str, ...]) -> Floats:
     """The error of the first 1, 2, ... members, as (rules, members). Each row is predicted once."""
-    mistakes = np.zeros((len(rules), len(members)))
-    for rows, proba in members.proba_blocks(test):
+    mistakes = np.zeros((len(rules), len(model)))
+    for rows, proba in model.members.proba_blocks(test):
         for counts, rule in zip(mistakes, rules, strict=True):
-            totals = as_votes(proba) if rule == "vote" else proba.copy()
-            if rule == "weighted" and weights is not None:
-                totals *= weights[:, None, None]
+            weights = model.member_weights if rule == "weighted" else None
+            totals = combined_parts(proba, rule == "vote", weights).copy()
             for member in range(1, len(totals)):  # Several times quicker than cumsum.
                 totals[member] += totals[member - 1]
             counts += (totals.argmax(axis=2) != test.y[rows]).sum(axis=1)
@@ -86,7 +84,7 @@ def errors_by_size(
 
 
 def _recipe(learner: Learner, scheme: str, n_columns: int) -> Recipe:
-    """The experiment's own schemes, which stay as they are when the product's change."""
+    """The published schemes, defined here so that a change to bagwise's own cannot alter them."""
     sampling = Sampling(bootstrap=scheme in ("bagging", "forest"))
     if scheme == "subspace":  # Ho (1998)
         sampling = replace(sampling, max_features=(n_columns + 1) // 2)
@@ -94,12 +92,11 @@ def _recipe(learner: Learner, scheme: str, n_columns: int) -> Recipe:
         learner = replace(learner, n_best_splits=20)
     elif scheme == "forest" and isinstance(learner, TreeLearner):  # Breiman (2001)
         learner = replace(learner, max_features="sqrt")
-    # Members are weighted by their out-of-bag error, whichever rules then use them.
-    return Recipe(learner, sampling, combine="weighted")
+    return Recipe(learner, sampling)
 
 
 def _with_best_width(network: MlpLearner, train: Table, cell: Cell) -> MlpLearner:
-    """The width whose bootstrap members err least on the training rows that they did not draw."""
+    """Choose the number of hidden units by the out-of-bag error of a few trial networks."""
 
     def error(candidate: MlpLearner) -> float:
         trainer = Trainer(Recipe(candidate), train, derived_seed(cell.seed, _TRIAL))

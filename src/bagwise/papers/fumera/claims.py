@@ -7,11 +7,11 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from bagwise.analysis.paired_tests import wilcoxon
-from bagwise.papers.claims import Finding, NotTested, Rules, mark
+from bagwise.papers.claims import ClaimRules, Finding, NotTested, mark
 from bagwise.papers.fumera.cell import SCHEMES
-from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Curves, Series
+from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Curves, Series, small_sets
 
-RULES = Rules[Curves]()
+RULES = ClaimRules[Curves]()
 # The shares of the sets that give "reproduced" and "partly". 0.7 is the paper's 14 of 20.
 _EVERY, _MOST = (1, 0.75), (0.7, 0.5)
 _ON_MOST = "On 70% of the sets; partly on half."
@@ -243,15 +243,15 @@ def _weights_do_not_help(curves: Curves) -> Finding:
 
 
 def _small(curves: Curves, series: Series, *needed: str) -> dict[str, Curve]:
-    if series not in curves.small or not set(needed) <= curves.small[series].keys():
+    if not (sets := small_sets(curves, series)) or not set(needed) <= sets.keys():
         raise NotTested(_LACKING)
-    return curves.small[series]
+    return sets
 
 
 def _large(curves: Curves, series: Series) -> Curve:
-    if series not in curves.large:
+    if "CoverType" not in curves.get(series, {}):
         raise NotTested(_LACKING)
-    return curves.large[series]
+    return curves[series]["CoverType"]
 
 
 def _count(

@@ -44,7 +44,7 @@ class Curve:
 
     @property
     def exponent_from_two(self) -> float:
-        """Two confident members tie where they disagree, so the first step is often the odd one."""
+        """Leaves out m = 1, since two members with 0/1 probabilities tie when they disagree."""
         return fit_with_limit(self.errors, first=2)
 
     @property
@@ -93,9 +93,8 @@ class Curve:
         return float(np.abs(self.errors - self.law)[beyond:].max())
 
 
-@dataclass(frozen=True)
-class Curves:
-    """Every series on every small set, and the bagged ones on the large set if it was run."""
+Curves = dict[Series, dict[str, Curve]]  # By the paper's name for the data set.
 
-    small: dict[Series, dict[str, Curve]]
-    large: dict[Series, Curve]
+
+def small_sets(curves: Curves, series: Series) -> dict[str, Curve]:
+    return {name: each for name, each in curves.get(series, {}).items() if name != "CoverType"}

@@ -14,10 +14,9 @@ from bagwise.learners.registry import native_learner
 from bagwise.papers.datasets import load_sets
 from bagwise.papers.fumera.cell import MEMBERS, SCHEMES, VERSION, Cell, measure
 from bagwise.papers.fumera.curves import Curve, Curves, Series
-from bagwise.papers.jobs import stacked_results
+from bagwise.papers.jobs import Run, stacked_results
 from bagwise.readers.read import read_table
 from bagwise.table.table import Table
-from bagwise.tasks import Progress
 from bagwise.workflows.study.jobs import Job
 from bagwise.workflows.study.keys import digest, learner_key, table_key
 from bagwise.workflows.study.store import Arrays
@@ -83,15 +82,13 @@ class Protocol:
 QUICK = Protocol(QUICK_SETS, built_in=True, repeats=FEW, epochs=50)
 
 
-def run(
-    protocol: Protocol, out: PathLike, data: PathLike | None, n_jobs: int | None, progress: Progress
-) -> tuple[Curves, list[str]]:
+def run_protocol(protocol: Protocol, run: Run, data: PathLike | None) -> tuple[Curves, list[str]]:
     """The curves, and a warning for each data set that was left out or split otherwise."""
     warnings: list[str] = []
     if protocol.built_in:
         tables = {name: read_table(name) for name in protocol.names}
     else:
-        tables, warnings = load_sets(protocol.names, data, progress)
+        tables, warnings = load_sets(protocol.names, data, run.progress)
     for name in ORIGINAL_SPLITS:
         if name in tables and not original_train_rows(name, tables[name]):
             warnings.append(
@@ -99,15 +96,12 @@ def run(
                 "where the paper keeps its test part."
             )
             warn(warnings[-1])
-    results = stacked_results(dict(_jobs(protocol, tables)), out, n_jobs, progress)
-    curves = Curves({}, {})
+    results = stacked_results(dict(_jobs(protocol, tables)), run)
+    curves: Curves = {}
     for (name, series), arrays in results.items():
         for rule in _rules(name, series):
-            combined, curve = series._replace(rule=rule), _curve(arrays, rule)
-            if name == LARGE:
-                curves.large[combined] = curve
-            else:
-                curves.small.setdefault(combined, {})[PAPER_NAMES.get(name, name)] = curve
+            sets = curves.setdefault(series._replace(rule=rule), {})
+            sets[PAPER_NAMES.get(name, name)] = _curve(arrays, rule)
     return curves, warnings
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.learners.registry import TWELVE
-from bagwise.papers.claims import Claim, Finding, Rules, mark
+from bagwise.papers.claims import Claim, ClaimRules, Finding, mark
 from bagwise.papers.liang.protocol import literal_stability
 from bagwise.workflows.study.study import Study
 from bagwise.workflows.study.summary import ALPHA
@@ -22,10 +22,10 @@ Values = dict[str, float]  # By learner.
 class Evidence:
     """A value for each learner, for each of the things that the claims speak of."""
 
-    def __init__(self, summary: Study) -> None:
-        assert summary.ranks is not None
-        learners = summary.learners
-        self.bags = summary.ranks.bagged
+    def __init__(self, study: Study) -> None:
+        assert study.ranks is not None
+        learners = study.learners
+        self.bags = study.ranks.bagged
         self.p = {each.name: each.wilcoxon_p for each in learners}
         self.helped = {e.name for e in learners if e.wilcoxon_p < ALPHA and e.bagging_leads}
         self.gain = {each.name: 100 * each.gain for each in learners}
@@ -33,20 +33,18 @@ class Evidence:
             "bias": {each.name: each.robustness_by_bias for each in learners},
             "error": {each.name: each.robustness_by_error for each in learners},
             "variance": {each.name: each.stability for each in learners},
-            "the variance of the error rate": literal_stability(summary),
+            "the variance of the error rate": literal_stability(study),
             "bagged": self.bags.mean_ranks,
         }
 
 
-RULES = Rules[Evidence]()
+RULES = ClaimRules[Evidence]()
 
 
-def check_claims(summary: Study) -> list[Claim]:
-    complete = {each.name for each in summary.learners} == set(
-        TWELVE
-    ) and not summary.results.partial
-    if complete and summary.ranks is not None and not math.isnan(summary.learners[0].bias):
-        return RULES.check(Evidence(summary))
+def check_claims(study: Study) -> list[Claim]:
+    complete = {each.name for each in study.learners} == set(TWELVE) and not study.partial
+    if complete and study.ranks is not None and not math.isnan(study.learners[0].bias):
+        return RULES.check(Evidence(study))
     return RULES.not_tested(
         "It takes all twelve learners, finished on several data sets, and two repeats."
     )
@@ -220,7 +218,7 @@ def _robustness_predicts(evidence: Evidence) -> Finding:
     "two of them do.",
 )
 def _needs_both(evidence: Evidence) -> Finding:
-    # That both terms predict the error is arithmetic, since they add up to it. Needing both is not.
+    # Bias and variance add up to the error, so a correlation with it would show nothing.
     bias, variance = (_places(evidence.ranks[by]) for by in ("bias", "variance"))
     best = list(evidence.ranks["bagged"])[:3]
     places = ", ".join(f"{name} ({bias[name]} and {variance[name]})" for name in best)

@@ -1,110 +1,81 @@
 """The report of the reproduction of Liang, Zhu and Zhang."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bagwise.errors import counted
 from bagwise.papers.datasets import LIANG_SETS
-from bagwise.papers.liang.figures import stability_readings
-from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS, literal_stability
-from bagwise.papers.report import LIANG_2011, Page, Section
-from bagwise.report.render.grid import Grid
+from bagwise.papers.jobs import Run
+from bagwise.papers.liang.claims import check_claims
+from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS, literal_stability, run_study
+from bagwise.papers.reproduction import Reproduction
+from bagwise.report.document import Heading, Part
 from bagwise.report.study.figures import study_figures
+from bagwise.report.study.protocol import protocol
 from bagwise.report.study.tables import study_tables
-from bagwise.workflows.study.plan import Plan
 from bagwise.workflows.study.study import Study
 
-_QUICK = "This quick run shows the machinery. It is too small to test the paper."
-# Their Table 1. It prints 0.000 for the other nine.
-_THEIR_P = {"naive-bayes": 0.555, "knn": 0.110, "svm": 0.001}
-# A study's figure, its title here, and the table that goes under it.
-_SECTIONS = (
-    ("robustness-by-bias", "Their Figure 2: robustness against stability", None),
-    ("robustness-by-error", "Their Figure 2, with robustness as they define it", "robustness"),
-    ("gains", "Their Figure 3: the gain from bagging", "gains"),
-    ("wilcoxon", "Their Table 1: bagged against single", "wilcoxon"),
-    ("ranks", "Their Figure 4: the ranks of the bags", "ranks"),
-    ("critical-difference", "The same ranks in Demšar's diagram", None),
-    ("bias-variance", "Bias and variance", "bias-variance"),
+_PAPER = (
+    "Guohua Liang, Xingquan Zhu and Chengqi Zhang: An Empirical Study of Bagging Predictors for "
+    "Different Learning Algorithms."
 )
+_QUICK = "This is the quick version, on built-in data. It is too small to test the paper."
+# Each section's title, and the names of the study's figure and table that it shows.
+_SECTIONS = (
+    ("Their Figure 2: robustness against stability", "robustness-by-bias", ""),
+    ("Their Figure 2, with robustness as they define it", "robustness-by-error", "robustness"),
+    ("Their Figure 3: the gain from bagging", "gains", "gains"),
+    ("Their Table 1: bagged against single", "", "wilcoxon"),
+    ("Their Figure 4: the ranks of the bags", "ranks", "ranks"),
+    ("The same ranks in Demšar's diagram", "critical-difference", ""),
+    ("Bias and variance", "bias-variance", "bias-variance"),
+    ("The data sets", "", "datasets"),
+)
+_THEIR_P = "Their p is 0.555 for naive-bayes, 0.110 for knn, 0.001 for svm and 0.000 for the rest."
 
 
-def make_page(summary: Study, quick: bool, left_out: list[str]) -> Page:
-    learners = summary.to_frame("learner")
-    if summary.ranks is not None:
-        for method, comparison in summary.ranks._asdict().items():
-            learners[f"{method}_mean_rank"] = learners["name"].map(comparison.mean_ranks)
-    if literal := literal_stability(summary):
+def reproduce(run: Run, **options: Any) -> Reproduction:
+    study, left_out = run_study(run, **options)
+    learners = study.to_frame("learner")
+    for method, comparison in study.ranks._asdict().items() if study.ranks else ():
+        learners[f"{method}_mean_rank"] = learners["name"].map(comparison.mean_ranks)
+    if literal := literal_stability(study):
         learners["stability_by_error_rate"] = learners["name"].map(literal)
-    return Page(
-        title="Which learners does bagging help?",
-        paper=LIANG_2011,
-        protocol=_steps(summary.results.plan, quick),
-        sections=list(_sections(summary)),
-        tables={"learners": learners, "datasets": summary.to_frame("dataset")},
-        warnings=([_QUICK] if quick else left_out) + summary.warnings,
-        failures=summary.results.failures,
+    return Reproduction(
+        _PAPER,
+        _steps(study, run.quick),
+        ([_QUICK] if run.quick else left_out) + study.warnings,
+        check_claims(study),
+        run.out / "report.html",
+        "Which learners does bagging help?",
+        list(evidence(study)),
+        {"learners": learners, "datasets": study.to_frame("dataset")},
+        study.failures,
     )
 
 
-def _sections(summary: Study) -> Iterator[Section]:
-    tables, figures = study_tables(summary), study_figures(summary)
-    if "wilcoxon" in tables:
-        grid = tables["wilcoxon"]
-        rows = [[*row, f"{_THEIR_P.get(row[0], 0):.3f}"] for row in grid.rows]
-        tables["wilcoxon"] = grid._replace(
-            header=[*grid.header, "Their p"], rows=rows, align=grid.sides + "r"
-        )
-    for name, title, table in _SECTIONS:
-        under = tables.get(table or "")
-        if name in figures:
-            yield Section(name, title, figures[name].caption, figures[name].draw(), under)
-        elif name in tables:
-            yield Section(name, title, tables[name].caption, grid=under)
-    if "robustness" in tables and (literal := literal_stability(summary)):
-        ours = {each.name: each.stability for each in summary.learners}
-        rows = [
-            [name, f"{ours[name]:.2f}", f"{literal[name]:.2f}"]
-            for name in sorted(ours, key=ours.__getitem__)
-        ]
-        yield Section(
-            "stability",
-            "Their Definition 2, taken literally",
-            "Stability by the variance of each row's predictions, which they plot, and by that of "
-            "the error rate over the folds, which they define. 0 is the most stable.",
-            stability_readings(ours, literal),
-            Grid(["Learner", "By the predictions", "By the error rate"], rows),
-        )
-    caption = "Each set's shape, and how much of the protocol it had."
-    yield Section("sets", "The data sets", caption, grid=tables["datasets"])
+def evidence(study: Study) -> Iterator[Part]:
+    figures, tables = study_figures(study), study_tables(study)
+    for title, figure, table in _SECTIONS:
+        if figure in figures or table in tables:
+            yield Heading(title), figures.get(figure), tables.get(table)
+            yield _THEIR_P if table == "wilcoxon" else None
 
 
-def _steps(plan: Plan, quick: bool) -> list[str]:
-    if quick:
-        sets = f"{len(plan.datasets)} built-in sets, each cut to {QUICK_ROWS} rows."
-    else:
-        sets = (
-            f"{len(plan.datasets)} of our {len(LIANG_SETS)} UCI sets. The paper does not list its "
-            "48, so these are our choice."
-        )
-    by_repeats: dict[int, list[str]] = {}
-    for dataset in plan.datasets:
-        by_repeats.setdefault(dataset.repeats, []).append(dataset.name)
-    usual, *cut = sorted(by_repeats, key=lambda repeats: -len(by_repeats[repeats]))
-    exceptions = "".join(
-        f", but {counted(repeats, 'repeat')} on {', '.join(by_repeats[repeats])}" for repeats in cut
-    )
+def _steps(study: Study, quick: bool) -> list[str]:
+    sets = study.results.plan.datasets
+    most = max(each.repeats for each in sets)
+    cut = [f"{e.name} has only {counted(e.repeats, 'repeat')}." for e in sets if e.repeats < most]
     return [
-        sets,
-        f"{counted(len(plan.learners), 'learner')} at WEKA's default settings, in bagwise's "
-        f"implementations where the paper used WEKA's: {', '.join(plan.learners)}.",
-        f"{counted(usual, 'repeat')} of stratified {plan.settings.folds}-fold cross-validation"
-        f"{exceptions}; the paper has {REPEATS} of {FOLDS}. Every learner had the same folds and "
-        f"bootstrap samples: {plan.cells:,} cells, from seed {plan.settings.seed}.",
-        f"Bags of {plan.settings.members} members that average their probabilities. That is "
-        "WEKA's default; the paper gives no size.",
+        f"{len(sets)} built-in sets, each cut to {QUICK_ROWS} rows."
+        if quick
+        else f"{len(sets)} of our {len(LIANG_SETS)} UCI sets. The paper does not list its 48.",
+        " ".join([protocol(study), *cut, f"The paper has {REPEATS} repeats of {FOLDS} folds."]),
+        "The learners are bagwise's implementations of WEKA's, at its default settings, and all "
+        "get the same folds and bootstrap samples. The paper gives no size or combining rule for "
+        "a bag, so the members' probabilities are averaged, as WEKA does.",
         "Bias and variance are Kohavi and Wolpert's, from each row's predictions across the "
         "repeats and corrected for their number. Mean ranks r among k learners are normalised as "
         "(r − 1)/(k − 1). The paper gives neither formula.",
         "Definition 2, taken literally, ranks by the variance of the error rate over the folds.",
-        "The interval of a mean gain is from a t-test across the data sets.",
     ]

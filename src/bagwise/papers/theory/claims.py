@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from bagwise.papers.claims import Finding, Rules, mark
+from bagwise.papers.claims import ClaimRules, Finding, mark
 from bagwise.papers.theory.protocol import SMOOTH, AddedErrors
 
-RULES = Rules[Mapping[str, AddedErrors]]()
+RULES = ClaimRules[Mapping[str, AddedErrors]]()
 _TOLERANCE = 0.1
 _AS_INVERSE = "It is within 25% of a fitted b/m^p at every size, and p is from 0.9 to 1.1."
 

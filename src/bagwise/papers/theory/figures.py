@@ -43,7 +43,9 @@ def _draw(axes: Axes, errors: AddedErrors) -> None:
     axes.plot(points["bias"], "s", color=GREEN, markersize=4, label="Bias part")
     axes.plot(points["variance"], "^", color=RED, markersize=5, label="Variance part")
     axes.plot(SIZES, ideal, color=RED, linewidth=0.8, label="One member's variance / m")
-    axes.axhline(100 * errors.single_exact, linestyle=":", color=GREY, label="Single model")
+    axes.axhline(
+        100 * errors.against_single["single"], linestyle=":", color=GREY, label="Single model"
+    )
     axes.set(xscale="log", yscale="log")
     axes.set_xticks(SIZES, map(str, SIZES))
     axes.set_xticks([], minor=True)

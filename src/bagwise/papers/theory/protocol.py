@@ -1,26 +1,25 @@
 """Bagging real learners on the known problem, beside what the equations predict."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.added_error import AddedError, added_error, bagged_added_error
-from bagwise.analysis.paired_tests import MeanTest, paired_t_test
+from bagwise.analysis.added_error import added_error, bagged_added_error
+from bagwise.analysis.paired_tests import paired_t_test
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.ensemble.schemes import Recipe, single_recipe
-from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import native_learner
 from bagwise.papers.exponent import Exponent, exponent_of
-from bagwise.papers.jobs import stacked_results
+from bagwise.papers.jobs import Run, stacked_results
 from bagwise.papers.theory import problem
 from bagwise.papers.theory.problem import DENSITY, SLOPE
 from bagwise.table.table import Table
-from bagwise.tasks import Progress
 from bagwise.workflows.study.jobs import Job
 from bagwise.workflows.study.keys import digest, learner_key, table_key
 from bagwise.workflows.study.store import Arrays
@@ -34,7 +33,7 @@ LEARNERS: dict[str, dict[str, Any]] = {
     "tree": {},
 }
 SMOOTH = ("naive-bayes", "mlp")  # These meet the framework's assumptions.
-TRAINING_SETS, QUICK_TRAINING_SETS, ROWS = 200, 20, 200
+ROWS = 200
 POOL = 128  # Members on each training set, which are cut into disjoint bags of each size.
 SIZES = (1, 2, 4, 8, 16, 32)
 WEIGHTED_SIZE = 8
@@ -43,6 +42,9 @@ WEIGHTINGS = {
     "linear": np.arange(WEIGHTED_SIZE, 0.0, -1),
     "halving": 0.5 ** np.arange(WEIGHTED_SIZE),
 }
+_PAIRS = np.triu_indices(WEIGHTED_SIZE, 1)
+_added = partial(added_error, slope=SLOPE, density=DENSITY)
+_bagged = partial(bagged_added_error, slope=SLOPE, density=DENSITY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,27 +54,22 @@ class AddedErrors:
     `by_size` has a row for each size. `exact` is integrated. `bias` and `variance` come from the
     measured boundaries of the bags, and `equation_8` from those of single members alone.
     `estimate_variance` is the variance part of the bags' posteriors at the ideal boundary.
-    `by_weighting` has `exact`, and `equation_2` from the members' means and covariances.
+    `by_weighting` has `exact`, and `equation_2` from the members' means and covariances, and
+    the `correlation` between two members' boundaries over the training sets.
     """
 
     by_size: pd.DataFrame
     by_weighting: pd.DataFrame
-    correlation: float  # Between two members' boundaries, over training sets.
-    single: AddedError  # Equation 1.
-    single_exact: float
-    gain: MeanTest  # The single model's exact added error less the largest bag's.
+    against_single: dict[str, float]  # The model of the whole training set, and the largest bag.
     exponents: dict[str, Exponent]  # Of the two variances, which should fall as 1/m.
 
 
-def run(
-    out: PathLike, training_sets: int, seed: int, n_jobs: int | None, progress: Progress
-) -> dict[str, AddedErrors]:
+def simulate(run: Run, training_sets: int) -> dict[str, AddedErrors]:
     jobs = {
-        name: [_job(native_learner(name, **settings), seed, n) for n in range(training_sets)]
+        name: [_job(native_learner(name, **settings), run.seed, n) for n in range(training_sets)]
         for name, settings in LEARNERS.items()
     }
-    results = stacked_results(jobs, out, n_jobs, progress)
-    return {name: _summarize(arrays) for name, arrays in results.items()}
+    return {name: _summarize(arrays) for name, arrays in stacked_results(jobs, run).items()}
 
 
 def measure(train: Table, learner: Learner, pool: int, seed: int) -> Arrays:
@@ -109,31 +106,28 @@ def _summarize(arrays: Arrays) -> AddedErrors:
     # Members that share a training set are correlated when that set is itself random.
     together = SLOPE * arrays["shift 1"].reshape(-1, WEIGHTED_SIZE)
     mean, covariance = together.mean(axis=0), np.cov(together.T)
-    by_weighting = {
-        name: {
-            "exact": arrays[f"exact {name}"].mean(),
-            "equation_2": added_error(
-                mean, covariance, weights=weights, slope=SLOPE, density=DENSITY
-            ).total,
-        }
-        for name, weights in WEIGHTINGS.items()
-    }
-    return AddedErrors(
-        by_size=pd.DataFrame({size: _at_size(arrays, size) for size in SIZES}).T,
-        by_weighting=pd.DataFrame(by_weighting).T,
-        correlation=float(
-            np.asarray(np.corrcoef(together.T))[np.triu_indices(WEIGHTED_SIZE, 1)].mean()
-        ),
-        single=added_error(single.mean(), single.var(), slope=SLOPE, density=DENSITY),
-        single_exact=float(arrays["exact single"].mean()),
-        gain=paired_t_test(
-            arrays["exact single"][:, 0] - arrays[f"exact {SIZES[-1]}"].mean(axis=1)
-        ),
-        exponents={
-            "variance": _exponent(arrays, "shift"),
-            "estimate_variance": _exponent(arrays, "estimation"),
+    by_weighting = pd.DataFrame(
+        {
+            "exact": [arrays[f"exact {name}"].mean() for name in WEIGHTINGS],
+            "equation_2": [_added(mean, covariance, weights=w).total for w in WEIGHTINGS.values()],
+            "correlation": pd.DataFrame(together).corr().to_numpy()[_PAIRS].mean(),
         },
+        pd.Index(list(WEIGHTINGS), name="weights"),
     )
+    by_size = pd.DataFrame([_at_size(arrays, m) for m in SIZES], pd.Index(SIZES, name="members"))
+    gain = paired_t_test(arrays["exact single"][:, 0] - arrays[f"exact {SIZES[-1]}"].mean(axis=1))
+    against_single = {
+        "single": arrays["exact single"].mean(),
+        "single_equation_1": _added(single.mean(), single.var()).total,
+        "one_member": by_size["exact"].iloc[0],
+        "bag": by_size["exact"].iloc[-1],
+        "gain": gain.mean,
+        "gain_low": gain.low,
+        "gain_high": gain.high,
+    }
+    exponents = {"variance": "shift", "estimate_variance": "estimation"}
+    fitted = {name: _exponent(arrays, quantity) for name, quantity in exponents.items()}
+    return AddedErrors(by_size, by_weighting, against_single, fitted)
 
 
 def _exponent(arrays: Arrays, quantity: str) -> Exponent:
@@ -145,15 +139,11 @@ def _exponent(arrays: Arrays, quantity: str) -> Exponent:
 
 
 def _at_size(arrays: Arrays, size: int) -> dict[str, float]:
-    measured = _decomposed(SLOPE * arrays[f"shift {size}"])
+    measured = _bagged(SLOPE * arrays[f"shift {size}"], 1)
     return {
         "exact": arrays[f"exact {size}"].mean(),
         "bias": measured.bias,
         "variance": measured.variance,
-        "equation_8": _decomposed(SLOPE * arrays["shift 1"], size).total,
-        "estimate_variance": _decomposed(arrays[f"estimation {size}"]).variance,
+        "equation_8": _bagged(SLOPE * arrays["shift 1"], size).total,
+        "estimate_variance": _bagged(arrays[f"estimation {size}"], 1).variance,
     }
-
-
-def _decomposed(errors: Floats, members: int = 1) -> AddedError:
-    return bagged_added_error(errors, members, slope=SLOPE, density=DENSITY)
