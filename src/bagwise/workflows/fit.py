@@ -8,7 +8,7 @@ from bagwise import defaults
 from bagwise.analysis.metrics import ERROR, metric_named
 from bagwise.ensemble.grow import Size, fit_ensemble
 from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.schemes import make_recipe, single_recipe
+from bagwise.ensemble.schemes import single_recipe
 from bagwise.ensemble.scoring import check_costs
 from bagwise.errors import warned
 from bagwise.files import PathLike
@@ -59,7 +59,7 @@ def fit_learner(
         members = 1
     recipe = single_recipe(learner)
     if members != 1 or not learner.is_ensemble:
-        recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
+        recipe = options.recipe(learner, table)
     # The out-of-bag curve is of the error rate, and takes the rows to be independent.
     named, rule, recall = metric_named(check_costs(options.metric, options.costs)), None, None
     if named.tunes_rule or (members == "auto" and (named != ERROR or table.times is not None)):

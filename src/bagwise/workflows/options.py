@@ -9,9 +9,11 @@ from typing import Any
 from bagwise import defaults
 from bagwise.analysis.combine import COMBINE_RULES
 from bagwise.analysis.metrics import METRICS, Metric
-from bagwise.ensemble.schemes import SCHEMES
+from bagwise.ensemble.schemes import SCHEMES, Recipe, make_recipe
 from bagwise.ensemble.scoring import check_costs, choose_metric
 from bagwise.errors import InputError, check_choice, check_fraction, check_whole
+from bagwise.learners.protocol import Learner
+from bagwise.learners.registry import registered_name
 from bagwise.table.table import Table
 from bagwise.validation.checks.table import VALIDATIONS
 from bagwise.validation.pool import SMALLEST_POOL
@@ -62,6 +64,13 @@ class Options:
                     f"pool must be at most {LARGEST_POOL}, not {self.pool}. "
                     "Larger sizes are forecast."
                 )
+
+    def recipe(self, learner: Learner, table: Table) -> Recipe:
+        # An SVM's probabilities are shares of its pairwise votes. Their average favours a class
+        # that is always second, and can give worse labels than one model, so the members vote.
+        is_pairwise = registered_name(learner) == "svm" and len(table.schema.classes) > 2
+        votes = is_pairwise and self.combine == "average" and self.metric_for(table).of_labels
+        return make_recipe(learner, table.schema, self.scheme, "vote" if votes else self.combine)
 
     def metric_for(self, table: Table) -> Metric:
         totals = table.class_totals()

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bagwise import defaults
-from bagwise.ensemble.schemes import applies, make_recipe, single_recipe
+from bagwise.ensemble.schemes import applies, single_recipe
 from bagwise.errors import counted
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
@@ -73,7 +73,7 @@ def _whole_plan(cv: Resampling, options: Options, name: str, learner: Learner) -
     if is_never_bagged(learner):
         repeats = len(cv.folds) if options.effort == "full" else 1
         return PoolPlan(name, learner, single_recipe(learner), repeats, 0, compact=compact)
-    recipe = make_recipe(learner, cv.table.schema, options.scheme, options.combine)
+    recipe = options.recipe(learner, cv.table)
     return PoolPlan(
         name, learner, recipe, len(cv.folds), options.pool or defaults.POOL, compact=compact
     )

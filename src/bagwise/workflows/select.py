@@ -10,7 +10,6 @@ from bagwise import defaults
 from bagwise.analysis.ensemble_size import size_below
 from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Floats, Indices
-from bagwise.ensemble.schemes import make_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import warned
 from bagwise.learners.protocol import Learner
@@ -74,7 +73,7 @@ def measure_selection(
     metric, pool = options.metric_for(table), options.pool or defaults.POOL
     n_folds = plan_resampling(table, metric, options.seed, pool).n_folds
     cv = Resampling.of(table, metric, options.seed, n_folds, _REPEATS)
-    recipe = make_recipe(learner, table.schema, options.scheme, options.combine)
+    recipe = options.recipe(learner, table)
     warnings = warned(class_warnings(table, metric))
     # A fold is scored by its part of the whole table's loss, since it may lack a rare class.
     shares = np.zeros(table.n_rows)
