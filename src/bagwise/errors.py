@@ -7,7 +7,9 @@ import subprocess
 import sys
 import unicodedata
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ _NAMES_LISTED = 14
 _UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with these.
 _NOT_IN_XML = "\ufffe\uffff"
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class InputError(ValueError):
@@ -36,7 +39,21 @@ def warn(message: str) -> None:
     frame, level = sys._getframe(), 1
     while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
-    warnings.warn(escape_controls(message), BagwiseWarning, stacklevel=level)
+    message = escape_controls(message)
+    if (collected := _collected.get()) is not None:
+        collected.append(message)
+    warnings.warn(message, BagwiseWarning, stacklevel=level)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Keep a copy of this thread's warnings. `catch_warnings` would affect every other thread."""
+    collected: list[str] = []
+    token = _collected.set(collected)
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
 
 
 def warned(messages: Iterable[str]) -> tuple[str, ...]:

@@ -135,7 +135,7 @@ def test_model_from_an_array_takes_columns_in_order(predict, tmp_path):
     ("frame", "message"),
     [
         (X.rename(columns={"rooms": "room"}), "no column 'rooms'. Did you mean 'room'"),
-        (X.assign(rooms=[*range(59), "many"]), "Column 'rooms', line 61: 'many' is not a number"),
+        (X.assign(rooms=[*[2] * 59, "many"]), "Column 'rooms', line 61: 'many' is not a number"),
         (X.assign(sold=45168), "spreadsheet's day number"),
         (X[:0], "no rows"),
     ],

@@ -191,3 +191,19 @@ def test_numbered_labels_are_categories(labels, column):
 def test_far_dates_keep_their_meaning(write):
     table = read_table(write(["day,class", "9999-12-31,a", "1 Jan 1600,b", "1970-01-02,a"]))
     assert table.values.tolist() == [[2_932_896, -135_140, 1]]
+
+
+def test_digits_with_leading_zeros_are_codes_however_late_they_come(column):
+    found, notes = column(["10115", "80331"] * 200 + ["01067"])
+    assert (list(found.cat.categories), "leading zeros" in notes) == (
+        ["01067", "10115", "80331"],
+        True,
+    )
+    assert column(["01067", "10115"], numeric="v")[0].tolist() == [1067, 10115]
+    assert column(["000120", "000007", "012000"])[0].tolist() == [120, 7, 12000]
+
+
+def test_two_units_in_one_column_are_refused_but_a_plural_is_not(column):
+    with pytest.raises(InputError, match="line 22: '0 lb' is not a number in 'kg'"):
+        column([f"{n} kg" for n in NUMBERS] + [f"{n} lb" for n in NUMBERS[:15]])
+    assert column(["1 month", "2 months", "3 Months"])[0].tolist() == [1, 2, 3]

@@ -219,3 +219,30 @@ def test_keels_inputs_alone_leave_the_target(write, read):
     text = (CASES / "keel.dat").read_text().replace("@outputs Class", "")
     X, y, _ = read(write(text.replace("P, Q", "P, Class")))
     assert (list(X), y.name) == (["P", "Class"], "Q")
+
+
+@pytest.mark.parametrize(
+    "header", ["buys,age,zone\ncategorical,numeric,categorical\nclass,,", "c#buys,age,D#zone"]
+)
+def test_oranges_other_words_and_its_missing_value(header, write, read):
+    rows = [f"{['no', 'yes'][row % 2]},{row},{row % 3}" for row in range(12)]
+    X, y, _ = read(write([header, *rows, "no,~,~"]))
+    assert (y.name[-4:], list(X.dtypes.astype(str))) == ("buys", ["float64", "category"])
+    assert X.isna().sum().tolist() == [1, 1]
+
+
+def test_text_after_an_arff_date_is_ignored_as_in_java(write, read):
+    header = ["@relation r", '@attribute t date "yyyy-MM-dd HH:mm:ss"', "@attribute c {a}", "@data"]
+    assert read(write([*header, '"2020-01-02 10:00:00.0",a']))[0].t[0].hour == 10
+
+
+def test_too_long_a_line_is_refused_wherever_it_ends(write, read, monkeypatch):
+    monkeypatch.setattr("bagwise.readers.text.MAX_LINE", 100)
+    with pytest.raises(InputError, match=r"Line 3 .* past the limit of 100"):
+        read(write(["a,b", "1,x", "2," + "y" * 100, "3,x"]))
+
+
+def test_a_row_of_dashes_under_the_header_holds_units(write):
+    rows = [f"{row},{row % 3},{row % 2}" for row in range(12)]
+    path = write(["a,b,class", "-,-,-", *rows])
+    assert sum(each.table.n_rows for each in read_blocks(path, read_table(path).schema)) == 12

@@ -109,3 +109,47 @@ def test_dates_typed_as_numbers_need_their_format_unless_they_sort_as_they_are(i
             in_file(DAYS.strftime(spelling))
     with pytest.raises(InputError, match="looks like a date that sorts wrongly"):
         in_memory([2023.8, 2023.9, 2023.11, 2023.12])
+
+
+WEEKLY = pd.date_range("2022-09-05", periods=80, freq="7D")
+
+
+@pytest.mark.parametrize(
+    "form", ["%d%m%y", "%m%d%y", "%m.%Y", "%m%Y", "%m%y", "%m.%y", "%Y%-m", "%Y%-V", "%d%m%Y%H%M"]
+)
+def test_any_spelling_in_digits_that_sorts_wrongly_is_refused(form, in_file):
+    texts = [
+        f"{day.year}{day.month if 'm' in form else day.week}" if "-" in form else day.strftime(form)
+        for day in WEEKLY
+    ]
+    with pytest.raises(InputError, match="looks like a date that sorts wrongly"):
+        in_file(texts)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        np.arange(101, 900),
+        np.arange(10_100, 10_900),
+        np.arange(1990, 2024),
+        np.arange(1, 13, 0.25),
+        np.arange(2000, 2020, 0.25),
+        np.arange(1, 600) * 1000,
+        1_700_000_000 + 3600 * np.arange(99),
+        pd.period_range("2010-01", "2012-12", freq="M").strftime("%Y%m"),
+        WEEKLY.strftime("%Y%m%d"),
+        WEEKLY.strftime("%G-W%V"),
+        *(pd.period_range("2019Q3", periods=9, freq="Q").strftime(f) for f in ("%YQ%q", "Q%q %Y")),
+        *(pd.period_range("2019-09", periods=9, freq="M").strftime(f) for f in ("%b %Y", "%m/%Y")),
+    ],
+)
+def test_counters_and_periods_are_put_in_order(times):
+    table = make_table(np.ones((len(times), 1)), np.arange(len(times)) % 2, times=times[::-1])
+    assert table.times.tolist() == list(range(len(times)))[::-1]
+
+
+def test_one_date_that_does_not_fit_the_format_is_named(in_file):
+    texts = list(WEEKLY.strftime("%d%m%y"))
+    assert in_file(map(int, texts), date_format="%d%m%y").times.tolist() == list(range(80))
+    with pytest.raises(InputError, match="line 82: '310223' is not a date"):
+        in_file([*texts, "310223"], date_format="%d%m%y")

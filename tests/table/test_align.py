@@ -35,7 +35,7 @@ def test_digits_match_whether_they_are_text_or_numbers():
 
 
 def test_an_ambiguous_spelling_counts_as_missing_with_a_warning():
-    schema = make_table(pd.DataFrame({"a": ["us", "US"]}), [0, 1]).schema
+    schema = make_table(pd.DataFrame({"a": pd.Categorical(["US", "us"])}), [0, 1]).schema
     with pytest.warns(BagwiseWarning, match="2 values .* such as 'Us'"):
         table = align_rows(schema, pd.DataFrame({"a": ["Us", "us ", "UK"]}))
     assert_array_equal(table.values, [[np.nan, 1, np.nan]])

@@ -38,7 +38,7 @@ def encoded(*rows):
         ROW | {"since": datetime.datetime.fromisoformat("1970-01-03T13:00+01:00")},
     ],
 )
-def test_dicts_are_matched_and_forgiven_as_frames_are(row):
+def test_dicts_are_matched_and_read_as_frames_are(row):
     assert encoded(row, ROW).tolist() == [[31, 0, 2.5]] * 2
 
 
@@ -49,7 +49,7 @@ def test_blank_values_are_missing_without_a_warning(blank):
 
 @pytest.mark.parametrize("kind", [dict, lambda row: defaultdict(int, row)])
 def test_absent_key_is_missing_with_a_warning(kind):
-    with pytest.warns(BagwiseWarning, match="no 'age', it counts as missing"):
+    with pytest.warns(BagwiseWarning, match="no 'age', which the model needs"):
         values = encoded(ROW, kind({"plan": "gold", "since": None}))
     assert_array_equal(values, [[31, 0, 2.5], [np.nan, 1, np.nan]])
 
@@ -66,8 +66,7 @@ def test_unseen_category_is_missing_with_a_warning():
         ([{"a": 1}], "no column 'age', 'plan', 'since'"),
         ([ROW, ROW | {"age": "old"}], "'age', row 2: 'old' is not a number"),
         ([ROW | {"age": float("inf")}], "infinite"),
-        ([ROW | {"since": "01/02/2024"}], "is not a date"),
-        ([ROW | {"since": 20240102.5}], "is not a date"),
+        ([ROW | {"since": "01/02/2024"}], "could have the day or the month first"),
         ([ROW | {"plan": ["basic"]}], "'plan' holds lists"),
         ([ROW, [31, "basic", None]], "Row 2 is a list"),
         (ROW, r"Pass \[X\] for one row"),

@@ -1,5 +1,8 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
@@ -7,6 +10,7 @@ from scipy import sparse
 from bagwise import BagwiseWarning, InputError
 from bagwise.estimators.base import training_table
 from bagwise.learners.registry import native_learner
+from bagwise.table.align import align_rows
 from bagwise.table.encode import labelled_rows, make_table
 from bagwise.table.limits import check_learnable
 
@@ -92,34 +96,58 @@ DAYS = pd.date_range("2024-01-01", periods=20).repeat(3)
 
 
 @pytest.mark.parametrize(
-    ("cells", "doubt"),
+    ("cells", "same"),
     [
-        (DAYS.strftime("%Y-%m-%d"), "dates as text"),
-        (DAYS.strftime("%d.%m.%Y"), "dates as text"),
-        (DAYS.strftime("%m/%d/%y"), "dates as text"),
+        *((DAYS.strftime(each), DAYS) for each in ("%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y")),
+        (DAYS.to_period("D"), DAYS),
+        (DAYS.date, DAYS),
+        (DAYS.tz_localize("UTC").tz_convert("Asia/Tokyo"), DAYS),
+        (list((DAYS - DAYS[0]).astype(object)), DAYS - DAYS[0]),
+        ([f" {day}" for day in DAYS.day], DAYS.day),
+        ([day if day % 2 else f"{day}.0" for day in DAYS.day], DAYS.day),
+        ([f"${day},000" if day > 9 else f"${day},000.00" for day in DAYS.day], DAYS.day * 1000),
+        (
+            pd.array(list(map(Decimal, DAYS.day.tolist())), pd.ArrowDtype(pa.decimal128(9, 2))),
+            DAYS.day,
+        ),
     ],
 )
-def test_dates_do_not_become_categories_in_silence(cells, doubt, recwarn):
-    X, y = pd.DataFrame({"seen": cells}), [0, 1] * 30
-    make_table(X.astype("category"), y)
-    assert not recwarn
-    with pytest.warns(BagwiseWarning, match=f"'seen' .*{doubt}"):
-        make_table(X, y)
+def test_numbers_and_dates_are_read_as_such_whatever_holds_them(cells, same):
+    table, expected = (make_table(pd.DataFrame({"a": each}), [0, 1] * 30) for each in (cells, same))
+    assert table.schema == expected.schema
+    assert_array_equal(table.values, expected.values)
+    assert_array_equal(align_rows(table.schema, pd.DataFrame({"a": cells})).values, table.values)
 
 
-def test_a_text_id_is_blank_among_the_predictors_and_kept_as_a_key():
-    table = make_table(pd.DataFrame({"seen": [f"C{row}" for row in range(60)]}), [0, 1] * 30)
-    assert np.isnan(table.values).all()
-    assert len(set(table.keys["seen"])) == 60
+def test_an_estimator_never_uses_a_text_id_unless_it_is_categorical():
+    X, tree = pd.DataFrame({"id": [f"C{row}" for row in range(60)], "a": 1}), native_learner("tree")
+    with pytest.warns(BagwiseWarning, match="will not use 'id'"):
+        assert np.isnan(training_table(tree, X, [0, 1] * 30, None).values[0]).all()
+    assert training_table(tree, X.astype("category"), [0, 1] * 30, None).schema.arities[0] == 60
+
+
+def test_other_libraries_frames_and_one_sparse_row_are_taken():
+    X, y = {"a": [1.0, 2, 3], "b": ["u", "v", "u"]}, {"y": [0, 1, 1]}
+    groups = pd.MultiIndex.from_tuples([(1, "a"), (1, "b"), (1, "a")])
+    table = make_table(pa.table(X), pa.table(y), groups=groups)
+    assert (table.schema, list(table.groups)) == (
+        make_table(pd.DataFrame(X), pd.DataFrame(y)).schema,
+        [0, 1, 0],
+    )
+    matrix = sparse.csr_array(np.eye(3))
+    row = sparse.coo_array(np.eye(3)[1])
+    assert align_rows(make_table(matrix, y["y"]).schema, row).values.T.tolist() == [[0, 1, 0]]
+    pl = pytest.importorskip("polars")
+    assert make_table(pl.LazyFrame(X), pl.DataFrame(y)).schema == table.schema
 
 
 @pytest.mark.parametrize("shuffled", ["y", "weights", "groups"])
-def test_a_series_in_another_order_than_the_frame_is_doubted(shuffled, recwarn):
+def test_a_series_in_another_order_than_the_frame_is_refused(shuffled, recwarn):
     X, series = pd.DataFrame({"a": [1, 2, 3]}), pd.Series([1, 2, 3])
     given = dict.fromkeys(["y", "weights", "groups"], series.set_axis([7, 8, 9]))
     make_table(X, **given)
     assert not recwarn
-    with pytest.warns(BagwiseWarning, match="paired by position"):
+    with pytest.raises(InputError, match="same index in different orders"):
         make_table(X, **given | {shuffled: series[::-1]})
 
 
@@ -146,7 +174,7 @@ def test_labels_that_are_both_numbers_and_text_are_named(y):
     ):
         make_table(np.eye(4), y)
     with pytest.warns(BagwiseWarning, match="Column 'a' mixes numbers and text"):
-        make_table(pd.DataFrame({"a": y}), [0, 1, 0, 1])
+        make_table(pd.DataFrame({"a": [*y, "u", "v"]}), [0, 1] * 3)
     with pytest.warns(BagwiseWarning, match="groups mixes numbers and text"):
         make_table(np.eye(4), [0, 1, 0, 1], groups=y)
 

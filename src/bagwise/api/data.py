@@ -1,7 +1,6 @@
 """From a workflow's data, in memory or in a file, to a table."""
 
 import sys
-import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +13,7 @@ import pandas as pd
 
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.tables import rows_for, table_for
-from bagwise.errors import BagwiseWarning, InputError
+from bagwise.errors import InputError, collecting_warnings
 from bagwise.files import PathLike, check_outputs
 from bagwise.learners.protocol import Learner
 from bagwise.model_file.file import can_save
@@ -94,15 +93,20 @@ def load(
 
 
 def load_labelled(
-    model: Ensemble, X: Any, y: Any, outputs: Iterable[PathLike | None], roles: RowRoles
+    model: Ensemble,
+    X: Any,
+    y: Any,
+    outputs: Iterable[PathLike | None],
+    roles: RowRoles,
+    strict: bool = False,
 ) -> Data:
     """The same for new rows and their classes, in a fitted model's schema."""
 
     def table() -> Table:
         if isinstance(X, DataFile):
             sparse = model.recipe.learner.takes_sparse
-            return read_labelled(X.source, model.schema, sparse=sparse, **X.options)
-        align = partial(align_labelled, model.schema, X, y, **roles.per_row(X))
+            return read_labelled(X.source, model.schema, sparse=sparse, strict=strict, **X.options)
+        align = partial(align_labelled, model.schema, X, y, strict=strict, **roles.per_row(X))
         return rows_for(model, X, align).without_source()
 
     return _load(table, X, outputs, roles)
@@ -163,19 +167,15 @@ def _load(
     time = X.options.get("time") if is_file else roles.time
     if roles.in_order and time is not None:
         raise InputError("Give either --time or --in-order, not both.")
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", BagwiseWarning)
-            table = make()
-    finally:
-        for each in caught:
-            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+    with collecting_warnings() as warned:
+        table = make()
     if roles.in_order:
         table = replace(table, times=np.arange(table.n_rows, dtype=np.float64))
     elif table.times is not None:
         table = table.take(np.argsort(table.times, kind="stable"))
-    ours = tuple(str(each.message) for each in caught if each.category is BagwiseWarning)
-    return Data(table, Path(X.source).name if is_file else "Your table", ours, roles.column(X))
+    return Data(
+        table, Path(X.source).name if is_file else "Your table", tuple(warned), roles.column(X)
+    )
 
 
 def _check_not_code(output: Path) -> None:

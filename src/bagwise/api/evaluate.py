@@ -32,6 +32,7 @@ def evaluate(
     time: Any = None,
     in_order: bool = False,
     sample_weight: Any = None,
+    lenient: bool = False,
     report: PathLike | None = None,
     random_state: Any = defaults.SEED,
     n_jobs: int | None = defaults.ALL_CORES,
@@ -51,6 +52,8 @@ def evaluate(
         By default those that the model was made for. They do not change its labels.
     groups, time, in_order : optional
         Rows that depend on each other, for which the interval is widened.
+    lenient : bool, default=False
+        Only warn of rows that a strict model would refuse as misread.
     report : path, optional
         Where to write the page of `to_html`.
 
@@ -70,7 +73,8 @@ def evaluate(
     """
     check_outputs([report], [model] if isinstance(model, str | os.PathLike) else [])
     ensemble = ensemble_of(model)
-    data = load_labelled(ensemble, X, y, [report], RowRoles(sample_weight, groups, time, in_order))
+    roles, strict = RowRoles(sample_weight, groups, time, in_order), getattr(model, "strict", True)
+    data = load_labelled(ensemble, X, y, [report], roles, strict and not lenient)
     chosen = _metric(ensemble, data.table, metric, costs, positive)
     with reporting(progress) as tell:
         found = evaluate_model(ensemble, data.table, chosen, as_seed(random_state), n_jobs, tell)

@@ -22,7 +22,12 @@ _NOT_CSV = (".xlsx", ".xls", ".parquet", ".arff", ".gz", ".json")
 
 
 def write_predictions(
-    model: PathLike, data: DataFile, output: PathLike | None, keep: Sequence[str], n_jobs: int
+    model: PathLike,
+    data: DataFile,
+    output: PathLike | None,
+    keep: Sequence[str],
+    n_jobs: int,
+    lenient: bool = False,
 ) -> int:
     """Write to `output`, or else to standard output, a block at a time. Return the rows written."""
     check_outputs([output], [model, data.source])
@@ -31,7 +36,7 @@ def write_predictions(
     ensemble, written = read_model(model), 0
     with _destination(output) as file:
         options = {**data.options, "keep": keep, "sparse": ensemble.recipe.learner.takes_sparse}
-        for rows in read_blocks(data.source, ensemble.schema, **options):
+        for rows in read_blocks(data.source, ensemble.schema, strict=not lenient, **options):
             file.write(csv_text(_predictions(ensemble, rows, n_jobs), header=not written).encode())
             written += rows.table.n_rows
     return written

@@ -7,6 +7,9 @@ import click
 from bagwise.api.options import DataFile, defaults
 from bagwise.cli.options import choice_option, together
 
+lenient_option = click.option(
+    "--lenient", is_flag=True, help="Only warn of rows that the model would misread."
+)
 group_option = click.option(
     "--group", metavar="COLUMN", help="Keep rows with the same value together."
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bagwise.cli.data import file_options, group_option, order_options, take_data
+from bagwise.cli.data import file_options, group_option, lenient_option, order_options, take_data
 from bagwise.cli.options import choice_option, cost_options, run_options
 from bagwise.cli.output import show, showing_progress
 
@@ -17,6 +17,7 @@ from bagwise.cli.output import show, showing_progress
 @click.option("--target", metavar="COLUMN", help="The class.  [default: its name in training]")
 @group_option
 @order_options
+@lenient_option
 @click.option("--report", metavar="FILE.html", help="Write a page to hand to a reviewer.")
 @run_options
 @file_options

@@ -231,6 +231,9 @@ class BaggingClassifier(Bag, EnsembleClassifier):
         The decision rule: `predict` multiplies each class's probability by its weight before it
         takes the largest. "balanced" divides by the classes' frequencies. Unlike scikit-learn's
         `class_weight`, it changes nothing in the fit, the probabilities or the `oob_` attributes.
+    strict : bool, default=False
+        Whether to refuse rows that would be misread, as in another unit, or only to warn of them.
+        Models from the workflows and from `load_model` are strict.
 
     Attributes
     ----------
@@ -276,6 +279,7 @@ class BaggingClassifier(Bag, EnsembleClassifier):
         scheme: str = defaults.SCHEME,
         within: float = defaults.WITHIN,
         decision_weights: Any = None,
+        strict: bool = False,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
@@ -292,6 +296,7 @@ class BaggingClassifier(Bag, EnsembleClassifier):
         self.scheme = scheme
         self.within = within
         self.decision_weights = decision_weights
+        self.strict = strict
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
         """Yield `predict_proba` for the first 1, 2, ... members."""

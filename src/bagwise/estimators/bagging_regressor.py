@@ -66,6 +66,7 @@ class BaggingRegressor(Bag, EnsembleRegressor):
         verbose: int = 0,
         scheme: str = defaults.SCHEME,
         within: float = defaults.NUMERIC_WITHIN,
+        strict: bool = False,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
@@ -80,6 +81,7 @@ class BaggingRegressor(Bag, EnsembleRegressor):
         self.verbose = verbose
         self.scheme = scheme
         self.within = within
+        self.strict = strict
 
     def staged_predict(self, X: Any) -> Iterator[Floats]:
         """Yield `predict` for the first 1, 2, ... members."""

@@ -25,7 +25,7 @@ from bagwise.learners.foreign import ForeignLearner
 from bagwise.learners.protocol import Learner
 from bagwise.table.align import align_rows
 from bagwise.table.convert import as_rows, is_matrix
-from bagwise.table.encode import labelled_rows, make_table
+from bagwise.table.encode import check_same_order, labelled_rows, make_table
 from bagwise.table.schema import Label
 from bagwise.table.table import Table
 
@@ -35,6 +35,7 @@ class EnsembleEstimator(BaseEstimator):
 
     _task: ClassVar[str | None] = None  # As `make_table` takes it.
     ensemble_: Ensemble
+    strict: bool = False
 
     def describe(self, member: int = 0) -> str:
         """Write the fitted model, or one member of a bag, as text with the data's own names."""
@@ -118,7 +119,7 @@ class EnsembleEstimator(BaseEstimator):
 
     def _rows(self, X: Any) -> Table:
         ensemble = self._fitted()
-        return rows_for(ensemble, X, partial(align_rows, ensemble.schema, X))
+        return rows_for(ensemble, X, partial(align_rows, ensemble.schema, X, strict=self.strict))
 
     def _declared_proba(self, X: Any, method: str, params: dict[str, Any]) -> Floats:
         for name in params:  # Only a bag of scikit-learn members has a use for them.
@@ -147,7 +148,10 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy. As in `fit`, rows with no class are left out, with a warning."""
+        check_same_order("y", y, X)
         y, predicted, weights = self._without_blanks(y, self.predict(X), sample_weight)
+        if np.asarray(y).dtype == bool and predicted.dtype == object:  # A file's True and False.
+            y, predicted = (np.char.lower(np.asarray(each, str)) for each in (y, predicted))
         return accuracy_score(y, predicted, sample_weight=weights)
 
     def _decision(self, table: Table) -> dict[str, Any]:
@@ -225,6 +229,7 @@ class EnsembleRegressor(RegressorMixin, EnsembleEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give R². As in `fit`, rows with a blank target are left out, with a warning."""
+        check_same_order("y", y, X)
         y, predicted, weights = self._without_blanks(y, self.predict(X), sample_weight)
         return r2_score(y, predicted, sample_weight=weights)
 
@@ -259,6 +264,12 @@ def training_table(
         sample_weight = np.full(X.shape[0], sample_weight)
     make = partial(make_table, X, y, weights=sample_weight, groups=groups, task=task)
     if not isinstance(learner, ForeignLearner):
-        return table_for([learner], X, make)
+        table = table_for([learner], X, make)
+        if table.keys:
+            warn(
+                f"The model will not use {quoted(table.keys)}: text that seldom repeats is an ID "
+                "or free text. If it is nominal, give it the category dtype."
+            )
+        return table
     table = make(encode=False)
     return replace(table, source=table.source.tocsc()) if is_csc else table

@@ -17,6 +17,8 @@ random_state : int, RandomState, Generator or None, default=None
     The seed, which matters only where the learner draws random numbers.
 decision_weights : "balanced", dict or None, default=None
     As in `BaggingClassifier`.
+strict : bool, default=False
+    As in `BaggingClassifier`.
 
 Attributes
 ----------

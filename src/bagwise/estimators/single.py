@@ -40,8 +40,13 @@ class SingleRegressor(SingleEstimator, EnsembleRegressor):
     """Any registered learner that predicts numbers."""
 
     def __init__(
-        self, name: str, settings: Mapping[str, Any] | None = None, random_state: Any = None
+        self,
+        name: str,
+        settings: Mapping[str, Any] | None = None,
+        random_state: Any = None,
+        strict: bool = False,
     ) -> None:
+        self.strict = strict
         self.name, self.settings, self.random_state = name, settings, random_state
 
 
@@ -54,10 +59,11 @@ class SingleClassifier(SingleEstimator, EnsembleClassifier):
 
     random_state: Any = None
     decision_weights: Any = None
+    strict: bool = False
 
     def to_learner(self) -> Learner:
         settings = {each.name: getattr(self, each.name) for each in fields(self)}
-        del settings["random_state"], settings["decision_weights"]
+        del settings["random_state"], settings["decision_weights"], settings["strict"]
         return native_learner(self.learner_name, **settings)
 
     def _upgrade(self) -> None:
@@ -81,8 +87,9 @@ class RegisteredClassifier(SingleClassifier):
         settings: Mapping[str, Any] | None = None,
         random_state: Any = None,
         decision_weights: Any = None,
+        strict: bool = False,
     ) -> None:
-        self.decision_weights = decision_weights
+        self.decision_weights, self.strict = decision_weights, strict
         self.name, self.settings, self.random_state = name, settings, random_state
 
     to_learner = SingleEstimator.to_learner

@@ -24,4 +24,4 @@ def as_estimator(ensemble: Ensemble) -> Any:
             model.set_params(combine=recipe.combine)
     if schema.classes:
         model.set_params(decision_weights=decision_weights_of(ensemble))
-    return model._adopt(ensemble)
+    return model.set_params(strict=True)._adopt(ensemble)

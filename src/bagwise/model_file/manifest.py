@@ -19,6 +19,7 @@ from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.members import require
 from bagwise.learners.registry import learner_type, native_learner, registered_name
 from bagwise.table.limits import MAX_CATEGORIES, MAX_CLASSES
+from bagwise.table.scale import LEVELS
 from bagwise.table.schema import Schema
 from bagwise.upgrade import upgraded
 
@@ -46,6 +47,10 @@ def read_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
     require(schema.n_classes <= MAX_CLASSES, "there are too many classes")
     widths = (len(each.categories) for each in schema.columns if each.categories is not None)
     require(all(0 < n <= MAX_CATEGORIES for n in widths), "there are no categories or too many")
+    for each in schema.columns:
+        sizes = (0, len(each.categories)) if each.categories else (len(LEVELS), 0)
+        fits = not each.summary or tuple(map(len, each.summary[1:])) == sizes
+        require(fits, "a column's summary does not fit it")
 
     name = _read(str, manifest["learner"])
     settings = _read(dict[str, Any], manifest["settings"])

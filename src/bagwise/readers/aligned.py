@@ -16,15 +16,15 @@ from bagwise.files import PathLike
 from bagwise.readers.libsvm import sparse_rows
 from bagwise.readers.opening import open_source
 from bagwise.readers.options import FileOptions, find_all, find_column
-from bagwise.readers.raw_column import Converter, RawColumn
 from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile, no_rows
-from bagwise.table.align import Mismatches, encode_columns
 from bagwise.table.convert import Values
 from bagwise.table.encode import group_codes
 from bagwise.table.labelled import encode_target, with_target
 from bagwise.table.limits import check_size
 from bagwise.table.names import find_columns
-from bagwise.table.schema import Column, Schema
+from bagwise.table.raw_column import RawColumn
+from bagwise.table.row_encoder import RowEncoder
+from bagwise.table.schema import Schema
 from bagwise.table.spelling import NO_NUMBER, as_text, tidy
 from bagwise.table.table import Table
 from bagwise.table.times import time_ranks
@@ -43,20 +43,18 @@ def read_blocks(
     *,
     keep: Iterable[str] = (),
     sparse: bool = False,
+    strict: bool = False,
     **file_options: Any,
 ) -> Iterator[EncodedRows]:
     """Yield every row of DATA in order, with flat memory. Mismatches are reported at the end."""
-    convert = _open(data, schema, file_options)
-    kept = find_all(keep, convert.source.names)
-    if (
-        sparse
-        and not kept
-        and (table := sparse_rows(convert.source, convert.options, schema, False))
-    ):
+    source, options = _open(data, schema, file_options)
+    kept = find_all(keep, source.names)
+    if sparse and not kept and (table := sparse_rows(source, options, schema, False)):
         yield EncodedRows(table, pd.DataFrame(index=range(table.n_rows)))
         return
-    names = _locate(schema, convert.source, kept)
-    for block, values in _encoded(data, schema, convert, names, kept):
+    names = _locate(schema, source, kept)
+    encoder = RowEncoder(schema, strict, source.converter(options))
+    for block, values in _encoded(data, source, encoder, names, kept):
         texts = {n: _as_typed(RawColumn(n, block.columns[n], block.index)) for n in kept}
         yield EncodedRows(
             Table(schema, values), pd.DataFrame(texts, range(values.shape[1]), dtype=object)
@@ -64,24 +62,29 @@ def read_blocks(
 
 
 def read_labelled(
-    data: PathLike, schema: Schema, *, sparse: bool = False, **file_options: Any
+    data: PathLike,
+    schema: Schema,
+    *,
+    sparse: bool = False,
+    strict: bool = False,
+    **file_options: Any,
 ) -> Table:
     """Read all of DATA to be scored, with its true classes and row weights.
 
     The option `target` names the class column, if it is not called what it was in training.
     """
-    convert = _open(data, schema, file_options)
-    source, missing = convert.source, NO_NUMBER | convert.missing
-    if sparse and (table := sparse_rows(source, convert.options, schema, True)):
+    source, options = _open(data, schema, file_options)
+    convert = source.converter(options)
+    missing = NO_NUMBER | convert.spellings
+    if sparse and (table := sparse_rows(source, options, schema, True)):
         return table
     check_size(source.rows, schema.n_columns)
-    target = _locate_target(schema, source, convert.options.target)
+    target = _locate_target(schema, source, options.target)
     names = _locate(schema, replace(source, names=[n for n in source.names if n != target]), [])
-    group, time = (
-        n and find_column(n, source.names) for n in (convert.options.group, convert.options.time)
-    )
+    group, time = (n and find_column(n, source.names) for n in (options.group, options.time))
     kept, parts, texts, n_rows = [name for name in (group, time) if name], [], [], 0
-    for block, values in _encoded(data, schema, convert, names, [target, *kept]):
+    encoder = RowEncoder(schema, strict, convert)
+    for block, values in _encoded(data, source, encoder, names, [target, *kept]):
         typed = {n: _as_typed(RawColumn(n, block.columns[n], block.index)) for n in kept}
         texts.append(pd.DataFrame(typed, block.index, dtype=object))
         n_rows += len(block.index)
@@ -98,39 +101,36 @@ def read_labelled(
     if group:
         table = replace(table, groups=group_codes(text[group]))
     if time:
-        when = time_ranks(text[time].to_numpy(), time, text.index, convert.options.date_format)
+        when = time_ranks(text[time].to_numpy(), time, text.index, options.date_format)
         table = replace(table, times=when)
     return with_target(table, codes, weights)
 
 
-def _open(data: PathLike, schema: Schema, file_options: dict[str, Any]) -> Converter:
+def _open(
+    data: PathLike, schema: Schema, file_options: dict[str, Any]
+) -> tuple[OpenedFile, FileOptions]:
     options = FileOptions.of(**file_options)
-    options = replace(options, missing=(*schema.missing, *options.missing))
-    return Converter(open_source(data, options, schema.names), options)
+    usual = next(filter(None, (each.reading.decimal for each in schema.columns)), None)
+    options = replace(options, missing=(*schema.missing, *options.missing), usual_decimal=usual)
+    return open_source(data, options, schema.names), options
 
 
 def _encoded(
-    data: PathLike, schema: Schema, convert: Converter, names: list[str], kept: list[str]
+    data: PathLike, source: OpenedFile, encoder: RowEncoder, names: list[str], kept: list[str]
 ) -> Iterator[tuple[Block, Floats]]:
     """Yield each block, in which the `kept` columns are as typed, and its `names` encoded."""
-    columns = dict(zip(names, schema.columns, strict=True))
-    textual = [name for name, each in columns.items() if each.categories or each.is_date]
-    mismatches = Mismatches()
+    schema = encoder.schema
+    pairs = zip(names, schema.columns, strict=True)
+    textual = [name for name, each in pairs if each.categories or each.is_date]
     step = max(1, BLOCK_VALUES // schema.n_outputs)  # The probabilities must fit, too.
-    blocks = convert.source.blocks({*kept, *textual})
+    blocks = source.blocks({*kept, *textual})
     for block in blocks if kept else _with_blank_rows(blocks):
         for start in range(0, len(block.index), step):
             rows = block.take(slice(start, start + step))
-            typed = [
-                _typed(RawColumn(name, rows.columns[name], rows.index), column, convert)
-                for name, column in columns.items()
-            ]
-            values = encode_columns(schema, typed, mismatches, NO_NUMBER | convert.missing)
-            mismatches.count(values)
-            yield rows, values
-    if mismatches.rows == 0:
+            yield rows, encoder.encode([rows.columns[name] for name in names], rows.index)
+    if encoder.rows == 0:
         raise no_rows(data)
-    mismatches.report(schema)
+    encoder.report()
 
 
 def _with_blank_rows(blocks: Iterator[Block]) -> Iterator[Block]:
@@ -194,12 +194,6 @@ def _locate_target(schema: Schema, source: OpenedFile, target: str | None) -> st
         f"The data has no column {schema.target!r}, and scoring needs each row's true class. "
         "Add that column or, if it has another name, give that with --target."
     )
-
-
-def _typed(raw: RawColumn, column: Column, convert: Converter) -> Values:
-    if column.always_blank or column.categories is not None:
-        return raw.values
-    return convert.dates(raw) if column.is_date else convert.numbers(raw)
 
 
 def _as_typed(raw: RawColumn) -> Values:

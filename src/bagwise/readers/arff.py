@@ -17,12 +17,12 @@ from bagwise.arrays import Array
 from bagwise.errors import InputError, counted, suggestion
 from bagwise.readers.arff_dates import DatePattern
 from bagwise.readers.arff_header import KEEL_MISSING, QUOTED, WORD, Attribute, read_header, unquote
-from bagwise.readers.raw_column import RawColumn
 from bagwise.readers.source import BLOCK_VALUES, EXACT_FLOATS, Block, OpenedFile
 from bagwise.readers.text import TextFile
 from bagwise.table.convert import Values, column_arrays
 from bagwise.table.dates import convert_dates
 from bagwise.table.labels import MISSING, UNSEEN
+from bagwise.table.raw_column import RawColumn
 
 _BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%])*+")
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}$")

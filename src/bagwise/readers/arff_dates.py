@@ -41,8 +41,8 @@ class DatePattern:
         self._has_short_year = "y" in tokens or "yy" in tokens
 
     def parse(self, text: str) -> datetime | None:
-        """The time in UTC, or None if the text does not fit."""
-        found = self._regex.fullmatch(text.lower())
+        """The time in UTC, or None if the text does not fit. As in Java, any rest is ignored."""
+        found = self._regex.match(text.lower())
         try:
             return found and self._time(found.groupdict())
         except (ValueError, KeyError, OverflowError):

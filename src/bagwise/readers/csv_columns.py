@@ -1,6 +1,7 @@
 """From CSV records to columns, each as plain numbers or else as the text that was typed."""
 
 import io
+import re
 import sys
 from contextlib import suppress
 from itertools import compress
@@ -16,6 +17,8 @@ from bagwise.table.convert import Values, column_arrays
 
 WIDE = 50
 _MOST_ROWS_OF_A_WIDE_BATCH = 1000
+_MOST_COLUMNS_WITH_CODES = 500
+_CODE = re.compile(" *0[0-9]{2,} *")
 # Rarer spellings of a missing number make the column text, which is parsed later.
 _BLANKS = dict.fromkeys(["", "?", "NA", "N/A", "NaN", "nan", "NULL", "null"], "nan")
 
@@ -24,8 +27,22 @@ def parse_records(
     records: list[str], names: list[str], textual: set[str], separator: str, decimal: str | None
 ) -> dict[str, Values]:
     """The columns in `textual` stay text, and any others that are not all numbers join them."""
-    if len(names) > WIDE and len(records) < _MOST_ROWS_OF_A_WIDE_BATCH:
-        return _parse_wide(records, names, textual, separator, decimal)
+    is_wide = len(names) > WIDE and len(records) < _MOST_ROWS_OF_A_WIDE_BATCH
+    parse = _parse_wide if is_wide else _parse_long
+    columns = parse(records, names, textual, separator, decimal)
+    # If numbers of one width have leading zeros, as postcodes do, then the smallest has.
+    for at, name in enumerate(names if len(names) <= _MOST_COLUMNS_WITH_CODES else ()):
+        if name not in textual:
+            smallest = records[np.fmin(np.asarray(columns[name]), np.inf).argmin()]
+            if _CODE.fullmatch(fields_of(smallest, separator)[at]):
+                textual.add(name)
+    is_stale = any(columns[name].dtype != object for name in textual)
+    return parse(records, names, textual, separator, decimal) if is_stale else columns
+
+
+def _parse_long(
+    records: list[str], names: list[str], textual: set[str], separator: str, decimal: str | None
+) -> dict[str, Values]:
     text = "\n".join(records)
     blanks: Any = {name: list(_BLANKS) for name in names if name not in textual}
     frame = pd.read_csv(
@@ -45,7 +62,7 @@ def parse_records(
     columns = dict(zip(names, column_arrays(frame), strict=True))
     if words := {name for name in blanks if columns[name].dtype.kind not in "if"}:
         textual |= words
-        return parse_records(records, names, textual, separator, decimal)
+        return _parse_long(records, names, textual, separator, decimal)
     return columns
 
 

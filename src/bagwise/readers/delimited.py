@@ -11,10 +11,10 @@ from bagwise.readers.csv_columns import parse_records
 from bagwise.readers.csv_records import Records, fields_of, read_records
 from bagwise.readers.header import Row
 from bagwise.readers.layout import SAMPLE_ROWS, Layout, find_layout, take_sample
-from bagwise.readers.numbers import guess_decimal
 from bagwise.readers.options import FileOptions
 from bagwise.readers.source import Block, OpenedFile
 from bagwise.readers.text import TextFile
+from bagwise.table.numbers import guess_decimal
 
 _SEPARATORS = ["\t", ";", "|", ","]  # The first wins a tie: a comma may be part of the values.
 _QUOTED = re.compile(r"""["][^"]*"|'(?<![^\s;|,]')[^'\n]*'(?![^\s;|,])""")
@@ -37,7 +37,7 @@ def open_delimited(file: TextFile, options: FileOptions) -> OpenedFile:
         raise InputError(f"'{file.path}' is empty" + (" from --header on." if head else "."))
     layout = find_layout(sample, options.header, "line")
     body = (text for row in sample if row.number >= layout.start for text in row.fields)
-    decimal = options.decimal or guess_decimal(body, separator)
+    decimal = options.decimal or guess_decimal(body, separator, options.usual_decimal)
 
     def blocks(as_typed: Collection[str]) -> Iterator[Block]:
         textual, blank = set(as_typed), list[int]()
@@ -48,7 +48,7 @@ def open_delimited(file: TextFile, options: FileOptions) -> OpenedFile:
                 yield Block(pd.Index(numbers, name="line"), columns, blank_rows=blank)
                 blank = []
 
-    if decimal == "," and not options.decimal:
+    if decimal == "," and decimal not in (options.decimal, options.usual_decimal):
         warn(f"Read '{file.path}' with a decimal comma. If that is wrong, use `--decimal .`.")
     return layout.source(blocks, rows=file.n_lines - layout.start, size=file.size, decimal=decimal)
 

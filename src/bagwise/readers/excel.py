@@ -25,10 +25,10 @@ from bagwise.errors import InputError, quoted, suggestion, warn
 from bagwise.readers import text
 from bagwise.readers.header import Row
 from bagwise.readers.layout import SAMPLE_ROWS, find_layout, take_sample
-from bagwise.readers.numbers import guess_decimal
 from bagwise.readers.options import FileOptions
 from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile
 from bagwise.table.convert import Values
+from bagwise.table.numbers import guess_decimal
 from bagwise.table.spelling import as_text, tidy
 
 MAX_SHEET_CELLS = 100_000_000  # A sheet is loaded whole, at 32 bytes a cell, empty or not.
@@ -76,7 +76,9 @@ def open_workbook(path: Path, options: FileOptions) -> OpenedFile:
         )
     if across := [number for number in across if number >= layout.start]:
         warn(f"Cells merged across columns, first in row {min(across)}, count for the first only.")
-    return layout.source(blocks, decimal=options.decimal or guess_decimal(texts))
+    return layout.source(
+        blocks, decimal=options.decimal or guess_decimal(texts, None, options.usual_decimal)
+    )
 
 
 def _check_unpacked(path: Path) -> None:

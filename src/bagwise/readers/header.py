@@ -11,8 +11,7 @@ from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from bagwise.errors import counted, warn
-from bagwise.readers.numbers import is_number
-from bagwise.table.dates import is_date
+from bagwise.table.column_types import is_value
 from bagwise.table.spelling import NO_NUMBER
 
 MOST_ROWS_ABOVE_DATA = 30
@@ -90,6 +89,8 @@ class _Columns:
 
     def has_units(self, row: list[str]) -> bool:
         """Whether nothing in the row fits, and its words stand mainly above the numbers."""
+        if not "".join(row).strip("-–—[]()"):
+            return True  # A dash is how a column without a unit is marked.
         fitting, misfits = self.votes(row)
         pairs = list(zip(_ends(row), self.typed, strict=False))
         beside = [field for field, typed in pairs if not typed and field.lower() not in NO_NUMBER]
@@ -118,10 +119,6 @@ class _Columns:
 def _ends(row: list[str]) -> list[str]:
     """In a very wide table, the first and last columns tell as much as all of them."""
     return row if len(row) <= 2 * _END_COLUMNS else row[:_END_COLUMNS] + row[-_END_COLUMNS:]
-
-
-def is_value(text: str) -> bool:
-    return is_number(text) or is_date(text)
 
 
 def _mostly_values(fields: Sequence[str]) -> bool:

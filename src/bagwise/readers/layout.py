@@ -11,9 +11,10 @@ import numpy as np
 
 from bagwise.errors import InputError, quoted, warn
 from bagwise.readers import orange
-from bagwise.readers.header import Row, guess_header, is_value
-from bagwise.readers.numbers import is_number
+from bagwise.readers.header import Row, guess_header
 from bagwise.readers.source import Block, OpenedFile
+from bagwise.table.column_types import is_value
+from bagwise.table.numbers import is_number
 from bagwise.table.spelling import as_text, tidy
 
 SAMPLE_ROWS = 200

@@ -3,6 +3,7 @@
 import difflib
 import os
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from bagwise.errors import InputError, quoted
@@ -56,7 +57,7 @@ def _open_file(path: Path, options: FileOptions, expected: Collection[str]) -> O
     if options.sheet is not None:
         raise InputError(f"'{path}' is not a workbook, so it has no sheets. Leave out --sheet.")
     if start.startswith(b"PAR1\x15") or path.suffix.lower() == ".parquet":
-        return open_parquet(path)
+        return replace(open_parquet(path), decimal=options.usual_decimal or ".")
     for signature, kind in _OTHER_FORMATS.items():
         if start.startswith(signature):
             raise InputError(f"'{path}' is in {kind} format. Save it as CSV, xlsx or Parquet.")

@@ -29,6 +29,7 @@ class FileOptions:
     decimal: str | None = None
     date_format: str | None = None
     encoding: str | None = None
+    usual_decimal: str | None = None  # A model's, for a file that shows none.
 
     @classmethod
     def of(cls, **given: Any) -> Self:

@@ -8,10 +8,12 @@ from typing import Any
 from bagwise.errors import quoted, warn
 from bagwise.readers.header import MOST_ROWS_ABOVE_DATA, Row
 
-_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
+_NOMINAL = ("d", "discrete", "categorical")
+_STRINGS = ("s", "string", "text")
+_TYPES = {"c", "continuous", "n", "numeric", "t", "time", *_NOMINAL, *_STRINGS}
 _ROLES = {"class", "meta", "ignore", "weight"}
 _FLAGS = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|[^ =]+=(?:\\ |\S)*+)(?: |$))*+")
-_PREFIX = re.compile(r"(?:([cmiw]?)([CDST]?)#(?=.))?")
+_PREFIX = re.compile(r"(?:(?=[CDST]?([cmiw])|)(?=[cmiw]?([CDST])|)[cmiwCDST]{1,2}#(?=.))?")
 
 
 def find_header(sample: list[Row]) -> list[Row]:
@@ -41,9 +43,11 @@ def find_header(sample: list[Row]) -> list[Row]:
 
 
 def find_prefixes(names: list[str]) -> tuple[Sequence[str], ...]:
-    """The types and roles in names such as `cD#buys`. One must have both, unlike the note `C#4`."""
+    """The types and roles in names such as `cD#buys` or `c#buys`, unlike the note `C#4`."""
     found = [match.groups("") for name in names if (match := _PREFIX.match(name))]
-    return tuple(zip(*found, strict=True))[::-1] if any(map(all, found)) else ()
+    pairs = zip(found, names, strict=True)
+    is_orange = any(all(flags) or (any(flags) and name[2].isalpha()) for flags, name in pairs)
+    return tuple(zip(*found, strict=True))[::-1] if is_orange else ()
 
 
 def read_roles(names: list[str], types: Sequence[str], roles: Sequence[str] = ()) -> dict[str, Any]:
@@ -56,12 +60,13 @@ def read_roles(names: list[str], types: Sequence[str], roles: Sequence[str] = ()
 
     if flagged("weight"):
         warn(f"Left out {quoted(flagged('weight'))}: row weights are read only from ARFF files.")
-    strings = [name for name, kind in kinds.items() if kind in ("s", "string", "text")]
+    strings = [name for name, kind in kinds.items() if kind in _STRINGS]
     targets = flagged("class")
     ignored = [*flagged("meta"), *flagged("ignore"), *flagged("weight"), *strings, *targets[1:]]
-    nominal = [name for name, kind in kinds.items() if kind in ("d", "discrete") or " " in kind]
+    nominal = [name for name, kind in kinds.items() if kind in _NOMINAL or " " in kind]
     return {
         "target": next(iter(targets), None),
         "ignored": tuple(ignored),
         "nominal": set(nominal),
+        "missing": ("~", "."),
     }

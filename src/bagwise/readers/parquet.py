@@ -10,7 +10,7 @@ import pandas as pd
 from bagwise.errors import InputError, quoted, warn
 from bagwise.readers.layout import unique_names
 from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile
-from bagwise.table.convert import array_of
+from bagwise.table.convert import Values, array_of, plain_array
 
 
 def open_parquet(path: Path) -> OpenedFile:
@@ -50,7 +50,7 @@ def open_parquet(path: Path) -> OpenedFile:
         with _reporting_damage(path), parquet.ParquetFile(path, **settings) as file:
             for batch in file.iter_batches(max(1, BLOCK_VALUES // len(schema))):
                 columns = {
-                    name: array_of(_column(batch.column(at), name in nominal, name in as_typed))
+                    name: _column(batch.column(at), name in nominal, name in as_typed)
                     for name, at in zip(names, positions, strict=True)
                 }
                 index = pd.RangeIndex(first, first + len(batch), name="row")
@@ -60,20 +60,16 @@ def open_parquet(path: Path) -> OpenedFile:
     return OpenedFile(names, blocks, rows=metadata.num_rows, size=size)
 
 
-def _column(array: Any, nominal: bool, as_typed: bool) -> "pd.Series[Any]":
+def _column(array: Any, nominal: bool, as_typed: bool) -> Values:
     values: pd.Series[Any] = array.to_pandas(date_as_object=False, integer_object_nulls=as_typed)
     kind = str(array.type)
     if nominal:
-        return values.astype("category")
+        return pd.Categorical(values)
     if kind == "bool":
-        return values.map({True: "True", False: "False"}).astype(object)
-    if kind.startswith("decimal"):
-        return values.astype(float)
-    if isinstance(values.dtype, pd.DatetimeTZDtype):
-        return values.dt.tz_convert(None)
-    if values.dtype.kind == "m":
-        return pd.to_timedelta(values) / pd.Timedelta(days=1)
-    return values if values.dtype.kind in "iufM" else values.astype(object)
+        return values.map({True: "True", False: "False"}).to_numpy(object)
+    if kind.startswith(("decimal", "timestamp", "extension")):
+        values = pd.Series(plain_array(array_of(values)))
+    return values.to_numpy(None if values.dtype.kind in "iufmM" else object)
 
 
 @contextmanager

@@ -8,14 +8,15 @@ import pandas as pd
 
 from bagwise.errors import InputError, as_argument, counted, warn
 from bagwise.files import PathLike
-from bagwise.readers.column_types import guess_values
 from bagwise.readers.libsvm import sparse_table
 from bagwise.readers.opening import open_source
 from bagwise.readers.options import FileOptions, find_all
-from bagwise.readers.raw_column import Converter, RawColumn
 from bagwise.readers.roles import read_columns
 from bagwise.readers.source import read_all_rows
+from bagwise.table.column_types import guess_values
 from bagwise.table.encode import checked_weights, declare_columns, group_codes
+from bagwise.table.frames import note_readings
+from bagwise.table.raw_column import RawColumn
 from bagwise.table.schema import Schema
 from bagwise.table.spelling import as_text
 from bagwise.table.table import Table
@@ -101,7 +102,7 @@ def read_data(
     ((150, 4), ['setosa', 'versicolor', 'virginica'])
     """
     options = {name: value for name, value in locals().items() if hasattr(FileOptions, name)}
-    predictors, y, weights, _, _, keys, _ = read_columns(source, FileOptions.of(**options))
+    predictors, y, weights, _, _, keys, _, convert = read_columns(source, FileOptions.of(**options))
     for name in keys:
         del predictors[name]
         warn(
@@ -109,6 +110,7 @@ def read_data(
             f"To keep it, as for groups, pass --nominal {as_argument(name)}."
         )
     X = pd.DataFrame(predictors, copy=len(predictors) >= _MOST_UNCOPIED_COLUMNS)
+    note_readings(X, {name: convert.reading(name) for name in predictors}, convert.missing)
     return (X, y, weights) if return_weights else (X, y)
 
 
@@ -121,7 +123,7 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
     source = open_source(data, chosen)
     if sparse and (table := sparse_table(source, chosen)):
         return table
-    predictors, y, weights, groups, times, keys, used = read_columns(data, chosen, source)
+    predictors, y, weights, groups, times, keys, used, convert = read_columns(data, chosen, source)
     seldom_repeats = y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5)
     spread = f"{y.nunique():,} different values in {counted(len(y), 'row')}"
     if seldom_repeats and y.dtype.kind == "i":
@@ -130,10 +132,11 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
             f"--target, or if these are classes, use --nominal {as_argument(str(y.name))}."
         )
     codes, classes = declare_target(y, None)
-    columns, values = declare_columns(list(predictors), list(predictors.values()))
+    readings = list(map(convert.reading, predictors))
+    columns, values = declare_columns(list(predictors), list(predictors.values()), readings)
     if seldom_repeats and chosen.target is None and y.name not in chosen.nominal:
         warn(f"Took {y.name!r} as the class, although it has {spread}. Name another with --target.")
-    schema = Schema(columns, classes, str(y.name), missing=chosen.missing)
+    schema = Schema(columns, classes, str(y.name), missing=convert.missing)
     group = None if groups is None else group_codes(pd.Series(groups))
     return Table(schema, values, codes, checked_weights(weights), group, None, times, keys, used)
 
@@ -146,7 +149,7 @@ def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any
     """
     options = FileOptions.of(**file_options)
     source = open_source(data, options)
-    convert = Converter(source, options)
+    convert = source.converter(options)
     columns = {}
     ignored = find_all(options.ignore, source.names)
     names = source.names[:1] if names_first else []

@@ -9,18 +9,18 @@ import pandas as pd
 from bagwise.arrays import Floats
 from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.files import PathLike
-from bagwise.readers.column_types import (
+from bagwise.readers.opening import open_source
+from bagwise.readers.options import FileOptions, find_all, find_column
+from bagwise.readers.source import OpenedFile, read_all_rows
+from bagwise.table.column_types import (
     as_categories,
     force_numbers,
     guess_values,
     key_codes,
     plain_categories,
 )
-from bagwise.readers.opening import open_source
-from bagwise.readers.options import FileOptions, find_all, find_column
-from bagwise.readers.raw_column import Converter, RawColumn
-from bagwise.readers.source import OpenedFile, read_all_rows
 from bagwise.table.convert import Values
+from bagwise.table.raw_column import Converter, RawColumn
 from bagwise.table.times import time_ranks
 
 
@@ -34,6 +34,7 @@ class Columns(NamedTuple):
     times: Floats | None
     keys: dict[str, Floats]
     used: tuple[str, ...]
+    convert: Converter
 
 
 def read_columns(data: PathLike, options: FileOptions, opened: OpenedFile | None = None) -> Columns:
@@ -44,12 +45,12 @@ def read_columns(data: PathLike, options: FileOptions, opened: OpenedFile | None
         None, [target, *options.nominal, *source.nominal, group, options.date_format and time]
     )
     block = read_all_rows(data, source, set(as_typed))
-    convert = Converter(source, options)
+    convert = source.converter(options)
 
     def column(name: str) -> RawColumn:
         return RawColumn(name, block.columns[name], block.index)
 
-    y = pd.Series(_classes(column(target), convert), name=target)
+    y = pd.Series(_classes(column(target), source, options, convert), name=target)
     labelled = y.notna().to_numpy()
     if not labelled.any():
         raise InputError(
@@ -64,14 +65,18 @@ def read_columns(data: PathLike, options: FileOptions, opened: OpenedFile | None
         _warn_of_stray_classes(y, block.index)
     unused = {target, group, time, *options.ignore}
     keys: dict[str, Floats] = {}
-    typed = {n: _predictor(column(n), convert, keys) for n in source.names if n not in unused}
+    typed = {
+        n: _predictor(column(n), source, options, convert, keys)
+        for n in source.names
+        if n not in unused
+    }
     usable = {name: values for name, values in typed.items() if values is not None}
     if len(usable) == len(keys):
         raise InputError(f"'{data}' has no usable column besides the target {target!r}.")
     verbatim = group in options.nominal
     groups = None if group is None else as_categories(column(group), convert, as_typed=verbatim)
     times = None if time is None else _times(column(time), convert)
-    return Columns(usable, y, block.weights, groups, times, keys, options.use)
+    return Columns(usable, y, block.weights, groups, times, keys, options.use, convert)
 
 
 def _resolved(options: FileOptions, source: OpenedFile) -> FileOptions:
@@ -107,13 +112,15 @@ def _resolved(options: FileOptions, source: OpenedFile) -> FileOptions:
     return replace(options, target=target, group=group, time=time, **roles)
 
 
-def _classes(column: RawColumn, convert: Converter) -> Values:
+def _classes(
+    column: RawColumn, source: OpenedFile, options: FileOptions, convert: Converter
+) -> Values:
     """Categories, or else numbers, so that a continuous target can be recognised."""
-    if column.name in convert.options.nominal:
+    if column.name in options.nominal:
         return as_categories(column, convert, as_typed=True)
-    if column.name in convert.options.numeric or column.values.dtype.kind in "iuf":
+    if column.name in options.numeric or column.values.dtype.kind in "iuf":
         return force_numbers(column, convert)
-    is_declared = convert.source.declared or column.name in convert.source.nominal
+    is_declared = source.declared or column.name in source.nominal
     if column.values.dtype == object and not is_declared:
         numbers = convert.try_numbers(column)
         is_code = any(text[:1] == "0" and text[1:2].isdigit() for text in column.texts)
@@ -138,7 +145,7 @@ def _warn_of_stray_classes(y: "pd.Series[Any]", index: pd.Index) -> None:
 
 
 def _times(column: RawColumn, convert: Converter) -> Floats:
-    values, date_format = column.values, convert.options.date_format
+    values, date_format = column.values, convert.date_format
     is_number = values.dtype.kind in "iuf"
     if values.dtype == object and np.isnat(convert.try_dates(column).values).all():
         is_number = all(~np.isnan(convert.try_numbers(column).values) | convert.blank(column))
@@ -147,19 +154,25 @@ def _times(column: RawColumn, convert: Converter) -> Floats:
     return time_ranks(values, column.name, column.index, date_format)
 
 
-def _predictor(column: RawColumn, convert: Converter, keys: dict[str, Floats]) -> Values | None:
+def _predictor(
+    column: RawColumn,
+    source: OpenedFile,
+    options: FileOptions,
+    convert: Converter,
+    keys: dict[str, Floats],
+) -> Values | None:
     """The typed column, or None if it is empty and has no name. An ID goes to `keys`."""
-    source, name = convert.source, column.name
-    if name in convert.options.nominal:
+    name = column.name
+    if name in options.nominal:
         return as_categories(column, convert, as_typed=True)
-    if name in convert.options.numeric:
+    if name in options.numeric:
         return force_numbers(column, convert)
     if (categories := plain_categories(column, convert)) is not None:
         return categories
     if name in source.nominal:
         return as_categories(column, convert)
     values = guess_values(column, convert)
-    key, may_be_key = None, name not in convert.options.use
+    key, may_be_key = None, name not in options.use
     if values is None:
         key = key_codes(column, convert) if may_be_key and column.values.dtype == object else None
         if key is None:

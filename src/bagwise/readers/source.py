@@ -11,9 +11,11 @@ from pandas.api.types import union_categoricals
 from bagwise.arrays import Array, Floats
 from bagwise.errors import InputError
 from bagwise.files import PathLike
+from bagwise.readers.options import FileOptions
 from bagwise.readers.text import check_bytes
 from bagwise.table.convert import Values
 from bagwise.table.limits import check_size
+from bagwise.table.raw_column import Converter
 
 BLOCK_VALUES = 2_000_000
 
@@ -51,6 +53,7 @@ class OpenedFile:
     `decimal` is the file's decimal mark, or None if the file leaves that in doubt.
     `unnamed` are the columns whose names were made up. `target` and `ignored` are the source's own
     choice of class, and of columns that are no predictors; `nominal` are its categorical ones.
+    `missing` are the format's own spellings of a missing value.
     `matrix` gives all the predictors of a sparse format as CSR, with the classes and line numbers.
     """
 
@@ -64,7 +67,12 @@ class OpenedFile:
     target: str | None = None
     ignored: tuple[str, ...] = ()
     nominal: Collection[str] = ()
+    missing: tuple[str, ...] = ()
     matrix: Callable[[], tuple[Any, Array, pd.Index]] | None = None
+
+    def converter(self, options: FileOptions) -> Converter:
+        given = (*options.missing, *self.missing), options.decimal, options.date_format
+        return Converter(*given, is_file=True, file_decimal=self.decimal, declared=self.declared)
 
 
 def read_all_rows(data: PathLike, source: OpenedFile, as_typed: Collection[str]) -> Block:

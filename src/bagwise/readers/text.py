@@ -69,10 +69,10 @@ class TextFile:
             seen, size = 0, self._batch_size()
             while text := self._read(stream, size):
                 lines = text.split("\n")
-                if len(lines[-1]) > MAX_LINE:
+                if len(text) > MAX_LINE and len(longest := max(lines, key=len)) > MAX_LINE:
                     raise InputError(
-                        f"Line {seen + len(lines)} of '{self.path}' is past the limit of "
-                        f"{MAX_LINE:,} characters."
+                        f"Line {seen + lines.index(longest) + 1} of '{self.path}' is past the "
+                        f"limit of {MAX_LINE:,} characters."
                     )
                 if not lines[-1]:
                     lines.pop()

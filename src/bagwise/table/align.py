@@ -1,74 +1,39 @@
 """From new rows to a table in the schema of a fitted model."""
 
 import difflib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bagwise.arrays import Floats
-from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.errors import InputError, quoted
 from bagwise.table.convert import (
     as_rows,
-    check_finite,
     column_arrays,
-    column_numbers,
     is_dicts,
+    is_matrix,
     matrix_numbers,
     to_list,
 )
-from bagwise.table.labels import UNSEEN, match
 from bagwise.table.limits import check_size
 from bagwise.table.names import absent_columns, find_columns, locate
-from bagwise.table.schema import Column, Label, Schema
+from bagwise.table.row_encoder import RowEncoder
+from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
-_ROWS_TO_DOUBT_A_BLANK_COLUMN = 10
-_FEW_ROWS = 300  # Up to here a loop in Python beats the overhead of pandas.
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_NUMBERS = {float, int, bool, np.float64, np.int64, type(None)}
 
-
-@dataclass
-class Mismatches:
-    """What did not fit the schema, gathered over one or more blocks of rows."""
-
-    rows: int = 0
-    unseen: dict[str, int] = field(default_factory=dict)
-    unseen_example: dict[str, object] = field(default_factory=dict)
-    blank: Any = True  # Whether each column has been blank so far.
-
-    def count(self, values: Floats) -> None:
-        self.rows += values.shape[1]
-        self.blank &= np.isnan(values).all(axis=1)
-
-    def report(self, schema: Schema) -> None:
-        for name, count in self.unseen.items():
-            warn(
-                f"Column {name!r} has {counted(count, 'value')} that the model has never seen, "
-                f"such as {self.unseen_example[name]!r}. They count as missing."
-            )
-        if self.rows >= _ROWS_TO_DOUBT_A_BLANK_COLUMN:
-            columns = [schema.columns[at] for at in np.flatnonzero(self.blank)]
-            if blank := [column.name for column in columns if not column.always_blank]:
-                warn(f"Blank in every row, unlike in the training data: {quoted(blank)}.")
-
-
-def align_rows(
-    schema: Schema, X: Any, mismatches: Mismatches | None = None, *, encode: bool = True
-) -> Table:
+def align_rows(schema: Schema, X: Any, *, encode: bool = True, strict: bool = False) -> Table:
     """Encode rows to be predicted. Frames and dicts are matched by name, and arrays by position.
 
-    Mismatches are warned about, unless the caller gathers them to report once for many blocks.
+    If `strict`, rows that would be misread are refused, and otherwise they are warned of.
     Without `encode` the values are left unread, for a scikit-learn member that takes `X` itself.
     """
+    encoder = RowEncoder(schema, strict)
     arrays: Sequence[Any] | None = None
     if is_dicts(X):
-        arrays = dict_columns(schema, X)
+        arrays = _dict_columns(schema, X, encoder)
         if not encode:
             blanked = ([np.nan if value is None else value for value in each] for each in arrays)
             X = pd.DataFrame(dict(zip(schema.names, blanked, strict=True)))
@@ -86,21 +51,16 @@ def align_rows(
             pairs = zip(X.columns[order], schema.names, strict=True)
             labels = [name if isinstance(own, str) and schema.named else own for own, name in pairs]
             X = X.iloc[:, order].set_axis(labels, axis=1)
+    check_size(n_rows, schema.n_columns * encode)
     if not encode:
-        return Table(schema, np.empty((0, n_rows)), source=X)
-    check_size(n_rows, schema.n_columns)
-    found = Mismatches() if mismatches is None else mismatches
-    if arrays is None and schema.all_numeric:
+        values = np.empty((0, n_rows))
+    elif arrays is None and schema.all_numeric and not schema.has_times:
         values = matrix_numbers(X)
-        check_finite(values, schema.names)
+        encoder.check(values, values)
     else:
-        arrays = arrays or list(X.T.toarray() if hasattr(X, "toarray") else X.T)
-        values = encode_columns(schema, arrays, found)
-    if mismatches is not None or n_rows >= _ROWS_TO_DOUBT_A_BLANK_COLUMN:
-        found.count(values)
-    if mismatches is None:
-        found.report(schema)
-    return Table(schema, values)
+        values = encoder.encode(arrays or list(X.T.toarray() if is_matrix(X) else X.T))
+    encoder.report()
+    return Table(schema, values, source=None if encode else X)
 
 
 def _column_order(schema: Schema, X: Any) -> list[int] | None:
@@ -112,6 +72,8 @@ def _column_order(schema: Schema, X: Any) -> list[int] | None:
         # Labels that are not text count as names only if they are the model's own.
         if any(isinstance(each, str) for each in labels) or {*schema.names} <= {*map(str, labels)}:
             return find_columns(schema.names, labels)
+    if isinstance(X, pd.DataFrame) and schema.numbered and X.columns.isin(schema.positions).any():
+        return find_columns(list(map(str, schema.positions)), to_list(X.columns))
     if schema.ignored and X.shape[1] == schema.n_columns + len(schema.ignored):
         return schema.positions
     if X.shape[1] != schema.n_columns:
@@ -122,49 +84,8 @@ def _column_order(schema: Schema, X: Any) -> list[int] | None:
     return None
 
 
-def encode_columns(
-    schema: Schema, arrays: Sequence[Any], found: Mismatches, missing: Collection[str] = ("",)
-) -> Floats:
-    """Encode an array or a list for each of the schema's columns. `missing` is as in `match`."""
-    encoded = np.empty((len(arrays), len(arrays[0])))
-    for at, (column, values) in enumerate(zip(schema.columns, arrays, strict=True)):
-        if column.always_blank:
-            encoded[at] = np.nan  # Training could not even tell the column's type.
-        else:
-            encoded[at] = _encode(values, column, schema.code_of[at], found, missing)
-    check_finite(encoded, schema.names)
-    return encoded
-
-
-def _encode(
-    values: Any,
-    column: Column,
-    code_of: dict[Any, float],
-    found: Mismatches,
-    missing: Collection[str],
-) -> Any:
-    is_list = isinstance(values, list | tuple)
-    if isinstance(values, pd.Categorical) and column.categories is not None:
-        numbers = plain_numbers(to_list(values.categories), column, code_of)
-        if numbers is not None:
-            return np.array([*numbers, np.nan]).take(values.codes)
-    elif is_list or (values.dtype.kind == "O" and len(values) <= _FEW_ROWS):
-        numbers = plain_numbers(values if is_list else to_list(values), column, code_of)
-        if numbers is not None:
-            return numbers
-    values = np.fromiter(values, object, len(values)) if is_list else values
-    if column.categories is None:
-        return column_numbers(values, column)
-    codes = match(values, column.name, column.categories, missing)
-    unseen = np.flatnonzero(codes == UNSEEN)
-    if len(unseen):
-        found.unseen[column.name] = found.unseen.get(column.name, 0) + len(unseen)
-        found.unseen_example.setdefault(column.name, str(values[int(unseen[0])]))
-    return np.where(codes < 0, np.nan, codes)
-
-
-def dict_columns(schema: Schema, rows: Sequence[Any]) -> list[Sequence[Any]]:
-    """The values of each of the schema's columns. An absent key gives None, with a warning."""
+def _dict_columns(schema: Schema, rows: Sequence[Any], encoder: RowEncoder) -> list[Sequence[Any]]:
+    """The values of each of the schema's columns. An absent key is refused, or gives None."""
     if set(map(type, rows)) == {dict}:  # A defaultdict would invent what is absent.
         with suppress(KeyError):
             return [[row[name] for row in rows] for name in schema.names]
@@ -178,23 +99,11 @@ def dict_columns(schema: Schema, rows: Sequence[Any]) -> list[Sequence[Any]]:
         values = [*row.values(), None]
         ordered.append([values[at] for at in matched[keys]])
     lacking = {column for found in matched.values() for column, at in enumerate(found) if at < 0}
-    if absent := [schema.names[column] for column in sorted(lacking)]:
-        warn(f"Where a row has no {quoted(absent)}, it counts as missing. Give None to say so.")
+    columns = [schema.columns[at] for at in sorted(lacking)]
+    if absent := [each.name for each in columns if not each.always_blank]:
+        message = f"A row has no {quoted(absent)}, which the model needs. For missing, give None."
+        encoder.refuse("", message)
     return list(zip(*ordered, strict=True))
-
-
-def plain_numbers(
-    values: Sequence[Any], column: Column, code_of: Mapping[Label | None, float]
-) -> Sequence[Any] | None:
-    """Fast path for values that already have the column's type. Otherwise give None."""
-    try:
-        if column.categories is not None:
-            return [code_of[value] for value in values]
-        if column.is_date:
-            return list(map(_days, values))
-    except (KeyError, TypeError, ValueError):
-        return None
-    return values if _NUMBERS.issuperset(map(type, values)) else None
 
 
 def _match_keys(names: Sequence[str], keys: Sequence[Any]) -> list[int]:
@@ -207,12 +116,3 @@ def _match_keys(names: Sequence[str], keys: Sequence[Any]) -> list[int]:
         if not indices and (near := difflib.get_close_matches(name, spare, n=1, cutoff=0.8)):
             raise absent_columns([name], near)
     return [indices[0] if indices else -1 for indices in found]
-
-
-def _days(value: Any) -> float | None:
-    if value is None:
-        return None
-    if type(value) not in (str, date, datetime):
-        raise TypeError
-    time = datetime.fromisoformat(str(value))
-    return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) / timedelta(days=1)

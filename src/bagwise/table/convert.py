@@ -9,11 +9,11 @@ from pandas.api.extensions import ExtensionArray
 
 from bagwise.arrays import Array, Floats
 from bagwise.errors import InputError
-from bagwise.table.schema import Column
 
 Values: TypeAlias = Array | ExtensionArray
 """One column, without the cost of a Series."""
 
+_NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
 _TILE_ROWS = 1024  # Transposing a tile at a time keeps both sides in the cache.
 
 
@@ -26,6 +26,17 @@ def is_matrix(X: Any) -> bool:
     return hasattr(type(X), "tocsr")
 
 
+def as_frame(X: Any) -> Any:
+    """Turn another library's frame, lazy or not, into pandas'. Anything else stays as it is."""
+    if isinstance(X, pd.DataFrame | pd.Series | np.ndarray | list | tuple):
+        return X
+    import narwhals.stable.v2 as nw
+
+    frame = nw.from_native(X, pass_through=True)
+    frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+    return frame.to_pandas() if isinstance(frame, nw.DataFrame) else X
+
+
 def as_rows(X: Any) -> Any:
     """Give X as a data frame, a numeric array or a CSR matrix, with two axes."""
     if isinstance(X, pd.DataFrame):
@@ -35,9 +46,9 @@ def as_rows(X: Any) -> Any:
     if isinstance(X, Mapping) and not is_matrix(X):
         raise InputError("X is a dict. Pass [X] for one row, or pd.DataFrame(X) for columns.")
     if is_matrix(X):
-        return X.tocsr()
-    if hasattr(X, "to_pandas"):
-        return X.to_pandas()
+        return (X.reshape(1, -1) if X.ndim == 1 else X).tocsr()
+    if isinstance(X := as_frame(X), pd.DataFrame):
+        return X
     if isinstance(X, np.ma.MaskedArray) and X.ndim == 2:
         return pd.DataFrame(X)  # Masked values become blanks.
     rows = np.asarray(X)
@@ -96,29 +107,30 @@ def check_finite(values: Floats, names: Sequence[str]) -> None:
         )
 
 
-def column_numbers(values: Values, column: Column) -> Array:
-    """Give a numeric column as numbers, and dates and durations as days."""
+def plain_array(values: Values) -> Values:
+    """Give numbers, dates, periods and durations of any dtype in NumPy's. The rest is unchanged."""
     kind = values.dtype.kind
     if kind == "c":
-        raise InputError(f"Column {column.name!r}: Complex data not supported.")
-    if kind in "biuf":
-        return values if isinstance(values, np.ndarray) else values.to_numpy(float, na_value=np.nan)
-    if kind == "M" and column.is_date and isinstance(values.dtype, np.dtype):
-        return (np.asarray(values) - np.datetime64(0, "s")) / np.timedelta64(1, "D")
-    series = pd.Series(values)
-    if kind == "m":
-        return series.to_numpy() / np.timedelta64(1, "D")
-    if column.is_date:
-        # pandas may take a number for a time since 1970, in a unit of its own choice.
-        texts = series.astype("string") if kind == "O" else series
-        dates = pd.to_datetime(texts, errors="coerce", format="ISO8601", utc=True)
-        numbers = (dates - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
-    else:
-        numbers = pd.to_numeric(series.astype(object), errors="coerce")
-    for row in np.flatnonzero(numbers.isna().to_numpy() & series.notna().to_numpy()):
-        if str(series.iloc[row]).strip():
-            expected = "a date such as 2024-12-31" if column.is_date else "a number"
-            raise InputError(
-                f"Column {column.name!r}, row {row + 1}: {series.iloc[row]!r} is not {expected}."
-            )
-    return np.asarray(numbers, dtype=np.float64)
+        raise InputError("Complex data not supported.")
+    if isinstance(values.dtype, pd.StringDtype | pd.CategoricalDtype) or kind == "b":
+        return values
+    if kind != "O" and isinstance(values, np.ndarray):
+        return values
+    held = pd.api.types.infer_dtype(np.asarray(values, object)) if kind == "O" else ""
+    if kind in "iuf" or held in _NUMERIC_OBJECTS:
+        return pd.Series(values).to_numpy(np.float64, na_value=np.nan)
+    if held == "period":
+        return pd.PeriodIndex(pd.Series(values)).to_timestamp().to_numpy()
+    if kind == "m" or held.startswith("timedelta"):
+        return pd.to_timedelta(pd.Series(values)).to_numpy()
+    if kind == "M":
+        return pd.to_datetime(pd.Series(values), utc=True).dt.tz_localize(None).to_numpy()
+    return values
+
+
+def as_numbers(values: Values) -> Array:
+    """Give numbers as they are, durations as days, and dates as days since 1970."""
+    if values.dtype.kind in "mM":
+        zero = np.datetime64(0, "s") if values.dtype.kind == "M" else np.timedelta64(0, "s")
+        return (np.asarray(values) - zero) / np.timedelta64(1, "D")
+    return values if isinstance(values, np.ndarray) else values.to_numpy(float, na_value=np.nan)

@@ -40,19 +40,18 @@ class Dates(NamedTuple):
     day_first: bool | None
 
 
-def parse_dates(texts: Sequence[str], date_format: str | None, day_first: bool | None) -> Dates:
-    """Read one column in UTC: by `date_format` where it fits, and else by their shape."""
+def parse_dates(
+    texts: Sequence[str], date_format: str | None, day_first: bool | None, *, certain: bool = True
+) -> Dates:
+    """Read one column in UTC: by `date_format` where it fits, and else by their shape.
+
+    Unless `day_first` is certain, the texts themselves can overrule it.
+    """
     if date_format and "%d" in date_format and "%m" in date_format:
-        day_first = date_format.index("%d") < date_format.index("%m")
-    shapes = [_DATE.fullmatch(text.lower()) for text in texts]
-    if not (date_format or any(shapes)):
-        return Dates(np.full(len(texts), "NaT", "M8[us]"), np.zeros(len(texts), bool), day_first)
-    european, american = (
-        np.array([shape and microseconds(_in_iso(shape, order)) for shape in shapes], "M8[us]")
-        for order in (True, False)
-    )
+        day_first, certain = date_format.index("%d") < date_format.index("%m"), True
+    european, american = np.array(list(map(_readings, texts)), "M8[us]").reshape(-1, 2).T
     lead = np.isnat(american).sum() - np.isnat(european).sum()
-    if day_first is None and lead:
+    if lead and (day_first is None or not certain):
         day_first = bool(lead > 0)
     values = american if day_first is False else european
     ambiguous = ~np.isnat(values) & (european != american) & (day_first is None)
@@ -85,6 +84,15 @@ def convert_dates(texts: Sequence[str | None], date_format: str) -> Array:
     except (ValueError, re.error) as error:
         raise InputError(f"Cannot use the date format {date_format!r}: {error}") from None
     return dates.tz_localize(None).to_numpy("datetime64[us]")
+
+
+def _readings(text: str) -> tuple[int | None, int | None]:
+    """The time if the day comes first, and if the month does."""
+    if text[4:8:3] == "--" and (time := microseconds(text)) is not None:
+        return time, time
+    if shape := _DATE.fullmatch(text.lower()):
+        return microseconds(_in_iso(shape, True)), microseconds(_in_iso(shape, False))
+    return None, None
 
 
 def _in_iso(shape: re.Match[str], day_first: bool) -> str | None:

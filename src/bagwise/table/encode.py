@@ -1,7 +1,7 @@
 """From the caller's frames and arrays to a table to learn from."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,23 +14,21 @@ from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.table.convert import (
     Values,
     array_of,
+    as_frame,
+    as_numbers,
     as_rows,
     check_finite,
-    column_arrays,
-    column_numbers,
     matrix_numbers,
     to_list,
 )
+from bagwise.table.frames import read_frame_columns
 from bagwise.table.labels import MISSING, MIXED, declare, spelt_twice
 from bagwise.table.limits import MAX_CATEGORIES, check_size
-from bagwise.table.schema import Column, Schema
+from bagwise.table.schema import Column, Label, Reading, Schema, Summary
+from bagwise.table.summary import summarize
 from bagwise.table.table import Table
 from bagwise.table.target import declare_target, is_known, target_name
-from bagwise.table.text_columns import check_nominal, text_key
 from bagwise.table.times import time_ranks
-
-_NUMERIC_OBJECTS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
-_DATE_OBJECTS = {"datetime", "datetime64", "date"}
 
 
 def make_table(
@@ -57,17 +55,19 @@ def make_table(
     target = per_row("y", y, X)
     codes, classes = declare_target(target, task)
     keys: dict[str, Floats] = {}
+    missing: tuple[str, ...] = ()
     if not encode:
         columns, values = tuple(map(Column, names)), np.empty((0, n_rows))
     else:
         check_size(n_rows, n_columns)
-        arrays = column_arrays(X) if is_frame else X
-        for at, name in enumerate(names if is_frame else ()):
-            if name not in used and (key := text_key(arrays[at])) is not None:
-                keys[name], arrays[at] = key, np.full(n_rows, np.nan)
-        columns, values = declare_columns(names, arrays)
+        arrays, readings = X, None
+        if is_frame:
+            arrays, readings, keys, missing = read_frame_columns(X, names, used)
+        columns, values = declare_columns(names, arrays, readings)
+    name = target_name(target, task if classes else "regression")
+    numbered = is_frame and not named and X.columns.is_unique
     table = Table(
-        Schema(columns, classes, target_name(target, task if classes else "regression"), named),
+        Schema(columns, classes, name, named, missing, numbered=numbered),
         values,
         codes,
         None if weights is None else checked_weights(per_row("sample_weight", weights, X)),
@@ -119,7 +119,10 @@ def _has_names(frame: pd.DataFrame) -> bool:
 
 
 def per_row(what: str, values: Any, X: Any) -> "pd.Series[Any]":
-    n_rows = X.shape[0]
+    check_same_order(what, values, X)
+    n_rows, values = X.shape[0], as_frame(values)
+    if isinstance(values, pd.MultiIndex):
+        values = values.to_flat_index()
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
     if not isinstance(values, pd.Series | pd.Index | ExtensionArray | list | tuple):
@@ -131,11 +134,6 @@ def per_row(what: str, values: Any, X: Any) -> "pd.Series[Any]":
         )
     if not isinstance(values, pd.Series):
         return pd.Series(values)
-    if isinstance(X, pd.DataFrame) and _is_reordered(values.index, X.index):
-        warn(
-            f"X and {what} have the same index in different orders, but rows are paired by "
-            f"position. To pair them by index, pass {what}.loc[X.index]."
-        )
     return values
 
 
@@ -146,53 +144,62 @@ def _unmasked(values: Any) -> Any:
     )
 
 
-def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
+def check_same_order(what: str, values: Any, X: Any) -> None:
+    """Refuse values that pandas would pair with other rows of X than their positions do."""
+    if not (isinstance(X, pd.DataFrame) and isinstance(values, pd.Series | pd.DataFrame)):
+        return
+    index, other = values.index, X.index
     if index.equals(other) or index.nlevels != other.nlevels:
-        return False
-    return index.is_unique and bool(index.isin(other).all())
+        return
+    if index.isin(other).all() and other.isin(index).all():
+        raise InputError(
+            f"X and {what} have the same index in different orders. To pair them by index, pass "
+            f"{what}.loc[X.index], or to pair them by position, {what}.to_numpy()."
+        )
 
 
-def declare_columns(names: list[str], X: Any) -> tuple[tuple[Column, ...], Floats]:
-    """Decide the types of a list of columns, or of a matrix, and encode the values."""
+def declare_columns(
+    names: list[str], X: Any, readings: Sequence[Reading] | None = None
+) -> tuple[tuple[Column, ...], Floats]:
+    """Encode and summarize a list of typed columns, or a matrix."""
     if len(set(names)) < len(names):
         repeated = sorted(name for name, count in Counter(names).items() if count > 1)
         raise InputError(f"More than one column is named {quoted(repeated)}. Rename them.")
     if isinstance(X, list):
         values = np.empty((len(X), len(X[0])))
-        columns = tuple(map(_declare_column, names, X, values))
+        categories = list(map(_encode_column, names, X, values))
+        kinds = [each.dtype.kind for each in X]
     else:
-        columns, values = tuple(map(Column, names)), matrix_numbers(X)
+        values, categories, kinds = matrix_numbers(X), [None] * len(names), ["f"] * len(names)
     check_finite(values, names)
-    blank = np.isnan(values).all(axis=1).ravel().tolist()
-    return tuple(
-        replace(column, always_blank=True) if is_blank else column
-        for column, is_blank in zip(columns, blank, strict=True)
-    ), values
+    summaries = summarize(values, [len(each or ()) for each in categories])
+    readings = readings or [Reading()] * len(names)
+    return tuple(map(_column, names, categories, kinds, readings, summaries)), values
 
 
-def _declare_column(name: str, values: Values, out: Floats) -> Column:
-    """Decide a column's type and write its encoded values to `out`."""
-    kind = values.dtype.kind
-    is_object = kind == "O" and isinstance(values, np.ndarray)
-    content = pd.api.types.infer_dtype(values) if is_object else ""
-    is_date = kind == "M" or content in _DATE_OBJECTS
-    if is_date or kind in "iufcm" or content in _NUMERIC_OBJECTS:
-        column = Column(name, is_date=is_date)
-        out[:] = column_numbers(values, column)
-        return column
+def _column(
+    name: str, categories: Any, kind: str, reading: Reading, summary: Summary | None
+) -> Column:
+    reading = Reading(is_duration=True) if kind == "m" else reading
+    return Column(name, categories, kind == "M", summary is None, reading, summary)
+
+
+def _encode_column(name: str, values: Values, out: Floats) -> tuple[Label, ...] | None:
+    """Write the encoded values to `out`, and give the categories if the column has any."""
+    if values.dtype.kind in "iufmM":
+        out[:] = as_numbers(values)
+        return None
     codes, categories = declare(values, name)
     if len(categories) > MAX_CATEGORIES:
         raise InputError(
             f"Column {name!r} has {len(categories):,} categories, past the limit of "
             f"{MAX_CATEGORIES:,}. If it is an ID or free text, leave it out."
         )
-    if not isinstance(values, pd.Categorical):
-        check_nominal(name, categories, codes)
-        if twice := spelt_twice(categories):
-            warn(f"Column {name!r} {MIXED.format(twice)}")
+    if not isinstance(values, pd.Categorical) and (twice := spelt_twice(categories)):
+        warn(f"Column {name!r} {MIXED.format(twice)}")
     out[:] = codes
     out[codes == MISSING] = np.nan
-    return Column(name, categories or None)
+    return categories or None
 
 
 def checked_weights(weights: Any) -> Floats | None:

@@ -33,13 +33,14 @@ def align_labelled(
     groups: Any = None,
     times: Any = None,
     encode: bool = True,
+    strict: bool = False,
 ) -> Table:
     """Encode rows to be scored, as `align_rows` does, with their true classes and weights."""
     if y is None:
         raise InputError(
             f"Scoring needs each row's true class or value, {schema.target!r}. Pass it as y."
         )
-    table = align_rows(schema, X, encode=encode)
+    table = align_rows(schema, X, encode=encode, strict=strict)
     if table.n_rows == 0:
         raise InputError("The table has no rows.")
     X = as_rows(X)

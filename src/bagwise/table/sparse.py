@@ -26,11 +26,11 @@ def is_sparse(table: Table) -> bool:
 
 
 def cannot_be_dense(X: Any) -> bool:
-    return is_matrix(X) and X.shape[0] * X.shape[-1] > MAX_VALUES
+    return is_matrix(X) and math.prod(X.shape) > MAX_VALUES
 
 
 def is_better_sparse(X: Any) -> bool:
-    n_values = X.shape[0] * X.shape[-1] if is_matrix(X) else 0
+    n_values = math.prod(X.shape) if is_matrix(X) else 0
     return cannot_be_dense(X) or (n_values > _FEWEST_VALUES and X.nnz < _FULLEST * n_values)
 
 

@@ -7,7 +7,9 @@ NEVER_A_VALUE = frozenset(
 )
 HARDLY_A_CATEGORY = frozenset(["na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "<null>"])
 NO_NUMBER = (
-    NEVER_A_VALUE | HARDLY_A_CATEGORY | {"none", "nil", "missing", "-", "--", "–", "—", ".", "-nan"}
+    NEVER_A_VALUE
+    | HARDLY_A_CATEGORY
+    | {"none", "nil", "missing", "-", "--", "–", "—", ".", "~", "-nan"}
 )
 """The three sets are in lower case. Among numbers or dates, all of them mean missing."""
 

@@ -7,10 +7,11 @@ import pandas as pd
 
 from bagwise.arrays import Array, Bools, Floats, Ints
 from bagwise.errors import InputError, check_choice, warn
-from bagwise.table.convert import Values, array_of, column_numbers
+from bagwise.table.convert import Values, array_of, as_numbers, plain_array
 from bagwise.table.labels import MISSING, MIXED, declare, spelt_twice
 from bagwise.table.limits import MAX_CLASSES, MAX_TARGET
-from bagwise.table.schema import Column, Label
+from bagwise.table.raw_column import Converter, RawColumn
+from bagwise.table.schema import Label
 
 TASKS = ("auto", "classification", "regression")
 
@@ -41,7 +42,7 @@ def is_quantity(values: Values) -> bool:
     """Whether these are fractions, or whole numbers that repeat too seldom to be classes."""
     if isinstance(values, pd.Categorical) or pd.api.types.infer_dtype(values) not in _NUMBERS:
         return False
-    numbers = column_numbers(values, Column("")).astype(np.float64)
+    numbers = as_numbers(plain_array(values)).astype(np.float64)
     known = numbers[np.isfinite(numbers)]
     most = min(MAX_CLASSES, max(_FEW_VALUES, len(known) / 5))
     return bool((known % 1).any()) or len(np.unique(known)) > most
@@ -49,11 +50,15 @@ def is_quantity(values: Values) -> bool:
 
 def target_numbers(values: Values, name: str, index: "pd.Index[Any] | None" = None) -> Floats:
     """With NaN for a blank. `index` numbers the rows for messages."""
+    values = plain_array(values)
     if values.dtype.kind in "mM":
         raise InputError(f"The target {name!r} holds dates or durations. Convert it to numbers.")
-    numbers = np.array(column_numbers(values, Column(name)), dtype=np.float64)
+    index = pd.RangeIndex(1, len(values) + 1, name="row") if index is None else index
+    if values.dtype.kind not in "biuf":
+        values = Converter().numbers(RawColumn(name, values, index))
+    numbers = np.array(as_numbers(values), dtype=np.float64)
     for row in np.flatnonzero(np.abs(numbers) > MAX_TARGET)[:1]:
-        where = f"row {row + 1}" if index is None else f"{index.name} {index[row]}"
+        where = f"{index.name} {index[row]}"
         fault = "infinite" if np.isinf(numbers[row]) else f"past the limit of {MAX_TARGET:g}"
         raise InputError(
             f"The target {name!r}, {where}: the value is {fault} ({numbers[row]:g}). "

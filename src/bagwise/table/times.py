@@ -1,6 +1,9 @@
 """The order of the rows in time."""
 
-from datetime import datetime
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -9,11 +12,18 @@ import pandas as pd
 from bagwise.arrays import Array, Bools, Floats
 from bagwise.errors import InputError
 from bagwise.table.convert import Values, array_of
-from bagwise.table.dates import convert_dates, parse_dates
+from bagwise.table.dates import MONTH_NUMBERS, parse_dates
 from bagwise.table.labels import factorize
 from bagwise.table.spelling import NO_NUMBER, as_text, tidy
 
 _REMEDY = "name the format, as in `--date-format %d/%m/%Y`, or convert it with pd.to_datetime."
+_PERIOD = r"(?P<kind>[hqmw]?)(?P<number>[0-9]{1,2})"
+_PERIODS = [
+    re.compile(rf"(?P<year>[0-9]{{4}})(?:[-/ ]|(?=[a-z])){_PERIOD}"),
+    re.compile(rf"{_PERIOD}[-/ ](?P<year>[0-9]{{4}})"),
+]
+_MONTHS_IN = {"h": 6, "q": 3, "m": 1, "": 1}
+_YEARS = (1900, 2100)
 
 
 def time_ranks(
@@ -30,7 +40,9 @@ def time_ranks(
     blank = "the time is blank. Give every row a time, or remove the rows that have none."
     refuse(np.asarray(pd.isna(values)), blank)
     times: Any = array_of(pd.Series(values).infer_objects())
-    if times.dtype.kind not in "iufmM" and not isinstance(times.dtype, pd.PeriodDtype):
+    is_number = times.dtype.kind in "iuf"
+    is_time = times.dtype.kind in "mM" or isinstance(times.dtype, pd.PeriodDtype)
+    if not is_time and (date_format or not is_number):
         codes, distinct = factorize(times.astype(object), name)
         texts = [tidy(as_text(each)) for each in distinct]
         refuse(np.array([text.lower() in NO_NUMBER for text in texts])[codes], blank)
@@ -39,11 +51,11 @@ def time_ranks(
         refuse(ambiguous[codes], f"{{}} could have the day or the month first, so {_REMEDY}")
         times = parsed[codes]
     if times.dtype.kind in "iuf":
-        numbers = np.asarray(times, dtype=np.float64)
-        if date_format and (dates := _formatted(numbers, date_format)) is not None:
-            times = dates
-        else:
-            refuse(_misordered(numbers), f"{{}} looks like a date that sorts wrongly, so {_REMEDY}")
+        refuse(
+            _misordered(np.asarray(times, dtype=np.float64)),
+            f"{{}} looks like a date that sorts wrongly, so {_REMEDY} "
+            "If these are plain numbers, use their ranks.",
+        )
     ranks, instants = pd.factorize(times, sort=True)
     if len(instants) == 1:
         raise InputError(
@@ -54,34 +66,88 @@ def time_ranks(
 
 
 def _parse(texts: list[str], date_format: str | None) -> tuple[Array, Bools]:
-    """As dates or as numbers, whichever fits more of them, and which of the dates are ambiguous."""
-    dates = parse_dates(texts, date_format or "%Y-%m", None)
+    """As dates or as numbers, and which of the dates are ambiguous."""
     numbers = pd.to_numeric(np.array(texts, dtype=object), errors="coerce")
-    if np.isnat(dates.values).sum() <= pd.isna(numbers).sum():
-        return dates.values, dates.ambiguous
+    if date_format:  # Put back the leading zero that a number has lost.
+        width = len(datetime(2000, 1, 1).strftime(date_format))
+        texts = [
+            each.zfill(width) if len(each) == width - 1 and each.isdecimal() else each
+            for each in texts
+        ]
+    found = parse_dates(texts, date_format, None)
+    for at in np.flatnonzero(np.isnat(found.values)):
+        found.values[at] = _period_start(texts[at].lower())
+    # A format that fits few of the numbers was given for another column.
+    if np.isnat(found.values).sum() <= max(pd.isna(numbers).sum(), len(texts) / 2):
+        return found.values, found.ambiguous
     return numbers, np.zeros(len(texts), dtype=bool)
 
 
-def _formatted(numbers: Floats, date_format: str) -> Array | None:
-    """Whole numbers as dates, if all fit the format once a lost leading zero is put back."""
-    if (numbers % 1).any():
-        return None
-    width = len(datetime(2000, 1, 1).strftime(date_format))
-    distinct, codes = np.unique(numbers, return_inverse=True)
-    dates = convert_dates([f"{each:0{width}.0f}" for each in distinct], date_format)
-    return None if np.isnat(dates).any() else dates[codes]
+def _period_start(text: str) -> date | None:
+    """The first day of a half year, quarter, month or ISO week: 2019Q1, 2019-W05, Jan 2019."""
+    text = re.sub("[a-z]{3,}", lambda word: MONTH_NUMBERS.get(word[0], "?"), text)
+    for found in filter(None, (each.fullmatch(text) for each in _PERIODS)):
+        year, kind, number = int(found["year"]), found["kind"], int(found["number"])
+        with suppress(ValueError):
+            if kind == "w":
+                return date.fromisocalendar(year, number, 1)
+            return date(year, (number - 1) * _MONTHS_IN[kind] + 1, 1)
+    return None
 
 
 def _misordered(numbers: Floats) -> Bools:
-    """All true for dates such as 31012023, or for months such as 2023.9 and 2023.11."""
-    whole, hundredths = np.divmod(np.round(100 * numbers, 6), 100)
-    if hundredths.any():
-        years, months = whole, set(np.unique(hundredths))
-        fits = bool(months & {11, 12}) and months <= {11, 12, *range(10, 100, 10)}
-    else:
-        first, rest = np.divmod(whole, 1_000_000)
-        second, years = np.divmod(rest, 10_000)
-        low, high = np.minimum(first, second), np.maximum(first, second)
-        fits = bool(((low >= 1) & (low <= 12) & (high <= 31)).all())
-        fits = fits and _formatted(numbers, "%Y%m%d") is None
-    return np.full(len(numbers), fits and bool(((years >= 1900) & (years <= 2100)).all()))
+    """Mark a number that is out of order if all of them are read as dates, such as 311223."""
+    distinct = np.unique(numbers)
+    if np.isfinite(distinct).all() and distinct[0] > 0 and distinct[-1] < 2**53:
+        for keys in _readings_as_dates(distinct):
+            if (falls := np.diff(keys) < 0).any():
+                return numbers == distinct[falls.argmax()]
+    return np.zeros(len(numbers), dtype=bool)
+
+
+def _readings_as_dates(numbers: Floats) -> Iterator[Floats]:
+    """For each spelling of a date that fits all the sorted numbers, keys that sort by that date."""
+    if (numbers % 1).any():
+        yield from _readings_with_a_point(numbers)
+        return
+    lengths = np.floor(np.log10(numbers))
+    years, rest = np.divmod(numbers, 10 ** (lengths - 3))
+    if _within(years, *_YEARS) and _within(lengths, 4, 7):
+        if np.ptp(lengths):
+            yield years * 1e4 + rest  # 20239, 202310, 20241
+        if _within(rest, 1, 12):
+            return  # 201203 is a month, and not 20 December 2003.
+    for clock in (1, 10**4, 10**6):  # A time of day may follow the date.
+        for century in (10**4, 10**2):
+            rest, years = np.divmod(numbers // clock, century)
+            first, second = np.divmod(rest, 100)
+            if century == 100:
+                years = np.where(years <= 68, 2000, 1900) + years
+            # A counter's last two digits take every value, and years do not.
+            if not _within(years, *_YEARS) or (
+                century == 100 and np.ptp(years) > 30 + 50 * first.any()
+            ):
+                continue
+            if _within(rest, 1, 12 if century == 100 else 53):
+                yield years * 1e4 + rest  # 052023
+            for day, month in ((first, second), (second, first)):
+                if _within(day, 1, 31) and _within(month, 1, 12):
+                    yield years * 1e4 + month * 100 + day
+
+
+def _readings_with_a_point(numbers: Floats) -> Iterator[Floats]:
+    whole, fraction = np.divmod(np.round(numbers * 1e4, 4), 1e4)
+    hundredths = fraction / 100
+    if _within(whole, 1, 53) and _within(fraction, *_YEARS):
+        yield fraction * 100 + whole  # 05.2023
+    if (hundredths % 1).any():
+        return
+    if _within(whole, 1, 12) and np.ptp(hundredths) <= 30:
+        yield hundredths * 100 + whole  # 05.23
+    months = np.where(hundredths % 10, hundredths, hundredths / 10)
+    if _within(whole, *_YEARS) and _within(months, 1, 12) and not _within(hundredths, 1, 12):
+        yield whole * 100 + months  # 2023.9, 2023.11
+
+
+def _within(numbers: Floats, low: int, high: int) -> bool:
+    return bool(low <= numbers.min() and numbers.max() <= high)

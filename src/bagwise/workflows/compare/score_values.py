@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.errors import InputError
-from bagwise.readers.numbers import guess_decimal, parse_numbers
+from bagwise.table.numbers import guess_decimal, parse_numbers
 
 _NUMBER = r"[\d.,]+(?:[eE][-+]?\d+)?(?: ?%)?"
 _PLUS_MINUS = r"(?:±|\+ ?/? ?[-−]|\\pm)"

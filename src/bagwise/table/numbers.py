@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Bools, Floats
+from bagwise.arrays import Array, Bools, Floats
 from bagwise.table.spelling import plain
 
 _LONGEST = 400
@@ -31,12 +32,15 @@ _NOT_A_NUMBER = (np.nan, np.nan, "")
 
 class Numbers(NamedTuple):
     """`values` is NaN where an item is no number, and `ambiguous` marks items such as 1.234 whose
-    meaning nothing settles. `decimal` and `unit` are those that the values were read with."""
+    meaning nothing settles. `decimal` and `unit` are those that the values were read with.
+    `amounts` also has the numbers whose own unit, in `units`, is not the column's."""
 
     values: Floats
     ambiguous: Bools
     decimal: str | None
     unit: str
+    amounts: Floats
+    units: Array
 
 
 def parse_numbers(items: Sequence[object], decimal: str | None, *, certain: bool) -> Numbers:
@@ -46,12 +50,31 @@ def parse_numbers(items: Sequence[object], decimal: str | None, *, certain: bool
     lead = np.isnan(with_comma).sum() - np.isnan(with_point).sum()
     if lead and not certain:
         decimal = "." if lead > 0 else ","
-    values = with_comma if decimal == "," else with_point
-    ambiguous = ~np.isnan(values) & (with_point != with_comma) & (decimal is None)
+    amounts = with_comma if decimal == "," else with_point
+    ambiguous = ~np.isnan(amounts) & (with_point != with_comma) & (decimal is None)
     units = np.array([each[2] for each in readings], dtype=object)
-    unit = _column_unit(units[~np.isnan(values)])
-    values[(units != unit) & ((units != "") | (unit == "%"))] = np.nan
-    return Numbers(values, ambiguous, decimal, unit)
+    unit = _column_unit(units[~np.isnan(amounts)])
+    fits = np.array([same_unit(each, unit) or not (each or unit == "%") for each in units], bool)
+    return Numbers(np.where(fits, amounts, np.nan), ambiguous, decimal, unit, amounts, units)
+
+
+def number_in(text: str, unit: str, decimal: str | None) -> float:
+    """Fast path for one number that has the given unit, and no mark that is in doubt."""
+    with_point, with_comma, own = _readings(text)
+    value, other = (with_comma, with_point) if decimal == "," else (with_point, with_comma)
+    if own != unit or value != value or not (other == value or other != other):
+        raise ValueError(text)
+    return value
+
+
+@lru_cache(maxsize=256)
+def same_unit(one: str, other: str) -> bool:
+    """Letter case and a plural make no difference, but `ms` is not `m`."""
+    return len({re.sub("(?<=..)s$", "", each.casefold()) for each in (one, other)}) == 1
+
+
+def is_currency(unit: str) -> bool:
+    return re.fullmatch(_CURRENCY, unit) is not None
 
 
 def is_number(text: str) -> bool:
@@ -61,8 +84,13 @@ def is_number(text: str) -> bool:
     return not (np.isnan(with_point) and np.isnan(with_comma)) and not unit.isalpha()
 
 
-def guess_decimal(texts: Iterable[str], separator: str | None = None) -> str | None:
-    """The decimal mark of a file with these fields, or None if they leave it in doubt."""
+def guess_decimal(
+    texts: Iterable[str], separator: str | None = None, usual: str | None = None
+) -> str | None:
+    """The decimal mark of a file with these fields, or None if they leave it in doubt.
+
+    `usual` is the mark to take if no field shows one.
+    """
     points = commas = 0
     doubtful = separator == ";"  # Semicolons are the custom where commas are decimal.
     for text in islice(texts, _MOST_SAMPLED):
@@ -72,6 +100,8 @@ def guess_decimal(texts: Iterable[str], separator: str | None = None) -> str | N
             points += fits_point and not fits_comma
             commas += fits_comma and not fits_point
             doubtful |= fits_point and fits_comma and "," in text
+    if usual and not (points or commas):
+        return usual
     if commas > points and (separator == ";" or not points):
         return ","
     return None if doubtful and not points else "."
@@ -108,4 +138,4 @@ def _column_unit(units: Iterable[str]) -> str:
     counts = Counter(units)
     bare = counts.pop("", 0)
     unit, count = counts.most_common(1)[0] if counts else ("", 0)
-    return unit if re.fullmatch(_CURRENCY, unit) or count > bare else ""
+    return unit if is_currency(unit) or count > bare else ""
