@@ -107,6 +107,12 @@ def test_order_is_found_also_within_classes_and_under_a_sort_key():
     assert found(X.iloc[shuffled], y[shuffled]) == NOTHING
 
 
+def test_order_is_found_in_a_large_file_that_is_sorted_by_class():
+    X, y = sensors(12_000)
+    by_class = np.argsort(y, kind="stable")
+    assert found(X.iloc[by_class], y[by_class])[0] == "blocks"
+
+
 def test_a_date_orders_a_shuffled_table_unless_it_tells_nothing():
     (X, y), rows = sensors(), np.random.default_rng(0).permutation(1500)
     when = pd.date_range("2024-01-01", periods=1500, freq="h")
@@ -114,6 +120,13 @@ def test_a_date_orders_a_shuffled_table_unless_it_tells_nothing():
     assert (validation.kind, validation.column) == ("time", "when")
     np.testing.assert_array_equal(table.values, X.T)
     assert found(X.iloc[rows].assign(born=when), y[rows]) == NOTHING
+
+
+def test_a_birth_date_that_predicts_the_class_stays_a_predictor():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(20_000, 4)), columns=list("abcd"))
+    born = pd.Timestamp("1980") + pd.to_timedelta((3000 * X.pop("d")).round(), "D")
+    assert found(X.assign(born=born), born.rank(pct=True) + 0.3 * X["a"] > 0.5) == NOTHING
 
 
 def test_a_class_that_ends_early_gets_blocks_in_place_of_periods():

@@ -8,7 +8,7 @@ import numpy as np
 
 from bagwise.arrays import Floats, Ints
 from bagwise.table.table import Table
-from bagwise.validation.checks.probe import compared_columns, coordinates, strata
+from bagwise.validation.checks.probe import compared_columns, coordinates
 
 _LEAST_SHARE = 0.15
 _FEWEST_IN_CLASS, _MOST_CLASSES = 30, 20
@@ -44,8 +44,7 @@ def _more_than_by_chance(table: Table, codes: Ints, distinct: Table) -> bool:
 
     Correlated columns give that too, but then the equal rows have others one value away.
     """
-    rng, classes, repeats = np.random.default_rng(0), strata(table), np.bincount(codes)[codes] > 1
-    others = distinct.values[:, rng.permutation(distinct.n_rows)[:_MOST_COMPARED]]
+    rng, classes, repeats = np.random.default_rng(0), table.strata, np.bincount(codes)[codes] > 1
     for stratum in np.flatnonzero(np.bincount(classes) >= _FEWEST_IN_CLASS)[:_MOST_CLASSES]:
         rows = np.flatnonzero(classes == stratum)
         if (share := repeats[rows].mean()) < _LEAST_SHARE:
@@ -53,6 +52,7 @@ def _more_than_by_chance(table: Table, codes: Ints, distinct: Table) -> bool:
         by_chance = equal_rows(rng.permuted(table.values[:, rows], axis=1))
         if share - np.mean(np.bincount(by_chance)[by_chance] > 1) < _LEAST_SHARE:
             continue
+        others = distinct.spaced_values(_MOST_COMPARED)
         probes = table.values[:, rng.choice(rows[repeats[rows]], _FEWEST_IN_CLASS)].T
         changes = ((np.abs(others - each[:, None]) > 0).sum(axis=0) for each in probes)
         is_isolated = [not (each == 1).any() for each in changes]

@@ -12,15 +12,16 @@ from bagwise.arrays import Array
 from bagwise.table.table import Table
 from bagwise.validation.checks.copies import find_copies
 from bagwise.validation.checks.keys import group_codes, may_name_groups, suspected_keys
-from bagwise.validation.checks.probe import rise_in_loss, strata
+from bagwise.validation.checks.probe import rise_in_loss
 from bagwise.validation.checks.row_order import BLOCKS, blocks, is_only_sorted
 
 Kind = Literal["shuffled", "time", "blocks", "groups", "copies"]
 
 _FEWEST_ROWS = 50
-_LEAST_RISE = 0.03  # As a share of the loss of guessing.
-_BEYOND_CHANCE = 4.0  # Standard errors.
+# A rise in loss counts from this share of the loss of guessing, at so many standard errors.
+_CLEAR_RISES = ((0.15, 4.0), (0.03, 5.75))
 _MOST_CLOCKS = 2
+_SHORT_PERIODS = 50  # A smooth effect, such as that of a birth date, carries across these.
 
 
 class Dependence(NamedTuple):
@@ -35,7 +36,7 @@ def find_dependence(table: Table, only_copies: bool = False) -> Dependence:
     found = Dependence("shuffled", None, np.arange(table.n_rows))
     if table.n_rows < _FEWEST_ROWS or not len(table.values):  # Values can be left unread.
         return found
-    names, classes = table.schema.names, strata(table)
+    names, classes = table.schema.names, table.strata
     for name, values in () if only_copies else table.keys.items():
         if may_name_groups(codes := group_codes(values), classes):
             found = _harder(table, found, Dependence("groups", name, codes))
@@ -52,18 +53,23 @@ def find_dependence(table: Table, only_copies: bool = False) -> Dependence:
         groups = Dependence("groups", names[column], group_codes(table.values[column]))
         found = _harder(table.without([names[column]]), found, groups)
     is_sorted = is_only_sorted(distinct)
-    for column in _clocks(table, not is_sorted)[:_MOST_CLOCKS]:
-        periods = blocks(np.argsort(table.values[column], kind="stable"), np.zeros_like(classes))
+    clocks = _clocks(table, not is_sorted)[:_MOST_CLOCKS]
+    for column in clocks:
+        order = np.argsort(table.values[column], kind="stable")
+        periods = blocks(order, np.zeros_like(classes), _SHORT_PERIODS)
         found = _harder(table, found, Dependence("time", names[column], periods))
     if is_sorted or found.kind == "time":
         return found
-    parts = blocks(np.arange(distinct.n_rows), strata(distinct))[original]
-    return _harder(table, found, Dependence("blocks", None, parts))
+    parts = blocks(np.arange(distinct.n_rows), distinct.strata)[original]
+    rising = [names[each] for each in clocks if (np.diff(table.values[each]) >= 0).all()]
+    in_order = Dependence("time", rising[0], parts) if rising else Dependence("blocks", None, parts)
+    return _harder(table, found, in_order)
 
 
 def _harder(table: Table, found: Dependence, candidate: Dependence) -> Dependence:
     share, errors = rise_in_loss(table, found.units, candidate.units)
-    return candidate if share >= _LEAST_RISE and errors >= _BEYOND_CHANCE else found
+    is_clear = any(share >= least and errors >= fewest for least, fewest in _CLEAR_RISES)
+    return candidate if is_clear else found
 
 
 def _clocks(table: Table, in_order: bool) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 from bagwise.arrays import Array, Floats
 from bagwise.table.schema import Column
 from bagwise.table.table import Table
-from bagwise.validation.checks.probe import as_points, coordinates, distances, strata, stretches
+from bagwise.validation.checks.probe import as_points, coordinates, distances, stretches
 
 _FEWEST_VALUES = 20
 _KEY_NAME = re.compile(r"(^|[\W_])(?i:id|key|uuid|guid)($|[\W_])|[a-z](ID|Id)$")
@@ -72,15 +72,15 @@ def group_codes(values: Array) -> Array:
 
 def suspected_keys(table: Table) -> list[int]:
     """The predictors that may name a person or device, by their name or by the nearest rows."""
-    sample, schema = table.take(stretches(np.arange(table.n_rows))), table.schema
-    named, others = list[int](), list[int]()
+    sample = table.take(stretches(np.arange(table.n_rows), table.strata))
+    schema, named, others = table.schema, list[int](), list[int]()
     for index, (column, values) in enumerate(zip(schema.columns, sample.values, strict=True)):
         if column.is_date or column.name in table.used or not _is_whole(values):
             continue
         if is_named_as_key(column.name):
-            named += [index] * may_name_groups(group_codes(table.values[index]), strata(table))
+            named += [index] * may_name_groups(group_codes(table.values[index]), table.strata)
         elif len(others) < _MOST_CANDIDATES and len(np.unique(values)) <= 0.6 * len(values):
-            others += [index] * may_name_groups(group_codes(values), strata(sample))
+            others += [index] * may_name_groups(group_codes(values), sample.strata)
     if others and schema.n_columns > _FEWEST_COLUMNS:
         shares = _shared_with_neighbours(sample, others)
         named += [others[k] for k in np.argsort(-shares) if shares[k] >= _SHARED_WITH_NEIGHBOURS]
@@ -93,11 +93,10 @@ def _shared_with_neighbours(table: Table, candidates: list[int]) -> Floats:
     Nearness is by the other columns, within a class. Near rows share a quantity too, so the result
     is 0 for numbers that are still similar where they differ.
     """
-    rng, points, classes = np.random.default_rng(0), as_points(table), strata(table)
+    rng, points, classes = np.random.default_rng(0), as_points(table), table.strata
     probes = rng.permutation(table.n_rows)[:_PROBES]
     barred = np.where(classes[probes, None] == classes, 0, np.inf).astype(np.float32)
     barred[np.arange(len(probes)), probes] = np.inf
-
     at_random = (rng.random(barred.shape) + barred).argmin(axis=1)
     total, found = distances(points, probes) + barred, np.zeros(len(candidates))
     for index, column in enumerate(candidates):

@@ -9,8 +9,8 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices, Singles
 from bagwise.table.table import Table
 
-_STRETCHES, _STRETCH_ROWS = 10, 300
-_MOST_COLUMNS = 200
+_ROWS, _FEWEST_STRETCHES, _MOST_STRETCHES = 3_000, 10, 50
+_MOST_COLUMNS = 100
 _MOST_INDICATORS = 16
 _FOLDS, _NEIGHBOURS = 5, 5
 
@@ -20,7 +20,8 @@ def rise_in_loss(table: Table, before: Array, after: Array) -> tuple[float, floa
 
     The rise is given as a share of the loss of guessing, and in standard errors.
     """
-    rows = stretches(np.argsort(after, kind="stable"))
+    count = int(np.clip(after.max() + 1, _FEWEST_STRETCHES, _MOST_STRETCHES))
+    rows = stretches(np.argsort(after, kind="stable"), table.strata, count)
     sample = table.take(rows)
     points, targets = as_points(sample), as_targets(sample)
     rises = _losses(points, targets, after[rows]) - _losses(points, targets, before[rows])
@@ -30,20 +31,21 @@ def rise_in_loss(table: Table, before: Array, after: Array) -> tuple[float, floa
     return float(rises.mean() / targets.var(axis=0).sum()), float(errors)
 
 
-def stretches(order: Indices) -> Indices:
-    """A sample made of runs of consecutive rows, since a random one would part the neighbours."""
-    return np.concatenate([each[:_STRETCH_ROWS] for each in np.array_split(order, _STRETCHES)])
+def stretches(order: Indices, classes: Array, count: int = _FEWEST_STRETCHES) -> Indices:
+    """A sample made of runs of each class's rows, since a random one would part the neighbours."""
+    return order[(count * progress(classes[order])) % 1 < _ROWS / len(order)]
 
 
-def strata(table: Table) -> Array:
-    """The classes. All rows of a numeric target are of one stratum."""
-    return table.y if table.schema.classes else np.zeros(table.n_rows, dtype=np.int32)
+def progress(classes: Array) -> Floats:
+    """How far each row is through the rows of its class, from 0 to 1."""
+    sizes, rank = np.bincount(classes), np.argsort(np.argsort(classes, kind="stable"))
+    return (rank - (sizes.cumsum() - sizes)[classes] + 0.5) / sizes[classes]
 
 
 def as_targets(table: Table) -> Floats:
     """(rows, outputs): an indicator of each class, or the numeric target."""
     y = table.y[:, None]
-    return (y == np.unique(y) if table.schema.classes else y).astype(np.float64)
+    return (y if table.schema.is_regression else y == np.unique(y)).astype(np.float64)
 
 
 def as_points(table: Table) -> Singles:

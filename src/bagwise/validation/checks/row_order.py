@@ -11,7 +11,7 @@ import numpy as np
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints
 from bagwise.table.limits import MAX_CATEGORIES
 from bagwise.table.table import Table
-from bagwise.validation.checks.probe import as_points, strata, stretches
+from bagwise.validation.checks.probe import as_points, progress, stretches
 
 BLOCKS = 10
 _MOST_LISTED_VALUES = 12
@@ -20,20 +20,15 @@ _CLEARLY_NEARER = 0.8
 _BEYOND_CHANCE = 4.0  # Standard errors.
 
 
-def blocks(order: Indices, classes: Array) -> Ints:
+def blocks(order: Indices, classes: Array, count: int = BLOCKS) -> Ints:
     """Cut each class's rows into consecutive parts, so that a file may be sorted by class."""
-    order = order[np.argsort(classes[order], kind="stable")]
-    sizes, own = np.bincount(classes), classes[order]
-    found = np.empty(len(order), dtype=np.int32)
-    rank = np.arange(len(order)) - (sizes.cumsum() - sizes)[own]
-    found[order] = (rank + 0.5) * BLOCKS / sizes[own]
-    return found
+    return (count * progress(classes[order]))[np.argsort(order)].astype(np.int32)
 
 
 def is_only_sorted(table: Table) -> bool:
     """Whether the values of the columns are enough to explain the order of the rows."""
-    rows = stretches(np.arange(table.n_rows))
-    sample = table.take(rows[np.argsort(strata(table)[rows], kind="stable")])
+    rows = stretches(np.arange(table.n_rows), table.strata)
+    sample = table.take(rows[np.argsort(table.strata[rows], kind="stable")])
     if _is_listing(sample):
         return True
     keys, tied = _sort_keys(sample)
@@ -41,7 +36,7 @@ def is_only_sorted(table: Table) -> bool:
         return bool(keys.any())
     # In the other columns, a row's next one must be nearer than the sorting explains.
     points = as_points(sample.without(set(compress(table.schema.names, keys))))
-    classes = strata(sample)
+    classes = sample.strata
     mixed = points[np.lexsort((np.random.default_rng(0).random(len(rows)), _runs(tied)))]
     first = np.flatnonzero(classes[:-_LAG] == classes[_LAG:])
     near = np.square(points[first] - points[first + 1]).sum(axis=1)
@@ -63,7 +58,7 @@ def _sort_keys(table: Table) -> tuple[Bools, Bools]:
     """Which columns (and last, the target) sort the rows, and which neighbours tie in them all."""
     columns = np.nan_to_num(np.vstack([table.values, table.y]), nan=np.inf, posinf=np.inf)
     arities, keys = [*table.schema.arities, 0], np.zeros(len(columns), dtype=np.bool_)
-    tied, changes = np.diff(strata(table)) == 0, columns[:, 1:] != columns[:, :-1]
+    tied, changes = np.diff(table.strata) == 0, columns[:, 1:] != columns[:, :-1]
     # A column with nearly one value can look sorted by chance.
     varied = (columns != np.sort(columns)[:, [table.n_rows // 2]]).mean(axis=1) > 0.02
     while True:

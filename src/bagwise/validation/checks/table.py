@@ -15,7 +15,6 @@ from bagwise.records import Record
 from bagwise.table.table import Table
 from bagwise.validation.checks.dependence import Dependence, Kind, find_dependence
 from bagwise.validation.checks.keys import is_identifier, is_named_as_key
-from bagwise.validation.checks.probe import strata
 from bagwise.validation.checks.row_order import BLOCKS, blocks
 
 VALIDATIONS = ("auto", "shuffled")
@@ -100,6 +99,8 @@ def check_new_rows(table: Table) -> tuple[Table, Validation]:
     if (declared := declared_validation(table)).declared:
         return table, declared
     kind, column, units = find_dependence(table)
+    if kind == "time":  # Fewer and longer periods than the probe's are more nearly independent.
+        units = blocks(np.argsort(units, kind="stable"), np.zeros_like(units))
     return table if kind == "shuffled" else replace(table, groups=units), Validation(kind, column)
 
 
@@ -134,10 +135,10 @@ def _adopted(table: Table, dependence: Dependence) -> tuple[Table, Validation]:
     if kind == "time":
         times = table.values[table.schema.names.index(str(column))]
         order = np.argsort(times, kind="stable")
-        if len({frozenset(half) for half in np.array_split(strata(table)[order], 2)}) == 1:
+        if len({frozenset(half) for half in np.array_split(table.strata[order], 2)}) == 1:
             return replace(table.without([column]), times=times).take(order), Validation(
                 kind, column
             )
         # A class comes or goes, so folds in time order could not both learn and test it.
-        kind, units = "blocks", blocks(order, strata(table))
+        kind, units = "blocks", blocks(order, table.strata)
     return replace(table.without([column]), groups=units), Validation(kind, column)
