@@ -14,6 +14,8 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from bagwise.option_names import on_command_line, worded
+
 _NAMES_LISTED = 14
 # Controls, invisible formatting such as right-to-left overrides, surrogates and line separators.
 _UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
@@ -25,24 +27,39 @@ _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 class InputError(ValueError):
     """A mistake in the user's data or options. The command line prints it and exits with 2."""
 
+    def __init__(self, message: object = "") -> None:
+        super().__init__(worded(str(message)))
+
     def __str__(self) -> str:
         return "\n".join(map(escape_controls, super().__str__().split("\n")))
 
 
 class BagwiseWarning(UserWarning):
-    """Something that bagwise guessed, dropped or doubts. The command line prints it and goes on."""
+    """Something that bagwise doubts, for the user to decide. The command prints it and goes on."""
 
 
-def warn(message: str) -> None:
+class BagwiseNote(BagwiseWarning):
+    """Something that bagwise merely read or guessed, which needs no decision if it is right."""
+
+
+class Note(str):
+    """The text of a BagwiseNote, among the warnings that a result keeps."""
+
+
+def note(message: str) -> None:
+    warn(message, BagwiseNote)
+
+
+def warn(message: str, kind: type[BagwiseWarning] = BagwiseWarning) -> None:
     """Issue a BagwiseWarning that points at the caller's line, outside this package."""
     package = str(Path(__file__).parent)
     frame, level = sys._getframe(), 1
     while frame.f_back is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
-    message = escape_controls(message)
+    message = escape_controls(worded(message))
     if (collected := _collected.get()) is not None:
-        collected.append(message)
-    warnings.warn(message, BagwiseWarning, stacklevel=level)
+        collected.append(Note(message) if kind is BagwiseNote else message)
+    warnings.warn(message, kind, stacklevel=level)
 
 
 @contextmanager
@@ -58,7 +75,7 @@ def collecting_warnings() -> Iterator[list[str]]:
 
 def warned(messages: Iterable[str]) -> tuple[str, ...]:
     """Issue the warnings, and return them for a result to keep."""
-    kept = tuple(messages)
+    kept = tuple(map(worded, messages))
     for message in kept:
         warn(message)
     return kept
@@ -85,7 +102,9 @@ def quoted(names: Iterable[object]) -> str:
 
 
 def as_argument(text: str) -> str:
-    """Quote text for the user's shell. That of Windows knows only double quotes."""
+    """Quote text for Python or the user's shell. That of Windows knows only double quotes."""
+    if not on_command_line():
+        return repr(text)
     if sys.platform != "win32":
         return shlex.quote(text)
     written = subprocess.list2cmdline([text])

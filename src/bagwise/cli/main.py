@@ -18,6 +18,7 @@ from bagwise.api.options import __version__, discard_unfinished
 from bagwise.cli.output import WarningPrinter
 from bagwise.cli.streams import is_closed_pipe, tolerant_streams
 from bagwise.errors import BagwiseWarning, InputError
+from bagwise.option_names import command_line
 
 COMMANDS = (
     "advise",
@@ -59,6 +60,12 @@ class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         _refuse_repeats(self, ctx, args)
         return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        flags = {flag for each in command.params for flag in each.opts} if command else set()
+        ctx.with_resource(command_line(flags))
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings(record=True) as caught:

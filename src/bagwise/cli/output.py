@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from bagwise.errors import BagwiseNote
+
 
 class WarningPrinter:
     """Prints caught warnings, each text once: a user's estimator may raise one in every fit."""
@@ -18,10 +20,14 @@ class WarningPrinter:
 
     def flush(self) -> None:
         while self._caught:
-            text = str(self._caught.pop(0).message)
-            if text not in self._shown:
-                self._shown.add(text)
-                click.echo(f"Warning: {text}", err=True)
+            message = self._caught.pop(0).message
+            if (text := str(message)) in self._shown:
+                continue
+            self._shown.add(text)
+            if isinstance(message, BagwiseNote):
+                click.secho(f"Note: {text}", err=True, dim=True)
+            else:
+                click.echo(f"{click.style('Warning:', 'yellow', bold=True)} {text}", err=True)
 
 
 @contextmanager
@@ -39,10 +45,13 @@ def showing_progress() -> Iterator[Callable[[str, float, float], None]]:
         yield progress
 
 
-def show(result: Any, as_json: bool) -> None:
+def show(result: Any, as_json: bool, details: bool = False) -> None:
     """Print a record as text, or as strict JSON, in which a number that is not finite is null."""
     click.get_current_context().obj.flush()
-    click.echo(json.dumps(_plain(result.to_dict()), indent=2) if as_json else result)
+    if as_json:
+        click.echo(json.dumps(_plain(result.to_dict()), indent=2))
+    else:
+        click.echo(result.to_text(details=True) if details else result)
 
 
 def _plain(value: Any) -> Any:
