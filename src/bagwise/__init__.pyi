@@ -6,7 +6,7 @@ from .api.compile import compile_kernels
 from .api.evaluate import evaluate
 from .api.export import export_model
 from .api.fit import fit_model
-from .api.models import load_model, save_model
+from .api.models import load_model, save_model, set_threshold
 from .api.reproduce import reproduce
 from .api.select import selection_curve
 from .api.shrink import shrink
@@ -73,6 +73,7 @@ __all__ = [
     "run_study",
     "save_model",
     "selection_curve",
+    "set_threshold",
     "shrink",
     "size_curve",
 ]

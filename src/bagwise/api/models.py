@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from bagwise.ensemble.model import Ensemble
-from bagwise.errors import InputError
+from bagwise.errors import InputError, check_choice, check_fraction
 from bagwise.files import PathLike
 from bagwise.model_file.file import read_model, write_model
 
@@ -62,6 +62,49 @@ def load_model(path: PathLike) -> "EnsembleEstimator":
     from bagwise.estimators.wrap import as_estimator
 
     return as_estimator(read_model(path))
+
+
+def set_threshold(
+    model: Any, label: Any, threshold: float, *, output: PathLike | None = None
+) -> "EnsembleClassifier":
+    """Give a model of two classes another decision rule, without training it again.
+
+    Parameters
+    ----------
+    model : classifier or path
+        One of bagwise's fitted classifiers, which stays as it is, or its file.
+    label, threshold
+        The model will say `label` where its probability is above `threshold`. The reports of
+        `advise` and `evaluate` show what each threshold flags.
+    output : path, optional
+        Where to save the new model.
+
+    Examples
+    --------
+    >>> import bagwise
+    >>> X, y = bagwise.read_data("wdbc")
+    >>> model = bagwise.Logistic().fit(X, y)
+    >>> bagwise.set_threshold(model, "malignant", 0.2).decision_weights
+    {'malignant': 4.0}
+    """
+    from bagwise.estimators.wrap import as_estimator
+
+    check_fraction("The threshold", threshold, "0.2")
+    ensemble = ensemble_of(model)
+    weights = ensemble.class_weights
+    classes = {
+        str(each): each
+        for code, each in enumerate(ensemble.schema.classes)
+        if weights is None or weights[code]
+    }
+    if len(classes) != 2:
+        raise InputError(f"A threshold needs two classes, and the model has {len(classes):,}.")
+    check_choice("class", str(label), classes)
+    rule = {classes[str(label)]: 1 / threshold - 1}
+    changed = as_estimator(ensemble).set_params(decision_weights=rule)
+    if output is not None:
+        save_model(changed, output)
+    return changed
 
 
 def ensemble_of(model: Any) -> Ensemble:

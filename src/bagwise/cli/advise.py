@@ -25,10 +25,11 @@ from bagwise.cli.output import show, showing_progress
 @click.option("--save", metavar="MODEL", help="Fit the recommended model and write it here.")
 @click.option("--report", metavar="FILE.html", help="Write a page to hand to a reviewer.")
 @validation_option
+@click.option("--details", is_flag=True, help="Print every learner, the curve and the reasons.")
 @order_options
 @run_options
 @data_options
-def command(source: str, as_json: bool, **options: Any) -> None:
+def command(source: str, as_json: bool, details: bool, **options: Any) -> None:
     """Find whether bagging helps, with which learner, and at what size.
 
     Cross-validates each learner, single and bagged, and recommends the cheapest model that is as
@@ -38,7 +39,7 @@ def command(source: str, as_json: bool, **options: Any) -> None:
 
     with showing_progress() as progress:
         advice = advise(take_data(source, options), None, progress=progress, **options)
-    show(advice, as_json)
+    show(advice, as_json, details)
     if options["report"] is not None:
         click.echo(f"Wrote the report to {options['report']}", err=True)
     if options["save"] is not None:

@@ -27,6 +27,7 @@ COMMANDS = (
     "fit",
     "predict",
     "evaluate",
+    "threshold",
     "shrink",
     "export",
     "study",

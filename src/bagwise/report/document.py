@@ -90,6 +90,11 @@ def text_only(*parts: Part) -> Only:
     return Only(parts, ("text", "details"))
 
 
+def brief_only(*parts: Part) -> Only:
+    """For the default text alone, in place of what the details say at length."""
+    return Only(parts, ("text",))
+
+
 def details(*parts: Part) -> Only:
     """Everywhere but in the default text."""
     return Only(parts, ("details", "page", "latex"))

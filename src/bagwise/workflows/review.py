@@ -9,8 +9,11 @@ import pandas as pd
 from bagwise.analysis.calibration import calibration
 from bagwise.analysis.losses import Targets
 from bagwise.analysis.metrics import Metric
+from bagwise.analysis.operating_points import OperatingPoint, operating_points
+from bagwise.analysis.ranking import auc
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.ensemble.model import Ensemble
+from bagwise.errors import InputError, check_fraction
 from bagwise.records import Record
 from bagwise.table.convert import is_matrix
 from bagwise.table.schema import Label
@@ -20,8 +23,8 @@ from bagwise.tasks import Progress, run_tasks
 Predict = Callable[[Table, Indices], Floats]
 """The probabilities of some rows, which may be altered, given with their numbers."""
 
-_SECONDS_FOR_IMPORTANCES = 20.0  # Estimated, as all work is.
-_SECONDS_A_VALUE = 3e-9
+SECONDS_FOR_IMPORTANCES = 20.0  # Estimated, as all work is.
+_SECONDS_A_VALUE, _SECONDS_A_CALL = 3e-9, 3e-4
 _FEWEST_ROWS, _MOST_ROWS = 200, 20_000
 _MOST_SHUFFLES = 5
 _NORMAL_95 = 1.96
@@ -41,7 +44,9 @@ class Review(Record):
     """`confusion` has a row for each true class, in the order of `classes`, as do the two rates.
 
     `calibration` is of the probability of `calibration_of`, or if that is None, of the largest.
-    An importance is the score that is lost when one column is shuffled. The largest come first.
+    Of two classes, `auc`, the model's own `threshold` and the `operating_points` are about that
+    class too. An importance is the score that is lost when one column is shuffled. The largest come
+    first.
     """
 
     rows: int
@@ -52,9 +57,23 @@ class Review(Record):
     recall: tuple[float, ...]
     calibration_of: Label | None
     calibration: tuple[CalibrationPoint, ...]
+    auc: float | None
+    threshold: float | None
+    operating_points: tuple[OperatingPoint, ...]
     importances: dict[str, float]
     importance_intervals: dict[str, tuple[float, float]]
     counts: tuple[float, ...] = field(repr=False)
+
+    def operating_point(self, *, flagged: float) -> OperatingPoint:
+        """Of `operating_points`, the one that flags most without passing this share of the rows."""
+        check_fraction("flagged", flagged, "0.05 for 5% of the rows")
+        if not self.operating_points:
+            raise InputError("A threshold needs two classes, and probabilities that differ.")
+        found = [each for each in self.operating_points if each.flagged <= flagged + 1e-12]
+        if not found:
+            least = self.operating_points[0].flagged
+            raise InputError(f"No threshold flags so few rows. The fewest are {least:.2%}.")
+        return found[-1]
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each class."""
@@ -76,9 +95,14 @@ class Scored:
 
 
 def review(
-    scored: Scored, model: Ensemble, seed: int, n_jobs: int | None, progress: Progress
+    scored: Scored,
+    model: Ensemble,
+    seed: int,
+    n_jobs: int | None,
+    progress: Progress,
+    seconds: float = SECONDS_FOR_IMPORTANCES,
 ) -> Review:
-    """`model` stands for the cost of predicting, and says which classes are known."""
+    """`model` stands for the cost of predicting, and has the final decision rule."""
     table, schema = scored.table, scored.table.schema
     weights = np.ones(table.n_rows) if table.weights is None else table.weights
     known = np.ones(schema.n_classes) if model.class_weights is None else model.class_weights
@@ -95,7 +119,13 @@ def review(
     columns = scored.proba.argmax(axis=1) if shown is None else shown
     bins = calibration(scored.proba[np.arange(table.n_rows), columns], table.y == columns, weights)
 
-    found = _importances(scored, model, seed, n_jobs, progress)
+    area, threshold, points = None, None, list[OperatingPoint]()
+    if shown is not None and len(order) == 2:
+        area = auc(scored.proba, Targets(table.y, weights, scored.folds, positive=shown))
+        threshold = float(1 - known[shown] / known[order].sum())
+        points = operating_points(scored.proba[:, shown], table.y == shown, weights)
+
+    found = _importances(scored, model, seed, n_jobs, progress, seconds)
     ranked = sorted(zip(schema.names, found, strict=False), key=lambda pair: -pair[1][0])
     return Review(
         rows=table.n_rows,
@@ -106,6 +136,9 @@ def review(
         recall=tuple(recall.tolist()),
         calibration_of=None if shown is None else schema.classes[shown],
         calibration=tuple(map(CalibrationPoint, *(each.tolist() for each in bins))),
+        auc=area,
+        threshold=threshold,
+        operating_points=tuple(points),
         importances={name: mean for name, (mean, _) in ranked},
         importance_intervals={name: (mean - half, mean + half) for name, (mean, half) in ranked},
         counts=tuple(matrix.sum(axis=1).tolist()),
@@ -113,7 +146,12 @@ def review(
 
 
 def _importances(
-    scored: Scored, model: Ensemble, seed: int, n_jobs: int | None, progress: Progress
+    scored: Scored,
+    model: Ensemble,
+    seed: int,
+    n_jobs: int | None,
+    progress: Progress,
+    seconds: float,
 ) -> list[tuple[float, float]]:
     """Each column's, with half its 95% interval. There are none if they would take too long."""
     table, metric, schema = scored.table, scored.metric, scored.table.schema
@@ -121,12 +159,15 @@ def _importances(
     trained_on = max(100, model.members.nbytes // (8 * schema.n_columns * len(model)))
     a_row = len(model) * model.recipe.learner.cost(schema, trained_on).predict
     a_row += _SECONDS_A_VALUE * schema.n_columns
-    affordable = int(_SECONDS_FOR_IMPORTANCES / (schema.n_columns * a_row))
+    affordable = int(seconds / (schema.n_columns * a_row))
     if affordable < min(table.n_rows, _FEWEST_ROWS) // 4:
         return []
     rng = np.random.default_rng(seed)
     rows = np.sort(rng.permutation(table.n_rows)[: np.clip(affordable, _FEWEST_ROWS, _MOST_ROWS)])
-    n_shuffles = int(np.clip(min(affordable, _MOST_ROWS) // len(rows), 1, _MOST_SHUFFLES))
+    calls = seconds / (_SECONDS_A_CALL * schema.n_columns * len(np.unique(scored.folds)))
+    n_shuffles = int(
+        np.clip(min(min(affordable, _MOST_ROWS) / len(rows), calls), 1, _MOST_SHUFFLES)
+    )
     shuffles, sample = [rng.permutation(len(rows)) for _ in range(n_shuffles)], table.take(rows)
     targets: Targets = metric.targets(sample.y, sample.weights, scored.folds[rows])
     rule = scored.rule[rows] if scored.rule is not None and scored.rule.ndim == 2 else scored.rule

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from bagwise.option_names import worded
 from bagwise.report.advice import figures, text
 from bagwise.report.advice.budget import forest_grid
 from bagwise.report.advice.size import curve_parts, law_sentence, setting_lines, size_figure
@@ -15,6 +16,7 @@ from bagwise.report.document import (
     Paragraph,
     Part,
     Plot,
+    brief_only,
     details,
     page_only,
     text_only,
@@ -22,20 +24,29 @@ from bagwise.report.document import (
 )
 from bagwise.report.model.review import review_parts
 from bagwise.report.render.grid import Grid
+from bagwise.report.render.text import clip
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
 from bagwise.workflows.advise.result import Advice
 
 
 def advice_document(advice: Advice) -> Document:
     verdict = Paragraph(text.headline(advice), "verdict", "Recommendation")
-    reasons, (shape, method) = Bullets(text.reasons(advice), ""), setting_lines(advice)
+    shape, method = setting_lines(advice)
+    findings = list(text.findings(advice))
+    more = worded("For every learner, the size curve and the reasons: --details.")
     parts = [
-        page_only(verdict, warning_boxes(advice.warnings), _facts(advice), reasons),
-        text_only(Bullets([f"{advice.title}: {shape}", method], "")),
-        details(partial(_held_out, advice)),
-        _learners(advice),
-        details(_costs(advice), Heading("Method"), Bullets([method, *_method(advice)])),
-        text_only(Bullets(advice.warnings + advice.notes), reasons, verdict),
+        verdict,
+        Bullets(list(text.conditions(advice))),
+        warning_boxes(advice.warnings),
+        _facts(advice),
+        brief_only(lambda: Bullets([*findings, *text.main_columns(advice)])),
+        details(Bullets(findings)),
+        brief_only(text.learner_grid(advice, brief=True) if text.featured(advice) else None),
+        text_only(f"{clip(advice.title, 40)}: {shape} {method}"),
+        brief_only(more),
+        details(Heading("Why this model"), Bullets(list(text.reasons(advice)))),
+        details(_learners(advice), partial(_held_out, advice), _costs(advice)),
+        details(Heading("Method"), Bullets([method, *_method(advice)])),
     ]
     return Document("Does bagging help?", parts, advice.title or "Your table", shape)
 
@@ -133,4 +144,4 @@ def _method(advice: Advice) -> Iterator[str]:
         f"{rule} Its cross-validated score is {scale.score(advice.cv_score)}. Repeating the choice "
         f"on resampled rows, and scoring the rows left out, makes that {scale.score(advice.score)}."
     )
-    yield from advice.notes
+    yield from map(worded, advice.notes)

@@ -1,6 +1,7 @@
 """The report of `select`."""
 
 from bagwise.errors import counted
+from bagwise.option_names import on_command_line
 from bagwise.report.document import Document, Paragraph
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.units import Scale
@@ -29,15 +30,17 @@ def selection_document(found: Selection) -> Document:
         f"{counted(found.members, 'selected member')}, or {found.random_members} at random. "
         f"{_verdict(found)}"
     )
-    parts = (Grid(header, rows, "rrrr", caption=caption), Paragraph(verdict, "verdict"))
+    parts = (Paragraph(verdict, "verdict"), Grid(header, rows, "rrrr", caption=caption))
     return Document("Does selecting members help?", parts, short=True)
 
 
 def _verdict(found: Selection) -> str:
     if found.members >= found.random_members:
         return "Selection saves nothing here."
-    how = f"--members {found.pool} --select {found.members}"
-    same = "`bagwise fit`, with the same learner and options"
+    how = f"add members={found.pool}, select={found.members} to `fit_model`"
+    if on_command_line():
+        how = f"add `--members {found.pool} --select {found.members}` to `bagwise fit`"
+    how += ", with the same learner and options"
     if found.curve[found.members - 1].gain_interval[0] > 0:
-        return f"Selection helps: add `{how}` to {same}."
-    return f"That saving could be chance. For the smaller model, add `{how}` to {same}."
+        return f"Selection helps: {how}."
+    return f"That saving could be chance. For the smaller model, {how}."

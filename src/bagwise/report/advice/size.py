@@ -1,10 +1,20 @@
 """The report of `size`, most of which is part of advice too."""
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING
 
 from bagwise.errors import counted
-from bagwise.report.document import Bullets, Document, Paragraph, Part, Plot, text_only
+from bagwise.option_names import worded
+from bagwise.report.document import (
+    Bullets,
+    Document,
+    Paragraph,
+    Part,
+    Plot,
+    text_only,
+    warning_boxes,
+)
 from bagwise.report.render import figure as style
 from bagwise.report.render.figure import BLUE, GREEN, INK, RED
 from bagwise.report.render.grid import Grid
@@ -30,10 +40,11 @@ _VARIANTS = {
 def size_document(size: SizeCurve) -> Document:
     shape, method = setting_lines(size)
     parts = [
-        text_only(Bullets([f"{size.title}: {shape}", method], "")),
-        curve_parts(size),
-        Bullets(size.warnings + size.notes),
         Paragraph(" ".join(_recommendation(size)), "verdict", "Recommendation"),
+        warning_boxes(size.warnings),
+        curve_parts(size),
+        text_only(f"{clip(size.title, 40)}: {shape} {method}"),
+        Bullets(list(map(worded, size.notes))),
     ]
     return Document("How many members are enough?", parts, size.title, f"{shape} {method}")
 
@@ -104,7 +115,7 @@ def law_sentence(sizing: Sizing) -> str:
     return f"{holds} {sizing.remark}".strip()
 
 
-def gain_sentence(gain: Gain, setting: Setup) -> str:
+def gain_sentence(gain: Gain, setting: Setup, learner: str) -> str:
     """The bag against the single model, and how sure that is."""
     scale = Scale(setting.metric)
     verb = "gains" if gain.gain >= 0 else "loses"
@@ -119,16 +130,20 @@ def gain_sentence(gain: Gain, setting: Setup) -> str:
         )
     elif verdict is None:
         verdict = "may help" if gain.gain > 0 else "may or may not help"
-    chance = (
-        f"The chance that it gains more than {scale.tolerance(setting.within)} on new rows is "
-        f"{chance_text(gain.chance)}."
-    )
+    said = f"Bagging '{clip(learner, 30)}' {verdict}: it {figures}."
+    if not math.isnan(gain.chance):
+        said += (
+            f" The chance that it gains more than {scale.tolerance(setting.within)} is "
+            f"{chance_text(gain.chance)}."
+        )
     if gain.rows_to_settle:
-        chance += f" About {gain.rows_to_settle:,} rows would probably settle it."
-    return f"Bagging {verdict}: it {figures}. {chance}"
+        said += f" About {gain.rows_to_settle:,} rows would probably settle it."
+    return said
 
 
 def chance_text(chance: float) -> str:
+    if math.isnan(chance):
+        return "-"
     return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
@@ -148,7 +163,7 @@ def _recommendation(size: SizeCurve) -> list[str]:
     if size.least_members < size.members:
         figures += f", with a margin. The fewest that would do are about {size.least_members:,}"
     figures += f" (95% interval {low:,} to {high:,})."
-    gain = gain_sentence(size, size)
+    gain = gain_sentence(size, size, size.learner)
     if size.members == 1 and size.gain <= size.within:
         return [f"do not bag '{size.learner}': use the single model.", figures]
     if size.helps == "no" or (size.helps == "unclear" and size.is_decided and size.chance < 0.5):

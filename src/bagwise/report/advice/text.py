@@ -1,13 +1,19 @@
 """The sentences of `advise`, and its table of learners."""
 
+import math
+from collections.abc import Iterator
+
 from bagwise.analysis.metrics import ERROR, metric_named
+from bagwise.option_names import worded
 from bagwise.report.advice.budget import budget_sentences, chosen_row, phrase
 from bagwise.report.advice.size import chance_text, gain_sentence
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip, listed
-from bagwise.report.render.units import Scale
+from bagwise.report.render.units import Scale, in_bytes
 from bagwise.validation.size import Sizing
 from bagwise.workflows.advise.result import Advice, LearnerAdvice, ScoredModel
+
+_BEST_FEW = 5
 
 
 def ranked(advice: Advice) -> list[LearnerAdvice]:
@@ -19,11 +25,17 @@ def ranked(advice: Advice) -> list[LearnerAdvice]:
     )
 
 
-def learner_grid(advice: Advice) -> Grid:
+def learner_grid(advice: Advice, *, brief: bool = False) -> Grid:
+    """The `brief` one has the best few, and always the chosen one."""
     scale, learners = Scale(advice.metric), ranked(advice)
+    which = "each learner"
+    if brief and len(learners) > _BEST_FEW:
+        which = f"{_BEST_FEW} of {len(learners)} learners"
+        kept = sorted(learners, key=lambda each: each.name != advice.learner)[:_BEST_FEW]
+        learners = [each for each in learners if each in kept]
     marked = any(each.forecast for each in learners)
     rows = [
-        (
+        [
             each.name,
             scale.number(each.single),
             scale.number(each.bagged),
@@ -32,16 +44,21 @@ def learner_grid(advice: Advice) -> Grid:
             scale.span(*each.gain_interval, "+", 3),
             each.helps,
             chance_text(each.chance),
-        )
+        ]
         for each in learners
     ]
     size = "Members" if scale.is_rate else "Size"  # Longer numbers must fit 80 columns too.
-    header = ("Learner", "Single", "Bagged", size, "Gain", "95% interval", "Helps", "Chance")
-    caption = (
-        f"{scale.heading} of each learner, single and bagged; {scale.direction}. Chance: that the "
-        f"bag gains more than {scale.tolerance(advice.within)} on new rows."
-    ) + " * The bag's score is forecast from fewer members." * marked
-    return Grid(header, rows, "lrrrrrlr", chosen_row(advice, learners), caption=caption)
+    header = ["Learner", "Single", "Bagged", size, "Gain", "95% interval", "Helps", "Chance"]
+    caption = f"{scale.heading} of {which}, single and bagged; {scale.direction}."
+    unknown = [math.isnan(each.chance) for each in learners]
+    if all(unknown):
+        header, rows = header[:-1], [row[:-1] for row in rows]
+    else:
+        caption += f" Chance: that the bag gains more than {scale.tolerance(advice.within)}"
+        caption += ", or - where this data cannot tell." if any(unknown) else "."
+    caption += " * Forecast from fewer members." * marked
+    align = "lrrrrrlr"[: len(header)]
+    return Grid(header, rows, align, chosen_row(advice, learners), caption=caption)
 
 
 def headline(advice: Advice) -> str:
@@ -50,7 +67,8 @@ def headline(advice: Advice) -> str:
     where = "in the next period" if advice.in_order else "on new rows"
     expect = (
         f"Expect {scale.with_article} of about {scale.score(advice.score)} {where} "
-        f"(95% interval {scale.span(*advice.score_interval)})."
+        f"(95% interval {scale.span(*advice.score_interval)}), where guessing scores "
+        f"{scale.score(advice.guess)}."
     )
     if advice.budget and not advice.budget.fits:
         return f"no model fits the budget. The nearest is {model}. {expect}"
@@ -60,7 +78,7 @@ def headline(advice: Advice) -> str:
         # The error rate hides whatever a model knows about a rare class.
         rare = scale.metric == ERROR and advice.guess < 0.8 * (1 - 1 / advice.classes)
         hint = ", or judge by --metric balanced-error or auc" if rare else ""
-        return (
+        return worded(
             "nothing beats guessing on this table by more than chance explains, so rely on none "
             f"of these models. Get more rows or more telling columns{hint}."
         )
@@ -68,45 +86,77 @@ def headline(advice: Advice) -> str:
     return f"{unbagged}use {model}. {expect}"
 
 
-def reasons(advice: Advice) -> list[str]:
-    """What the recommendation rests on, a sentence or two at a time."""
+def conditions(advice: Advice) -> Iterator[str]:
+    """What the promise depends on."""
+    if advice.budget:
+        yield worded(budget_sentences(advice, advice.budget))
+
+
+def findings(advice: Advice) -> Iterator[str]:
+    """Whether bagging helps, the size, and each class's recall."""
+    scale, chosen, best = Scale(advice.metric), advice.chosen, advice.best
+    if not advice.beats_guessing:
+        yield (
+            f"Guessing scores {scale.score(advice.guess)}. The best here, {phrase(best)}, scores "
+            f"{scale.score(best.score)}."
+        )
+        return
+    if chosen.sizing:
+        yield gain_sentence(chosen, advice, chosen.name)
+    size = f"The model takes {in_bytes(advice.bytes)}."
+    if advice.members > 1:
+        low, high = chosen.members_interval
+        size = (
+            f"{chosen.members:,} members are enough, with a margin (the fewest that would "
+            f"do: {low:,} to {high:,}). {size}"
+        )
+    rival = advice.exportable_rival
+    if not advice.budget and rival:
+        size += f" To export to C or ONNX, use {phrase(rival)}, at {scale.score(rival.score)}."
+    if advice.members > 1 or not advice.budget:
+        yield size
+    lowest = sorted(advice.recall, key=advice.recall.__getitem__)[:_BEST_FEW]
+    shares = (f"{advice.recall[name]:.1%} of '{clip(name, 18)}'" for name in lowest)
+    rest = len(advice.recall) - len(lowest)
+    yield f"Recall: it finds {listed([*shares, *['no less of the others'] * bool(rest)])}."
+
+
+def main_columns(advice: Advice) -> Iterator[str]:
+    found = advice.final_fit.quick_review().importance_intervals if advice.beats_guessing else {}
+    if clear := [f"'{clip(name, 22)}'" for name, (low, _) in found.items() if low > 0]:
+        yield f"Columns that matter most: {listed(clear[:_BEST_FEW])}."
+
+
+def reasons(advice: Advice) -> Iterator[str]:
+    """Why this model was chosen, and not another."""
     scale, best, budget = Scale(advice.metric), advice.best, advice.budget
-    majority = f"Always guessing '{clip(advice.majority, 30)}'"
-    guessing = majority if scale.metric == ERROR else "Guessing without the columns"
-    found = [
-        f"{guessing} scores {scale.score(advice.guess)}. "
-        f"The best here, {phrase(best)}, scores {scale.score(best.score)}."
-    ]
     free = budget.unlimited if budget else advice.choice
+    if scale.metric == ERROR:
+        yield f"Guessing means always saying '{clip(advice.majority, 30)}'."
     if advice.best_beats_guessing and free != best:
-        found[0] += (
-            f" The cheapest within {scale.tolerance(advice.tolerance)} of it is {phrase(free)}, "
-            f"at {scale.score(free.score)}."
+        yield (
+            f"The best here, {phrase(best)}, scores {scale.score(best.score)}. The cheapest within "
+            f"{scale.tolerance(advice.tolerance)} of it is {phrase(free)}, at "
+            f"{scale.score(free.score)}."
         )
     if advice.tolerance < advice.within and not advice.flash:
-        found.append(scale.narrowing(advice.within, advice.tolerance, "best"))
-    if budget:
-        found.append(budget_sentences(advice, budget))
+        yield scale.narrowing(advice.within, advice.tolerance, "best")
     if not advice.beats_guessing:
-        return found
+        return
     if rival := advice.exportable_rival:
-        found.append(
-            f"The choice cannot be exported to C or ONNX. The best model that can is "
+        yield (
+            "The choice cannot be exported to C or ONNX. The best model that can is "
             f"{phrase(rival)}, at {scale.score(rival.score)}."
         )
     elif not advice.exportable and not budget:
-        found.append("The choice cannot be exported to C or ONNX, nor can any other model here.")
-    if free == advice.choice and advice.chosen.sizing:
-        about = f"For '{clip(advice.learner, 40)}', b" if advice.members == 1 else "B"
-        found.append(about + gain_sentence(advice.chosen, advice)[1:])
+        yield "The choice cannot be exported to C or ONNX, nor can any other model here."
     if advice.rivals:
-        found.append(f"This data cannot separate the choice from {_rivals(advice.rivals)}.")
+        yield f"This data cannot separate the choice from {_rivals(advice.rivals)}."
     if scale.number(advice.score) != scale.number(advice.cv_score):
-        found.append(
+        yield (
             "The pick of many models is partly luck, so the expected score is corrected by "
             f"{scale.gap(abs(advice.score - advice.cv_score))}."
         )
-    return found
 
 
 def _rivals(rivals: tuple[ScoredModel, ...]) -> str:

@@ -1,15 +1,14 @@
 """What `fit` and `export` say about the files that they wrote."""
 
-from typing import Any
-
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.errors import counted
 from bagwise.export.exporting import ExportedFile
 from bagwise.report.document import Bullets, Document
 from bagwise.report.render.units import in_bytes, in_seconds
+from bagwise.workflows.fit import Fit
 
 
-def fit_document(fit: Any) -> Document:
+def fit_document(fit: Fit) -> Document:
     model, recipe = f"a single {fit.learner} model", fit.ensemble.recipe
     if recipe != single_recipe(recipe.learner):
         model = f"{counted(fit.members, f'{fit.learner} member')} ({fit.scheme}, {fit.combine})"

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bagwise.errors import counted
+from bagwise.analysis.operating_points import OperatingPoint
+from bagwise.errors import as_argument, counted
+from bagwise.option_names import on_command_line
 from bagwise.report.document import (
-    Bullets,
     Document,
     Group,
     Heading,
@@ -20,7 +21,16 @@ from bagwise.report.document import (
     text_only,
     warning_boxes,
 )
-from bagwise.report.render.figure import BLUE, GREY, INK, axes_or_new, figure_of, label, row_axes
+from bagwise.report.render.figure import (
+    BLUE,
+    GREY,
+    INK,
+    axes_or_new,
+    figure_of,
+    label,
+    row_axes,
+    with_legend,
+)
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip
 from bagwise.report.render.units import Scale, metric_options
@@ -31,6 +41,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _COLUMNS_SHOWN = 15
+_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 _CLASSES_IN_TEXT, _CLASSES_IN_A_FIGURE = 7, 30
 
 
@@ -53,7 +64,6 @@ def evaluation_document(found: Evaluation) -> Document:
         Paragraph(score, "verdict", clip(found.title, 40)),
         warning_boxes(found.warnings),
         review_parts(found, 2),
-        text_only(Bullets(found.warnings)),
         details(Heading("Method"), method),
     ]
     lead = f"Judged by {scale.name}: {scale.direction}."
@@ -80,7 +90,51 @@ def review_parts(review: Review, level: int = 3) -> Iterator[Part]:
         ),
     ]
     yield Group(plots if len(review.classes) <= _CLASSES_IN_A_FIGURE else plots[1:])
+    yield _thresholds(review, level) if review.operating_points else None
     yield Heading("Which columns it uses", level), _importances(review)
+
+
+def _thresholds(review: Review, level: int) -> Iterator[Part]:
+    name, points = str(review.calibration_of), review.operating_points
+    own = review.classes.index(review.calibration_of)
+    flagged = sum(row[own] for row in review.confusion) / sum(review.counts)
+    current = OperatingPoint(
+        review.threshold or 0, flagged, review.precision[own], review.recall[own]
+    )
+    shown = {review.operating_point(flagged=s) for s in _SHARES if s >= points[0].flagged}
+    rows = [
+        [
+            f"{each.threshold:.3g} (now)" if each is current else f"{each.threshold:.12g}",
+            *map(_rate, each[1:]),
+        ]
+        for each in sorted([*shown, current], key=lambda each: each.flagged)
+    ]
+    caption = (
+        f"The AUC is {review.auc:.3f}. A row is flagged as '{clip(name, 30)}' where that class's "
+        "probability is above the threshold."
+    )
+    strong = [number for number, row in enumerate(rows) if row[0].endswith("(now)")]
+    header = ("Threshold", "Flagged (%)", "Precision (%)", "Recall (%)")
+    how = f"bagwise.set_threshold(model, {review.calibration_of!r}, THRESHOLD)"
+    if on_command_line():
+        how = f"bagwise threshold MODEL {as_argument(name)} THRESHOLD -o NEW_MODEL"
+    yield (
+        Heading("Choosing a threshold", level),
+        Grid(header, rows, "lrrr", strong, caption=caption),
+    )
+    yield Paragraph(how, "note", "To set another")
+    yield Plot(partial(_threshold_figure, review), "Each rate against the threshold.", "thresholds")
+
+
+def _threshold_figure(review: Review) -> "Figure":
+    title = f"Threshold on the probability of '{review.calibration_of}'"
+    axes = axes_or_new(None, 5.6, 3.6, x=title, y="%", grid="both")
+    threshold, *rates = np.array(review.operating_points).T
+    for rate, name in zip(rates, ("Flagged", "Precision", "Recall"), strict=True):
+        axes.plot(threshold, 100 * rate, ".-" if len(rate) < 30 else "-", label=name)
+    axes.axvline(review.threshold or 0, color=INK, linestyle="--", lw=1, label="The model's own")
+    axes.set(xlim=(-0.02, 1.02), ylim=(-2, 102))
+    return with_legend(axes, 4)
 
 
 def _importances(review: Review) -> Part:

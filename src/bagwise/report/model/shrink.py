@@ -31,8 +31,8 @@ def shrink_document(found: Shrunk) -> Document:
         )
     caption = f"{scale.heading} on {counted(found.rows, 'row')}, {scale.direction}:"
     parts = [
-        Grid(("Members", scale.heading), rows, "rr", caption=caption),
         Paragraph(" ".join(lines), "verdict"),
+        Grid(("Members", scale.heading), rows, "rr", caption=caption),
         f"Saved {found.output}." if found.output else None,
     ]
     return Document("How small can the model be?", parts, short=True)

@@ -1,6 +1,6 @@
 """The recommended model, fitted lazily: on all rows, or fold by fold for its review."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,7 +14,9 @@ from bagwise.validation.fits import cross_validate
 from bagwise.validation.held_out import HeldOut
 from bagwise.validation.pool import PoolPlan, PoolScores, naming_learner_in_errors
 from bagwise.validation.resampling import Resampling
-from bagwise.workflows.review import Review, Scored, review
+from bagwise.workflows.review import SECONDS_FOR_IMPORTANCES, Review, Scored, review
+
+_QUICK_SECONDS, _QUICK_MEMBERS = 0.15, 10
 
 
 @dataclass(eq=False)
@@ -28,6 +30,7 @@ class FinalFit:
     n_jobs: int | None
     _fitted: Ensemble | None = None
     _review: Review | None = None
+    _quick_review: Review | None = None
 
     @classmethod
     def of(cls, scores: PoolScores, members: int, n_jobs: int | None) -> Self:
@@ -52,18 +55,31 @@ class FinalFit:
         return self._fitted
 
     def review(self, progress: Progress = no_progress) -> Review:
-        self._review = self._review or self._review_folds(progress)
+        if self._review is None:
+            n_splits = self.cv.n_splits(self.plan.most_rows)
+            self._review = self._reviewed(self.members, n_splits, SECONDS_FOR_IMPORTANCES, progress)
         return self._review
 
-    def _review_folds(self, progress: Progress) -> Review:
-        """Fit the first repeat's folds again, and review their predictions for the test rows."""
+    def quick_review(self) -> Review:
+        """Enough to name the main columns: a few members, on as many folds as cost little."""
+        if self._quick_review is None:
+            plan, n_splits = self.plan, self.cv.n_splits(self.plan.most_rows)
+            members = min(self.members, _QUICK_MEMBERS)
+            each = plan.seconds(self.cv) * members / (plan.repeats * n_splits * (plan.pool + 1))
+            affordable = int(np.clip(_QUICK_SECONDS / (each or 1e-9), 1, n_splits))
+            self._quick_review = self._reviewed(members, affordable, _QUICK_SECONDS, no_progress)
+        return self._quick_review
+
+    def _reviewed(self, members: int, n_folds: int, seconds: float, progress: Progress) -> Review:
+        """Fit the first repeat's last folds again, and review them on their test rows."""
         cv, plan = self.cv, self.plan
-        table = plan.input(cv.table)
-        folds = (split.of(table) for split in cv.splits(0, plan.most_rows))
-        wanted = [(plan.recipe_for(self.members), range(min(self.members, plan.pool) or 1))]
+        table, n_splits = plan.input(cv.table), cv.n_splits(plan.most_rows)
+        folds = (split.of(table) for split in list(cv.splits(0, plan.most_rows))[-n_folds:])
+        wanted = [(plan.recipe_for(members), range(min(members, plan.pool) or 1))]
         fold_of_row, models = cv.folds[0][cv.scored], list[Ensemble]()
-        n_splits = cv.n_splits(plan.most_rows)
         split_of_row = np.unique(fold_of_row, return_inverse=True)[1] % n_splits
+        kept = np.flatnonzero(split_of_row >= n_splits - n_folds)
+        split_of_row = split_of_row[kept] - (n_splits - n_folds)
 
         def predict(rows: Table, numbers: Indices) -> Floats:
             proba = np.empty((rows.n_rows, table.schema.n_classes))
@@ -76,9 +92,12 @@ class FinalFit:
             fits = cross_validate(folds, wanted, lambda each: each.model, n_jobs=self.n_jobs)
             for model in fits:
                 models.append(model)
-                progress("Fitting the folds", len(models), n_splits)
-            rows = table.take(cv.scored)
-            held_out = self.held_out.rules.by_row, self.held_out.labels
-            proba = predict(rows, np.arange(rows.n_rows))
-            scored = Scored(rows, cv.metric, fold_of_row, predict, *held_out, proba)
-            return review(scored, model, cv.seed, self.n_jobs, progress)
+                progress("Fitting the folds", len(models), n_folds)
+            rows, rules = table.take(cv.scored[kept]), self.held_out.rules
+            rule = rules.by_row
+            rule = rule[kept] if rule is not None and rule.ndim == 2 else rule
+            proba, labels = predict(rows, np.arange(rows.n_rows)), self.held_out.labels[kept]
+            scored = Scored(rows, cv.metric, fold_of_row[kept], predict, rule, labels, proba)
+            if rules.final is not None:
+                model = replace(model, class_weights=rules.final)
+            return review(scored, model, cv.seed, self.n_jobs, progress, seconds)
