@@ -16,10 +16,10 @@ def csv(tmp_path):
 
 
 @pytest.mark.parametrize("metric", ["error", "log-loss"])
-def test_the_text_fits_80_columns_and_ends_in_a_recommendation(run_cli, csv, metric):
-    text = run_cli("advise", csv, *QUICK, "--metric", metric).stdout
+def test_the_text_fits_80_columns_and_starts_with_the_recommendation(run_cli, csv, metric):
+    text = run_cli("advise", csv, *QUICK, "--metric", metric, "--details").stdout
     assert max(map(len, text.splitlines())) <= 80
-    assert text.split("\n\n")[-1].startswith("Recommendation: ")
+    assert text.startswith("Recommendation: ")
     assert "Fumera's law" in text
 
 

@@ -18,7 +18,6 @@ from bagwise.report.document import (
     Plot,
     brief_only,
     details,
-    page_only,
     text_only,
     warning_boxes,
 )
@@ -85,7 +84,7 @@ def _learners(advice: Advice) -> Iterator[Part]:
             for each in text.ranked(advice)
             if (s := each.sizing) and s is not sizing
         ]
-        yield page_only(Heading("The other learners", 3), Group(panels)) if panels else None
+        yield Group(Group(panels), "The other learners' curves") if panels else None
     if (forests := forest_grid(advice)) or advice.flash:
         yield Heading("What flash buys"), forests
     if advice.flash:

@@ -74,7 +74,9 @@ def review_parts(review: Review, level: int = 3) -> Iterator[Part]:
     columns = zip(review.classes, review.counts, review.precision, review.recall, strict=True)
     rows = [(str(name), _count(n), _rate(p), _rate(r)) for name, n, p, r in columns]
     yield Heading("Each class", level), Grid(("Class", "Rows", "Precision (%)", "Recall (%)"), rows)
-    note = "Precision: of the rows given this label, the share that has it. Recall: the reverse."
+    note = (
+        "Precision: the share of such labels that are right. Recall: the share of the class found."
+    )
     yield details(Paragraph(note, "note"))
     if len(review.classes) <= _CLASSES_IN_TEXT:
         pairs = zip(review.classes, review.confusion, strict=True)
@@ -104,7 +106,7 @@ def _thresholds(review: Review, level: int) -> Iterator[Part]:
     shown = {review.operating_point(flagged=s) for s in _SHARES if s >= points[0].flagged}
     rows = [
         [
-            f"{each.threshold:.3g} (now)" if each is current else f"{each.threshold:.12g}",
+            f"now {each.threshold:.3g}" if each is current else f"{each.threshold:.12g}",
             *map(_rate, each[1:]),
         ]
         for each in sorted([*shown, current], key=lambda each: each.flagged)
@@ -113,14 +115,14 @@ def _thresholds(review: Review, level: int) -> Iterator[Part]:
         f"The AUC is {review.auc:.3f}. A row is flagged as '{clip(name, 30)}' where that class's "
         "probability is above the threshold."
     )
-    strong = [number for number, row in enumerate(rows) if row[0].endswith("(now)")]
+    strong = [number for number, row in enumerate(rows) if row[0].startswith("now")]
     header = ("Threshold", "Flagged (%)", "Precision (%)", "Recall (%)")
     how = f"bagwise.set_threshold(model, {review.calibration_of!r}, THRESHOLD)"
     if on_command_line():
         how = f"bagwise threshold MODEL {as_argument(name)} THRESHOLD -o NEW_MODEL"
     yield (
         Heading("Choosing a threshold", level),
-        Grid(header, rows, "lrrr", strong, caption=caption),
+        Grid(header, rows, "rrrr", strong, caption=caption),
     )
     yield Paragraph(how, "note", "To set another")
     yield Plot(partial(_threshold_figure, review), "Each rate against the threshold.", "thresholds")
