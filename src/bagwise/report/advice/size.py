@@ -9,6 +9,7 @@ from bagwise.option_names import worded
 from bagwise.report.document import (
     Bullets,
     Document,
+    Group,
     Paragraph,
     Part,
     Plot,
@@ -82,7 +83,7 @@ def curve_parts(sizing: Sizing) -> Part:
     figure = "Averaged over member orders and folds. A size of 1 is one resampled member."
     return (
         Plot(partial(size_figure, sizing), figure, "curve"),
-        Grid(header, rows, "rrrrl", caption=caption),
+        Group(Grid(header, rows, "rrrrl", caption=caption), "The curve as a table"),
         f"The single model, trained without resampling, scores {scale.score(sizing.single)}. "
         f"The limit of ever more members is {scale.score(sizing.limit)}. {law_sentence(sizing)}",
     )

@@ -74,9 +74,7 @@ def review_parts(review: Review, level: int = 3) -> Iterator[Part]:
     columns = zip(review.classes, review.counts, review.precision, review.recall, strict=True)
     rows = [(str(name), _count(n), _rate(p), _rate(r)) for name, n, p, r in columns]
     yield Heading("Each class", level), Grid(("Class", "Rows", "Precision (%)", "Recall (%)"), rows)
-    note = (
-        "Precision: the share of such labels that are right. Recall: the share of the class found."
-    )
+    note = "Precision: the share of these labels that is right. Recall: the share that is found."
     yield details(Paragraph(note, "note"))
     if len(review.classes) <= _CLASSES_IN_TEXT:
         pairs = zip(review.classes, review.confusion, strict=True)
