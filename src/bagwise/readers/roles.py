@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Floats
-from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.errors import InputError, counted, note, quoted, warn
 from bagwise.files import PathLike
 from bagwise.readers.opening import open_source
 from bagwise.readers.options import FileOptions, find_all, find_column
@@ -57,7 +57,7 @@ def read_columns(data: PathLike, options: FileOptions, opened: OpenedFile | None
             f"The target {target!r} is blank in every row. Name another with --target."
         )
     if not labelled.all():
-        warn(f"Dropped {counted((~labelled).sum(), 'row')} with no class in {target!r}.")
+        note(f"Dropped {counted((~labelled).sum(), 'row')} with no class in {target!r}.")
         block, y = block.take(labelled), y[labelled].reset_index(drop=True)
     if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
         y = y.astype(np.int64)

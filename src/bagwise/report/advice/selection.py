@@ -2,7 +2,8 @@
 
 from bagwise.errors import counted
 from bagwise.option_names import on_command_line
-from bagwise.report.document import Document, Paragraph
+from bagwise.report.conditions import fold_sentences, ignored_sentences
+from bagwise.report.document import Bullets, Document, Paragraph
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.units import Scale
 from bagwise.workflows.select import Selection
@@ -30,7 +31,12 @@ def selection_document(found: Selection) -> Document:
         f"{counted(found.members, 'selected member')}, or {found.random_members} at random. "
         f"{_verdict(found)}"
     )
-    parts = (Paragraph(verdict, "verdict"), Grid(header, rows, "rrrr", caption=caption))
+    said = [*fold_sentences(found.validation, found.metric), *ignored_sentences(found.ignored)]
+    parts = (
+        Paragraph(verdict, "verdict"),
+        Bullets(said),
+        Grid(header, rows, "rrrr", caption=caption),
+    )
     return Document("Does selecting members help?", parts, short=True)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from bagwise.errors import counted
 from bagwise.option_names import worded
+from bagwise.report.conditions import fold_sentences, ignored_sentences
 from bagwise.report.document import (
     Bullets,
     Document,
@@ -42,6 +43,7 @@ def size_document(size: SizeCurve) -> Document:
     shape, method = setting_lines(size)
     parts = [
         Paragraph(" ".join(_recommendation(size)), "verdict", "Recommendation"),
+        Bullets([*fold_sentences(size.validation, size.metric), *ignored_sentences(size.ignored)]),
         warning_boxes(size.warnings),
         curve_parts(size),
         text_only(f"{clip(size.title, 40)}: {shape} {method}"),
@@ -60,6 +62,8 @@ def setting_lines(setting: Setup) -> tuple[str, str]:
     source = f"{setting.folds}-fold cross-validation{', run twice' * (setting.repeats == 2)}"
     if setting.in_order:
         source = f"{setting.folds} periods, each predicted from the rows before it"
+    elif setting.validation.kind == "blocks":
+        source = f"{setting.folds} folds of consecutive rows"
     variants = _VARIANTS.get(setting.scheme, "") + _VARIANTS.get(setting.combine, "")
     options = metric_options(setting.costs, setting.positive)
     return shape, f"Scores are from {source}, seed {setting.seed}.{variants}{options}"

@@ -7,6 +7,7 @@ from bagwise.analysis.metrics import ERROR, metric_named
 from bagwise.option_names import worded
 from bagwise.report.advice.budget import budget_sentences, chosen_row, phrase
 from bagwise.report.advice.size import chance_text, gain_sentence
+from bagwise.report.conditions import fold_sentences, ignored_sentences, some_names
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip, listed
 from bagwise.report.render.units import Scale, in_bytes
@@ -88,6 +89,15 @@ def headline(advice: Advice) -> str:
 
 def conditions(advice: Advice) -> Iterator[str]:
     """What the promise depends on."""
+    scale = Scale(advice.metric)
+    if reliance := advice.relies_on:
+        them = "it" if len(reliance.columns) == 1 else "them"
+        yield (
+            f"This rests on {some_names(reliance.columns)}. If you will not know {them} when you "
+            f"predict, expect {scale.score(reliance.score_without)} and leave {them} out."
+        )
+    yield from fold_sentences(advice.validation, advice.metric)
+    yield from ignored_sentences(advice.ignored)
     if advice.budget:
         yield worded(budget_sentences(advice, advice.budget))
 

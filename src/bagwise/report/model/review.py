@@ -62,6 +62,8 @@ def evaluation_document(found: Evaluation) -> Document:
     )
     parts = [
         Paragraph(score, "verdict", clip(found.title, 40)),
+        f"{found.validation.finding}, and the interval allows for that."
+        * found.validation.is_found,
         warning_boxes(found.warnings),
         review_parts(found, 2),
         details(Heading("Method"), method),

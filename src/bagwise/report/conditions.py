@@ -1,0 +1,33 @@
+"""What a score depends on: the folds that were chosen, and the columns that were left out."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from bagwise.report.render.text import clip, listed
+from bagwise.report.render.units import Scale
+from bagwise.validation.checks.table import Validation
+
+_NAMES_SHOWN = 4
+
+
+def fold_sentences(validation: Validation, metric: str) -> Iterator[str]:
+    if validation.shuffled_score is not None:
+        yield (
+            f"{validation.reason} Shuffled folds give {Scale(metric).score(validation.shuffled_score)}, "
+            "which holds only if new rows are as close to these as these are to each other."
+        )
+    elif validation.is_found:
+        yield validation.reason
+
+
+def ignored_sentences(ignored: Mapping[str, str]) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for name, reason in ignored.items():
+        by_reason[reason].append(name)
+    if said := [f"{some_names(names)} ({reason})" for reason, names in by_reason.items()]:
+        yield f"Left out {'; '.join(said)}."
+
+
+def some_names(names: list[str] | tuple[str, ...]) -> str:
+    shown, rest = [f"'{clip(name, 22)}'" for name in names[:_NAMES_SHOWN]], names[_NAMES_SHOWN:]
+    return listed([*shown, f"{len(rest):,} more"] if rest else shown)
