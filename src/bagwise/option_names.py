@@ -13,7 +13,13 @@ import bagwise
 
 _KEYWORDS = {"seed": "random_state", "jobs": "n_jobs", "cost": "costs", "group": "groups"}
 _SWITCHES = {"in-order", "quick", "partial", "compact", "names", "latex", "allow-seen"}
-_OTHERWISE = {"json": "to_dict()", "details": "to_text(details=True)", "lenient": "strict=False"}
+_OTHERWISE = {
+    "json": "to_dict()",
+    "details": "to_text(details=True)",
+    "lenient": "strict=False",
+    "higher-is-better": "higher_is_better=True",
+    "lower-is-better": "higher_is_better=False",
+}
 _CHOICES = "metric|effort|validation|task|post-hoc|scheme|combine"
 
 _QUOTED = r"""(?<!\w)(?:'(?:\\.|[^'\\]|'(?=\w))*'|"(?:\\.|[^"\\])*")"""

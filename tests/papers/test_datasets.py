@@ -56,7 +56,7 @@ def test_openml_sets_that_are_absent_or_misshapen_are_named_and_left_out(openml)
 
 
 def test_a_server_that_gives_nothing_is_soon_given_up(openml):
-    with pytest.raises(InputError, match="try --quick"):
+    with pytest.raises(InputError, match="try quick=True"):
         load_sets(["zoo", "vote", "glass", "iris"], None)
 
 

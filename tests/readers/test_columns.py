@@ -47,7 +47,7 @@ def test_numbers_are_read_as_people_write_them(cells, values, column):
     [(["1.234", "12"], ";", 1.234, 1234), (["1,234", "12"], ",", 1234, 1.234)],
 )
 def test_doubtful_decimal_mark_asks_for_the_option(cells, separator, point, comma, column):
-    with pytest.raises(InputError, match=r"'v', line 2: '1.234'.*--decimal"):
+    with pytest.raises(InputError, match=r"'v', line 2: '1.234'.*decimal="):
         column(cells, separator)
     assert column(cells, separator, decimal=".")[0][0] == point
     assert column(cells, separator, decimal=",")[0][0] == comma
@@ -76,7 +76,7 @@ def test_stray_word_in_the_first_row_is_not_skipped_as_units(column):
 
 
 def test_frequent_word_among_many_numbers_is_reported_too(column):
-    with pytest.raises(InputError, match="--missing unknown"):
+    with pytest.raises(InputError, match="missing='unknown'"):
         column([*NUMBERS, *["unknown"] * 30])
 
 
@@ -134,7 +134,7 @@ def test_dates_become_datetimes(cells, column):
 
 def test_doubtful_date_order_asks_for_the_option(column):
     cells = ["01/01/2024", "01/02/2024"]
-    with pytest.raises(InputError, match=r"line 3: '01/02/2024'.*--date-format"):
+    with pytest.raises(InputError, match=r"line 3: '01/02/2024'.*date_format="):
         column(cells)
     assert column(cells, date_format="%d/%m/%Y")[0][1].month == 2
     assert column(cells, date_format="%m/%d/%Y")[0][1].month == 1

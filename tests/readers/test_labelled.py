@@ -44,7 +44,7 @@ def test_class_that_the_model_has_never_seen_is_refused(write):
 
 def test_absent_class_column_is_named_and_another_can_be_given(write):
     path = write(["age,plan,truth", "1,a,no", "2,a,yes"])
-    with pytest.raises(InputError, match=r"no column 'left'.*--target"):
+    with pytest.raises(InputError, match=r"no column 'left'.*`target`"):
         read_labelled(path, SCHEMA)
     assert read_labelled(path, SCHEMA, target="truth").y.tolist() == [0, 1]
     with pytest.raises(InputError, match="true class"):

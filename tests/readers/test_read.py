@@ -65,8 +65,8 @@ def test_target_and_ignored_columns_are_found_by_name(write, read):
         ({"sheet": 1}, "not a workbook"),
         ({"encoding": "klingon"}, "no encoding"),
         ({"separator": "::"}, "one character"),
-        ({"decimal": ";"}, "--decimal must"),
-        ({"header": 99}, "--header"),
+        ({"decimal": ";"}, "`decimal` must"),
+        ({"header": 99}, "`header`"),
     ],
 )
 def test_bad_option_is_explained(options, message, write):
@@ -162,7 +162,7 @@ def test_class_of_a_stray_row_or_two_is_named_with_its_line(write, read):
 def test_escape_codes_in_a_name_are_spelt_out_and_can_be_typed_so(write, read):
     rows = [f"id{row},{row},{'ab'[row % 2]}" for row in range(20)]
     path = write(["\x1b[2Jid,x,class", *rows])
-    assert r"--nominal '\x1b[2Jid'" in read(path)[2]
+    assert r"nominal='\x1b[2Jid'" in read(path)[2]
     assert read(path, ignore=r"\x1b[2Jid")[2] == ""
-    with pytest.raises(InputError, match=r"--ignore '\\x1b\[2Jx'"):
+    with pytest.raises(InputError, match=r"ignore='\\x1b\[2Jx'"):
         read(write(["id,\x1b[2Jx,class", *rows, "a,word,b"]))

@@ -1,7 +1,10 @@
 """Saving and loading fitted models."""
 
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, check_choice, check_fraction
@@ -84,24 +87,21 @@ def set_threshold(
     >>> import bagwise
     >>> X, y = bagwise.read_data("wdbc")
     >>> model = bagwise.Logistic().fit(X, y)
-    >>> bagwise.set_threshold(model, "malignant", 0.2).decision_weights
-    {'malignant': 4.0}
+    >>> bagwise.set_threshold(model, "malignant", 0.2).decision_weights["malignant"]
+    4.0
     """
     from bagwise.estimators.wrap import as_estimator
 
     check_fraction("The threshold", threshold, "0.2")
     ensemble = ensemble_of(model)
-    weights = ensemble.class_weights
-    classes = {
-        str(each): each
-        for code, each in enumerate(ensemble.schema.classes)
-        if weights is None or weights[code]
-    }
-    if len(classes) != 2:
-        raise InputError(f"A threshold needs two classes, and the model has {len(classes):,}.")
-    check_choice("class", str(label), classes)
-    rule = {classes[str(label)]: 1 / threshold - 1}
-    changed = as_estimator(ensemble).set_params(decision_weights=rule)
+    classes, old = ensemble.schema.classes, ensemble.class_weights
+    rule = np.ones(len(classes)) if old is None else (old > 0).astype(float)  # 0: never seen.
+    codes = {str(classes[code]): code for code in np.flatnonzero(rule)}
+    if len(codes) != 2:
+        raise InputError(f"A threshold needs two classes, and the model has {len(codes):,}.")
+    check_choice("class", str(label), codes)
+    rule[codes[str(label)]] = 1 / threshold - 1
+    changed = as_estimator(replace(ensemble, class_weights=rule))
     if output is not None:
         save_model(changed, output)
     return changed

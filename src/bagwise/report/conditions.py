@@ -13,8 +13,9 @@ _NAMES_SHOWN = 4
 def fold_sentences(validation: Validation, metric: str) -> Iterator[str]:
     if validation.shuffled_score is not None:
         yield (
-            f"{validation.reason} Shuffled folds give {Scale(metric).score(validation.shuffled_score)}, "
-            "which holds only if new rows are as close to these as these are to each other."
+            f"{validation.reason} Shuffled folds give "
+            f"{Scale(metric).score(validation.shuffled_score)}, which holds only for new rows that "
+            "are just as alike."
         )
     elif validation.is_found:
         yield validation.reason

@@ -41,7 +41,9 @@ def test_the_choice_keeps_what_the_best_model_gains_on_a_rare_class():
     advice = bagwise.advise(X, y, learners="oner,tree", pool=10)
     assert (advice.learner, advice.recall["yes"], advice.beats_guessing) == ("tree", 1, True)
     assert (advice.within, advice.tolerance) == pytest.approx((0.005, 0.0004))
-    assert "narrowed from 0.5 points to 0.04 points" in words(advice)
+    assert "narrowed from 0.5 points to 0.04 points" in " ".join(
+        advice.to_text(details=True).split()
+    )
     assert (advice.model.predict(X) == y).all()
 
 
@@ -56,7 +58,7 @@ def test_a_budget_that_leaves_only_guessing_is_not_called_a_recommendation():
 
 def test_a_rare_class_is_named_with_its_recall_and_the_options_that_help():
     X, y = customers(2000, 0.03, 1.0)
-    with pytest.warns(bagwise.BagwiseWarning, match="'yes' is rare.*--cost yes=N.*--metric") as got:
+    with pytest.warns(bagwise.BagwiseWarning, match="'yes' is rare.*{'yes': N}.*metric=") as got:
         advice = bagwise.advise(X, y, learners="logistic", pool=10)
     assert 0 < advice.recall["yes"] < 0.5
     assert f"finds {advice.recall['yes']:.0%}" in str(got[0].message)
@@ -227,7 +229,7 @@ def test_selection_takes_the_same_options(options):
 
 def test_mammography_draws_the_warning_and_telco_costs_what_the_peers_do(reference):
     X, y = bagwise.read_data(reference / "data/field/mammography.csv")
-    with pytest.warns(bagwise.BagwiseWarning, match=r"'1' is rare \(2.3% .*--cost 1=N"):
+    with pytest.warns(bagwise.BagwiseWarning, match=r"'1' is rare \(2.3% .*costs={'1': N}"):
         bagwise.advise(X, y, learners="logistic", pool=10)
     X, y = bagwise.read_data(reference / "data/field/telco.csv")
     assert bagwise.advise(X, y, learners="logistic", pool=10, costs={"Yes": 5}).cv_score < 0.44
@@ -237,4 +239,4 @@ def test_a_choice_forecast_far_past_its_pool_says_so():
     X, y = customers(400, shift=1.2)
     advice = bagwise.advise(X, y, learners="random-tree", pool=10, costs={"yes": 5})
     assert advice.members > 50
-    assert "forecast from only 10 members" in words(advice)
+    assert "forecast from only 10 members" in " ".join(advice.warnings)

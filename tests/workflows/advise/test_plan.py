@@ -46,7 +46,7 @@ def test_a_dear_learner_loses_repeats_then_members_then_rows_then_its_place():
     assert found.left_out == ("e", "f")
     assert "Left out e, f" in found.warnings[0]
     assert "d 600" in found.warnings[1]
-    assert all("--effort full" in warning for warning in found.warnings)
+    assert all("effort='full'" in warning for warning in found.warnings)
     assert "c 20, d 10" in found.notes[0]
 
 

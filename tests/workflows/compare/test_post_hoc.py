@@ -152,5 +152,5 @@ def test_a_bad_option_is_named(options, message):
 
 
 def test_a_bayesian_test_of_too_many_pairs_is_refused():
-    with pytest.raises(InputError, match="Name a --control"):
+    with pytest.raises(InputError, match="Name a `control`"):
         compare(pd.DataFrame(np.eye(100)), higher_is_better=True, rope=0.1)

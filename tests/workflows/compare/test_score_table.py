@@ -56,7 +56,7 @@ def test_a_score_with_its_deviation_is_read_as_its_mean(read, form):
 def test_names_may_stand_in_any_column_and_other_text_is_named(read):
     wide = SCORES.reset_index(names="data")
     same(read(wide.iloc[:, ::-1])[0])
-    with pytest.raises(InputError, match=r"'Remarks' holds text.*--ignore"):
+    with pytest.raises(InputError, match=r"'Remarks' holds text.*`ignore`"):
         read(wide.assign(Remarks="checked"))
 
 
@@ -143,7 +143,7 @@ def test_unequal_numbers_of_runs_are_named(read):
 def test_the_score_is_chosen_among_several(read):
     timed = RUNS.drop(columns="fold").assign(seconds=np.arange(len(RUNS)) / 7)
     same(read(timed, score="Accuracy")[0])
-    with pytest.raises(InputError, match=r"'accuracy', 'seconds' could be the score.*--score"):
+    with pytest.raises(InputError, match=r"'accuracy', 'seconds' could be the score.*`score`"):
         read(timed)
 
 
@@ -203,7 +203,7 @@ def test_each_size_of_a_studys_bags_is_a_method(read, single_sizes):
 )
 def test_one_of_a_studys_metrics_must_be_chosen(read, study):
     same(read(study, score="auc")[0])
-    with pytest.raises(InputError, match=r"'auc', 'error'.*--score"):
+    with pytest.raises(InputError, match=r"'auc', 'error'.*`score`"):
         read(study)
 
 
@@ -242,8 +242,8 @@ def test_what_is_no_method_or_no_data_set_is_named(read):
 @pytest.mark.parametrize(
     ("metric", "higher", "remedy"),
     [
-        ("Error rate", True, "--lower-is-better"),
-        ("test_accuracy", False, "--higher-is-better"),
+        ("Error rate", True, "higher_is_better=False"),
+        ("test_accuracy", False, "higher_is_better=True"),
         ("error", False, None),
         ("neg_log_loss", True, None),
         ("1 - AUC", False, None),
@@ -257,5 +257,5 @@ def test_a_direction_against_the_metrics_name_is_warned_of(
     ]
     frame = pd.DataFrame(rows, columns=["dataset", "method", "score" if in_a_column else metric])
     compare(frame.assign(metric=metric) if in_a_column else frame, higher_is_better=higher)
-    said = [str(each.message) for each in recwarn if "-is-better" in str(each.message)]
+    said = [str(each.message) for each in recwarn if "-is_better" in str(each.message)]
     assert [remedy in each for each in said] == [True] * bool(remedy)
