@@ -1,7 +1,6 @@
 """Self-contained HTML pages: one file, with no script and nothing to fetch.
 
-A report's template extends base.html and takes its tables and figures from parts.html. Every value
-is escaped, so users' text stays text.
+The template escapes every value, so users' text stays text.
 """
 
 import platform
@@ -14,7 +13,7 @@ from bagwise import __version__
 from bagwise.report.document import Document, blocks
 from bagwise.report.render.figure import to_svg
 from bagwise.report.render.grid import Grid
-from bagwise.report.render.text import escape_controls, listed, p_phrase, p_value
+from bagwise.report.render.text import escape_controls
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Numba", "scikit-learn", "matplotlib")
 _CHARACTERS_ON_A_PHONE = 46
@@ -24,13 +23,7 @@ def render(document: Document) -> str:
     title = document.title
     if document.subject:
         title = f"{document.subject}: {title[0].lower()}{title[1:]}"
-    shown = partial(blocks, medium="page", grouped=True)
-    return render_page("page.html", title=title, document=document, blocks=shown)
-
-
-def render_page(template: str, /, **context: Any) -> str:
-    """Fill one of the files in templates/."""
-    return _environment().get_template(template).render(context)
+    return _template().render(title=title, document=document)
 
 
 def embedded(page: str, *, height: int = 640) -> str:
@@ -40,7 +33,7 @@ def embedded(page: str, *, height: int = 640) -> str:
 
 
 @cache
-def _environment() -> Any:
+def _template() -> Any:
     from importlib.metadata import version
 
     import jinja2
@@ -53,14 +46,11 @@ def _environment() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(svg=_inline_svg, listed=listed, p_value=p_value, p_phrase=p_phrase)
-    environment.globals["is_wide"] = _is_wide
-    environment.globals["versions"] = {
-        "bagwise": __version__,
-        "Python": platform.python_version(),
-        **{name: version(name) for name in _LIBRARIES},
-    }
-    return environment
+    versions = [f"bagwise {__version__}", f"Python {platform.python_version()}"]
+    versions += [f"{name} {version(name)}" for name in _LIBRARIES]
+    shown = partial(blocks, medium="page", grouped=True)
+    environment.globals.update(blocks=shown, is_wide=_is_wide, svg=_inline_svg, versions=versions)
+    return environment.get_template("page.html")
 
 
 def _is_wide(grid: Grid) -> bool:
