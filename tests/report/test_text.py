@@ -30,7 +30,7 @@ def test_long_names_are_clipped_and_stay_distinct_while_numbers_stay_whole():
 
 @pytest.mark.parametrize("words", ["many short words " * 30, "字" * 200])
 def test_paragraphs_fit_and_lose_nothing(words):
-    wrapped = text.bullets([words])
+    wrapped = text.paragraph(words, first="- ", indent="  ")
     assert max(map(cell_len, wrapped.splitlines())) <= 80
     assert "".join(wrapped.split()) == "-" + "".join(words.split())
 

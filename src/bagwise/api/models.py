@@ -69,7 +69,7 @@ def load_model(path: PathLike) -> "EnsembleEstimator":
 
 def set_threshold(
     model: Any, label: Any, threshold: float, *, output: PathLike | None = None
-) -> "EnsembleClassifier":
+) -> Any:
     """Give a model of two classes another decision rule, without training it again.
 
     Parameters

@@ -257,5 +257,5 @@ def test_a_direction_against_the_metrics_name_is_warned_of(
     ]
     frame = pd.DataFrame(rows, columns=["dataset", "method", "score" if in_a_column else metric])
     compare(frame.assign(metric=metric) if in_a_column else frame, higher_is_better=higher)
-    said = [str(each.message) for each in recwarn if "-is_better" in str(each.message)]
+    said = [str(each.message) for each in recwarn if "_is_better" in str(each.message)]
     assert [remedy in each for each in said] == [True] * bool(remedy)

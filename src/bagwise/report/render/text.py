@@ -19,7 +19,7 @@ _NARROWEST_NAME = 12
 def render(document: Document, *, details: bool = False) -> str:
     """Figures and facts are left out."""
     shown = blocks(document.parts, "details" if details else "text")
-    return sections(*(_block(each, details) for each in shown))
+    return "\n\n".join(filter(None, (_block(each, details) for each in shown)))
 
 
 def _block(block: Block, details: bool) -> str:
@@ -57,10 +57,6 @@ def paragraph(text: str, *, first: str = "", indent: str = "", width: int = WIDT
     return (first or indent) + f"\n{indent}".join(lines)
 
 
-def bullets(items: Iterable[str]) -> str:
-    return "\n".join(paragraph(item, first="- ", indent="  ") for item in items)
-
-
 def table(grid: Grid, *, width: int = WIDTH) -> str:
     """Align the columns. To fit, left-aligned ones are clipped, widest first; numbers never are.
 
@@ -76,11 +72,6 @@ def table(grid: Grid, *, width: int = WIDTH) -> str:
         widths[widest] -= 1
     rows.insert(1, ["-" * each for each in widths])
     return "\n".join(_GAP.join(map(_padded, row, widths, grid.sides)).rstrip() for row in rows)
-
-
-def sections(*parts: str) -> str:
-    """Join the parts that are not empty, with a blank line between them."""
-    return "\n\n".join(filter(None, parts))
 
 
 def p_value(p: float) -> str:
