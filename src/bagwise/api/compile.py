@@ -6,7 +6,7 @@ from typing import Any
 from bagwise import defaults
 from bagwise.api.progress import reporting
 from bagwise.learners.compiling.all_kernels import compile_everything
-from bagwise.learners.registry import REGISTRY
+from bagwise.learners.registry import NUMERIC_ONLY, REGISTRY
 from bagwise.learners.resolve import named_learners
 from bagwise.records import Record
 from bagwise.tasks import Progress
@@ -55,6 +55,6 @@ def compile_kernels(
     >>> bagwise.compile_kernels("oner").learners
     ('oner',)
     """
-    named = named_learners(list(REGISTRY) if learners is None else learners)
+    named = named_learners([*REGISTRY, *NUMERIC_ONLY] if learners is None else learners)
     with reporting(progress) as tell:
         return Compilation(tuple(named), str(compile_everything(named, n_jobs, tell)))

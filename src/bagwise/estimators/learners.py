@@ -421,6 +421,6 @@ def classifier_of(learner: Learner, **shared: Any) -> SingleClassifier:
     """The unfitted classifier that has a native learner's settings."""
     name = registered_name(learner)
     assert name is not None
-    if own_class := _CLASS_BY_PATH.get(REGISTRY[name].path):
+    if own_class := name in REGISTRY and _CLASS_BY_PATH.get(REGISTRY[name].path):
         return own_class(**asdict(learner), **shared)
     return RegisteredClassifier(name, asdict(learner), **shared)

@@ -1,8 +1,9 @@
 """Nearest neighbours, as in WEKA's IBk (Aha et al. 1991).
 
 The distance is Euclidean, over numeric columns scaled to [0, 1] and nominal ones that differ by 0
-or 1. A blank is as far from a value as it could be. Every row that ties with the k-th also votes.
-A bag stores the rows once; a member is its counts and its ranges.
+or 1. A blank is as far from a value as it could be. Every row that ties with the k-th also votes,
+or for a numeric target enters the mean. A bag stores the rows once; a member is its counts and its
+ranges.
 """
 
 import sys
@@ -11,11 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from bagwise.arrays import Floats, Indices, Ints
+from bagwise.arrays import Array, Floats, Indices, Ints
 from bagwise.errors import check_whole, counted
 from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
 from bagwise.learners.members import Members, require, require_array, require_below
-from bagwise.learners.protocol import Draws, Fit
+from bagwise.learners.protocol import BOTH_TASKS, Draws, Fit
 from bagwise.learners.solvers.neighbours import (
     MemberGroup,
     Stored,
@@ -23,6 +24,7 @@ from bagwise.learners.solvers.neighbours import (
     find_ranges,
     store_rows,
 )
+from bagwise.table.limits import MAX_TARGET
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.tasks import stop_if_abandoned
@@ -45,12 +47,12 @@ class KnnMembers(Members):
     n_neighbors: Ints  # (members,)
     totals: Floats  # (members,): the weight of the sample, whose inverse every class starts with
     values: Floats  # (rows, columns)
-    y: Ints
+    y: Array
     weights: Floats
 
     def proba(self, table: Table) -> Floats:
         stored, queries = self._stored(table.schema), table.values.T.copy()
-        proba = np.empty((len(self.columns), table.n_rows, table.schema.n_classes))
+        proba = np.empty((len(self.columns), table.n_rows, table.schema.n_classes or 2))
         changes = np.flatnonzero((self.columns[1:] != self.columns[:-1]).any(axis=1)) + 1
         for first, last in pairwise([0, *changes, len(proba)]):
             alike = slice(first, last)
@@ -59,13 +61,15 @@ class KnnMembers(Members):
             )
             # Rows that repeat have many tied neighbours, so each is searched for once.
             distinct, copy_of = _distinct_rows(queries, group.columns)
-            votes = np.zeros((len(distinct), last - first, table.schema.n_classes))
+            votes = np.zeros((len(distinct), last - first, proba.shape[2]))
             step = max(1, _VALUES_PER_CALL // (self.values.size + group.counts.size))
             for start in range(0, len(distinct), step):
                 stop_if_abandoned()
                 block = slice(start, start + step)
                 add_votes(stored, group, distinct[block], votes[block])
             proba[alike] = votes[copy_of].swapaxes(0, 1)
+        if table.schema.is_regression:
+            return proba[:, :, 1:] / proba[:, :, :1]
         proba += 1 / self.totals[:, None, None]
         return proba / proba.sum(axis=2, keepdims=True)
 
@@ -74,8 +78,11 @@ class KnnMembers(Members):
         require(not np.isinf(self.values).any(), "'values' holds an infinite value")
         n_rows, nominal = len(self.values), schema.arities > 0
         require_below("values", np.nan_to_num(self.values[:, nominal]), schema.arities[nominal])
-        require_array("y", self.y, np.int32, (n_rows,))
-        require_below("y", self.y, schema.n_classes)
+        require_array("y", self.y, np.float64 if schema.is_regression else np.int32, (n_rows,))
+        if schema.is_regression:
+            require((np.abs(self.y) <= MAX_TARGET).all(), "'y' holds an impossible number")
+        else:
+            require_below("y", self.y, schema.n_classes)
         require_array("weights", self.weights, np.float64, (n_rows,))
         require((self.weights >= 0).all(), "'weights' holds a negative number")
         require_array("columns", self.columns, np.int32, (None, None))
@@ -126,6 +133,10 @@ class KnnLearner(CalibratedLearner):
 
     def __post_init__(self) -> None:
         check_whole("n_neighbors", self.n_neighbors)
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return BOTH_TASKS
 
     def prepare(self, table: Table) -> Fit:
         weights = np.ones(table.n_rows) if table.weights is None else table.weights.copy()

@@ -3,6 +3,9 @@
 Every unit is a sigmoid, and there is an output for each class. A member shuffles its rows once and
 keeps that order in every epoch. As in WEKA, a missing value is the middle of its input's range.
 Unlike WEKA's, training is in single precision.
+
+A numeric target has one linear output, and does not follow WEKA. The inputs and the target are
+standardised, a missing value is the mean, and the learning rate falls in stages.
 """
 
 import math
@@ -13,7 +16,7 @@ from typing import Self
 
 import numpy as np
 
-from bagwise.arrays import Floats, Indices, Ints, Singles
+from bagwise.arrays import Array, Floats, Indices, Ints, Singles
 from bagwise.errors import InputError, check_whole
 from bagwise.jit import kernel
 from bagwise.learners.backprop.networks import Networks
@@ -28,11 +31,12 @@ from bagwise.learners.common.inputs import (
     fit_scaling,
     input_names,
     input_widths,
+    standard_scores,
     weighted_sum_text,
     weighted_sums,
 )
 from bagwise.learners.members import Members, Ragged, require, require_array
-from bagwise.learners.protocol import Draws, Fit
+from bagwise.learners.protocol import BOTH_TASKS, Draws, Fit
 from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
@@ -40,11 +44,16 @@ _INITIAL_WEIGHT = 0.05
 _SATURATION = 45.0
 _MAX_RATE = 1e3  # Caps rate times row weight, to avoid overflow. WEKA restarts instead.
 _NUMBERS_PER_BATCH = 110_000_000
+_NUMERIC_UNITS, _NUMERIC_INITIAL_WEIGHT = 16, 0.3
+_NUMERIC_RATES = (1.0, 1.0, 0.5, 0.1)  # Factors on the rate, each for a quarter of the epochs.
 
 
 @dataclass(frozen=True, eq=False)
 class MlpMembers(Members):
-    """Each layer lists, unit after unit, a weight for every input and then the bias."""
+    """Each layer lists, unit after unit, a weight for every input and then the bias.
+
+    A numeric target's output layer is float64, in the target's units.
+    """
 
     columns: Ints
     scaling: Ragged
@@ -52,36 +61,40 @@ class MlpMembers(Members):
     output: Ragged
 
     def proba(self, table: Table) -> Floats:
-        proba = np.empty((len(self.columns), table.n_rows, table.schema.n_classes))
+        proba = np.empty((len(self.columns), table.n_rows, table.schema.n_outputs))
         layers = (*self.scaling, *self.hidden, *self.output)
-        _predict(table.values, input_widths(table.schema), self.columns, *layers, proba)
+        widths = input_widths(table.schema)
+        _predict(table.values, widths, self.columns, *layers, table.schema.is_regression, proba)
         return proba
 
     def check(self, schema: Schema) -> None:
         n_inputs = checked_input_counts(self.columns, self.scaling, schema)
-        for name, layer in (("hidden", self.hidden), ("output", self.output)):
-            require_array(name, layer.values, np.float32, (None,))
+        last = np.float64 if schema.is_regression else np.float32
+        for name, layer, kind in ("hidden", self.hidden, np.float32), ("output", self.output, last):
+            require_array(name, layer.values, kind, (None,))
             require(np.isfinite(layer.values).all(), f"{name!r} holds a value that is not finite")
         n_hidden, left_over = np.divmod(np.diff(self.hidden.starts), n_inputs + 1)
-        fits = np.array_equal(np.diff(self.output.starts), (n_hidden + 1) * schema.n_classes)
+        fits = np.array_equal(np.diff(self.output.starts), (n_hidden + 1) * schema.n_outputs)
         require(fits and not left_over.any(), "the layers do not fit the columns and classes")
 
     def describe(self, member: int, schema: Schema) -> str:
         inputs = input_names(schema, self.columns[member])
         hidden = self.hidden.part(member).reshape(-1, len(inputs) + 1)
-        output = self.output.part(member).reshape(schema.n_classes, -1)
+        output = self.output.part(member).reshape(schema.n_outputs, -1)
         units = [f"unit {number + 1}" for number in range(len(hidden))]
-        text = ["Each unit is the sigmoid of a weighted sum. Inputs are scaled to [-1, 1]."]
+        scaled = "standardised" if schema.is_regression else "scaled to [-1, 1]"
+        text = [f"Each unit is the sigmoid of a weighted sum. Inputs are {scaled}."]
         for unit, weights in zip(units, hidden, strict=True):
             text += [f"{unit}:", weighted_sum_text(weights, inputs)]
-        for label, weights in zip(schema.classes, output, strict=True):
-            text += [f"{schema.target} = {label}:", weighted_sum_text(weights, units)]
+        outputs = [f"{schema.target} = {label}" for label in schema.classes] or [schema.target]
+        for name, weights in zip(outputs, output, strict=True):
+            text += [f"{name}:", weighted_sum_text(weights, units)]
         return "\n".join(text)
 
 
 @dataclass(frozen=True, kw_only=True)
 class MlpLearner(CalibratedLearner):
-    """If `hidden_units` is None, it is half the sum of the inputs and the classes."""
+    """If `hidden_units` is None, it is half the sum of the inputs and classes, or else 16."""
 
     members_type = MlpMembers
 
@@ -99,6 +112,10 @@ class MlpLearner(CalibratedLearner):
             raise InputError(f"learning_rate must be above 0 and at most 1, not {rate!r}.")
         if not isinstance(momentum, Real) or not 0 <= float(momentum) < 1:
             raise InputError(f"momentum must be at least 0 and below 1, not {momentum!r}.")
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return BOTH_TASKS
 
     def prepare(self, table: Table) -> Fit:
         widths = input_widths(table.schema)
@@ -132,8 +149,10 @@ class MlpLearner(CalibratedLearner):
         return max(1, min(shape.group_size, _NUMBERS_PER_BATCH // shape.n_numbers(table.n_rows)))
 
     def _shape(self, schema: Schema, n_inputs: int) -> NetworkShape:
-        n_hidden = int(self.hidden_units or (n_inputs + schema.n_classes) // 2)
-        return NetworkShape(n_inputs, n_hidden, schema.n_classes, float(self.momentum))
+        usual = _NUMERIC_UNITS if schema.is_regression else (n_inputs + schema.n_classes) // 2
+        return NetworkShape(
+            n_inputs, int(self.hidden_units or usual), schema.n_outputs, float(self.momentum)
+        )
 
     def _fit_alike(self, table: Table, draws: Draws, n_rows: int, n_inputs: int) -> MlpMembers:
         """Fit members that have equal numbers of rows and of inputs."""
@@ -142,13 +161,16 @@ class MlpLearner(CalibratedLearner):
         n_members, n_hidden, n_classes = len(draws.seeds), shape.n_hidden, shape.n_classes
         networks = Networks(
             inputs=np.ones((n_members, n_rows, n_inputs + 1), dtype=np.float32),
-            labels=np.empty((n_members, n_rows), dtype=np.int32),
+            labels=np.empty((n_members, n_rows), dtype=table.y.dtype),
             rates=np.full((n_members, n_rows), self.learning_rate, dtype=np.float32),
             hidden=np.empty((n_members, n_hidden, n_inputs + 1), dtype=np.float32),
             output=np.empty((n_members, n_classes, n_hidden + 1), dtype=np.float32),
         )
         scalings = [self._set_up(networks, member, table, draws) for member in range(n_members)]
-        shape.train(networks, self.epochs)
+        if networks.is_linear:
+            networks = _train_on_numbers(shape, networks, self.epochs)
+        else:
+            shape.train(networks, self.epochs)
         for member, columns in enumerate(draws.columns):
             # A constant column has no scale and kept its random weights. Its unit must not matter.
             widths = input_widths(table.schema)[columns]
@@ -168,15 +190,45 @@ class MlpLearner(CalibratedLearner):
         widths = input_widths(table.schema)
         scaling = fit_scaling(table.values, rows, columns, widths)
         coding = Coding(columns, widths, np.full(len(columns), np.nan), scaling)
+        if networks.is_linear:
+            _standardise(coding, table.values, rows)
         order = rng.permutation(len(rows))
         networks.inputs[member, order.argsort(), :-1] = code_rows(table.values, rows, coding)
         networks.labels[member] = table.y[rows[order]]
         if table.weights is not None:
             rates = self.learning_rate * table.weights[rows[order]]
             networks.rates[member] = np.minimum(rates, _MAX_RATE)
+        largest = _NUMERIC_INITIAL_WEIGHT if networks.is_linear else _INITIAL_WEIGHT
         for layer in (networks.hidden, networks.output):
-            layer[member] = rng.uniform(-_INITIAL_WEIGHT, _INITIAL_WEIGHT, layer.shape[1:])
+            layer[member] = rng.uniform(-largest, largest, layer.shape[1:])
         return scaling
+
+
+def _standardise(coding: Coding, values: Floats, rows: Indices) -> None:
+    """Change the scaling to standard scores. An indicator is only centred."""
+    columns = np.repeat(coding.columns, coding.widths[coding.columns])
+    inputs, known = code_rows(values, rows, coding), ~np.isnan(values[columns[:, None], rows].T)
+    counts = np.maximum(known.sum(axis=0), 1)
+    means = inputs.sum(axis=0) / counts
+    deviations = np.sqrt(((inputs - means) ** 2 * known).sum(axis=0) / counts)
+    centres, radii = coding.scaling.T
+    centres += radii * means
+    radii *= np.where((coding.widths[columns] > 1) | (radii * deviations == 0), 2, deviations)
+
+
+def _train_on_numbers(shape: NetworkShape, networks: Networks, epochs: int) -> Networks:
+    """Train on standard scores, and return the networks with outputs in the target's units."""
+    means, deviations, scores = map(
+        np.array, zip(*map(standard_scores, networks.labels, networks.rates), strict=True)
+    )
+    # A linear output diverges once the rate times the squared length of its inputs passes 2.
+    squares = np.einsum("mri,mri->m", networks.inputs, networks.inputs) / scores.shape[1]
+    rates = np.minimum(networks.rates, 1) / (1 + (shape.n_hidden + squares[:, None]) / 4)
+    for factor, stage in zip(_NUMERIC_RATES, np.array_split(range(epochs), 4), strict=True):
+        shape.train(networks._replace(labels=scores, rates=factor * rates), len(stage))
+    output = networks.output * deviations[:, None, None]
+    output[:, 0, -1] += means
+    return networks._replace(output=output)
 
 
 def _some(draws: Draws, members: list[int]) -> Draws:
@@ -192,8 +244,9 @@ def _predict(
     scaling_starts: Indices,
     hidden: Singles,
     hidden_starts: Indices,
-    output: Singles,
+    output: Array,
     output_starts: Indices,
+    is_linear: bool,
     proba: Floats,
 ) -> None:
     no_fills = np.full(columns.shape[1], np.nan)
@@ -206,6 +259,9 @@ def _predict(
         for row in range(proba.shape[1]):
             code_row(values, row, coding, inputs)
             _activate(first_layer, inputs, units)
+            if is_linear:
+                weighted_sums(second_layer, units, proba[member, row])
+                continue
             total = _activate(second_layer, units, proba[member, row])
             for k in range(proba.shape[2]):
                 proba[member, row, k] /= total

@@ -33,11 +33,18 @@ REGISTRY = {
     "logistic": Entry("logistic:LogisticLearner"),
     "refined-forest": Entry("refined_forest:RefinedForestLearner"),
 }
+NUMERIC_ONLY = {"linear": Entry("linear:LinearLearner")}
 # A variant is only a name for a registered learner with some settings, and is saved as that.
 FOREST_TREE = "forest-tree"
-_NAMED = REGISTRY | {
-    FOREST_TREE: Entry(REGISTRY["tree"].path, "", {"max_features": "sqrt", "skip_constant": True})
-}
+_NAMED = (
+    REGISTRY
+    | NUMERIC_ONLY
+    | {
+        FOREST_TREE: Entry(
+            REGISTRY["tree"].path, "", {"max_features": "sqrt", "skip_constant": True}
+        )
+    }
+)
 TWELVE = tuple(name for name, entry in REGISTRY.items() if entry.alias)
 
 
@@ -70,11 +77,11 @@ def registered_name(learner: "Learner") -> str | None:
     path = f"{type(learner).__module__.removeprefix('bagwise.learners.')}:{type(learner).__name__}"
     fitting = [
         name
-        for name, entry in REGISTRY.items()
+        for name, entry in (*REGISTRY.items(), *NUMERIC_ONLY.items())
         if entry.path == path
         and all(getattr(learner, key) == value for key, value in entry.settings.items())
     ]
-    return max(fitting, key=lambda name: len(REGISTRY[name].settings), default=None)
+    return max(fitting, key=lambda name: len(_NAMED[name].settings), default=None)
 
 
 def _squeezed(name: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Ints, Singles
+from bagwise.arrays import Array, Singles
 from bagwise.jit import kernel
 from bagwise.jit.vectors import Vector, clip, fma, low_bits_as_exponent
 from bagwise.tasks import stop_if_abandoned
@@ -26,10 +26,14 @@ class Networks(NamedTuple):
     """Each member's rows in its own order, and its weights, which training changes in place."""
 
     inputs: Singles  # (members, rows, inputs + 1); the last is the 1 that feeds the bias
-    labels: Ints  # (members, rows)
+    labels: Array  # (members, rows): class codes, or the numbers for one linear output
     rates: Singles  # (members, rows): the learning rate times the row's weight
     hidden: Singles  # (members, hidden units, inputs + 1)
     output: Singles  # (members, classes, hidden units + 1)
+
+    @property
+    def is_linear(self) -> bool:
+        return self.labels.dtype.kind == "f"
 
     def in_groups(self, most: int) -> Iterator["Networks"]:
         """Views of the members, in groups of about equal size."""

@@ -44,4 +44,5 @@ class NetworkShape(NamedTuple):
         return n_rows * (self.n_inputs + self.n_classes + memory) + 4 * self.n_weights
 
     def train(self, networks: Networks, epochs: int) -> None:
-        (train_narrow if self.is_narrow else train_wide)(networks, epochs, self.momentum)
+        is_narrow = self.is_narrow and not networks.is_linear
+        (train_narrow if is_narrow else train_wide)(networks, epochs, self.momentum)

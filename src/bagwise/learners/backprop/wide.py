@@ -26,17 +26,19 @@ import numpy as np
 
 from bagwise.arrays import Array, Singles
 from bagwise.jit import inlined, kernel
-from bagwise.jit.vectors import LANES, aligned_zeros, fma, load, spread, store, sum_lanes
+from bagwise.jit.vectors import LANES, aligned_zeros, clip, fma, load, spread, store, sum_lanes
 from bagwise.learners.backprop.networks import Networks, sigmoid, slope, step_ranges
 
 _BLOCK = 8
 _FADED = 1e-6
+_LARGEST_ERROR = 3.0  # Of a linear output, in standard deviations. It keeps every step bounded.
 _STRIPS_AT_ONCE = 8  # Enough to keep the CPU busy; more would only crowd its caches.
 
 
 class _Rows(NamedTuple):
     terms: Singles  # (blocks, members, terms, block rows)
     targets: Singles  # (rows, 2, outputs): the targets and the rates
+    is_linear: bool
 
 
 class _State(NamedTuple):
@@ -101,9 +103,10 @@ def _arrange_rows(networks: Networks, momentum: float, memory: int) -> _Rows:
     n_outputs = n_members * n_classes
     targets = aligned_zeros(n_rows, 2, -(-n_outputs // LANES) * LANES)
     one_hot = networks.labels.T[:, :, None] == np.arange(n_classes)
-    targets[:, 0, :n_outputs] = one_hot.reshape(n_rows, n_outputs)
+    wanted = networks.labels.T if networks.is_linear else one_hot.reshape(n_rows, n_outputs)
+    targets[:, 0, :n_outputs] = wanted
     targets[:, 1, :n_outputs] = networks.rates.T.repeat(n_classes, axis=1)
-    return _Rows(terms, targets)
+    return _Rows(terms, targets, networks.is_linear)
 
 
 def _arrange_state(networks: Networks, rows: _Rows) -> _State:
@@ -168,7 +171,7 @@ def _learn_blocks(
                 _start_sums(terms[member], state.sources[member, strip], state.sums[member, strip])
         for index in range(len(targets)):
             _forward(terms, state, index)
-            _output_errors(targets[index], state, momentum)
+            _output_errors(targets[index], state, momentum, rows.is_linear)
             _backward(state, index, momentum)
         for member in range(n_members):
             for strip in range(n_strips):
@@ -218,12 +221,16 @@ def _forward(terms: Singles, state: _State, index: int) -> None:
 
 
 @inlined
-def _output_errors(targets: Singles, state: _State, momentum: np.float32) -> None:
+def _output_errors(targets: Singles, state: _State, momentum: np.float32, is_linear: bool) -> None:
     for k in range(0, len(state.signals), LANES):
         bias = load(state.biases, (0, k))
         target, rate = load(targets, (0, k)), load(targets, (1, k))
-        predicted = sigmoid(load(state.signals, k) + bias)
-        error = rate * (target - predicted) * slope(predicted)
+        total = load(state.signals, k) + bias
+        if is_linear:
+            error = rate * clip(target - total, -_LARGEST_ERROR, _LARGEST_ERROR)
+        else:
+            predicted = sigmoid(total)
+            error = rate * (target - predicted) * slope(predicted)
         change = fma(momentum, load(state.biases, (1, k)), error)
         store(state.signals, k, error)
         store(state.biases, (0, k), bias + change)

@@ -5,7 +5,7 @@ nominal column with more has an indicator for each. A member's *scaling* is a ce
 per input, which map the range of its own rows to [-1, 1].
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,12 +45,30 @@ class LinearMembers(Members):
         n_inputs = checked_input_counts(self.columns, self.scaling, schema)
         require_array("fills", self.fills, np.float64, self.columns.shape)
         require(np.isfinite(self.fills).all(), "'fills' holds a value that is not finite")
-        require_array("seen", self.seen, np.bool_, (None, schema.n_classes))
+        require_array("seen", self.seen, np.bool_, (None, schema.n_outputs))
         n_seen = np.count_nonzero(self.seen, axis=1)
         require(self.seen.view(np.uint8).max() == 1 and n_seen.all(), "'seen' is impossible")
         require_array("planes", self.planes.values, np.float64, (None,))
         expected = n_planes(n_seen) * (n_inputs + 1)
         require(np.array_equal(np.diff(self.planes.starts), expected), "'planes' does not fit")
+
+    def check_weights(self) -> None:
+        require(
+            (np.abs(self.planes.values) < _FARTHEST).all(), "'planes' holds an impossible value"
+        )
+
+    def codings(self, schema: Schema) -> Iterator[Coding]:
+        widths = input_widths(schema)
+        for member, columns in enumerate(self.columns):
+            yield Coding(columns, widths, self.fills[member], self.scaling.part(member))
+
+
+def standard_scores(y: Floats, weights: Floats | None) -> tuple[float, float, Floats]:
+    """A numeric target's mean, deviation and standard scores, which are 0 if it is constant."""
+    offsets = y - y[0]
+    mean = float(np.average(offsets, weights=weights))
+    deviation = float(np.sqrt(np.average((offsets - mean) ** 2, weights=weights)))
+    return y[0] + mean, deviation, (offsets - mean) / (deviation or 1)
 
 
 def input_widths(schema: Schema) -> Ints:
@@ -69,7 +87,8 @@ def input_names(schema: Schema, columns: Ints) -> list[str]:
 def weighted_sum_text(weights: np.ndarray, names: list[str]) -> str:
     """One indented line a weight. The last weight is the bias."""
     pairs = zip(weights, [*names, "(bias)"], strict=True)
-    return "\n".join(f"  {weight:+10.4f}  {name}" for weight, name in pairs)
+    style = "+10.4f" if np.abs(weights).max() > 1e-3 or not weights.any() else "+10.3e"
+    return "\n".join(f"  {weight:{style}}  {name}" for weight, name in pairs)
 
 
 def check_size(learner: str, schema: Schema, n_numbers: int) -> None:

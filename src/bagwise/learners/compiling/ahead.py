@@ -1,6 +1,7 @@
 """Finding which learners are not compiled yet, by running each on a tiny table."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -14,7 +15,7 @@ from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress, thread_count
 
-_seen: set[Learner] = set()
+_seen: set[tuple[Learner, str]] = set()
 
 
 def compile_ahead(
@@ -30,9 +31,13 @@ def compile_ahead(
     native, schemas = [each for each in learners if registered_name(each)], list(schemas)
     if thread_count(n_jobs) == 1 or len({each.members_type for each in native}) < 2:
         return
-    tiny = dict.fromkeys(each.scaled_down(schema) for each in native for schema in schemas)
+    tiny = dict.fromkeys((each.scaled_down(s), s.task) for each in native for s in schemas)
     # Learners with the same kind of members share most of their kernels, so one process takes all.
-    tasks = [(each.members_type, partial(exercise, each)) for each in tiny if each not in _seen]
+    tasks = [
+        (each.members_type, partial(exercise, each, tiny_table(task)))
+        for each, task in tiny
+        if task in each.tasks and (each, task) not in _seen
+    ]
     compile_missing(tasks, n_jobs, progress)
     _seen.update(tiny)
 
@@ -72,13 +77,15 @@ def exercise(learner: Learner, table: Table | None = None) -> Members:
 
 
 @cache
-def tiny_table() -> Table:
+def tiny_table(task: str = "classification") -> Table:
     """A table whose class depends on two columns jointly, so that even an NBTree splits."""
     row = np.arange(48)
     number, code = row // 2 % 4, row % 2
     schema = Schema((Column("number"), Column("category", (0, 1))), (0, 1))
     y = np.where(row < 40, code == (number == 0), number == 0).astype(np.int32)
-    return Table(schema, np.array([number, code], dtype=np.float64), y)
+    table = Table(schema, np.array([number, code], dtype=np.float64), y)
+    numeric = replace(table, schema=replace(schema, classes=()), y=y.astype(np.float64))
+    return numeric if task == "regression" else table
 
 
 def _run_all(tasks: list[Task]) -> None:

@@ -32,9 +32,10 @@ def compile_everything(
             raise InputError(f"{name!r} is not one of bagwise's learners, and has no kernels.")
     schemas = tiny_table().schema, _WIDE
     tiny = dict.fromkeys(each.scaled_down(s) for each in learners.values() for s in schemas)
+    pairs = [(each, task) for each in tiny for task in each.tasks]
     tasks: list[tuple[Hashable, Task]] = [
-        *(("sparse", partial(_fit_sparse, each)) for each in tiny if each.takes_sparse),
-        *((each.members_type, partial(_fit_load_and_rank, each)) for each in tiny),
+        *(("sparse", partial(_fit_sparse, *pair)) for pair in pairs if pair[0].takes_sparse),
+        *((each.members_type, partial(_fit_load_and_rank, each, task)) for each, task in pairs),
         ("scores", _score),
     ]
     if not is_writable() and not all(is_cached(task) for _, task in tasks):
@@ -48,15 +49,15 @@ def compile_everything(
     return cache_folder()
 
 
-def _fit_load_and_rank(learner: Learner) -> None:
-    members, schema = exercise(learner), tiny_table().schema
+def _fit_load_and_rank(learner: Learner, task: str) -> None:
+    members, schema = exercise(learner, tiny_table(task)), tiny_table(task).schema
     members.check(schema)
     if hasattr(members, "importances"):
         members.importances(schema)
 
 
-def _fit_sparse(learner: Learner) -> None:
-    dense = tiny_table()
+def _fit_sparse(learner: Learner, task: str) -> None:
+    dense = tiny_table(task)
     schema = Schema((Column(""),) * len(dense.values), dense.schema.classes)
     exercise(
         learner, Table(schema, dense.values[:0], dense.y, source=sparse.csr_array(dense.values.T))

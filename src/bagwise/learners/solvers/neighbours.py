@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Bools, Floats, Indices, Ints, Singles
+from bagwise.arrays import Array, Bools, Floats, Indices, Ints, Singles
 from bagwise.jit import kernel
 
 _SHORTLIST = 12
@@ -28,6 +28,7 @@ class Stored(NamedTuple):
     nominal: Bools  # (columns,)
     ranges: Floats  # (columns, 2)
     scaled32: Singles  # (columns, rows): the values, the numeric ones scaled by `ranges`
+    targets: Floats = np.empty(0)  # A numeric target, whose `y` is all 0.
 
 
 class MemberGroup(NamedTuple):
@@ -49,12 +50,15 @@ class _Search(NamedTuple):
     distances: Floats  # Of those rows.
 
 
-def store_rows(values: Floats, y: Ints, weights: Floats, arities: Ints) -> Stored:
+def store_rows(values: Floats, y: Array, weights: Floats, arities: Ints) -> Stored:
     ranges = np.column_stack((np.fmin.reduce(values), np.fmax.reduce(values)))
     low, high = ranges.T / 2
     scaled = (values / 2 - low) / np.where(high > low, high - low, 1)
     scaled32 = np.ascontiguousarray(np.where(arities, values, scaled).T, dtype=np.float32)
-    return Stored(values, y, weights, arities > 0, ranges, scaled32)
+    stored = Stored(values, y, weights, arities > 0, ranges, scaled32)
+    if y.dtype.kind == "f":
+        return stored._replace(y=np.zeros(len(y), dtype=np.int32), targets=y)
+    return stored
 
 
 @kernel
@@ -77,7 +81,10 @@ def find_ranges(values: Floats, counts: Ints, columns: Ints, nominal: Bools) -> 
 
 @kernel
 def add_votes(stored: Stored, group: MemberGroup, queries: Floats, votes: Floats) -> None:
-    """Add the neighbours' weights to `votes`, which is (queries, members, classes)."""
+    """Add the neighbours' weights to `votes`, which is (queries, members, classes).
+
+    For a numeric target, the last axis has the weight and the weighted sum of the targets.
+    """
     n_rows, most = len(stored.y), 0
     for k in group.n_neighbors:
         most = max(most, k)
@@ -194,6 +201,8 @@ def _vote(stored: Stored, group: MemberGroup, member: int, search: _Search, vote
         if search.distances[index] <= nearest[-1]:
             row = search.found[index]
             votes[stored.y[row]] += counts[row] * stored.weights[row]
+            if len(stored.targets):
+                votes[1] += counts[row] * stored.weights[row] * stored.targets[row]
 
 
 @kernel(inline=True, borrow=True)

@@ -1,4 +1,4 @@
-"""Multinomial logistic regression with a ridge penalty, by L-BFGS (Liu and Nocedal 1989).
+"""Multinomial logistic or linear regression with a ridge penalty, by L-BFGS (Liu and Nocedal 1989).
 
 The rows are sparse, so a nominal column costs the same whatever its number of categories. The
 weights are (inputs + 1, planes), with the intercepts last. Two classes share one plane, and more
@@ -33,13 +33,18 @@ class SparseRows(NamedTuple):
     values: Floats
     y: Ints  # from 0, with every class present
     weights: Floats
+    targets: Floats = np.empty(0)  # Standard scores of a numeric target, whose `y` is all 0.
 
 
 def fit_softmax(rows: SparseRows, n_inputs: int, penalty: float) -> Floats:
-    """Minimise the weighted log loss plus penalty/2 times the squares of all but the intercepts."""
+    """Minimise the weighted log loss plus penalty/2 times the squares of all but the intercepts.
+
+    For a numeric target, the loss is half the squared error.
+    """
     total = rows.weights.sum()
     prior = np.bincount(rows.y, rows.weights) / total
     start, spread = np.log(prior), prior * (1 - prior)
+    spread = np.ones(1) if len(rows.targets) else spread
     if len(prior) == 2:
         start, spread = start[1:] - start[0], spread[1:]
     weighted = rows.values * rows.weights.repeat(np.diff(rows.starts))
@@ -84,7 +89,7 @@ def _add_gradient(
     rows: SparseRows, weights: Floats, penalty: float, means: Floats, sums: Floats, gradient: Floats
 ) -> float:
     """Return the objective. The gradient is that for centred inputs."""
-    starts, inputs, values, y, row_weights = rows
+    starts, inputs, values, y, row_weights, targets = rows
     last, n_planes, loss = len(means), len(sums), 0.0
     for row in range(len(y)):
         first, end = uintp(starts[row]), uintp(starts[row + 1])
@@ -92,9 +97,13 @@ def _add_gradient(
             score = weights[last, 0]
             for j in range(first, end):
                 score += weights[np.uint32(inputs[j]), 0] * values[j]
-            odds = math.exp(-abs(score))
-            loss += row_weights[row] * (math.log(1 + odds) + max(0.0, score) - y[row] * score)
-            residual = row_weights[row] * ((1.0 if score > 0 else odds) / (1 + odds) - y[row])
+            if len(targets):
+                residual = row_weights[row] * (score - targets[row])
+                loss += residual * (score - targets[row]) / 2
+            else:
+                odds = math.exp(-abs(score))
+                loss += row_weights[row] * (math.log(1 + odds) + max(0.0, score) - y[row] * score)
+                residual = row_weights[row] * ((1.0 if score > 0 else odds) / (1 + odds) - y[row])
             for j in range(first, end):
                 gradient[np.uint32(inputs[j]), 0] += residual * values[j]
             gradient[last, 0] += residual

@@ -1,0 +1,70 @@
+"""Linear regression with a ridge penalty (Hoerl and Kennard 1970)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bagwise.arrays import Floats
+from bagwise.errors import check_positive
+from bagwise.jit import kernel
+from bagwise.learners.common.inputs import (
+    Coding,
+    LinearMembers,
+    code_row,
+    input_names,
+    weighted_sum_text,
+    weighted_sums,
+)
+from bagwise.learners.common.penalised import PenalisedLearner
+from bagwise.table.schema import Schema
+from bagwise.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class RidgeMembers(LinearMembers):
+    """A member has one plane, in the target's units."""
+
+    def proba(self, table: Table) -> Floats:
+        predicted = np.empty((len(self.columns), table.n_rows, 1))
+        for member, coding in enumerate(self.codings(table.schema)):
+            inputs = np.empty(len(coding.scaling))
+            _predict(table.values, coding, self.planes.part(member), inputs, predicted[member])
+        return predicted
+
+    def check(self, schema: Schema) -> None:
+        self.check_planes(schema, lambda n_seen: n_seen)
+        self.check_weights()
+
+    def describe(self, member: int, schema: Schema) -> str:
+        terms = weighted_sum_text(
+            self.planes.part(member), input_names(schema, self.columns[member])
+        )
+        unit = "Numbers are counted in standard deviations from their mean."
+        return f"{unit}\n{schema.target}:\n{terms}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearLearner(PenalisedLearner):
+    """`alpha` is the penalty, as in scikit-learn's Ridge."""
+
+    members_type = RidgeMembers
+
+    alpha: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_positive("alpha", self.alpha)
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return ("regression",)
+
+    @property
+    def penalty(self) -> float:
+        return float(self.alpha)
+
+
+@kernel(borrow=True)
+def _predict(values: Floats, coding: Coding, plane: Floats, inputs: Floats, out: Floats) -> None:
+    for row in range(len(out)):
+        code_row(values, row, coding, inputs)
+        weighted_sums(plane, inputs, out[row])
