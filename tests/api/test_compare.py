@@ -125,7 +125,7 @@ def test_a_closing_row_of_means_is_not_a_data_set():
         assert compare(scores, higher_is_better=False).datasets == 30
 
 
-@pytest.mark.parametrize("closing", [["Mean AUC"], ["Average", "Wins"], ["Std. dev."]])
+@pytest.mark.parametrize("closing", [["Mean over UCI"], ["Wins vs. knn", "Best of three"]])
 def test_rows_that_may_be_summaries_never_count_in_silence(closing):
     scores = errors().reindex([*errors().index, *closing], fill_value=0.5)
     with pytest.warns(BagwiseWarning, match=f"Counted as a data set: '{closing[0]}'"):

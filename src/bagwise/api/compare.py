@@ -12,6 +12,7 @@ from bagwise.files import PathLike, check_outputs
 from bagwise.learners.registry import REGISTRY
 from bagwise.readers.options import FileOptions, find_all
 from bagwise.readers.read import read_frame
+from bagwise.table.convert import as_frame
 from bagwise.workflows.compare.compare import Comparison, compare_scores
 from bagwise.workflows.compare.score_table import score_table
 
@@ -31,6 +32,8 @@ def compare(
     control: str | None = None,
     rope: float | None = None,
     score: str | None = None,
+    dataset: str | None = None,
+    method: str | None = None,
     plot: PathLike | None = None,
     report: PathLike | None = None,
     latex: PathLike | None = None,
@@ -61,6 +64,8 @@ def compare(
         this are practically equivalent.
     score : str, optional
         In a long table with several scores, the column or the metric to compare.
+    dataset, method : str, optional
+        The columns that name the data sets and the methods, where their names do not say so.
     plot, report, latex : path, optional
         Where to save the diagram (.png, .svg or .pdf), the page, and a folder of LaTeX tables.
     ignore : str or list of str
@@ -105,6 +110,8 @@ def compare(
         frame,
         higher_is_better=higher_is_better,
         score=score,
+        dataset=dataset,
+        method=method,
         decimal=file_options.get("decimal"),
         from_file=is_file,
         learners=REGISTRY,
@@ -130,7 +137,7 @@ def compare(
 
 def _as_frame(scores: Any, ignore: str | Sequence[str]) -> pd.DataFrame:
     try:
-        frame = pd.DataFrame(scores)
+        frame = pd.DataFrame(as_frame(scores))
     except (TypeError, ValueError) as error:
         raise InputError(f"The scores are not a table of data sets by methods: {error}") from error
     names = pd.Index([str(name) for name in frame.columns])

@@ -29,6 +29,8 @@ from bagwise.cli.output import show
     help="Add the Bayesian signed-rank test, in which differences within ±W do not matter.",
 )
 @click.option("--score", metavar="COLUMN", help="Of a long table, the column or metric to compare.")
+@click.option("--dataset", metavar="COLUMN", help="The column that names the data sets.")
+@click.option("--method", metavar="COLUMN", help="The column that names the methods.")
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave out; repeatable.")
 @click.option("--plot", metavar="FILE", help="Draw Demšar's diagram: .png, .svg or .pdf.")
 @click.option("--report", metavar="FILE.html", help="Write a page with figures and all tables.")

@@ -1,6 +1,7 @@
 """From DATA to predictors and a class."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -156,7 +157,9 @@ def read_frame(data: PathLike, *, names_first: bool = False, **file_options: Any
     block = read_all_rows(data, source, names)
     for name in (name for name in source.names if name not in ignored):
         column = RawColumn(name, block.columns[name], block.index)
-        values = None if name in names else guess_values(column, convert)
+        values = None
+        with suppress(InputError):  # Numbers among other text, such as "0.73 (2)", stay text.
+            values = None if name in names else guess_values(column, convert)
         if values is None:
             texts = map(as_text, column.distinct) if source.declared else column.texts
             values = column.expand(np.array([text or None for text in texts], object), None)

@@ -1,6 +1,7 @@
 """The same scores, in the forms in which they are published."""
 
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -119,6 +120,12 @@ def test_runs_are_averaged_and_it_says_so(read, runs):
     assert said == "Averaged the 3 runs of each method on each data set."
 
 
+def test_a_polars_frame_is_read_as_one_of_pandas():
+    polars = pytest.importorskip("polars")
+    for frame in (SCORES.reset_index(names="data"), LONG):
+        same(compare(polars.DataFrame(frame.to_dict("list")).lazy(), higher_is_better=True).scores)
+
+
 def test_the_keys_may_be_in_the_index():
     same(compare(LONG.set_index(["dataset", "method"]), higher_is_better=True).scores)
     same(compare(LONG.set_index("dataset"), higher_is_better=True).scores)
@@ -171,16 +178,42 @@ def test_what_is_ambiguous_or_missing_is_named(read, frame, options, message):
 
 def test_columns_that_may_not_be_methods_never_count_in_silence(read):
     wide = SCORES.reset_index(names="data")
-    assert "Counted as a method: 'A std'" in read(wide.assign(**{"A std": 0.5}))[1]
-    assert "'fold' may number runs" in read(wide.assign(fold=range(14)))[1]
+    assert "Counted as a method: 'Mean'" in read(wide.assign(Mean=70.5))[1]
+    assert "'fold' may number runs" in read(wide.assign(fold=range(10, 24)))[1]
     assert read(wide.rename(columns={"A": "REP", "B": "SET"}))[0].shape == (14, 4)
-    assert "If they are methods, transpose" in read(SCORES.T.reset_index(names="Classifier"))[1]
+
+
+def test_a_row_a_method_is_refused_until_the_user_says_so(read):
+    turned = SCORES.T.reset_index(names="Classifier")
+    with pytest.raises(InputError, match="rows seem to be methods"):
+        read(turned)
+    same(read(turned, method="classifier")[0])
+    same(read(turned, dataset="classifier")[0], SCORES.T)
+
+
+def test_the_columns_of_a_long_table_can_be_named(read):
+    other = RUNS.set_axis(["task", "framework", "auc", "fold"], axis=1)
+    other["models"] = np.where(other["framework"] == "C", np.nan, np.arange(len(other)) % 9)
+    same(read(other, dataset="task", method="framework", score="auc")[0])
+    same(read(other, score="auc")[0])
+    with pytest.raises(InputError, match="'models', 'framework' names which"):
+        read(other.fillna(0), score="auc")
+    same(read(LONG.set_axis(["x", "y", "z"], axis=1), method="y")[0])
+
+
+def test_some_cells_may_have_a_note_and_others_none(read):
+    mixed = SCORES.astype(object)
+    mixed.iloc[1, 0] = f"{mixed.iloc[1, 0]} (2)"
+    same(read(mixed.reset_index(names="data"))[0])
 
 
 def test_a_studys_plain_methods_keep_their_names(read):
     same(read(STUDY)[0])
     bagged = STUDY[STUDY["learner"] == "A"].assign(method="bagged")
     assert set(read(pd.concat([STUDY, bagged]))[0]) == {"A (single)", "A (bagged)", "B", "C", "D"}
+    forest = STUDY.assign(members=1)
+    forest.loc[forest["learner"] == "A", ["method", "members"]] = "bagged", 50
+    same(read(forest)[0])
     assert "c45 (single)" in read(STUDY.replace("A", "c45"))[0]
 
 
@@ -230,32 +263,57 @@ def test_marks_of_significance_and_dollars_are_dropped(form, read):
     assert np.array_equal(scores, SCORES)
 
 
-def test_what_is_no_method_or_no_data_set_is_named(read):
-    wide = SCORES.rename_axis("dataset").reset_index()
-    assert "'instances'" in read(wide.assign(instances=80.5))[1]
-    assert "'other' are on another scale" in read(wide.assign(other=0.8))[1]
-    for name in ("#Best", "Geometric mean", "Ave."):
-        assert repr(name) in read(pd.concat([wide, wide[:1].assign(dataset=name)]))[1]
+@pytest.mark.parametrize(
+    "name",
+    ["A std", "A_sd", "stdB", "A ±", "A (rank)", "#", "n_rows", "Instances", "No. of classes"],
+)
+def test_a_column_of_deviations_or_counts_is_left_out(read, name):
+    scores, said = read(SCORES.assign(**{name: 70.5}).reset_index(names="dataset"))
+    same(scores)
+    assert f"Left out {name!r}" in said
+
+
+@pytest.mark.parametrize("other", [0.8, np.arange(14) * 500 + 1000])
+def test_a_column_in_another_unit_is_refused(read, other):
+    with pytest.raises(InputError, match="'other' are on another scale"):
+        read(SCORES.assign(other=other).reset_index(names="dataset"))
+
+
+def test_summaries_are_left_out_by_their_names_or_by_their_numbers(read):
+    named = ["Average_Rank", "Wins", "#Best", "Geometric mean", "Ave.", "W/T/L", "Std. dev."]
+    rows = dict.fromkeys(named, SCORES.iloc[0] / 9)
+    rows["Mittel"] = SCORES.mean().round(1)
+    rows["Rang"] = SCORES.rank(axis=1, ascending=False).mean().round(2)
+    rows["Siege"] = SCORES.eq(SCORES.max(axis=1), axis=0).sum()
+    same(read(pd.concat([SCORES, pd.DataFrame(rows).T]).reset_index(names="dataset"))[0])
+    same(read(SCORES.assign(Mittel=SCORES.mean(axis=1).round(2)).reset_index(names="dataset"))[0])
+
+
+def test_names_that_only_resemble_summaries_stay(read):
+    scores = SCORES.set_axis(["mean shift", "SE-ResNet", "ResNet", "ID3"], axis=1)
+    scores = scores.rename({"set 12": "wine", "set 13": "best-buy"})
+    same(read(scores.reset_index(names="dataset"))[0], scores)
 
 
 @pytest.mark.parametrize("in_a_column", [False, True])
 @pytest.mark.parametrize(
-    ("metric", "higher", "remedy"),
+    ("metric", "higher", "is_refused"),
     [
-        ("Error rate", True, "higher_is_better=False"),
-        ("test_accuracy", False, "higher_is_better=True"),
-        ("error", False, None),
-        ("neg_log_loss", True, None),
-        ("1 - AUC", False, None),
+        ("Error rate", True, True),
+        ("test_accuracy", False, True),
+        ("error", False, False),
+        ("neg_log_loss", True, False),
+        ("1 - AUC", False, False),
     ],
 )
-def test_a_direction_against_the_metrics_name_is_warned_of(
-    metric, higher, remedy, in_a_column, recwarn
-):
-    rows = [
-        (d, m, 0.1 + (i + j * j) / 50) for i, d in enumerate("abcdef") for j, m in enumerate("xyz")
-    ]
-    frame = pd.DataFrame(rows, columns=["dataset", "method", "score" if in_a_column else metric])
-    compare(frame.assign(metric=metric) if in_a_column else frame, higher_is_better=higher)
-    said = [str(each.message) for each in recwarn if "_is_better" in str(each.message)]
-    assert [remedy in each for each in said] == [True] * bool(remedy)
+@pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")
+def test_a_direction_against_the_metrics_name_is_refused(metric, higher, is_refused, in_a_column):
+    long = LONG.assign(metric=metric).rename(columns={"accuracy": "score"})
+    forms = (
+        [long]
+        if in_a_column
+        else [LONG.rename(columns={"accuracy": metric}), SCORES.add_suffix(f" {metric}")]
+    )
+    for frame in forms:
+        with pytest.raises(InputError, match="scores are better") if is_refused else nullcontext():
+            compare(frame, higher_is_better=higher)

@@ -65,15 +65,21 @@ def run_labels(runs: pd.DataFrame) -> list[str]:
     return ["".join(each) for each in zip([""] * len(runs), *labels, strict=True)]
 
 
-def pivoted(frame: pd.DataFrame, score: str | None, learners: Collection[str]) -> Runs:
+def pivoted(
+    frame: pd.DataFrame,
+    score: str | None,
+    learners: Collection[str],
+    dataset: str | None,
+    method: str | None,
+) -> Runs:
     """`learners` are the names that keep "(single)" in a study's table that has no bags."""
-    is_study = set(_STUDY) <= set(frame)
+    is_study = set(_STUDY) <= set(frame) and not (dataset or method)
     frame, score, metric = _of_one_metric(frame, score)
-    runs = run_columns(frame)
+    runs = [name for name in run_columns(frame) if name not in (dataset, method)]
     if is_study:
         dataset, methods = "dataset", [n for n in ("learner", "method", "members") if n in frame]
     else:
-        dataset, method = _key_columns(frame, [*runs, score])
+        dataset, method = _key_columns(frame, [*runs, score], dataset, method)
         methods = [method]
     others = [name for name in frame.columns if name not in (dataset, *methods, *runs)]
     score = _score_column(frame, others, score)
@@ -121,17 +127,25 @@ def _of_one_metric(frame: pd.DataFrame, score: str | None) -> tuple[pd.DataFrame
     return frame, score and find_column(score, list(frame.columns)), metric
 
 
-def _key_columns(frame: pd.DataFrame, taken: list[str | None]) -> tuple[str, str]:
-    named = {role: with_role(role, frame.columns) for role in ("dataset", "method")}
-    texts = [name for name in frame.columns if name not in taken and holds_names(frame[name])]
-    varying = [name for name in texts if frame[name].nunique() > 1]
-    rest = [name for name in varying if not any(name in each for each in named.values())]
-    datasets, methods = (each or rest for each in named.values())
+def _key_columns(
+    frame: pd.DataFrame, taken: list[str | None], dataset: str | None, method: str | None
+) -> tuple[str, str]:
+    """Those that are given, or else are named for their role, or else hold the only other names."""
+    free = [name for name in frame.columns if name not in (*taken, dataset, method)]
+    texts = [name for name in free if holds_names(frame[name])]
+    full = [name for name in free if name in texts or frame[name].notna().all()]
+    roles = {"dataset": dataset, "method": method}
+    named = [[given] if given else with_role(role, full) for role, given in roles.items()]
+    rest = [n for n in texts if frame[n].nunique() > 1 and not any(n in each for each in named)]
+    # A column of numbers that is called "models" may count them, so it does not outrank names.
+    if all(named) and not method and named[1][0] not in texts:
+        named[1] += rest
+    datasets, methods = (each or rest for each in named)
     if len(datasets) != 1 or len(methods) != 1 or datasets == methods:
         raise InputError(
             "The table seems to have a row for each data set and method, but it is unclear which "
-            f"of {quoted(dict.fromkeys([*datasets, *methods, *texts]))} names which. Call two "
-            "columns 'dataset' and 'method', and leave out others with --ignore."
+            f"of {quoted(dict.fromkeys([*datasets, *methods, *texts]))} names which. Say so with "
+            "--dataset COLUMN and --method COLUMN."
         )
     return datasets[0], methods[0]
 
@@ -169,8 +183,10 @@ def _check_nothing_else_differs(frame: pd.DataFrame, keys: list[str]) -> None:
 
 def _study_names(study: pd.DataFrame, learners: Collection[str]) -> list[str]:
     """Such as "c45 (single)" and "c45 (bagged, 10)". A method that ran as it is keeps its name."""
-    bags = study[study["method"] != "single"]
-    paired = set(as_names(bags["learner"])) or set(learners)
+    rows = study.assign(learner=as_names(study["learner"]))
+    variants = rows.drop_duplicates([n for n in ("learner", "method", "members") if n in rows])
+    paired = set(variants["learner"][variants["learner"].duplicated()]) or set(learners)
+    bags = variants[variants["learner"].isin(paired) & (variants["method"] != "single")]
     has_sizes = "members" in study and bags["members"].nunique() > 1
     sizes = as_names(study["members"]) if has_sizes else [""] * len(study)
 

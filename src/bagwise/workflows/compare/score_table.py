@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.errors import InputError, as_argument, counted, quoted, warn
+from bagwise.readers.options import find_column
 from bagwise.workflows.compare.long_table import (
     Runs,
     is_long,
@@ -16,22 +17,12 @@ from bagwise.workflows.compare.long_table import (
     run_labels,
     with_role,
 )
+from bagwise.workflows.compare.not_scores import check_scales, without_derived, without_named_extras
 from bagwise.workflows.compare.score_values import as_names, as_numbers, holds_ids, holds_names
 
-_SUMMARY = re.compile(
-    r"((average|avg\.?|mean|median|overall|total)([ _](rank|score|accuracy|error)s?)?|ranks?):?",
-    re.IGNORECASE,
-)
-_PERHAPS_SUMMARY = re.compile(
-    r"\W*(average|av[eg]|mean|median|overall|total|ranks?|wins?|best|std|stdev|sd|p.value)([\W_].*)?"
-    r"|.*[\W_](std|stdev|sd|se|rank|mean|average)\W?|w\W+[td]\W+l|±.*"
-    r"|\W*(n|id|size|rows|instances|examples|samples|features|attributes|classes)",
-    re.IGNORECASE,
-)
 _LOSSES = {"err", "error", "loss", "logloss", "brier", "cost", "mae", "mse", "rmse"}
-_MERITS = {"acc", "accuracy", "auc", "f1", "kappa", "mcc", "precision", "recall"}
-_REVERSING = {"neg", "negative", "minus", "1", "gain", "reduction", "skill", "rank"}
-_SCALES_APART = 10
+_MERITS = {"acc", "accuracy", "auc", "f1", "kappa", "mcc", "precision", "recall", "r2"}
+_REVERSING = {"neg", "negative", "minus", "1", "gain", "reduction", "skill", "rank", "d2"}
 _LAYOUT = "Give one row a data set, with its name first, and one column a method."
 
 
@@ -40,6 +31,8 @@ def score_table(
     *,
     higher_is_better: bool,
     score: str | None = None,
+    dataset: str | None = None,
+    method: str | None = None,
     decimal: str | None = None,
     from_file: bool = False,
     learners: Collection[str] = (),
@@ -53,38 +46,63 @@ def score_table(
     has_keys = len(levels) > 1 and (with_role("method", levels) or with_role("run", levels))
     if (has_keys or frame.index.has_duplicates) and set(levels).isdisjoint([None, *frame]):
         frame = frame.reset_index()  # The index holds the keys of a long table, or of runs.
-    if is_long(frame):
-        found = pivoted(frame, score, learners)
-        _check_direction(found.metric, higher_is_better)
-        return _without_summaries(_averaged(found, decimal))
+    dataset, method = (
+        each and find_column(each, list(frame.columns)) for each in (dataset, method)
+    )
+    if method and not dataset and frame[method].is_unique:  # A row a method.
+        frame = frame.set_axis(as_names(_filled(frame[method]))).drop(columns=method).T
+        frame, method, from_file = frame.infer_objects(), None, False
+    if method or is_long(frame):
+        found = pivoted(frame, score, learners, dataset, method)
+        means = _averaged(found, decimal)
+        scores = means if found.is_study else without_named_extras(means, is_wide=False)
+        _check_direction([found.metric], scores, higher_is_better)
+        return scores if found.is_study else check_scales(scores)
     if score is not None:
         raise InputError(
             "--score is for a table with a row for each data set and method, but this one seems "
             f"to have a column a method: {quoted(frame.columns)}."
         )
+    scores = without_derived(_wide(frame, dataset, decimal, from_file))
+    _check_direction(list(scores.columns), scores, higher_is_better)
+    return scores
+
+
+def _wide(
+    frame: pd.DataFrame, dataset: str | None, decimal: str | None, from_file: bool
+) -> pd.DataFrame:
     runs = run_columns(frame)
-    first = frame[next((name for name in frame.columns if name not in runs), frame.columns[0])]
-    if runs and first.duplicated().any() and _holds_datasets(first):
+    others = (name for name in frame.columns if name not in runs)
+    first = frame[dataset or next(others, frame.columns[0])]
+    if runs and first.duplicated().any() and (dataset or _holds_datasets(first)):
         keys = pd.MultiIndex.from_arrays([as_names(_filled(first)), run_labels(frame[runs])])
         table = frame.drop(columns=[first.name, *runs]).set_axis(keys)
         _check_unique("data set", keys.map("".join))
-        return _without_summaries(_averaged(Runs(table), decimal))
+        return without_named_extras(_averaged(Runs(table), decimal), is_wide=True)
     if runs:
         warn(f"{quoted(runs)} may number runs, but each row is taken for a separate data set.")
-    table = _without_summaries(_named(frame, from_file))
+    if dataset:
+        table = frame.drop(columns=dataset).set_axis(as_names(_filled(first)))
+    else:
+        table = _named(frame, from_file)
+    table = without_named_extras(table, is_wide=True)
     _check_unique("data set", table.index)
     keys = pd.MultiIndex.from_arrays([table.index, [""] * len(table)])
     return _averaged(Runs(table.set_axis(keys)), decimal)
 
 
-def _check_direction(metric: str, higher_is_better: bool) -> None:
-    words = set(re.findall("[a-z0-9]+", metric.lower()))
+def _check_direction(names: list[str], scores: pd.DataFrame, higher_is_better: bool) -> None:
+    """Against the metric that all the names hold. Scores that are all negative were turned."""
+    words = [set(re.findall("[a-z0-9]+", each.lower())) for each in names]
     wanted, opposite = (_MERITS, _LOSSES) if higher_is_better else (_LOSSES, _MERITS)
-    if words & opposite and not words & (wanted | _REVERSING):
+    if len(names) > 1:  # Methods may well be called "hinge loss" and "focal loss".
+        opposite = opposite - {"loss", "cost"}
+    is_opposed = all(each & opposite and not each & (wanted | _REVERSING) for each in words)
+    if names and is_opposed and (scores > 0).to_numpy().any():
         usual, given = ("lower", "higher") if higher_is_better else ("higher", "lower")
-        warn(
-            f"Taking {given} scores as better, but for {metric!r} {usual} ones usually are. "
-            f"If the ranks are reversed, use --{usual}-is-better."
+        raise InputError(
+            f"For {names[0]!r}, {usual} scores are better, and not {given} ones. "
+            f"Pass --{usual}-is-better. If the name misleads, rename it."
         )
 
 
@@ -105,11 +123,12 @@ def _named(frame: pd.DataFrame, from_file: bool) -> pd.DataFrame:
     while frame.size and _starts_with_names(frame, has_index):
         names = _filled(frame.iloc[:, 0])
         if with_role("method", [names.name]):
-            warn(
-                f"Taking the rows for data sets, although their column is called {names.name!r}. "
-                "If they are methods, transpose the table."
+            column = as_argument(str(names.name))
+            raise InputError(
+                f"The rows seem to be methods, since their column is called {names.name!r}. "
+                f"If so, pass --method {column}. If they are data sets, pass --dataset {column}."
             )
-        elif not holds_names(names):
+        if not holds_names(names):
             warn(
                 f"Taking the numbers in the first column, {names.name!r}, for the data sets' names."
             )
@@ -153,20 +172,6 @@ def _check_unique(what: str, names: "pd.Index[str]") -> None:
         raise InputError(f"More than one {what} is named {repeated}. {_LAYOUT}{runs}")
 
 
-def _without_summaries(frame: pd.DataFrame) -> pd.DataFrame:
-    """Papers end a table with a row of means or mean ranks, which is no data set."""
-    kept = len(frame)
-    while kept and _SUMMARY.fullmatch(frame.index[kept - 1].strip()):
-        kept -= 1
-    if kept < len(frame):
-        warn(f"Left out {quoted(frame.index[kept:])}: it looks like a summary, not a data set.")
-    # The rest stay, because a data set or a method may well be called "mean shift".
-    for what, names in (("data set", frame.index[:kept]), ("method", frame.columns)):
-        if doubtful := [name for name in names if _PERHAPS_SUMMARY.fullmatch(name.strip())]:
-            warn(f"Counted as a {what}: {quoted(doubtful)}. Remove what only sums up the others.")
-    return frame.iloc[:kept]
-
-
 def _averaged(runs: Runs, decimal: str | None) -> pd.DataFrame:
     """Each data set's mean over its runs. In a study, every method must have every fold."""
     given = runs.scores
@@ -196,18 +201,4 @@ def _averaged(runs: Runs, decimal: str | None) -> pd.DataFrame:
             (f"{least} to {most}", f" Some have fewer on {fewer}.") if fewer else (most, "")
         )
         warn(f"Averaged the {number} runs of each method on each data set.{some}")
-    means = by_set.mean().rename_axis(index=None, columns=None)
-    _warn_of_scales(means)
-    return means
-
-
-def _warn_of_scales(means: pd.DataFrame) -> None:
-    """A count of rows, a deviation, or fractions among percentages would be ranked like scores."""
-    sizes = means.abs().median()
-    usual = sizes.quantile(0.5, interpolation="higher")
-    apart = sizes.index[(sizes > _SCALES_APART * usual) | (_SCALES_APART * sizes < usual)]
-    if len(apart):
-        warn(
-            f"The scores of {quoted(apart)} are on another scale than the rest. Give all in one "
-            "unit, and leave out what is no method with --ignore."
-        )
+    return by_set.mean().rename_axis(index=None, columns=None)
