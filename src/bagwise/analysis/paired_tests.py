@@ -72,6 +72,26 @@ def paired_t_test(differences: ArrayLike, *, confidence: float = 0.95) -> MeanTe
     return MeanTest(test.mean, *test.interval, test.p)
 
 
+def confirmed_by_rows(test: MeanTest, by_row: Floats, *, confidence: float = 0.95) -> MeanTest:
+    """Limit a significant test over folds to what the rows' own differences can support.
+
+    Repeats test the same rows again, and stratifying spreads them evenly, so the folds can agree
+    closely on very few rows. With differences of 0 and ±1 this is McNemar's exact test. Others
+    count as wins and losses of one size, which keeps their sum and their sum of squares.
+    """
+    squares = float(by_row @ by_row)
+    if test.p >= 1 - confidence or not squares > 0:
+        return test
+    size = squares / np.abs(by_row).sum()
+    fewer, more = sorted(np.abs(by_row[side]).sum() / size for side in (by_row > 0, by_row < 0))
+    p = min(1.0, 2 * float(special.betainc(more, fewer + 1, 0.5)))
+    if p <= test.p:
+        return test
+    ratio = special.ndtri((1 - confidence) / 2) / special.ndtri(p / 2) if p < 1 else np.inf
+    margin = max(test.high - test.mean, abs(test.mean) * float(ratio))
+    return MeanTest(test.mean, test.mean - margin, test.mean + margin, p)
+
+
 def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 1.0) -> SignedRanks:
     """The signed-ranks test as Demšar (2006) has it. A positive difference is a win.
 

@@ -9,17 +9,18 @@ import pandas as pd
 from bagwise import defaults
 from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition
 from bagwise.api.progress import reporting
+from bagwise.api.study_tables import checked_table
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, check_whole
 from bagwise.learners.resolve import as_learner
 from bagwise.records import Record
-from bagwise.table.encode import make_table
 from bagwise.table.weights import warn_of_large_weights
 from bagwise.tasks import Progress
 from bagwise.workflows.study.gains import Terms, named_terms
 from bagwise.workflows.study.plan import BAGGED, SINGLE, Settings, parse_cv
 from bagwise.workflows.study.results import read_results
 from bagwise.workflows.study.run import compute_study, make_plan
+from bagwise.workflows.study.sources import Source
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +54,8 @@ def bias_variance(
     combine: str = defaults.COMBINE,
     sample_weight: Any = None,
     groups: Any = None,
+    validation: str = defaults.VALIDATION,
+    use: Any = (),
     random_state: Any = defaults.SEED,
     n_jobs: int | None = None,
     progress: bool | Progress = False,
@@ -83,9 +86,10 @@ def bias_variance(
     check_whole("members", members)
     seed = as_seed(random_state)
     settings = Settings(members=members, folds=folds, scheme=scheme, combine=combine, seed=seed)
-    table = make_table(X, y, weights=sample_weight, groups=groups)
-    warn_of_large_weights(table)
     entries = {"learner": as_learner(learner)}
+    source = Source((X, y, sample_weight), groups=groups, use=use, validation=validation)
+    table = checked_table(source, entries.values()).table
+    warn_of_large_weights(table)
     plan = make_plan(entries, settings)
     with reporting(progress) as tell, TemporaryDirectory() as out:
         tally = compute_study(

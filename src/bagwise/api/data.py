@@ -83,7 +83,7 @@ def load(
     def table() -> Table:
         if isinstance(X, DataFile):
             return _from_file(learners, X)
-        return _from_memory(learners, as_rows(X), y, roles)
+        return from_memory(learners, as_rows(X), y, roles)
 
     # A bag draws as many rows as there are, so the single model's must weigh as much in all.
     data = _load(lambda: with_mean_weight_one(table()), X, outputs, roles)
@@ -112,7 +112,7 @@ def load_labelled(
     return _load(table, X, outputs, roles)
 
 
-def _from_memory(learners: list[Learner], X: Any, y: Any, roles: RowRoles) -> Table:
+def from_memory(learners: list[Learner], X: Any, y: Any, roles: RowRoles) -> Table:
     names, per_row = column_names(X), roles.per_row(X)
     unused = _positions(X, roles.ignore) + _positions(X, list(filter(_is_name, roles[1:3])))
     if len(set(unused)) == len(names) > 0:

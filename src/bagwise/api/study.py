@@ -8,6 +8,7 @@ from typing import Any
 from bagwise import defaults
 from bagwise.api.progress import reporting
 from bagwise.api.study_entries import named_entries
+from bagwise.api.study_tables import checked_table
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, warn
 from bagwise.files import PathLike
@@ -19,7 +20,7 @@ from bagwise.workflows.study.plan import Settings, parse_cv, parse_sizes
 from bagwise.workflows.study.provenance import input_paths
 from bagwise.workflows.study.results import read_results
 from bagwise.workflows.study.run import compute_study, make_plan
-from bagwise.workflows.study.sources import input_files, named_sources, naming_dataset, read_source
+from bagwise.workflows.study.sources import input_files, named_sources, naming_dataset
 from bagwise.workflows.study.study import Study
 from bagwise.workflows.study.summary import check_tests, summarize
 
@@ -40,9 +41,11 @@ def run_study(
     t_test: str = defaults.T_TEST,
     control: str | None = None,
     post_hoc: str = defaults.POST_HOC,
-    groups: Mapping[str, Any] | None = None,
+    groups: Any = None,
     time: Any = None,
     in_order: bool = False,
+    validation: str = defaults.VALIDATION,
+    use: Any = (),
     scheduler: str | None = None,
     random_state: Any = defaults.SEED,
     n_jobs: int | None = None,
@@ -84,13 +87,16 @@ def run_study(
         The method that the others are tested against. By default the first of `methods`.
     post_hoc : {"nemenyi", "holm"}
         As in `compare`.
-    groups : mapping, optional
-        For data sets given as ``(X, y)``, each row's group. A group stays on one side of a split.
-    time : str or mapping, optional
-        The files' column of times, or a mapping from data sets to their own column or values. Each
-        fold is then a period, and is trained on the earlier rows. There is one repeat.
+    groups, time : str or mapping, optional
+        A column, or a mapping from data sets to their own column or values. A group stays on one
+        side of a split. In time, each fold is a period, trained on the earlier rows, in one repeat.
     in_order : bool or mapping, default=False
         The same, for rows that are already in order of time.
+    validation : {"auto", "shuffled"}
+        By default copies of a row stay together, and other dependence between rows is marked in
+        the tables. "shuffled" insists on plain folds.
+    use : str, list or mapping
+        Columns to learn from although they look like IDs.
     scheduler : str, optional
         The address of a dask.distributed scheduler, to run on in place of threads.
     random_state : int
@@ -119,7 +125,15 @@ def run_study(
     (repeats, folds), sizes = parse_cv(cv), parse_sizes(members)
     entries = named_entries(learners, methods)
     sources = named_sources(
-        datasets, out, costs=costs, positive=positive, groups=groups, time=time, in_order=in_order
+        datasets,
+        out,
+        costs=costs,
+        positive=positive,
+        groups=groups,
+        time=time,
+        in_order=in_order,
+        validation=validation,
+        use=use,
     )
     wanted = named_metrics(metric, any(each.costs for each in sources.values()))
     settings = Settings(
@@ -141,10 +155,11 @@ def run_study(
             "--members, --scheme and --combine apply only to --learners, and there are none. "
             "A method takes its own, as in 'c45(members=50, scheme=subspace)'."
         )
-    tables, metrics = {}, {}
+    tables, metrics, findings = {}, {}, {}
     for name, source in sources.items():
         with naming_dataset(name):
-            table = tables[name] = read_source(source, encode=bool(plan.learners))
+            checked = findings[name] = checked_table(source, entries.values())
+            table = tables[name] = checked.table
             metrics[name] = table_metrics(wanted, table, source.costs, source.positive)
         if plan.learners:
             warn_of_large_weights(table, f"In {name!r}, the")
@@ -156,6 +171,7 @@ def run_study(
             dict.fromkeys(tables, repeats),
             out,
             metrics=metrics,
+            findings=findings,
             save_predictions=True,
             n_jobs=n_jobs,
             scheduler=scheduler,

@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from bagwise.api.options import DataFile, defaults
-from bagwise.cli.data import data_options, order_options
+from bagwise.cli.data import data_options, order_options, validation_option
 from bagwise.cli.options import (
     combine_option,
     cost_options,
@@ -78,6 +78,7 @@ from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
 @run_options
 @data_options
 @order_options
+@validation_option
 def command(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Compare methods, or single and bagged learners, on data sets.
 

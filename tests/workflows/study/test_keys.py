@@ -82,16 +82,30 @@ def test_an_edit_to_the_users_file_changes_the_key(tmp_path, edit):
     assert key_from(MINE) == key_from(MINE) != key_from(MINE.replace(*edit))
 
 
-def test_an_edit_to_a_module_that_the_user_imports_changes_the_key(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "line",
+    ["import my_helpers", "from my_helpers import RATE", "def later():\n    import my_helpers"],
+)
+def test_an_edit_to_a_module_that_the_user_imports_changes_the_key(tmp_path, monkeypatch, line):
     monkeypatch.syspath_prepend(tmp_path)
-    (tmp_path / "mine.py").write_text(f"import my_helpers\n{MINE}")
+    (tmp_path / "mine.py").write_text(f"{line}\n{MINE}")
     keys = set()
     for text in ("RATE = 1", "RATE = 20"):
         (tmp_path / "my_helpers.py").write_text(text)
         importlib.invalidate_caches()
         keys.add(key_of(f"{tmp_path}/mine.py:Mine"))
-        del sys.modules["my_helpers"]
+        sys.modules.pop("my_helpers", None)
     assert len(keys) == 2
+
+
+def test_a_constant_that_is_read_from_elsewhere_changes_the_key(tmp_path, monkeypatch):
+    source = MINE.replace("LIMIT = 1", "import os; LIMIT = os.environ['LIMIT']")
+    (tmp_path / "mine.py").write_text(source)
+    keys = []
+    for limit in "112":
+        monkeypatch.setenv("LIMIT", limit)
+        keys.append(key_of(f"{tmp_path}/mine.py:Mine"))
+    assert keys[0] == keys[1] != keys[2]
 
 
 @pytest.mark.parametrize("edit", EDITS)

@@ -64,7 +64,7 @@ def test_a_method_gets_the_scores_of_cross_validate(tmp_path, rare, method):
     expected |= {"auc": expected["roc_auc"], "f1_score": expected["f1"]}
     assert set(study.metrics) == set(expected)
     for name, scores in expected.items():
-        assert scores_of(study, metric=name, method="single") == pytest.approx(scores), name
+        assert scores_of(study, metric=name) == pytest.approx(scores), name
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 
 # The widths of Computer Modern, in ems and rounded up. Times is narrower.
 _EMS = {
@@ -13,6 +14,7 @@ _EMS = {
     **dict.fromkeys("%m", 0.84),
     **dict.fromkeys("MW…—∞", 1.17),
 }
+_NAME = re.compile(r".+?(?:[ /,=-]+|(?=\()|$)")
 _WORD = re.compile(r".+?(?:[ _/,=-]+|(?<=[a-z])(?=[A-Z])|(?=\()|$)")  # Also ends at a capital.
 
 
@@ -20,10 +22,16 @@ def ems(text: str) -> float:
     return sum(_EMS.get(character, 0.78) for character in text)
 
 
+def _words(text: str, width: float) -> Iterator[str]:
+    """A name such as n_estimators is split into its parts only if it cannot stay whole."""
+    for name in _NAME.findall(text):
+        yield from [name] if ems(name.rstrip()) <= width else _WORD.findall(name)
+
+
 def wrap(text: str, width: float) -> list[str]:
     """Lines of about `width` ems. Only a word that is wider than that is hyphenated."""
     lines = [""]
-    for word in _WORD.findall(text):
+    for word in _words(text, width):
         if lines[-1] and ems((lines[-1] + word).rstrip()) > width:
             lines.append("")
         if ems(word.rstrip()) <= width:

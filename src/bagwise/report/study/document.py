@@ -24,12 +24,13 @@ from bagwise.report.document import (
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import listed
 from bagwise.report.study.figures import study_figures
-from bagwise.report.study.protocol import methods_paragraph, protocol
+from bagwise.report.study.protocol import findings, methods_paragraph, protocol
 from bagwise.report.study.sentences import (
     all_warnings,
     bagging_verdict,
     failure_lines,
     has_terms,
+    marked,
     methods_verdict,
     scale_of,
 )
@@ -51,7 +52,7 @@ def study_document(study: Study) -> Document:
     title = "Methods compared" if study.results.plan.as_is else "Single against bagged"
     failures: list[Part] = [Heading("Failed cells"), Bullets(failure_lines(study.failures))]
     parts: list[Part] = [
-        text_only(protocol(study)),
+        text_only(" ".join([protocol(study), *findings(study)])),
         warning_boxes(all_warnings(study)),
         page_only(failures if study.failures else None),
         list(map(_of_metric, map(study.for_metric, study.metrics), _suffixes(study))),
@@ -123,7 +124,7 @@ def _by_dataset(study: Study) -> Iterator[Part]:
     )
     for name in study.datasets:
         grid = pairing_table(study, name)
-        summary = f"{name}: {len(grid.strong)} of {len(grid.rows)} significant"
+        summary = f"{marked(study, name)}: {len(grid.strong)} of {len(grid.rows)} significant"
         yield Group(grid, summary, is_open=len(study.datasets) <= 3)
 
 

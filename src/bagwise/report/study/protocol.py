@@ -43,6 +43,17 @@ def methods_paragraph(study: Study) -> str:
     return " ".join([*_design(study), *_scoring(study), *_tests(study)])
 
 
+def findings(study: Study) -> Iterator[str]:
+    """What the checks of the data sets found."""
+    if study.ignored:
+        parts = (f"{listed(columns)} in {name}" for name, columns in study.ignored.items())
+        yield f"Row numbers, IDs and free text were left out: {'; '.join(parts)}."
+    if study.copies:
+        yield f"On {_named(study.results.plan, study.copies)}, copies of a row stayed in one fold."
+    for name, found in study.dependence.items():
+        yield f"On {name}, {found[0].lower()}{found[1:]}, which the folds did not allow for."
+
+
 def _design(study: Study) -> Iterator[str]:
     results, plan = study.results, study.results.plan
     settings = plan.settings
@@ -60,7 +71,8 @@ def _design(study: Study) -> Iterator[str]:
             "Each was tested once, trained on the earlier rows, and the test of a difference "
             "allowed for the correlation of the periods."
         )
-    if grouped := _where(plan, lambda each: each.facts.get("grouped")):
+    yield from findings(study)
+    if grouped := _where(plan, lambda each: each.facts.get("grouped") and not each.has_copies):
         yield f"On {grouped}, the rows of a group stayed in one fold."
     if weighted := _where(plan, lambda each: each.facts.get("weighted")):
         yield f"On {weighted}, the rows' weights entered the fits and the scores."
@@ -147,6 +159,15 @@ def _tests(study: Study) -> Iterator[str]:
         yield (
             f"{which} ensemble was compared with its single model on each data set by {test} with "
             f"Holm's correction{across}."
+        )
+    if (
+        plan.provenance.checks_rows
+        and study.t_test == "corrected"
+        and (study.control or study.learners)
+    ):
+        yield (
+            "Where a t-test was significant, p is the larger of its value and that of a sign test "
+            "on the rows, each of which counted once over all repeats."
         )
     if ranked := study.ranked:
         post_hoc = "Nemenyi's test (Demšar, 2006)"

@@ -30,6 +30,10 @@ def scope(study: Study) -> str:
     return counted(len(study.datasets), "data set") + size
 
 
+def marked(study: Study, dataset: str) -> str:
+    return dataset + "†" * (dataset in study.dependence)
+
+
 def critical_difference(ranked: Comparison) -> str:
     distance = f" Nemenyi's critical difference is {ranked.critical_difference:.2f}."
     return distance if ranked.post_hoc == "nemenyi" else ""

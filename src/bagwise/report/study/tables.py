@@ -11,7 +11,14 @@ from bagwise.ensemble.schemes import TREE_SETTINGS
 from bagwise.report.render.grid import Entry, Grid
 from bagwise.report.render.text import p_value
 from bagwise.report.render.units import Scale
-from bagwise.report.study.sentences import SCALED, critical_difference, has_terms, scale_of, scope
+from bagwise.report.study.sentences import (
+    SCALED,
+    critical_difference,
+    has_terms,
+    marked,
+    scale_of,
+    scope,
+)
 from bagwise.workflows.compare.compare import Pair
 from bagwise.workflows.study.gains import LearnerSummary, Pairing
 from bagwise.workflows.study.method_scores import MethodScore, fitting_seconds
@@ -19,6 +26,7 @@ from bagwise.workflows.study.study import Study
 from bagwise.workflows.study.summary import ALPHA
 
 _BETTER, _WORSE = "◦", "•"
+_DEPENDENT = " † marks rows that depend on each other, so that shuffled folds may flatter a score."
 _SIZES_SHOWN = 6  # A table has room for no more. The figure has them all.
 _GAIN_HEADER = ["Learner", "Single", "Bagged", "Gain", "95% interval"]
 
@@ -95,7 +103,10 @@ def _scores(study: Study) -> Grid:
             yield Entry(number(each.mean), deviation=deviation, bold=is_best, mark=mark)
 
     rows: list[list[str]] = [
-        [dataset, *entries(study.method_scores[row * len(names) : (row + 1) * len(names)])]
+        [
+            marked(study, dataset),
+            *entries(study.method_scores[row * len(names) : (row + 1) * len(names)]),
+        ]
         for row, dataset in enumerate(study.datasets)
     ]
     caption = (
@@ -119,6 +130,7 @@ def _scores(study: Study) -> Grid:
             f" W/T/L counts the data sets on which {control} has the better, the same or the worse "
             "mean, and * marks a difference by Wilcoxon's test with Holm's correction."
         )
+    caption += _DEPENDENT * bool(study.dependence)
     below = len(rows) - len(study.datasets)
     return Grid(["Data set", *names], rows, summary_rows=below, caption=caption, name="scores")
 
@@ -221,8 +233,13 @@ def _of_run(study: Study) -> Iterator[Grid]:
     for dataset, found in zip(plan.datasets, study.results.datasets, strict=True):
         shape = (dataset.rows, dataset.columns, dataset.classes, dataset.repeats)
         cells = f"{found.finished.sum():,} of {found.finished.size:,}"
-        rows.append([dataset.name, *(f"{number:,}" for number in shape), cells][: len(header)])
-    yield Grid(header, rows, caption="The data sets.", name="datasets")
+        rows.append(
+            [marked(study, dataset.name), *(f"{number:,}" for number in shape), cells][
+                : len(header)
+            ]
+        )
+    caption = "The data sets." + _DEPENDENT * bool(study.dependence)
+    yield Grid(header, rows, caption=caption, name="datasets")
     if parameters := plan.provenance.parameters:
         caption = "The parameters. Those that are not shown have their library's defaults."
         if plan.learners and (changed := TREE_SETTINGS.get(plan.settings.scheme)):

@@ -3,11 +3,13 @@
 import inspect
 from dataclasses import dataclass
 from functools import cached_property, partial
+from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from bagwise import defaults
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers
@@ -22,6 +24,7 @@ from bagwise.learners.protocol import Draws, Fit, Learner
 from bagwise.learners.resolve import as_learner
 from bagwise.table.table import Table
 from bagwise.workflows.study.keys import digest, learner_key
+from bagwise.workflows.study.plan import BAGGED, SINGLE
 from bagwise.workflows.study.predictions import class_labels
 
 _LEFT_OUT = ("n_jobs", "verbose", "estimator")  # The last has a key of its own.
@@ -41,6 +44,18 @@ class AsIsLearner(ForeignLearner):
         """Whether it gets a file's categories and blanks as they are."""
         is_native = self._is_ours and not isinstance(self._member, ForeignLearner)
         return is_native or picks_columns(self.estimator)
+
+    @property
+    def shape(self) -> tuple[str, int | None]:
+        """Its kind, and its number of members if that is set."""
+        if not self.is_ensemble:
+            return SINGLE, 1
+        last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+        is_bag = getattr(last, "bootstrap", False) or type(last).__module__.startswith("bagwise.")
+        members = getattr(last, "n_estimators", None)
+        return BAGGED if is_bag else "ensemble", int(members) if isinstance(
+            members, Integral
+        ) else None
 
     def key(self) -> str:
         """Our own estimators count by what was set, so a parameter added later changes no key."""

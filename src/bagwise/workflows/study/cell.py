@@ -27,7 +27,7 @@ from bagwise.workflows.study.scorers import Scorer
 from bagwise.workflows.study.store import Outcome, pack, unpack
 
 # Raise it when the draws, the combining or the scoring change, so that old cells are not reused.
-CELL_VERSION = 2
+CELL_VERSION = 3
 
 
 class Cell(NamedTuple):
@@ -124,7 +124,11 @@ def _scored(cell: Cell, tested: _Tested, rule: Floats | None) -> Outcome:
         assert proba is not None
         labels, rule = decide(proba, allowed), allowed if rule is None else rule * allowed
     if isinstance(metric, Scorer):
-        score = metric.score_fold(prediction._replace(labels=labels), test, tested.is_trained)
+        labelled = prediction._replace(labels=labels)
+        score, is_of_labels = metric.score_fold(labelled, test, tested.is_trained)
+        losses = (
+            labels if is_of_labels else None
+        )  # A scorer has none. These tell which rows differ.
     else:
         values = decision if proba is None and metric.ranking_score is not None else proba
         if metric.of_labels and own_labels is not None:
@@ -134,6 +138,12 @@ def _scored(cell: Cell, tested: _Tested, rule: Floats | None) -> Outcome:
         if not np.isfinite(values).all():
             raise ValueError("The estimator predicted a probability that is not a finite number.")
         score = metric.score(values, test.y, test.weights, rule)
+        losses = np.zeros(test.n_rows)
+        if not np.isnan(score):
+            rows = metric.targets(test.y, test.weights)
+            losses = metric.row_losses(values, rows, rule) * rows.weights / rows.weights.mean()
     to_fit, to_test = (cell.members * each for each in tested.seconds)
     arrays = {"score": np.array(score), "predicted": compact(labels), "fit": np.array(to_fit)}
+    if losses is not None:
+        arrays["losses"] = losses.astype(bool if np.isin(losses, (0, 1)).all() else np.float32)
     return Outcome(cell.key, pack(arrays), seconds=to_fit + to_test)

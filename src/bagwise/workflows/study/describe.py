@@ -5,11 +5,12 @@ where it lives:
 
 - in bagwise: its name, since learners carry a version of their own;
 - in an installed library: its name, its file's content and the library's version;
-- in a user's module: its code, its file's content, and that of the user's modules that it imports;
 - in a script or a notebook: its code and the globals that the code reads. The script as a whole
-  would change with every learner or data set that is added to it.
+  would change with every learner or data set that is added to it;
+- in a user's module: the same, with its file's content and that of the user's modules it imports.
 """
 
+import ast
 import copyreg
 import hashlib
 import inspect
@@ -19,6 +20,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from importlib.machinery import PathFinder
 from operator import methodcaller
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -84,7 +86,7 @@ class _Describer:
             return [name, _module_content(module), local and self.describe(_parts(value, False))]
         in_script = module is None or module.__name__ == "__main__"
         content = None if module is None or in_script else _module_content(module)
-        return [name, content, self.describe(_parts(value, in_script))]
+        return [name, content, self.describe(_parts(value, True))]
 
 
 def _state(value: Any) -> Any:
@@ -105,16 +107,16 @@ def _state(value: Any) -> Any:
     return [version, *(list(each) if isinstance(each, Iterator) else each for each in reduced)]
 
 
-def _parts(value: type | FunctionType, in_script: bool) -> Any:
-    """What a class or function is made of. Outside a script, its file stands for its constants."""
+def _parts(value: type | FunctionType, is_users: bool) -> Any:
+    """What a class or function is made of. In a library, its file stands for its constants."""
     if isinstance(value, type):
         own = {
             name: each
             for name, each in vars(value).items()
-            if isinstance(each, _METHODS) or (in_script and not _is_bookkeeping(name))
+            if isinstance(each, _METHODS) or (is_users and not _is_bookkeeping(name))
         }
         return [value.__bases__, own]
-    read = _globals_read(value.__code__, value.__globals__) if in_script else {}
+    read = _globals_read(value.__code__, value.__globals__) if is_users else {}
     enclosed = inspect.getclosurevars(value).nonlocals
     return [value.__code__, value.__defaults__, value.__kwdefaults__, enclosed, read]
 
@@ -133,10 +135,11 @@ def _globals_read(code: CodeType, known: Mapping[str, Any]) -> dict[str, Any]:
 
 def _is_library(module: ModuleType) -> bool:
     path = getattr(module, "__file__", None)
-    if module.__name__ == "__main__":
-        return False
-    is_own = module.__name__.partition(".")[0] == "bagwise"
-    if is_own or path is None or path.startswith(_STANDARD_LIBRARY):
+    return module.__name__ != "__main__" and (path is None or _is_installed(module.__name__, path))
+
+
+def _is_installed(name: str, path: str) -> bool:
+    if name.partition(".")[0] == "bagwise" or path.startswith(_STANDARD_LIBRARY):
         return True
     return not _LIBRARY_FOLDERS.isdisjoint(Path(path).parts)
 
@@ -144,7 +147,7 @@ def _is_library(module: ModuleType) -> bool:
 def _module_content(module: ModuleType) -> list[str]:
     if _is_library(module):
         package = sys.modules.get(module.__name__.partition(".")[0])
-        return [str(getattr(package, "__version__", "")), _file_content(module)]
+        return [str(getattr(package, "__version__", "")), _file_content(_path(module))]
     reached, waiting = {module}, [module]
     while waiting:
         for each in list(vars(waiting.pop()).values()):
@@ -152,14 +155,30 @@ def _module_content(module: ModuleType) -> list[str]:
             if home is not None and home not in reached and not _is_library(home):
                 reached.add(home)
                 waiting.append(home)
-    return sorted(map(_file_content, reached))
+    imported = {path for each in reached for path in _imported_files(_path(each))}
+    return sorted(map(_file_content, imported | set(map(_path, reached))))
+
+
+def _imported_files(path: Path) -> Iterator[Path]:
+    """The user's modules that a file imports, even inside a function that has not yet run."""
+    for node in ast.walk(ast.parse(path.read_bytes())) if _file_content(path) else ():
+        names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
+        names += [node.module or ""] if isinstance(node, ast.ImportFrom) and not node.level else []
+        for name in names:
+            spec = PathFinder.find_spec(name.partition(".")[0])  # This imports nothing.
+            if spec and spec.origin and not _is_installed(spec.name, spec.origin):
+                inner = Path(spec.origin).parent.joinpath(*name.split(".")[1:]).with_suffix(".py")
+                yield inner if "." in name else Path(spec.origin)
 
 
 def _home(value: Any) -> ModuleType | None:
     return sys.modules.get(value.__module__) if isinstance(value, type | FunctionType) else None
 
 
-def _file_content(module: ModuleType) -> str:
-    path = Path(getattr(module, "__file__", None) or "")
+def _path(module: ModuleType) -> Path:
+    return Path(getattr(module, "__file__", None) or "")
+
+
+def _file_content(path: Path) -> str:
     is_source = path.suffix == ".py" and path.is_file()
     return hashlib.sha256(path.read_bytes()).hexdigest() if is_source else ""

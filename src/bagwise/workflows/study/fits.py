@@ -26,6 +26,7 @@ class PlannedFit(NamedTuple):
     It has a cell for each size and metric. `fold_key` turns these keys into those of one fold.
     """
 
+    entry: str
     table: Table
     model: Model
     key: str
@@ -72,7 +73,7 @@ def plan_fits(
             for metric, metric_key in zip(metrics, metric_keys, strict=True)
         ]
         cost = entry.cost(table.schema, table.n_rows - tested)
-        fits.append(PlannedFit(seen, model, key, cells, cost.fit + tested * cost.predict))
+        fits.append(PlannedFit(name, seen, model, key, cells, cost.fit + tested * cost.predict))
     return fits
 
 
@@ -102,7 +103,7 @@ class _Inputs:
 
     @cached_property
     def _encoded(self) -> Table:
-        return self._table if self._table.source is None else replace(self._table, source=None)
+        return self._table if self._table.source is None else self._table.without_source()
 
     @cached_property
     def _own(self) -> Table:

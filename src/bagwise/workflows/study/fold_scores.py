@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from bagwise.analysis.bias_variance import Decomposition
-from bagwise.analysis.paired_tests import MeanTest
+from bagwise.analysis.paired_tests import MeanTest, confirmed_by_rows
 from bagwise.arrays import Floats
 from bagwise.validation.interval import paired_gain
 from bagwise.workflows.study.results import Results, comparable
+from bagwise.workflows.study.scorers import Scorer
 
 
 class FoldScores:
@@ -41,7 +42,16 @@ class FoldScores:
     def gain(self, dataset: str, method: str, over: str) -> MeanTest:
         """By how much a method is better than another on one data set."""
         differences = self.sign * (self.of(dataset, method) - self.of(dataset, over))
-        return paired_gain(differences, self._test_to_train, self._found[dataset].dataset.in_order)
+        found = self._found[dataset]
+        test = paired_gain(differences, self._test_to_train, found.dataset.in_order)
+        first, second = (
+            found.row_losses.get((self._metric, self._place[e])) for e in (method, over)
+        )
+        if first is None or second is None or not self._test_to_train:
+            return test
+        # At most, every row on which a scorer's labels differ favours the same method.
+        by_row = first != second if isinstance(self.metric, Scorer) else second - first
+        return confirmed_by_rows(test, by_row.astype(np.float64))
 
     def terms(self, dataset: str, method: str) -> Decomposition:
         return Decomposition(*self._found[dataset].terms[self._place[method]].tolist())

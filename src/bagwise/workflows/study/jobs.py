@@ -22,6 +22,7 @@ class Job(NamedTuple):
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     seconds: float  # A rough estimate, for the time remaining and the size of a cluster's tasks.
+    about: tuple[str, str] | None = None  # The entry and the data set, to name in its warnings.
 
     @property
     def keys(self) -> tuple[str, ...]:

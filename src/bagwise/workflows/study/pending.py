@@ -30,14 +30,14 @@ class PendingCells:
                     keys = [fold_key(split, cell.key, fold) for fold in folds for cell in fit.cells]
                     pending.append((fit, ~np.reshape(store.has(keys), (len(folds), -1))))
                     self.cells += int(pending[-1][1].sum())
-                self._repeats.append((repeat, split, pending))
+                self._repeats.append((repeat, dataset.name, split, pending))
         self._repeats.sort(key=lambda each: each[0])
         self.seconds = sum(job.seconds for job in self.jobs(None))
 
     def jobs(self, predictions: Store | None) -> Iterator[Job]:
         """One for each fit and fold, but a rule is tuned on other folds, so then one for all."""
         every_fold = range(self._settings.folds)
-        for repeat, split, pending in self._repeats:
+        for repeat, name, split, pending in self._repeats:
             for fold in every_fold:
                 for fit, is_pending in pending:
                     wanted = [fit.cells[each] for each in np.flatnonzero(is_pending.any(axis=0))]
@@ -50,7 +50,7 @@ class PendingCells:
                         keys = tuple(cell.key for each in work for cell in each.cells)
                         seconds = sum(_seconds(fit, each.cells) for each in work)
                         arguments = fit.model, self._settings, repeat, work
-                        yield Job(keys, fit.table, run_cells, arguments, seconds)
+                        yield Job(keys, fit.table, run_cells, arguments, seconds, (fit.entry, name))
 
 
 def _on_fold(

@@ -39,7 +39,7 @@ class Method:
     name: str
     entry: str
     kind: str = SINGLE
-    members: int = 1
+    members: int | None = 1
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,9 @@ class Dataset:
     in_order: bool = False  # whether the folds are consecutive periods
     # For the report: "weighted", "grouped", "from_file", and each metric's "options".
     facts: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    ignored: Mapping[str, str] = field(default_factory=dict)  # columns left out, with the reasons
+    has_copies: bool = False  # whether copies of rows were found, and kept together
+    dependence: str = ""  # what was measured between rows that the folds do not allow for
 
     @property
     def repeats(self) -> int:
@@ -73,6 +76,7 @@ class Provenance:
     inputs: list[str] = field(default_factory=list)  # of every run, relative to the folder
     tests: Mapping[str, str | None] = field(default_factory=dict)  # "control" and "post_hoc"
     tunes_rules: bool = False  # whether the learners' decision rules were tuned
+    checks_rows: bool = False  # whether the cells hold their rows' losses
     warnings: list[str] = field(default_factory=list)
 
 

@@ -29,7 +29,7 @@ def provenance(entries: Mapping[str, Learner], has_scorers: bool) -> Provenance:
     versions |= _versions(["bagwise", "numpy", "scipy", "pandas"])
     versions |= library_versions(entries, has_scorers)
     one_hot = [name for name in estimators if not _takes_frame(entries[name])]
-    return Provenance(parameters, foreign, one_hot, versions, tunes_rules=True)
+    return Provenance(parameters, foreign, one_hot, versions, tunes_rules=True, checks_rows=True)
 
 
 def input_paths(data_files: Iterable[PathLike], folder: PathLike) -> list[str]:

@@ -1,8 +1,8 @@
 """Reading the scores in a study's folder."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +10,13 @@ import pandas as pd
 
 from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition, decompose
 from bagwise.analysis.metrics import METRICS, Metric
-from bagwise.arrays import Bools, Floats
+from bagwise.arrays import Bools, Floats, Indices
 from bagwise.errors import InputError
 from bagwise.files import PathLike
 from bagwise.workflows.study.folder import open_store
 from bagwise.workflows.study.plan import Dataset, Plan, fold_key
 from bagwise.workflows.study.scorers import Scorer
-from bagwise.workflows.study.store import Store, unpack
+from bagwise.workflows.study.store import Arrays, Store, unpack
 
 _REPAIR = "Run the command that made the study again: it reuses every intact cell."
 
@@ -39,6 +39,8 @@ class DatasetResults:
     scores: Floats  # likewise
     terms: Floats  # (methods, a Decomposition), or NaN without two repeats
     seconds: Floats  # (methods, 2): the median to fit, and to fit and test
+    # By metric and method, once all its cells are finished: each row's mean over the repeats.
+    row_losses: Mapping[tuple[int, int], Floats] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,8 @@ class Results:
             [(each.entry, each.kind, each.members) for each in self.plan.methods],
             columns=["learner", "method", "members"],
         )
+        if methods["members"].hasnans:
+            methods = methods.astype({"members": "Int64"})
         names, parts = np.array(self.plan.metrics, dtype=object), []
         for each in self.datasets:
             metric, method, repeat, fold = places = np.nonzero(~np.isnan(each.scores))
@@ -109,19 +113,24 @@ def _read(
     shape = len(plan.metrics), len(plan.methods), dataset.repeats, plan.settings.folds
     finished, scores = np.zeros(shape, dtype=bool), np.full(shape, np.nan)
     seconds = np.full((len(plan.methods), 2), np.nan)
+    row_losses, rows_of_cells = {}, _tested_rows(store, dataset.splits)
     for metric, method in np.ndindex(shape[:2]):
         keys = _keys(dataset.splits, dataset.models[plan.metrics[metric]][method], shape[3])
         rows = store.packed(keys)
         done = finished[metric, method] = np.reshape([key in rows for key in keys], shape[2:])
         cells = [(unpack(rows[key][0]), rows[key][1]) for key in keys if key in rows]
         scores[metric, method, done] = [cell["score"] for cell, _ in cells]
+        if done.all() and all("losses" in cell for cell, _ in cells):
+            losses = np.concatenate([cell["losses"] for cell, _ in cells])
+            totals = np.bincount(np.concatenate(rows_of_cells), losses, dataset.rows)
+            row_losses[metric, method] = totals / dataset.repeats
         if cells and metric == 0:  # The median leaves out a first fit's wait for the compiler.
             times = [(cell.get("fit", np.nan), whole) for cell, whole in cells]
             seconds[method] = np.median(np.array(times), axis=0)
         failed = store.errors([key for key in keys if key not in rows]).values()
         errors.update((plan.methods[method].entry, dataset.name, error) for error in failed)
     terms = np.full((len(plan.methods), len(Decomposition._fields)), np.nan)
-    return DatasetResults(dataset, finished, scores, terms, seconds)
+    return DatasetResults(dataset, finished, scores, terms, seconds, row_losses)
 
 
 def _decompose(store: Store, plan: Plan, found: DatasetResults, compared: list[int]) -> None:
@@ -131,25 +140,29 @@ def _decompose(store: Store, plan: Plan, found: DatasetResults, compared: list[i
     splits = [dataset.splits[each] for each in repeats]
     if len(splits) < FEWEST_REPEATS:
         return
-    labels, *assigned = shared = [store.get(key) or {} for key in (dataset.labels, *splits)]
-    if not all(shared):
-        raise InputError(
-            f"The study's database is damaged: it lacks the classes or folds of {dataset.name!r}. "
-            f"{_REPAIR}"
-        )
-    # A repeat's cells list its tested rows fold by fold. Only rows that every repeat tests count.
-    folds = np.array([each["folds"] for each in assigned], dtype=np.intp)
-    order = np.argsort(folds, stable=True)
-    repeat, place = np.nonzero(np.take_along_axis(folds, order, 1) >= 0)
-    tested = (folds >= 0).all(axis=0)
+    labels, orders = _shared(store, dataset.labels), _tested_rows(store, splits)
+    # Only the rows that every repeat tests count.
+    tested = np.bincount(np.concatenate(orders), minlength=dataset.rows) == len(splits)
     y, weights = labels["y"][tested], labels["weights"][tested] if "weights" in labels else None
+    places = np.concatenate([repeat * dataset.rows + rows for repeat, rows in enumerate(orders)])
     tabulated = plan.tabulated()
     for method in (each for each in compared if plan.methods[each].name in tabulated):
         keys = _keys(splits, dataset.models[plan.metrics[0]][method], plan.settings.folds)
-        rows, predicted = store.packed(keys), np.empty(folds.shape, dtype=np.int32)
-        by_cell = [unpack(rows[key][0])["predicted"] for key in keys]
-        predicted[repeat, order[repeat, place]] = np.concatenate(by_cell)
+        rows, predicted = store.packed(keys), np.empty((len(splits), dataset.rows), dtype=np.int32)
+        predicted.flat[places] = np.concatenate([unpack(rows[key][0])["predicted"] for key in keys])
         found.terms[method] = decompose(predicted[:, tested], y, weights)
+
+
+def _tested_rows(store: Store, splits: Sequence[str]) -> list[Indices]:
+    """For each repeat, the rows in the order in which its cells list them."""
+    assigned = (_shared(store, key)["folds"] for key in splits)
+    return [np.argsort(folds, stable=True)[(folds < 0).sum() :] for folds in assigned]
+
+
+def _shared(store: Store, key: str) -> Arrays:
+    if (arrays := store.get(key)) is None:
+        raise InputError(f"The study's database is damaged: it lacks classes or folds. {_REPAIR}")
+    return arrays
 
 
 def _keys(splits: Sequence[str], model: str, n_folds: int) -> list[str]:

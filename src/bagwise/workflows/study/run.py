@@ -14,6 +14,7 @@ from bagwise.learners.protocol import Learner
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress, thread_count
+from bagwise.validation.checks.table import Checked
 from bagwise.validation.splitters import splitter_for
 from bagwise.workflows.study.cell import cached_fold, compact
 from bagwise.workflows.study.fits import PlannedFit, entry_key, is_as_is, plan_fits
@@ -47,7 +48,9 @@ def make_plan(
         metrics or {settings.metric: settings.metric},
     )
     learners = [name for name, entry in entries.items() if not is_as_is(entry)]
-    methods = [Method(name, name) for name in entries if name not in learners]
+    methods = [
+        Method(name, name, *each.shape) for name, each in entries.items() if hasattr(each, "shape")
+    ]
     methods += [each for name in learners for each in methods_of_learner(name, sizes)]
     scorers = [name for name, each in metrics.items() if each not in METRICS]
     origin = provenance(entries, bool(scorers))
@@ -62,6 +65,7 @@ def compute_study(
     out: PathLike,
     *,
     metrics: Mapping[str, Sequence[Metric]] | None = None,
+    findings: Mapping[str, Checked] | None = None,
     save_predictions: bool = False,
     n_jobs: int | None = None,
     scheduler: str | None = None,
@@ -69,7 +73,8 @@ def compute_study(
 ) -> Tally:
     """Make this the folder's study, and compute the cells that it lacks.
 
-    `repeats` and `metrics` are by data set. All data sets finish a repeat before the next begins.
+    `repeats`, `metrics` and `findings` are by data set. The tables are taken as they are. All data
+    sets finish a repeat before the next begins.
     """
     if not tables:
         raise InputError("A study needs at least one data set.")
@@ -92,6 +97,8 @@ def compute_study(
             _register(store, name, table, repeats[name], fits[name], plan.settings)
             for name, table in tables.items()
         ]
+        if findings:
+            datasets = [_with_findings(each, findings[each.name]) for each in datasets]
         plan = replace(plan, datasets=datasets)
         is_changed = _save_plan(plan, store)
         pending = PendingCells(plan, fits, store)
@@ -152,6 +159,14 @@ def _register(
     }
     shape = table.n_rows, table.schema.n_columns, int((table.class_totals() > 0).sum())
     return Dataset(name, *shape, keys[0], keys[1:], models, splitter.in_order, facts)
+
+
+def _with_findings(dataset: Dataset, checked: Checked) -> Dataset:
+    _, ignored, used, found = checked
+    dependence = found.finding if found != used else ""
+    return replace(
+        dataset, ignored=ignored, has_copies=used.kind == "copies", dependence=dependence
+    )
 
 
 def _save_plan(plan: Plan, store: Store) -> bool:

@@ -1,19 +1,22 @@
 """Running the jobs that a store lacks, on threads or a cluster, and saving them as they finish."""
 
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import compress
 from queue import SimpleQueue
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+from bagwise.errors import quoted, warn
 from bagwise.tasks import Progress, no_progress, run_tasks, thread_count
 from bagwise.workflows.study.jobs import Job, perform
 from bagwise.workflows.study.store import Outcome, Store
 
 # A commit waits for the disk, which takes longer than many cells do.
 _SECONDS_BETWEEN_COMMITS = 0.1
+_running = threading.local()
 
 Save = Callable[[list[Outcome], float], None]
 """Takes a job's outcomes and its estimated seconds, from any thread."""
@@ -94,9 +97,36 @@ def _run_on_threads(jobs: Iterator[Job], save: Save, threads: int) -> None:
 
     def work(_: int) -> None:
         while job := next_job():
-            save(perform(job), job.seconds)
+            _running.about = job.about
+            try:
+                save(perform(job), job.seconds)
+            finally:
+                _running.about = None
 
-    list(run_tasks(work, range(threads), threads))
+    with _naming_warnings():
+        list(run_tasks(work, range(threads), threads))
+
+
+@contextmanager
+def _naming_warnings() -> Iterator[None]:
+    """Hold back the fits' warnings, and then give one of each kind for each entry."""
+    show = warnings.showwarning
+    held: dict[tuple[str, str], dict[str, str]] = {}
+
+    def hold(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if about := getattr(_running, "about", None):
+            held.setdefault((about[0], category.__name__), {}).setdefault(about[1], str(message))
+        else:
+            show(message, category, *place)
+
+    warnings.showwarning = hold  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        warnings.showwarning = show
+    for (entry, kind), by_dataset in sorted(held.items()):
+        first = " ".join(by_dataset[min(by_dataset)].split())
+        warn(f"{entry!r} on {quoted(sorted(by_dataset))} gave a {kind}: {first}")
 
 
 class _Writer:

@@ -24,11 +24,14 @@ class Scorer(Metric):
     def named(cls, name: str, **fields: Any) -> "Scorer":
         return cls(name, name, ERROR.loss, higher_is_better=True, largest_loss=np.inf, **fields)
 
-    def score_fold(self, prediction: Prediction, test: Table, is_trained: Array) -> float:
+    def score_fold(
+        self, prediction: Prediction, test: Table, is_trained: Array
+    ) -> tuple[float, bool]:
+        """The score, and whether it rests on the labels alone."""
         from sklearn import config_context
 
         if test.weights is not None and not test.weights.any():
-            return math.nan
+            return math.nan, False
         tested = np.unique(test.y)
         codes, labels = np.union1d(np.flatnonzero(is_trained), tested), self.labels
         X = test.values.T if test.source is None else test.source
@@ -40,17 +43,17 @@ class Scorer(Metric):
         except ValueError:
             if len(tested) == len(codes):
                 raise
-            return math.nan  # Many scores are undefined on a fold that lacks a class.
+            return math.nan, False  # Many scores are undefined on a fold that lacks a class.
         if math.isinf(score):
             raise ValueError(f"The scorer gave {score}.")
-        return score
+        return score, model.asked == {"predict"}
 
 
 class SavedPredictions:
     """A fitted classifier, as far as the test rows go. It has the methods that the real one had."""
 
     def __init__(self, prediction: Prediction, X: Any, labels: Array, codes: Array) -> None:
-        self.classes_, self._X = labels[codes], X
+        self.classes_, self._X, self.asked = labels[codes], X, set[str]()
         self.predict = self._answer(labels[prediction.labels])
         if prediction.proba is not None:
             self.predict_proba = self._answer(prediction.proba[:, codes], "predict_proba")
@@ -67,6 +70,7 @@ class SavedPredictions:
         def answer(X: Any) -> Array:
             if X is not self._X:
                 raise ValueError("In a study, a scorer can predict only the X that it is given.")
+            self.asked.add(name)
             return values.copy()
 
         answer.__name__ = name  # scikit-learn tells the kinds of response apart by it.

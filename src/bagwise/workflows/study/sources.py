@@ -4,20 +4,16 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bagwise import defaults
 from bagwise.errors import InputError, quoted, suggestion, warn
 from bagwise.files import PathLike
 from bagwise.readers.builtin import BUILT_IN
 from bagwise.readers.data_file import DataFile
-from bagwise.readers.read import read_table
-from bagwise.table.encode import make_table
-from bagwise.table.limits import check_learnable
-from bagwise.table.table import Table
 
 _SEVERAL = (list, tuple, Set, Iterator)  # A frame or a text is iterable too.
 # What counts as a data set in a folder. A file that is named by itself may end in anything.
@@ -33,6 +29,8 @@ class Source(NamedTuple):
     groups: Any = None
     time: Any = None
     in_order: bool = False
+    use: Any = ()
+    validation: str = defaults.VALIDATION
 
 
 def named_sources(datasets: Any, out: PathLike | None = None, **options: Any) -> dict[str, Source]:
@@ -49,7 +47,7 @@ def named_sources(datasets: Any, out: PathLike | None = None, **options: Any) ->
         is_by_name = isinstance(value, Mapping) and (
             option != "costs" or any(isinstance(each, Mapping) for each in value.values())
         )
-        if not is_by_name and (np.ndim(value) or (option == "groups" and value is not None)):
+        if not is_by_name and option in ("groups", "time") and np.ndim(value):
             raise InputError(f"{option} must map the names of data sets to their own values.")
         for name, each in (value if is_by_name else dict.fromkeys(named, value)).items():
             if name not in named:
@@ -63,26 +61,6 @@ def named_sources(datasets: Any, out: PathLike | None = None, **options: Any) ->
             own[name] |= {key: given.pop(key) for key in Source._fields if key in given}
             named[name] = data._replace(options=given)
     return {name: Source(data, **own[name]) for name, data in named.items()}
-
-
-def read_source(source: Source, *, encode: bool = True) -> Table:
-    """Without `encode`, data in memory is left as it is, for estimators that take it so."""
-    data, time = source.data, source.time
-    if source.in_order and time is not None:
-        raise InputError("Give either --time or --in-order, not both.")
-    if isinstance(data, DataFile):
-        if source.groups is not None or np.ndim(time):
-            raise InputError("Values for each row go with (X, y). Read the file with read_data.")
-        table = read_table(data.source, **{**data.options, "time": time})
-    elif isinstance(data, tuple | list) and len(data) in (2, 3):
-        X, y, weights = (*data, None)[:3]
-        table = make_table(X, y, weights=weights, groups=source.groups, times=time, encode=encode)
-    else:
-        raise InputError(f"Expected a file, a built-in name or (X, y), not {type(data).__name__}.")
-    check_learnable(table)
-    if source.in_order:
-        return replace(table, times=np.arange(table.n_rows, dtype=np.float64))
-    return table if table.times is None else table.take(np.argsort(table.times, kind="stable"))
 
 
 def input_files(sources: Mapping[str, Source]) -> list[str]:

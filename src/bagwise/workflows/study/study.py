@@ -103,6 +103,21 @@ class Study(Result):
         return dict(self.results.plan.provenance.versions)
 
     @property
+    def ignored(self) -> dict[str, dict[str, str]]:
+        """For the data sets that had any, the columns that were left out, with the reasons."""
+        return {e.name: dict(e.ignored) for e in self.results.plan.datasets if e.ignored}
+
+    @property
+    def copies(self) -> list[str]:
+        """The data sets in which copies of a row were kept in one fold."""
+        return [each.name for each in self.results.plan.datasets if each.has_copies]
+
+    @property
+    def dependence(self) -> dict[str, str]:
+        """For the data sets whose shuffled folds may flatter the scores, what was measured."""
+        return {e.name: e.dependence for e in self.results.plan.datasets if e.dependence}
+
+    @property
     def ranked(self) -> Comparison | None:
         """The comparison that the diagram shows: of all the methods, or else of the bags."""
         return self.comparison or (self.ranks.bagged if self.ranks else None)
@@ -120,7 +135,8 @@ class Study(Result):
     def to_dict(self) -> dict[str, Any]:
         """The record as plain values: what `--json` prints."""
         plan, run = self.results.plan, {"computed": self.computed, "reused": self.reused}
-        named = ("metric", "metrics", "sizes", "versions", "t_test", "partial")
+        named: tuple[str, ...] = ("metric", "metrics", "sizes", "versions", "t_test", "partial")
+        named += ("ignored", "copies", "dependence")
         return {
             **asdict(plan.settings),
             **{name: getattr(self, name) for name in named},

@@ -105,6 +105,11 @@ def _warnings(study: Study, compared: Sequence[str]) -> Iterator[str]:
             "overturn any conclusion."
         )
     yield from plan.provenance.warnings
+    if study.dependence:
+        yield (
+            f"Rows depend on each other in {quoted(study.dependence)}. Shuffled folds then flatter "
+            "the methods that memorise. To allow for it, give --group, --time or --in-order."
+        )
     left_out = []
     for entry in plan.entries:
         absent = [name for name in plan.names_of(entry) if name not in compared]
