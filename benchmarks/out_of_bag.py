@@ -49,7 +49,10 @@ def main(learner, members, seed):
     plain, corrected, held_out = np.stack(found, axis=1)
     print("| Estimate | Bags | Held out | Mean gap | Mean absolute gap | Sets within 1 point |")
     print("|---|--:|--:|--:|--:|--:|")
-    rows = [("`1 - oob_score_`", plain, *COMPARISONS[1]), ("held-out", held_out, *COMPARISONS[1])]
+    rows = [
+        ("the plain out-of-bag error", plain, *COMPARISONS[1]),
+        ("held-out", held_out, *COMPARISONS[1]),
+    ]
     rows += [("`oob_curve_[-1]`", corrected, *each) for each in COMPARISONS]
     for label, estimate, judged, tested in rows:
         gap = estimate[:, :judged].mean(axis=1) - held_out[:, :tested].mean(axis=1)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
@@ -36,7 +37,10 @@ def test_the_curve_is_near_the_error_on_fresh_rows_where_the_plain_score_is_not(
         bag = BaggingClassifier(None, 10, oob_score=True, random_state=seed)
         rows, classes = mixed_frame(2500, seed=seed, blank=0, classes=6)
         error = 1 - bag.fit(rows[:500], classes[:500]).score(rows[500:], classes[500:])
-        gaps.append([bag.oob_curve_[-1] - error, 1 - bag.oob_score_ - error])
+        assert bag.oob_score_ == 1 - bag.oob_curve_[-1]
+        proba = pd.DataFrame(bag.oob_decision_function_, columns=bag.classes_).dropna()
+        plain = np.mean(proba.idxmax(axis=1) != classes[proba.index].astype(str))
+        gaps.append([bag.oob_curve_[-1] - error, plain - error])
     corrected, plain = np.mean(gaps, axis=0)
     assert abs(corrected) < 0.012 < plain
 

@@ -9,7 +9,7 @@ import numpy as np
 from bagwise import defaults
 from bagwise.analysis.metrics import COST, Metric, metric_named
 from bagwise.api.data import RowRoles, load_labelled
-from bagwise.api.models import ensemble_of
+from bagwise.api.models import ensemble_of, is_ours
 from bagwise.api.progress import reporting
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.sampling import as_seed
@@ -45,7 +45,7 @@ def evaluate(
     Parameters
     ----------
     model : classifier or path
-        One of bagwise's fitted classifiers, or its file.
+        One of bagwise's fitted models or its file, or a fitted scikit-learn estimator or Pipeline.
     X, y : DataFrame or array-like
         Rows that the model was not trained on, and their true classes.
     metric, costs, positive : optional
@@ -72,10 +72,14 @@ def evaluate(
     ('setosa', (23, 2, 0), 4)
     """
     check_outputs([report], [model] if isinstance(model, str | os.PathLike) else [])
-    ensemble = ensemble_of(model)
+    if is_theirs := not is_ours(model):
+        from bagwise.estimators.pipelines import as_one_member, check_agreement
+    ensemble = as_one_member(model, X) if is_theirs else ensemble_of(model)
     roles, strict = RowRoles(sample_weight, groups, time, in_order), getattr(model, "strict", True)
     data = load_labelled(ensemble, X, y, [report], roles, strict and not lenient)
-    chosen = _metric(ensemble, data.table, metric, costs, positive)
+    if is_theirs:
+        check_agreement(model, ensemble, data.table)
+    chosen = metric_for(ensemble, data.table, metric, costs, positive)
     with reporting(progress) as tell:
         found = evaluate_model(ensemble, data.table, chosen, as_seed(random_state), n_jobs, tell)
     result = data.about(found)
@@ -84,7 +88,10 @@ def evaluate(
     return result
 
 
-def _metric(model: Ensemble, table: Table, name: str | None, costs: Any, positive: Any) -> Metric:
+def metric_for(
+    model: Ensemble, table: Table, name: str | None, costs: Any, positive: Any
+) -> Metric:
+    """The model's own metric, but for what the caller names."""
     own, classes = model.metric, model.schema.classes
     name = name or (COST.name if costs else own.name)
     if name == COST.name and not costs and own.costs:

@@ -123,4 +123,10 @@ def ensemble_of(model: Any) -> Ensemble:
         raise InputError(f"Expected one of bagwise's fitted classifiers, not {kind}. {remedy}")
     if not hasattr(model, "ensemble_"):
         raise InputError(f"This {kind} is not fitted yet. Call fit first.")
-    return model.ensemble_
+    return model._fitted()
+
+
+def is_ours(model: Any) -> bool:
+    """Whether it is a model's file or an object of bagwise's, found without scikit-learn."""
+    modules = (kind.__module__ for kind in type(model).__mro__)
+    return isinstance(model, str | os.PathLike) or any(m.startswith("bagwise.") for m in modules)

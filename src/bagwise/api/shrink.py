@@ -2,12 +2,14 @@
 
 import math
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from bagwise import defaults
 from bagwise.api.data import RowRoles, load_labelled
-from bagwise.api.models import ensemble_of
+from bagwise.api.evaluate import metric_for
+from bagwise.api.models import ensemble_of, is_ours
 from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, check_fraction, warn
@@ -26,6 +28,9 @@ def shrink(
     *,
     within: float | None = None,
     max_flash: str | float | None = None,
+    metric: str | None = None,
+    costs: Mapping[Any, float] | None = None,
+    positive: Any = None,
     groups: Any = None,
     time: Any = None,
     in_order: bool = False,
@@ -35,7 +40,7 @@ def shrink(
     n_jobs: int | None = defaults.ALL_CORES,
     progress: bool | Progress = False,
 ) -> Shrunk:
-    """Make a fitted forest or bag smaller, judged by the metric that it was made for.
+    """Make a fitted forest or bag smaller.
 
     The parameters that are not listed are those of `advise`.
 
@@ -43,7 +48,7 @@ def shrink(
     ----------
     model : classifier or path
         scikit-learn's `RandomForestClassifier`, `ExtraTreesClassifier` or `BaggingClassifier` of
-        trees, whose metric is the error; or one of bagwise's models, or its file.
+        trees; one of bagwise's models, or its file; or a Pipeline that ends in one.
     X, y : DataFrame or array-like
         Rows that the model was not trained on, and their true classes.
     within : float, default=0.005
@@ -52,14 +57,16 @@ def shrink(
     max_flash : str or int, optional
         Instead, give the best model whose compact C links to at most this, such as "8kB": some of
         the members, or a refined forest that learns from the model and the rows.
+    metric, costs, positive : optional
+        What to keep. By default the model's own metric, which for scikit-learn's is the error.
     output : path, optional
         Where to save the smaller model.
 
     Returns
     -------
     Shrunk
-        With `model`, its `members` and expected `score`, the `curve` of the score by size, which
-        `to_frame()` gives as a table, and under a budget `flash`, `stack` and `fits`.
+        With `model` (a Pipeline, if one was given), its `members` and expected `score`, the `curve`
+        of the score by size, also as `to_frame()`, and under a budget `flash`, `stack` and `fits`.
 
     Examples
     --------
@@ -77,18 +84,31 @@ def shrink(
         check_fraction("within", within)
     is_file = isinstance(model, str | os.PathLike)
     check_outputs([output], [model] if is_file else [])
-    is_ours = any(kind.__module__.startswith("bagwise.") for kind in type(model).__mro__)
-    if is_theirs := not (is_file or is_ours):
-        from bagwise.estimators.from_sklearn import native_forest, was_trained_on
-    ensemble = native_forest(model) if is_theirs else ensemble_of(model)
+    roles, pipeline = RowRoles(sample_weight, groups, time, in_order), None
+    if not is_ours(model):
+        from bagwise.estimators import from_sklearn, pipelines
+
+        if (last := pipelines.last_step(model)) is not model:
+            if output is not None:
+                raise InputError("A model file cannot hold a Pipeline. Pickle the result's model.")
+            pipeline, model = model, last
+            given = roles.per_row(X)  # They may name columns that the last step never gets.
+            roles = roles._replace(groups=given["groups"], time=given["times"])
+    is_theirs = not is_ours(model)
+    ensemble = from_sklearn.native_forest(model) if is_theirs else ensemble_of(model)
     if output is not None:
         check_savable(ensemble.recipe.learner)
     if math.isfinite(budget) and not can_save(ensemble.recipe.learner):
         raise InputError(
             "max_flash needs a bag of bagwise's own learners, or one of scikit-learn's forests."
         )
-    data = load_labelled(ensemble, X, y, [output], RowRoles(sample_weight, groups, time, in_order))
-    is_seen = is_theirs and was_trained_on(model, data.table)
+    X = X if pipeline is None else pipelines.rows_of_last_step(pipeline, X)
+    data = load_labelled(ensemble, X, y, [output], roles)
+    if is_theirs:
+        pipelines.check_agreement(model, ensemble, data.table)
+    is_seen = is_theirs and from_sklearn.was_trained_on(model, data.table)
+    chosen = metric_for(ensemble, data.table, metric, costs, positive)
+    ensemble = replace(ensemble, scoring=chosen.scoring)
     with reporting(progress) as tell:
         seed = as_seed(random_state)
         found = shrink_model(ensemble, data.table, within, budget, is_seen, seed, n_jobs, tell)
@@ -97,4 +117,4 @@ def shrink(
     if not found.fits:
         warn(message := over_budget_text(found, output))
         found = replace(found, warnings=(*found.warnings, message))
-    return replace(data.about(found), output=output)
+    return replace(data.about(found), output=output, pipeline=pipeline)

@@ -6,7 +6,7 @@ import click
 
 from bagwise.api.options import defaults
 from bagwise.cli.data import file_options, group_option, order_options, take_data
-from bagwise.cli.options import run_options
+from bagwise.cli.options import choice_option, cost_options, run_options
 from bagwise.cli.output import show, showing_progress
 
 
@@ -19,6 +19,8 @@ from bagwise.cli.output import show, showing_progress
     help=f"Keep the fewest members that score this near to all.  [default: {defaults.WITHIN}]",
 )
 @click.option("--max-flash", metavar="BYTES", help="Or the best model that links to this: 8kB.")
+@choice_option("metric", None, "The score to keep: {}.  [default: the model's own]")
+@cost_options
 @click.option("-o", "--output", metavar="MODEL", help="Save the smaller model.")
 @click.option("--target", metavar="COLUMN", help="The class.  [default: its name in training]")
 @group_option

@@ -101,14 +101,16 @@ def assemble(
 ) -> Ensemble:
     """Attach the members' weights and the decision rule, which by default is the metric's own."""
     metric = metric or default_metric(trainer.table.schema.task)
-    rule = metric.decision_rule(trainer.table.class_totals()) if rule is None else rule
+    totals = trainer.table.class_totals()
+    rule = metric.decision_rule(totals) if rule is None else rule
     weighted = trainer.recipe.combine == "weighted"
     weights = member_weights(trainer, members, numbers, n_jobs) if weighted else None
     # A class that is declared but has no row is never predicted, and stays out of `classes_`.
     present = np.bincount(trainer.table.strata, minlength=trainer.table.schema.n_classes) > 0
     if not present.all():
         rule = np.where(present, 1.0 if rule is None else rule, 0.0)
-    return Ensemble(trainer.table.schema, trainer.recipe, members, weights, rule, metric.scoring)
+    model = Ensemble(trainer.table.schema, trainer.recipe, members, weights, rule, metric.scoring)
+    return replace(model, class_totals=tuple(totals[: model.schema.n_classes].tolist()))
 
 
 def _grow_until_enough(

@@ -49,6 +49,7 @@ class Ensemble:
     class_weights: Floats | None = None
     scoring: Scoring = field(default=ERROR.scoring, metadata={"before": _implied_scoring})
     intervals: Intervals | None = None
+    class_totals: tuple[float, ...] = ()  # The weight of each class in training, if it is known.
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state.get("scoring", ...) is None:  # Release 0.1.0 could store it so.

@@ -174,9 +174,9 @@ class Bag(RoutingBag, MemberSequence):
         for prediction in predict_out_of_bag(trainer, self.ensemble_.members, n_jobs=self.n_jobs):
             out_of_bag.add(prediction)
         rows = slice(None) if self.origin_.rows is None else self.origin_.rows
-        self._keep_out_of_bag(out_of_bag, rows, n_given)
         self.oob_coverage_ = out_of_bag.coverage
         self.oob_curve_ = out_of_bag.curve()(np.arange(1, len(self) + 1))
+        self._keep_out_of_bag(out_of_bag, rows, n_given)
 
     def _keep_out_of_bag(self, out_of_bag: OutOfBag, rows: Indices | slice, n_given: int) -> None:
         """Set `oob_score_` and the predictions. Of the given rows, only `rows` have a target."""
@@ -241,10 +241,10 @@ class BaggingClassifier(Bag, EnsembleClassifier):
     estimators_, estimators_samples_, estimators_features_ : list
         Each member, its rows and its columns.
     oob_score_, oob_coverage_ : float
-        Accuracy on the rows that some member left out, and the share of such rows.
+        The estimated accuracy, `1 - oob_curve_[-1]`, and the share of rows that are out of bag.
     oob_curve_ : ndarray
-        `oob_curve_[m - 1]` estimates the error of m members. Unlike `oob_score_`, it allows for
-        the fact that only about 37% of the members leave a row out.
+        `oob_curve_[m - 1]` estimates the error of m members. Unlike scikit-learn's `oob_score_`, it
+        allows for the fact that only about 37% of the members leave a row out.
 
     Examples
     --------
@@ -335,4 +335,4 @@ class BaggingClassifier(Bag, EnsembleClassifier):
     def _keep_out_of_bag(self, out_of_bag: OutOfBag, rows: Indices | slice, n_given: int) -> None:
         self.oob_decision_function_ = np.full((n_given, self.n_classes_), np.nan)
         self.oob_decision_function_[rows] = self._in_class_order(out_of_bag.proba())
-        self.oob_score_ = 1 - out_of_bag.error()
+        self.oob_score_ = 1 - float(self.oob_curve_[-1])

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from bagwise import defaults
-from bagwise.analysis.metrics import R2
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.grow import Size
 from bagwise.ensemble.out_of_bag import OutOfBag
@@ -33,7 +32,7 @@ class BaggingRegressor(Bag, EnsembleRegressor):
     oob_prediction_ : ndarray
         Each row's prediction by the members that left it out, or NaN if none did.
     oob_score_ : float
-        The R² of those predictions.
+        The estimated R² of the whole bag, from `oob_curve_[-1]`.
     oob_curve_ : ndarray
         `oob_curve_[m - 1]` estimates the RMSE of m members.
 
@@ -91,6 +90,7 @@ class BaggingRegressor(Bag, EnsembleRegressor):
         predicted = out_of_bag.proba()
         self.oob_prediction_ = np.full(n_given, np.nan)
         self.oob_prediction_[rows] = predicted[:, 0]
-        covered = np.flatnonzero(~np.isnan(predicted[:, 0]))
-        table = out_of_bag.table.take(covered)
-        self.oob_score_ = R2.score(predicted[covered], table.y, table.weights)
+        table = out_of_bag.table
+        mean = np.average(table.y, weights=table.weights)
+        variance = np.average((table.y - mean) ** 2, weights=table.weights)
+        self.oob_score_ = float(1 - self.oob_curve_[-1] ** 2 / variance) if variance else np.nan

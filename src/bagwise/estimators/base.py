@@ -1,6 +1,7 @@
 """What the scikit-learn estimators share: taking X and y in, and giving predictions out."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from inspect import signature
@@ -16,17 +17,18 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 
 from bagwise import __version__, defaults
 from bagwise.analysis.combine import decide
-from bagwise.analysis.metrics import BALANCED_ERROR
+from bagwise.analysis.metrics import BALANCED_ERROR, ERROR
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.tables import rows_for, table_for
-from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.errors import InputError, counted, escape_controls, quoted, warn
 from bagwise.learners.foreign import ForeignLearner
 from bagwise.learners.protocol import Learner
 from bagwise.table.align import align_rows
 from bagwise.table.convert import as_rows, is_matrix
 from bagwise.table.encode import check_same_order, labelled_rows, make_table
-from bagwise.table.schema import Label
+from bagwise.table.labels import match
+from bagwise.table.schema import Label, Schema, label_order
 from bagwise.table.table import Table
 
 
@@ -40,7 +42,7 @@ class EnsembleEstimator(BaseEstimator):
     def describe(self, member: int = 0) -> str:
         """Write the fitted model, or one member of a bag, as text with the data's own names."""
         ensemble = self._fitted()
-        return ensemble.members.describe(range(len(ensemble))[member], ensemble.schema)
+        return ensemble.members.describe(range(len(ensemble))[member], _printable(ensemble.schema))
 
     @property
     def feature_importances_(self) -> Floats:
@@ -65,6 +67,7 @@ class EnsembleEstimator(BaseEstimator):
             own = signature(type(self)).parameters.values()
             if self._task is None:
                 state.setdefault("decision_weights", ensemble and decision_weights_of(ensemble))
+                state.setdefault("_weights_in_use", copy(state["decision_weights"]))
             state = {
                 each.name: each.default for each in own if each.default is not each.empty
             } | state
@@ -129,6 +132,7 @@ class EnsembleEstimator(BaseEstimator):
 
 class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
     decision_weights: Any
+    _weights_in_use: Any
 
     def predict_proba(self, X: Any, **params: Any) -> Floats:
         """Give each row's class probabilities, in the order of `classes_`."""
@@ -150,30 +154,41 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
         """Give the accuracy. As in `fit`, rows with no class are left out, with a warning."""
         check_same_order("y", y, X)
         y, predicted, weights = self._without_blanks(y, self.predict(X), sample_weight)
-        if np.asarray(y).dtype == bool and predicted.dtype == object:  # A file's True and False.
-            y, predicted = (np.char.lower(np.asarray(each, str)) for each in (y, predicted))
-        return accuracy_score(y, predicted, sample_weight=weights)
+        check_consistent_length(y, predicted, weights)
+        # As elsewhere, True is the class "True" that was read from a file, and 1 is "1".
+        classes = self.classes_.tolist()
+        codes = [match(np.asarray(each).ravel(), "y", classes, ()) for each in (y, predicted)]
+        if (codes[0] < 0).all():
+            return accuracy_score(y, predicted, sample_weight=weights)  # It names a wrong type.
+        return float(np.average(codes[0] == codes[1], weights=weights))
 
     def _decision(self, table: Table) -> dict[str, Any]:
         """The arguments with which the final fit attaches `decision_weights`."""
-        wanted, classes = self.decision_weights, table.schema.classes
-        if wanted is None:
-            return {}
+        wanted = self.decision_weights
         if isinstance(wanted, str) and wanted == "balanced":
             return {"metric": BALANCED_ERROR}
-        if not isinstance(wanted, Mapping) or not all(
-            isinstance(each, Real) and 0 < float(each) < np.inf for each in wanted.values()
-        ):
+        return {} if wanted is None else {"rule": _decision_rule(wanted, table.schema.classes)}
+
+    def _fitted(self) -> Ensemble:
+        """The ensemble, with the rule of any `decision_weights` that were set since the fit."""
+        ensemble, wanted = super()._fitted(), self.decision_weights
+        if isinstance(wanted, str | Mapping | None) and wanted == self._weights_in_use:
+            return ensemble
+        metric = ERROR if ensemble.metric.balanced else ensemble.metric
+        if not isinstance(wanted, str) or wanted != "balanced":
+            rule = _decision_rule({} if wanted is None else wanted, ensemble.schema.classes)
+        elif ensemble.class_totals:
+            metric = BALANCED_ERROR
+            rule = np.asarray(metric.decision_rule(np.array(ensemble.class_totals)))
+        else:
             raise InputError(
-                f"decision_weights must be 'balanced' or map classes to numbers above 0, "
-                f"not {wanted!r}."
+                "This model does not know its classes' frequencies, so it cannot be balanced. "
+                "Give decision_weights as a dict."
             )
-        # A class may be absent from a fold, but then the others must all have their weights.
-        if (unknown := wanted.keys() - classes) and classes - wanted.keys():
-            raise InputError(
-                f"decision_weights names {quoted(unknown)}, but the classes are {quoted(classes)}."
-            )
-        return {"rule": np.array([float(wanted.get(label, 1)) for label in classes])}
+        rule = rule * np.isin(np.arange(len(rule)), self._class_order)
+        self.ensemble_ = replace(ensemble, class_weights=rule, scoring=metric.scoring)
+        self._weights_in_use = copy(wanted)
+        return self.ensemble_
 
     def _adopt(self, ensemble: Ensemble) -> Self:
         super()._adopt(ensemble)
@@ -184,7 +199,7 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
         order = schema.sorted_classes
         self._class_order = order if rule is None else order[rule[order] > 0]
         self.classes_ = self._labels[self._class_order]
-        self.n_classes_ = len(self.classes_)
+        self.n_classes_, self._weights_in_use = len(self.classes_), copy(self.decision_weights)
         return self
 
     def _adopt_fit(self, ensemble: Ensemble, y: Any) -> Self:
@@ -232,6 +247,40 @@ class EnsembleRegressor(RegressorMixin, EnsembleEstimator):
         check_same_order("y", y, X)
         y, predicted, weights = self._without_blanks(y, self.predict(X), sample_weight)
         return r2_score(y, predicted, sample_weight=weights)
+
+
+def _printable(schema: Schema) -> Schema:
+    """The schema with no character in its names that could steer a terminal."""
+
+    def shown(labels: Any) -> Any:
+        return labels and tuple(map(escape_controls, labels))
+
+    columns = tuple(
+        replace(each, name=escape_controls(each.name), categories=shown(each.categories))
+        for each in schema.columns
+    )
+    names = {"classes": shown(schema.classes), "target": escape_controls(schema.target)}
+    return replace(schema, columns=columns, **names)
+
+
+def _decision_rule(wanted: Any, classes: tuple[Label, ...]) -> Floats:
+    if not isinstance(wanted, Mapping) or not all(
+        isinstance(each, Real) and 0 < float(each) < np.inf for each in wanted.values()
+    ):
+        raise InputError(
+            f"decision_weights must be 'balanced' or map classes to numbers above 0, "
+            f"not {wanted!r}."
+        )
+    # A class may be absent from a fold, but then the others must all have their weights.
+    if (unknown := wanted.keys() - classes) and classes - wanted.keys():
+        # cross_val_predict and VotingClassifier replace each label by its place in sorted order.
+        if not all(type(each) is int and 0 <= each < len(wanted) for each in classes):
+            raise InputError(
+                f"decision_weights names {quoted(unknown)}, but the classes are {quoted(classes)}. "
+                "If scikit-learn has numbered them, give a weight for every class."
+            )
+        wanted = dict(enumerate(wanted[label] for label in sorted(wanted, key=label_order)))
+    return np.array([float(wanted.get(label, 1)) for label in classes])
 
 
 def decision_weights_of(ensemble: Ensemble) -> str | dict[Label, float] | None:

@@ -40,7 +40,9 @@ def native_forest(forest: Any) -> Ensemble:
 
 def was_trained_on(forest: Any, table: Table) -> bool:
     """Whether a tree's own sample of these rows fills its leaves as its training sample did."""
-    tree, sample = forest.estimators_[0], forest.estimators_samples_[0]
+    if not (samples := getattr(forest, "estimators_samples_", None)):
+        return False
+    tree, sample = forest.estimators_[0], samples[0]
     if is_sparse(table) or sample.max() >= table.n_rows or tree.tree_.node_count < 9:
         return False
     columns = getattr(forest, "estimators_features_", [slice(None)])[0]
@@ -57,10 +59,9 @@ def was_trained_on(forest: Any, table: Table) -> bool:
 def _check(forest: Any) -> None:
     kind = type(forest).__name__
     if not isinstance(forest, RandomForestClassifier | ExtraTreesClassifier | BaggingClassifier):
-        hint = " Give its last step, and rows as that step gets them." * hasattr(forest, "steps")
         raise InputError(
             f"Cannot shrink a {kind}. Give a RandomForestClassifier, an ExtraTreesClassifier, a "
-            f"BaggingClassifier of trees, or one of bagwise's bags.{hint}"
+            f"BaggingClassifier of trees, or one of bagwise's bags, alone or in a Pipeline."
         )
     if not hasattr(forest, "estimators_"):
         raise InputError(f"This {kind} is not fitted yet. Call fit first.")
@@ -88,7 +89,9 @@ def _arrays(estimator: Any, columns: Indices, n_classes: int) -> list[Array]:
     weights[1 + 2 * np.arange(len(tests)) + (tree.missing_go_to_left[tests] > 0)] = 0
 
     proba = np.zeros((len(order), n_classes))
-    proba[:, estimator.classes_.astype(np.intp)] = tree.value[order, 0]
+    # A bag's tree numbers the classes that it saw. Other libraries' trees hold the labels there.
+    is_whole = tree.value.shape[2] == n_classes
+    proba[:, slice(None) if is_whole else estimator.classes_.astype(np.intp)] = tree.value[order, 0]
     is_impure = ~is_test & ((proba.max(axis=1) != 1) | (np.count_nonzero(proba, axis=1) > 1))
     links = np.where(is_impure, n_classes + is_impure.cumsum() - 1, proba.argmax(axis=1))
     links[is_test] = 1 + 2 * np.arange(len(tests))

@@ -32,9 +32,8 @@ class RoutingBag(EnsembleEstimator):
         of_member = get_routing_for_object(member)
         if own.fit.requests["sample_weight"] is not None:
             _refuse_weights(of_member)
-        for method in (own.fit, own.score):
-            for name in [name for name, alias in method.requests.items() if alias is None]:
-                method.add_request(param=name, alias=False)
+        for name in [name for name, alias in own.fit.requests.items() if alias is None]:
+            own.fit.add_request(param=name, alias=False)
         mapping = MethodMapping()
         for method in ("fit", "decision_function"):
             mapping.add(caller=method, callee=method)
@@ -80,7 +79,7 @@ class RoutingBag(EnsembleEstimator):
         if not (routed := self._routed(method, params)):
             return super()._declared_proba(X, method, {})
         # All rows at once, since the metadata may have a value for each.
-        rows, ensemble = self._rows(X), self.ensemble_
+        rows, ensemble = self._rows(X), self._fitted()
         assert isinstance(ensemble.members, ForeignMembers)
         total, weights = np.zeros((rows.n_rows, ensemble.schema.n_outputs)), ensemble.weights
         for index in range(len(ensemble)):

@@ -1,11 +1,13 @@
 """Any scikit-learn classifier, regressor or pipeline as a learner."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from sklearn import get_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
@@ -28,6 +30,34 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
 _TASKS = {None: BOTH_TASKS, "classifier": ("classification",), "regressor": ("regression",)}
+
+
+class Relabelled:
+    """A fitted estimator whose own classes stand for the label indices `classes_`.
+
+    If it is `unnamed`, it takes a frame's columns by position.
+    """
+
+    def __init__(self, estimator: Any, classes: Indices, unnamed: bool = False) -> None:
+        self.estimator, self.classes_, self.unnamed = estimator, classes, unnamed
+
+    def inputs(self, X: Any) -> Any:
+        return X.set_axis(range(X.shape[1]), axis=1) if self.unnamed else X
+
+    def predict(self, X: Any, **metadata: Any) -> Array:
+        found = np.ravel(self.estimator.predict(self.inputs(X), **metadata))
+        if not len(self.classes_):
+            return found
+        return self.classes_[pd.Index(self.estimator.classes_).get_indexer(pd.Index(found))]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("predict_proba", "decision_function"):
+            raise AttributeError(name)
+        method = getattr(self.estimator, name)
+        return lambda X, **metadata: method(self.inputs(X), **metadata)
+
+    def __repr__(self) -> str:
+        return repr(self.estimator)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,9 +171,9 @@ class ForeignLearner(Learner):
             if table.schema.classes and (y == y[0]).all():  # Many refuse a sample of one class.
                 estimators[member] = DummyClassifier().fit(X, y)
                 continue
-            estimator = self._clone(int(draws.seeds[member]), table.schema)
-            estimator.fit(X, y, **self._fit_arguments(table, rows))
-            estimators[member] = estimator
+            make = partial(self._clone, int(draws.seeds[member]), table.schema)
+            arguments = self._fit_arguments(table, rows)
+            estimators[member] = _fitted(make, X, y, arguments, table.schema.is_regression)
         return ForeignMembers(estimators, draws.columns, means, np.array(form))
 
     def _clone(self, seed: int, schema: Schema) -> Any:
@@ -179,6 +209,30 @@ class ForeignLearner(Learner):
             prefix = "" if get_config()["enable_metadata_routing"] else prefix
             arguments[f"{prefix}sample_weight"] = table.weights[rows]
         return arguments
+
+
+def _fitted(
+    make: Callable[[], Any], X: Any, y: Array, arguments: dict[str, Any], is_regression: bool
+) -> Any:
+    """Fit a new estimator. If it refuses, try the plainer forms that some libraries need.
+
+    XGBoost wants classes that are numbered without a gap, and it and LightGBM refuse some names.
+    """
+    estimator = make()
+    try:
+        estimator.fit(X, y, **arguments)
+    except Exception:
+        classes, y = (
+            (np.empty(0, np.intp), y) if is_regression else np.unique(y, return_inverse=True)
+        )
+        has_gap = bool((classes != np.arange(len(classes))).any())
+        for unnamed in [False] * has_gap + [True] * isinstance(X, pd.DataFrame):
+            with suppress(Exception):  # The first error is the one that the user can act on.
+                plain = Relabelled(make(), classes, unnamed)
+                plain.estimator.fit(plain.inputs(X), y, **arguments)
+                return plain
+        raise
+    return estimator
 
 
 def of_rows(fit_params: Mapping[str, Any], rows: Indices, n_rows: int) -> dict[str, Any]:

@@ -66,6 +66,9 @@ def read_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
         possible = len(costs) == schema.n_classes and all(0 < c < math.inf for c in costs)
         require(possible, "'costs' are impossible")
         require(scoring.positive in (None, *range(schema.n_classes)), "'positive' is no class")
+    totals = rest.get("class_totals") or (1.0,) * schema.n_classes
+    possible = len(totals) == schema.n_classes and all(0 <= n < math.inf for n in totals)
+    require(possible, "'class_totals' are impossible")
     return {"schema": schema, "recipe": recipe, **rest}
 
 

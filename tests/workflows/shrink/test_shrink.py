@@ -121,7 +121,7 @@ def test_the_command_shrinks_a_file_and_keeps_its_rule(run_cli, tmp_path, monkey
     [
         (RandomForestClassifier(), {}, "not fitted"),
         (GradientBoostingClassifier(), {}, "Cannot shrink a GradientBoosting"),
-        (make_pipeline(RandomForestClassifier()), {}, "last step"),
+        (make_pipeline(RandomForestClassifier()), {}, "not fitted"),
         (BaggingClassifier(GaussianNB(), 2).fit(X[TRAIN], y[TRAIN]), {}, "GaussianNB, not trees"),
         (None, {"within": 0.01, "max_flash": "8kB"}, "not both"),
         (None, {"within": -1}, "within"),

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,9 +32,6 @@ from bagwise.validation.guess import Guess
 from bagwise.validation.predictions import member_predictions
 from bagwise.validation.resampling import Holdout
 from bagwise.workflows.shrink.distil import distil
-
-if TYPE_CHECKING:
-    from bagwise.estimators.base import EnsembleEstimator
 
 _MOST_PROBABILITIES = 30_000_000  # With more, a sample of the rows gives the curve.
 _FEW_ROWS = 200
@@ -78,13 +75,15 @@ class Shrunk(Result):
     ensemble: Ensemble = field(repr=False, compare=False)
     title: str = field(default="", repr=False, compare=False)
     output: PathLike | None = field(default=None, repr=False)
+    pipeline: Any = field(default=None, repr=False, compare=False)
 
     @cached_property
-    def model(self) -> "EnsembleEstimator":
-        """The smaller model, as a fitted classifier."""
+    def model(self) -> Any:
+        """The smaller model, as a fitted estimator, at the end of its Pipeline if it had one."""
+        from bagwise.estimators.pipelines import with_last_step
         from bagwise.estimators.wrap import as_estimator
 
-        return as_estimator(self.ensemble)
+        return with_last_step(self.pipeline, as_estimator(self.ensemble))
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(map(vars, self.curve)).set_index("members")

@@ -1,0 +1,102 @@
+"""A user's fitted scikit-learn Pipeline: taken apart at its last step, or wrapped whole."""
+
+import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from bagwise.analysis.metrics import default_metric
+from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.schemes import single_recipe
+from bagwise.errors import InputError
+from bagwise.estimators.base import EnsembleEstimator
+from bagwise.learners.foreign import ForeignLearner, ForeignMembers, Relabelled
+from bagwise.learners.foreign_input import InputForm
+from bagwise.table.convert import as_rows
+from bagwise.table.schema import Column, Schema
+from bagwise.table.table import Table
+
+_ROWS_CHECKED = 2_000
+
+
+def last_step(model: Any) -> Any:
+    return last_step(model.steps[-1][1]) if isinstance(model, Pipeline) else model
+
+
+def rows_of_last_step(model: Any, X: Any) -> Any:
+    """X as the last step gets it. imbalanced-learn's samplers act only in training."""
+    if not isinstance(model, Pipeline):
+        return X
+    for _, step in model.steps[:-1]:
+        if hasattr(step, "transform") and not hasattr(step, "fit_resample"):
+            X = step.transform(X)
+    return rows_of_last_step(model.steps[-1][1], X)
+
+
+def with_last_step(model: Any, estimator: Any) -> Any:
+    """A pipeline with a copy of the earlier steps, or the estimator alone if there are none."""
+    if not isinstance(model, Pipeline):
+        return estimator
+    pipeline, (name, last) = copy.copy(model), model.steps[-1]
+    pipeline.steps = [*copy.deepcopy(model.steps[:-1]), (name, with_last_step(last, estimator))]
+    return pipeline
+
+
+def as_one_member(model: Any, X: Any) -> Ensemble:
+    """Any fitted estimator as an ensemble on the caller's own columns, which are those of X."""
+    learner, last = ForeignLearner(estimator=model), last_step(model)
+    try:
+        check_is_fitted(last)
+    except NotFittedError:
+        raise InputError(
+            f"This {type(model).__name__} is not fitted yet. Call fit first."
+        ) from None
+    X = as_rows(X)
+    names = getattr(model, "feature_names_in_", None)
+    numbered = (f"x{i}" for i in range(getattr(model, "n_features_in_", X.shape[1])))
+    columns = tuple(Column(str(name)) for name in (numbered if names is None else names))
+    # Our own estimator keeps its order of classes for ties, its decision rule and its metric.
+    own = last._fitted() if isinstance(last, EnsembleEstimator) else None
+    labels = np.asarray(last.classes_).tolist() if is_classifier(last) else []
+    classes = own.schema.classes if own else tuple(labels)
+    schema = Schema(columns, classes, own.schema.target if own else "y", names is not None)
+    rank_of = {classes[code]: rank for rank, code in enumerate(schema.sorted_classes)}
+    estimators = np.empty(1, dtype=object)
+    estimators[0] = Relabelled(model, np.array([rank_of[each] for each in labels], dtype=np.intp))
+    every = np.arange(len(columns), dtype=np.int32)[None]
+    members = ForeignMembers(estimators, every, np.zeros(every.shape), np.array(InputForm.SOURCE))
+    scoring = own.scoring if own else default_metric(schema.task).scoring
+    whole = Ensemble(schema, single_recipe(learner), members, scoring=scoring)
+    return replace(whole, class_weights=own.class_weights) if own else whole
+
+
+def check_agreement(model: Any, ensemble: Ensemble, table: Table) -> None:
+    """Refuse an ensemble that does not predict as the fitted estimator that it was made from."""
+    schema, some = table.schema, table.take(slice(None, None, 1 + table.n_rows // _ROWS_CHECKED))
+    if len(some.values):
+        if not model.__sklearn_tags__().input_tags.allow_nan:
+            some = some.take(np.flatnonzero(~np.isnan(some.values).any(axis=0)))
+        X = pd.DataFrame(some.values.T, columns=schema.names) if schema.named else some.values.T
+    else:
+        X = some.source
+    if not some.n_rows:
+        raise InputError(f"Every row has a blank, which this {type(model).__name__} does not take.")
+    theirs, ours = np.ravel(model.predict(X)), ensemble.proba(some)
+    if schema.is_regression:
+        agrees = np.isclose(ours[:, 0], theirs, rtol=1e-4, atol=1e-4 * abs(theirs).max())
+    else:  # Rounding may break a tie either way.
+        scores = ours * (1 if ensemble.class_weights is None else ensemble.class_weights)
+        codes = pd.Index(schema.classes).get_indexer(pd.Index(theirs))
+        own = scores[np.arange(len(codes)), codes]
+        agrees = (codes >= 0) & (own >= scores.max(axis=1) * (1 - 1e-6))
+    if not agrees.all():
+        raise InputError(
+            f"bagwise cannot reproduce this {type(model).__name__}: its own predict differs "
+            f"for {np.count_nonzero(~agrees):,} of {len(agrees):,} rows."
+        )
