@@ -9,6 +9,8 @@ from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.learners.registry import native_learner
 from bagwise.learners.resolve import as_learner
 from bagwise.table.encode import make_table
+from bagwise.table.schema import Column, Schema
+from bagwise.table.table import Table
 
 
 def mixed_frame(rows=120, *, seed=0, blank=0.1, classes=3):
@@ -31,6 +33,19 @@ def mixed_frame(rows=120, *, seed=0, blank=0.1, classes=3):
 
 def mixed_table(rows=120, **options):
     return make_table(*mixed_frame(rows, **options))
+
+
+def towns_table(rows=600, towns=40, *, seed=0, blank=0.1, classes=3):
+    """The class depends on a column of many categories. With no classes, the target is numeric."""
+    rng, effects = np.random.default_rng(seed), np.random.default_rng(0).normal(0, 2, towns)
+    values = np.array([rng.integers(n, size=rows) for n in (towns, 5, 2, 12, 10**6)], dtype=float)
+    y = effects[values[0].astype(int)] + values[1] % 2 + values[4] / 1e6 + rng.normal(0, 0.5, rows)
+    if classes:
+        y = np.digitize(y, np.quantile(y, np.arange(1, classes) / classes)).astype(np.int32)
+    arities = {"town": towns, "kind": 5, "owner": 2}
+    columns = [Column(name, tuple(range(arity))) for name, arity in arities.items()]
+    schema = Schema((*columns, Column("rooms"), Column("area")), tuple(range(classes)))
+    return Table(schema, np.where(rng.random(values.shape) < blank, np.nan, values), y)
 
 
 def quick_learner(name):

@@ -17,7 +17,7 @@ from bagwise.export.exporting import export_ensemble
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
 from tests.export.ensembles import HOSTILE, STRICT, awkward_rows, fit, hostile_model, mixed_model
-from tests.tables import mixed_table
+from tests.tables import mixed_table, towns_table
 
 
 @pytest.fixture
@@ -50,14 +50,21 @@ def test_categories_that_a_node_never_saw_follow_the_tree(path):
     rng = np.random.default_rng(0)
     X = pd.DataFrame({name: pd.Categorical(rng.integers(400, size=2000)) for name in "ab"})
     table = make_table(X, X.a.astype(int) % 3)
-    assert_close(fit("tree", table.take(slice(300))), path, table)
+    assert_close(fit("random-tree", table.take(slice(300))), path, table)
+
+
+@pytest.mark.parametrize("towns", [40, 700])
+def test_subsets_of_categories_are_kept(towns, path):
+    model = fit("tree", towns_table(4 * towns, towns))
+    assert " in {" in model.members.describe(0, model.schema)
+    assert_close(model, path, towns_table(1000, towns, seed=1), 0.01)
 
 
 def test_a_blank_is_shared_among_hundreds_of_categories(path):
     X = pd.DataFrame({"a": pd.Categorical(np.arange(1200) % 600)})
     table = make_table(X, X.a.astype(int) < 200)
     blank = Table(table.schema, np.array([[np.nan]]))
-    assert_close(fit("tree", table, 1, scheme="subspace"), path, blank, 0.02)
+    assert_close(fit("random-tree", table, 1, scheme="subspace"), path, blank, 0.02)
 
 
 @pytest.mark.parametrize("learner", ["tree", "c45"])

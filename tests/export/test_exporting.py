@@ -26,7 +26,7 @@ from bagwise.readers.read import read_table
 from bagwise.table.encode import make_table
 from bagwise.table.table import Table
 from tests.export.ensembles import HOSTILE, STRICT, awkward_rows, fit, hostile_model, mixed_model
-from tests.tables import mixed_table
+from tests.tables import mixed_table, towns_table
 
 TREES = [name for name, form in EXPORTABLE.items() if form == "trees"]
 
@@ -84,12 +84,19 @@ def test_values_on_and_beside_every_cut_take_the_right_side(path):
     assert_exact(model, path, rows)
 
 
-@pytest.mark.parametrize("learner", ["tree", "stump"])
+@pytest.mark.parametrize("learner", ["tree", "random-tree", "stump"])
 def test_categories_that_a_node_never_saw_follow_the_tree(learner, path):
     rng = np.random.default_rng(0)
     X = pd.DataFrame({name: pd.Categorical(rng.integers(400, size=2000)) for name in "ab"})
     table = make_table(X.mask(rng.random(X.shape) < 0.1), X.a.astype(int) % 3)
     assert_exact(fit(learner, table.take(slice(300))), path, table)
+
+
+def test_subsets_of_categories_are_saved_and_exported(path):
+    write_model(fit("forest-tree", towns_table(1200, 100)), path.with_suffix(".bagwise"))
+    model = read_model(path.with_suffix(".bagwise"))
+    assert " in {" in model.members.describe(0, model.schema)
+    assert_exact(model, path, towns_table(500, 100, seed=1))
 
 
 def test_a_tree_without_a_test_exports(path):

@@ -12,6 +12,7 @@ from bagwise.learners.common.float32 import as_singles
 from bagwise.table.encode import make_table
 from benchmarks.flash.chip import emulate, emulate_uno, link
 from tests.export.ensembles import awkward_rows, fit, mixed_model
+from tests.tables import towns_table
 
 pytestmark = pytest.mark.skipif(
     not shutil.which("arm-none-eabi-gcc"), reason="needs gcc-arm-none-eabi, which .ci/run installs"
@@ -45,6 +46,10 @@ def test_a_small_model_links_within_its_prediction(learner, tmp_path):
 )
 def test_other_shapes_link_within_their_predictions(learner, shape, members, tmp_path):
     assert_foreseen(fit(learner, noise_table(*shape), members), tmp_path / "m.c")
+
+
+def test_trees_with_subsets_link_within_their_prediction(tmp_path):
+    assert_foreseen(fit("tree", towns_table(40, 9), 1), tmp_path / "m.c")
 
 
 def test_the_compact_file_is_a_third_of_the_exact_one(tmp_path):

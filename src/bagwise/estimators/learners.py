@@ -342,6 +342,12 @@ class RandomTree(SingleClassifier):
         Pick at random among this many best splits (Dietterich 2000).
     skip_constant : bool, default=False
         Count only the drawn columns that vary in the node, as `scheme="forest"` does.
+    binary_splits : bool, default=False
+        Split a nominal column into two groups of categories, as CART does, and not into a branch
+        for each. The learners "tree" and "forest-tree" do.
+    blank_pieces : int, default=1
+        In a bag on over 1,000 rows, into how many pieces a row with blanks is cut, at most 16.
+        More take longer, and mostly err less. The learners "tree" and "forest-tree" take 2.
 
     Examples
     --------
@@ -355,6 +361,8 @@ class RandomTree(SingleClassifier):
     max_features: int | float | str | None = "log2"
     max_depth: int | None = None
     random_ties: bool = False
+    binary_splits: bool = False
+    blank_pieces: int = 1
     n_best_splits: int = 1
     skip_constant: bool = False
 

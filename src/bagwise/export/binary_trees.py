@@ -164,7 +164,8 @@ class _Builder:
         at = min(max(bisect_left(middles, ends[-1] / 2), 1), len(cuts))
         left = self._add_ranges(column, cuts[: at - 1], branches[:at])
         right = self._add_ranges(column, cuts[at:], branches[at:])
-        return self._add_test(column, cuts[at - 1], left, right)
+        test = self._add_test(column, cuts[at - 1], left, right)
+        return test._replace(share=float(left.share + right.share > 0))
 
     def _add_test(self, column: int, cut: float, left: _Branch, right: _Branch) -> _Branch:
         self.tests.append((column, cut, left.node, right.node, left.share, right.share))
@@ -179,6 +180,8 @@ def _code_ranges(codes: tuple[int, ...], own: list[_Branch]) -> tuple[list[int],
         if code > (cuts[-1] + 1 if cuts else 0):
             cuts.append(code - 1)
             branches.append(own[-1]._replace(share=0.0))
+        elif branches and branches[-1] == branch._replace(share=0.0):  # Neighbours in a subset.
+            del cuts[-1], branches[-1]
         cuts.append(code)
         branches.append(branch)
     return cuts, [*branches, own[-1]]

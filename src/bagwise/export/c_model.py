@@ -80,7 +80,7 @@ def c_model(ensemble: Ensemble, compact: bool) -> CModel:
         if x
     }
     switches: dict[str, Any] = {"compact": compact, "libm": not compact, "offsets": shown}
-    switches |= {"uses_exp": True, "checks_codes": True, "refined": False}
+    switches |= {"uses_exp": True, "checks_codes": True, "refined": False, "subsets": False}
     return model._replace(fields=fields, switches=switches | model.switches)
 
 
@@ -105,20 +105,22 @@ def _bag_fields(ensemble: Ensemble, unit: int = 1) -> dict[str, Any]:
 
 def _trees(ensemble: Any, offsets: Floats, compact: bool) -> CModel:
     members = shifted_trees(ensemble.members, ensemble.schema, offsets)
-    fields, _, waiting = packed_trees.pack_trees(members, ensemble.schema)
+    fields, _, waiting, has_subsets = packed_trees.pack_trees(members, ensemble.schema)
     switches = {
         "uses_exp": False,
+        "subsets": has_subsets,
         "share_bits": packed_trees.SHARE_BITS,
         "part_bits": packed_trees.PART_BITS,
         "whole_leaf": packed_trees.WHOLE_LEAF,
     }
     fields |= _bag_fields(ensemble, packed_trees.WHOLE_LEAF)
     n_numbers = 2 * ensemble.schema.n_classes + waiting
-    return CModel("packed", "trees", fields, n_numbers, 1 + 2 * waiting, switches)
+    code = "trees, subsets" if has_subsets else "trees"
+    return CModel("packed", code, fields, n_numbers, 1 + 2 * waiting, switches)
 
 
 def _refined(ensemble: Any, offsets: Floats, compact: bool) -> CModel:
-    fields, has_categories, _ = packed_trees.pack_refined(ensemble.members, ensemble.schema)
+    fields, has_categories, *_ = packed_trees.pack_refined(ensemble.members, ensemble.schema)
     switches = {"refined": True, "value_bits": VALUE_BITS, "checks_codes": has_categories}
     code = "refined, categories" if has_categories else "refined"
     return CModel("refined", code, fields, ensemble.schema.n_classes, 0, switches)

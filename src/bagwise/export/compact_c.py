@@ -34,6 +34,7 @@ class LinkedSize(NamedTuple):
 # spare, for other versions. tests/export/test_flash.py checks them by linking.
 _CODE = {
     "trees": LinkedSize(990, 128),
+    "trees, subsets": LinkedSize(1020, 136),
     "refined": LinkedSize(CODE_BYTES[False], 96),
     "refined, categories": LinkedSize(CODE_BYTES[True], 104),
     "softmax": LinkedSize(880, 116),

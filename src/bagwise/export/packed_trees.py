@@ -2,14 +2,18 @@
 
 A split on several categories becomes a chain of tests, each of which sends one category left. The
 stump's own branch for missing values becomes a test that sends every known value one way.
+
+If any split is by a subset, every nominal key is instead the place of a bitmap, counted from the
+leaves' first part. A bitmap is the column's number of categories, then 1 for each that goes right.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bagwise.arrays import Array, Floats
+from bagwise.errors import InputError
 from bagwise.learners.common.float32 import LARGEST_SINGLE, as_singles, single_thresholds
 from bagwise.learners.refined.layout import (
     VALUE_BITS,
@@ -19,12 +23,14 @@ from bagwise.learners.refined.layout import (
 )
 from bagwise.learners.refined.members import RefinedMembers, RefinedNode
 from bagwise.learners.tree.nodes import TreeMembers
+from bagwise.learners.tree.predict import JOINED
 from bagwise.learners.tree.view import Leaf, Split
 from bagwise.table.schema import Schema
 
 SHARE_BITS = 8
 PART_BITS = 12
 WHOLE_LEAF = 2520  # Its many divisors keep small leaves' fractions exact, and with them the ties.
+_MOST_PLACES = 2**24  # A key passes through float32.
 
 
 class _Tree(NamedTuple):
@@ -42,24 +48,58 @@ class Packed(NamedTuple):
     fields: dict[str, Any]  # of the C struct
     has_categories: bool
     waiting: int
+    has_subsets: bool
+
+
+class _Between:
+    """The fields between the conditions and the trees: the leaves' parts, then the bitmaps."""
+
+    def __init__(self, parts: tuple[Array, int], arity_bits: int = 0) -> None:
+        self.fields, self.n_bits, self.arity_bits = [parts], len(parts[0]) * parts[1], arity_bits
+        self.places: dict[tuple[int, tuple[int, ...]], int] = {}
+
+    def add_bitmap(self, arity: int, codes: tuple[int, ...]) -> int:
+        if (arity, codes) not in self.places:
+            if self.n_bits >= _MOST_PLACES:
+                raise InputError(
+                    "The model's subsets of categories take over 2 MB, which is past the limit of "
+                    "compact C. Fit fewer members, or export it as exact C."
+                )
+            goes_right = ~np.isin(np.arange(arity), codes)
+            self.fields += [(np.array([arity]), self.arity_bits), (goes_right, 1)]
+            self.places[arity, codes] = self.n_bits
+            self.n_bits += self.arity_bits + arity
+        return self.places[arity, codes]
+
+
+def _only_code(arity: int, codes: tuple[int, ...]) -> int:
+    return codes[0]
 
 
 def pack_trees(members: TreeMembers, schema: Schema) -> Packed:
     numbers: dict[tuple[float, ...], int] = {}
-    trees = [_binary(members.nodes(i, schema), numbers, schema) for i in range(len(members))]
+    nodes = [members.nodes(i, schema) for i in range(len(members))]
+    for leaf in (each for tree in nodes for each in reversed(tree) if isinstance(each, Leaf)):
+        numbers.setdefault(leaf.distribution, len(numbers))
     lists, number_of = np.unique(leaf_parts(np.array(list(numbers))), axis=0, return_inverse=True)
     owners, classes = lists.nonzero()
     starts = owners.searchsorted(np.arange(len(lists)))[number_of.ravel()]
     class_bits = (schema.n_classes - 1).bit_length()
     parts = classes << PART_BITS | lists[owners, classes], class_bits + PART_BITS
-    packed, first_part = _pack(trees, schema, parts, starts, int(starts.max()).bit_length(), False)
+    between = _Between(parts, int(schema.arities.max()).bit_length())
+    key_of = between.add_bitmap if (members.links.values == JOINED).any() else _only_code
+    trees = [_binary(each, numbers, schema, key_of) for each in nodes]
+    leaf_width = int(starts.max()).bit_length()
+    packed, first_part = _pack(trees, schema, between, starts, leaf_width, False)
     packed.fields.update(first_part=np.uint32(first_part), entry_bits=np.uint8(parts[1]))
     return packed
 
 
 def pack_refined(members: RefinedMembers, schema: Schema) -> Packed:
     trees, width = list(map(_scoring_tree, members.trees(0))), leaf_bits(schema.n_classes)
-    packed, _ = _pack(trees, schema, (np.zeros(0, int), 0), np.arange(2**width), width, True)
+    packed, _ = _pack(
+        trees, schema, _Between((np.zeros(0, int), 0)), np.arange(2**width), width, True
+    )
     packed.fields.update(bias=members.bias[0], step=members.steps[0])
     return packed
 
@@ -78,22 +118,31 @@ def _test(column: int, key: float, payload: int, left: _Tree, right: _Tree) -> _
 
 
 def _binary(
-    nodes: list[Leaf | Split], leaves: dict[tuple[float, ...], int], schema: Schema
+    nodes: list[Leaf | Split],
+    leaves: dict[tuple[float, ...], int],
+    schema: Schema,
+    key_of: Callable[[int, tuple[int, ...]], int],
 ) -> _Tree:
     built: dict[int, _Tree] = {}
     whole = 2**SHARE_BITS - 1
     for index, node in reversed(list(enumerate(nodes))):
         if isinstance(node, Leaf):
-            built[index] = _Tree(leaves.setdefault(node.distribution, len(leaves)))
+            built[index] = _Tree(leaves[node.distribution])
             continue
-        keys = node.categories if node.threshold is None else (node.threshold,)
+        arity = int(schema.arities[node.column])
+        groups = [node.categories] if node.is_subset else [(code,) for code in node.categories]
+        keys = (
+            [key_of(arity, each) for each in groups] if node.threshold is None else [node.threshold]
+        )
         shares = node.shares or (0.0,) * len(node.children)
         tree, rest = built[node.children[-1]], shares[-1]
-        for key, child, share in reversed(list(zip(keys, node.children, shares, strict=False))):
+        for key, child, share in zip(
+            keys[::-1], node.children[-2::-1], shares[-2::-1], strict=False
+        ):
             rest += share
             tree = _test(node.column, key, round(whole * share / (rest or 1)), built[child], tree)
         if node.missing is not None and node.threshold is None:
-            tree = _test(node.column, schema.arities[node.column], whole, built[node.missing], tree)
+            tree = _test(node.column, key_of(arity, (arity,)), whole, built[node.missing], tree)
         elif node.missing is not None:
             tree = _test(node.column, LARGEST_SINGLE, 0, tree, built[node.missing])
         built[index] = tree
@@ -123,7 +172,7 @@ def _preorder(trees: list[_Tree]) -> Floats:
 def _pack(
     trees: list[_Tree],
     schema: Schema,
-    between: tuple[Array, int],
+    between: _Between,
     leaf_values: Array,
     leaf_width: int,
     is_refined: bool,
@@ -143,7 +192,12 @@ def _pack(
     keys = patterns.astype(np.uint32).view(np.float32)
     widths = field_widths(tested, keys, nominal > 0, schema.arities, sizes)
     thresholds = (patterns % 2**31 - widths.base) >> widths.shift << 1 | patterns >> 31
-    codes = np.where(nominal, keys, 0).astype(np.int64) | schema.arities[tested] << widths.code
+    codes = np.where(nominal, keys, 0).astype(np.int64)
+    if between.places:
+        key_bits = max(int(thresholds[nominal == 0].max(initial=0)), int(codes.max())).bit_length()
+        widths = widths._replace(key=key_bits, code=between.arity_bits)
+    else:
+        codes |= schema.arities[tested] << widths.code
     conditions = (
         np.column_stack([blank_right, tested, np.where(nominal, codes, thresholds)]),
         np.array([is_refined, widths.column, widths.key]),
@@ -163,7 +217,7 @@ def _pack(
     values, bits = (np.column_stack(each) for each in zip(*node_fields, strict=True))
     head = widths.column + is_refined
     after_conditions = len(tested) * (head + widths.key)
-    first_tree = after_conditions + len(between[0]) * between[1]
+    first_tree = after_conditions + between.n_bits
     masked = {"head": head, "key": widths.key, "index": widths.condition}
     masked |= {"size": widths.n_tests, "leaf": leaf_width}
     fields = {
@@ -171,7 +225,7 @@ def _pack(
         **{f"{name}_bits": np.uint8(width) for name, width in masked.items() if name != "key"},
         "first_tree": np.uint32(first_tree),
         "end": np.uint32(first_tree + bits.sum()),
-        "bits": _words([conditions, between, (values, bits)]),
+        "bits": _words([conditions, *between.fields, (values, bits)]),
         "base": np.uint32(widths.base),
         "n_numeric": np.uint32(np.count_nonzero(nominal == 0)),
         "condition_bits": np.uint8(conditions[1].sum()),
@@ -179,7 +233,7 @@ def _pack(
         "code_bits": np.uint8(widths.code),
     }
     waiting = max((tree.waiting for tree in trees), default=0)
-    return Packed(fields, bool(nominal.any()), waiting), after_conditions
+    return Packed(fields, bool(nominal.any()), waiting, bool(between.places)), after_conditions
 
 
 def _words(fields: Iterable[tuple[Array, Array | int]]) -> Array:

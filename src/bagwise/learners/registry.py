@@ -14,8 +14,11 @@ class Entry(NamedTuple):
     path: str  # module:Class, in this package
     alias: str = ""  # WEKA's name, for the twelve learners of Liang et al.
     settings: Mapping[str, Any] = {}
+    defaults: Mapping[str, Any] = {}  # Further settings. It keeps its name if they are changed.
 
 
+_TREE = "random_tree:RandomTreeLearner"
+_BEYOND_WEKA = {"binary_splits": True, "blank_pieces": 2}
 REGISTRY = {
     "naive-bayes": Entry("naive_bayes:NaiveBayesLearner", "NaiveBayes"),
     "knn": Entry("knn:KnnLearner", "IBk"),
@@ -28,23 +31,16 @@ REGISTRY = {
     "c45": Entry("c45:C45Learner", "J48"),
     "part": Entry("part:PartLearner", "PART"),
     "reptree": Entry("rep_tree:RepTreeLearner", "REPTree"),
-    "random-tree": Entry("random_tree:RandomTreeLearner", "RandomTree"),
-    "tree": Entry("random_tree:RandomTreeLearner", "", {"max_features": None, "random_ties": True}),
+    "random-tree": Entry(_TREE, "RandomTree"),
+    "tree": Entry(_TREE, "", {"max_features": None, "random_ties": True}, _BEYOND_WEKA),
     "logistic": Entry("logistic:LogisticLearner"),
     "refined-forest": Entry("refined_forest:RefinedForestLearner"),
 }
 NUMERIC_ONLY = {"linear": Entry("linear:LinearLearner")}
 # A variant is only a name for a registered learner with some settings, and is saved as that.
 FOREST_TREE = "forest-tree"
-_NAMED = (
-    REGISTRY
-    | NUMERIC_ONLY
-    | {
-        FOREST_TREE: Entry(
-            REGISTRY["tree"].path, "", {"max_features": "sqrt", "skip_constant": True}
-        )
-    }
-)
+_FOREST_SETTINGS = {"max_features": "sqrt", "skip_constant": True}
+_NAMED = REGISTRY | NUMERIC_ONLY | {FOREST_TREE: Entry(_TREE, "", _FOREST_SETTINGS, _BEYOND_WEKA)}
 TWELVE = tuple(name for name, entry in REGISTRY.items() if entry.alias)
 
 
@@ -69,7 +65,8 @@ def native_learner(name: str, /, **settings: Any) -> "Learner":
         known = [each for each, field in kind.__dataclass_fields__.items() if field.kw_only is True]
         hint = suggestion(setting, known) if known else "It has none."
         raise InputError(f"The learner {name!r} has no setting {setting!r}. {hint}")
-    return kind(**{**_NAMED[canonical_name(name)].settings, **settings})
+    entry = _NAMED[canonical_name(name)]
+    return kind(**{**entry.settings, **entry.defaults, **settings})
 
 
 def registered_name(learner: "Learner") -> str | None:

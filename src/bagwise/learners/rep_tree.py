@@ -31,5 +31,6 @@ class RepTreeLearner(GrowingLearner):
         depth_limit(self.max_depth)
 
     def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning]:
-        pruning = Pruning(HOLD_OUT, depth_limit(self.max_depth), n_folds=int(self.n_folds))
-        return self._rules(GAIN, schema, n_columns, self.min_leaf_weight), pruning
+        rules = self._rules(GAIN, schema, n_columns, self.min_leaf_weight)
+        pruning = Pruning(HOLD_OUT, n_folds=int(self.n_folds))
+        return rules._replace(max_depth=depth_limit(self.max_depth)), pruning

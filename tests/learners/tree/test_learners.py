@@ -139,6 +139,8 @@ def test_stricter_settings_give_smaller_trees(name, smaller):
         ("tree", "n_best_splits", [0, 2.5, 10**9]),
         ("tree", "max_depth", [0, 1.5, "deep"]),
         ("tree", "random_ties", ["yes", None]),
+        ("tree", "binary_splits", ["yes"]),
+        ("tree", "blank_pieces", [0, 1.5, 17]),
         ("stump", "skip_constant", ["yes"]),
         ("c45", "confidence", [0, 0.6, "low", np.nan]),
         ("c45", "prune", ["no"]),
@@ -210,7 +212,9 @@ def test_extreme_row_weights_give_valid_trees(name, scale):
 
 
 def for_dense_tables(kernel):
-    return sum("Sparse(" not in str(each) for each in kernel.signatures)
+    """Count the signatures for classes. A table with numeric targets ends in their array."""
+    others = "Sparse(", "none, array(float64, 1d, C))"
+    return sum(not any(part in str(each) for part in others) for each in kernel.signatures)
 
 
 def test_each_kernel_is_compiled_for_one_signature():
@@ -225,5 +229,9 @@ def test_each_kernel_is_compiled_for_one_signature():
         for name, value in vars(sys.modules[module]).items()
         if hasattr(value, "py_func")
     }
-    assert signatures.pop("_from_histogram") <= 2  # It reads ranks from one of two places.
+    assert signatures.pop("_from_histogram") <= 4  # Ranks from two places, two kinds of target.
+    for name in "label_targets", "scan_targets":
+        assert signatures.pop(name) <= 2
+    for name in "_grow", "start_tree", "traverse":  # With pruning and without.
+        assert signatures.pop(name) <= 2
     assert max(signatures.values()) == 1, signatures

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 
 from bagwise.learners.members import Ragged
 from bagwise.learners.tree.nodes import ANY, NODE_TYPES, TreeMembers
+from bagwise.learners.tree.predict import JOINED
 from bagwise.learners.tree.view import Leaf
 from bagwise.table.encode import make_table
 from tests.tables import fit_bag, fit_single, mixed_table
@@ -71,6 +72,17 @@ def test_a_tree_reads_as_indented_conditions():
     ]
 
 
+SUBSET = {"links": [1, 0, 3, JOINED, 3, 2], "weights": [9, 4, 5, 0, 3, 2]}
+
+
+def test_a_subset_reads_as_one_condition():
+    hand_made(**SUBSET).check(SCHEMA)
+    assert hand_made(**SUBSET).describe(0, SCHEMA).splitlines()[2:] == [
+        "|   colour in {red, blue}: c1 (50%, weight 3)",
+        "|   colour is anything else: c1 (100%, weight 2)",
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "first_line", "at_the_midpoint"),
     [("c45", "x <= 2: a", "b"), ("stump", "x <= 3: a", "a"), ("tree", "x < 3: a", "b")],
@@ -98,6 +110,10 @@ def test_a_date_threshold_reads_as_a_date():
         {"links": [3, 0, 3, 1, 3, 2]},
         {"links": [1, 0, 3, 1, 4, 2]},
         {"links": [1, 2**32 - 1, 3, 1, 3, 2]},
+        SUBSET | {"weights": [9, 4, 5, 1, 3, 2]},
+        SUBSET | {"keys": [0, 0.1, ANY, 0, ANY, np.nan]},
+        SUBSET | {"links": [1, 0, 3, 1, JOINED, 2], "weights": [9, 4, 5, 3, 0, 2]},
+        {"widths": [0], "columns": [0], "links": [JOINED], "keys": [0], "weights": [0]},
         {"widths": [2, 0, 2, 0, 0, 0]},
         {"columns": [0, 0, 5, 0, 0, 0]},
         {"columns": [0, 0, 0, 0, 0, 0]},

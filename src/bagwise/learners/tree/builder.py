@@ -17,7 +17,14 @@ from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.fractions import UNBOUNDED, apportion_pieces
 from bagwise.learners.tree.histogram import Node, Workspace, load_node
 from bagwise.learners.tree.nodes import ANY
-from bagwise.learners.tree.partition import group_rows, make_branches, move_to_front, set_shares
+from bagwise.learners.tree.partition import (
+    group_categories,
+    group_rows,
+    make_branches,
+    move_to_front,
+    set_shares,
+)
+from bagwise.learners.tree.predict import JOINED
 from bagwise.learners.tree.ranks import Ranked
 
 SEARCH, STAY_LEAF = -1, -2  # The templates of nodes that have no earlier node to copy.
@@ -27,6 +34,7 @@ _SMALLEST_SHARE = 1e-30  # A share of 0 could not be divided out again.
 _NODE = record(
     **dict.fromkeys(["width", "column", "link", "parent", "depth", "start", "stop"], int),
     **dict.fromkeys(["key", "weight", "share"], float),  # Most of these are as in nodes.py.
+    n_joined=int,  # JOINED branches, which stand before `link` and which no traversal visits
     n_missing=int,  # rows that go down all its branches
     n_constant=int,  # columns that need no search
     template=int,  # the node whose test it repeats, in a raised subtree
@@ -43,6 +51,7 @@ _STATE = record(
     is_entering=bool,
     is_grown=bool,  # It waits only to be flattened.
     pieces=int,  # of a row, as in fractions.py
+    divisor_step=int,  # for apportioning them
     n_read=int,  # values, since the last return to Python
 )
 
@@ -89,23 +98,31 @@ def split_node(
     ranked: Ranked, work: Workspace, tree: TreeBuilder, at: int, column: int, key: float
 ) -> None:
     """Give a node its split and its children."""
-    nodes, node = tree.nodes, tree.nodes[at]
+    nodes, node, state = tree.nodes, tree.nodes[at], tree.state[0]
     rows, weights = tree.rows[node.start : node.stop], tree.weights[node.start : node.stop]
     node.width = group_rows(ranked, work, rows, weights, column, key, tree.branches)
-    node.column, node.link = column, tree.state[0].n_nodes
+    info, branches, node.n_joined = ranked.columns[column], tree.branches[: node.width], 0
+    if info.by_subset:  # Its last category leads to the subtree, and the others are joined to that.
+        first, categories = tree.branches[0], tree.branches[2:]
+        own = slice(first.start, first.stop)
+        size = group_categories(ranked, work, rows[own], weights[own], column, categories)
+        first.key, node.n_joined = categories[size - 1].key, size - 1
+        for category in categories[: node.n_joined]:
+            joined = nodes[add_node(tree, at, node.stop, node.stop, node.template)]
+            joined.key, joined.link = category.key, JOINED
+    node.column, node.link = column, state.n_nodes
     if tree.branches[0].start > 0:
-        set_shares(weights, tree.branches[: node.width])
-        if tree.state[0].pieces != UNBOUNDED:
-            apportion_pieces(work, rows, weights, tree.branches[: node.width], tree.state[0].pieces)
+        set_shares(weights, branches)
+        if state.pieces != UNBOUNDED:
+            apportion_pieces(work, rows, weights, branches, state.pieces, state.divisor_step)
     node.n_missing = tree.branches[0].start
     template = SEARCH if node.template == SEARCH else STAY_LEAF
-    for branch in tree.branches[: node.width]:
+    for branch in branches:
         start = node.start + branch.start - node.n_missing
         child = nodes[add_node(tree, at, start, node.start + branch.stop, template)]
         child.key, child.share = branch.key, max(branch.share, _SMALLEST_SHARE)
         child.depth, child.n_constant = node.depth + 1, node.n_constant
-    info = ranked.columns[column]
-    if info.is_nominal and node.width < info.n_values:
+    if info.is_nominal and not info.by_subset and node.width < info.n_values:
         nodes[add_node(tree, at, node.stop, node.stop, template)].key = ANY
         node.width += 1
 
@@ -165,7 +182,7 @@ def _restore_missing(ranked: Ranked, work: Workspace, tree: TreeBuilder, at: int
 
 @inner
 def add_leaf(work: Workspace, tree: TreeBuilder, loaded: Node) -> int:
-    """Store the class shares of the loaded rows, held-out ones too, and return the leaf's link."""
+    """Store the loaded rows' class shares, held-out ones too, or their mean. Return the link."""
     classes = work.classes[: loaded.n_classes]
     total, largest, majority = 0.0, 0.0, 0
     for each in classes:
@@ -173,7 +190,7 @@ def add_leaf(work: Workspace, tree: TreeBuilder, loaded: Node) -> int:
         total += weight
         if weight > largest:
             largest, majority = weight, each.code
-    if total > 0 and total - largest <= _NEGLIGIBLE * total:
+    if total > 0 and total - largest <= _NEGLIGIBLE * total and not loaded.is_numeric:
         return majority
     index, n_classes = tree.state[0].n_leaves, tree.leaves.shape[1]
     tree.state[0].n_leaves += 1
@@ -181,4 +198,6 @@ def add_leaf(work: Workspace, tree: TreeBuilder, loaded: Node) -> int:
         tree.leaves[index, code] = 0.0 if total > 0 else 1 / n_classes
     for each in classes:
         tree.leaves[index, each.code] = (each.total + each.held_out) / total
+    if loaded.is_numeric:
+        tree.leaves[index, 0] = loaded.mean
     return n_classes + index

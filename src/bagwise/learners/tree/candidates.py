@@ -10,7 +10,6 @@ from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.criteria import (
     GAIN,
     RATIO,
-    ROUNDING,
     SLACK,
     STUMP,
     Rules,
@@ -20,9 +19,11 @@ from bagwise.learners.tree.criteria import (
     score_cut,
     score_multiway,
 )
-from bagwise.learners.tree.histogram import Node, Workspace
+from bagwise.learners.tree.histogram import ROUNDING, Node, Workspace
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.scan import known_bins, scan_categories, scan_thresholds
+from bagwise.learners.tree.squared_error import scan_targets
+from bagwise.learners.tree.subsets import FREE_BITS, mark_subset, order_categories, subset_charge
 
 NO_CANDIDATE = -1
 CANDIDATE = record(**SplitCandidate.__annotations__, column=int, tie_rank=int)  # The lowest wins.
@@ -44,26 +45,34 @@ def add_candidates(
     to_beat: float,
 ) -> int:
     """Add a binned column's best split to `splits`, or all its splits if several are kept."""
-    is_nominal = ranked.columns[column].is_nominal
+    info = ranked.columns[column]
+    by_subset, is_nominal = info.by_subset, info.is_nominal and not info.by_subset
     known = known_bins(ranked, work, node, column, n_bins)
     if is_nominal and rules.criterion != STUMP:
         split = score_multiway(ranked, work, rules, node, known)
         return _add_candidate(rules, splits, split, column, tie_rank, n_splits)
-    if is_nominal:
+    if by_subset and known.n_bins > 2:
+        order_categories(work, node, known)
+    if ranked.targets is not None:
+        n_cuts = scan_targets(ranked.targets, work.bins, work.cuts, node, known)
+    elif is_nominal:
         n_cuts = scan_categories(ranked, work, node, known)
     else:
         n_cuts = scan_thresholds(ranked, work, known)
     if rules.criterion == RATIO:
         n_cuts = keep_admissible(ranked, work, rules, known, column, n_cuts, tolerance)
-    first, stop = intp(0), n_cuts
-    if rules.n_best == 1 and n_cuts > 1:
-        first = best_cut(work, rules, node, n_cuts)
-        stop = first + 1
+    for which in range(n_cuts if by_subset and n_cuts >= FREE_BITS else 0):
+        work.cuts[which].gain -= subset_charge(ranked.x_log_x, which, n_cuts)
+    best = best_cut(work, rules, node, n_cuts) if n_cuts > 1 else intp(0)
+    first, stop = (best, min(best + 1, n_cuts)) if rules.n_best == 1 else (intp(0), n_cuts)
     # Sharing out the missing rows takes many logarithms, and can only lower the gain.
     if rules.criterion == GAIN and rules.n_best == 1 and n_cuts > 0:
-        stop *= work.cuts[first].gain >= (to_beat - 100 * ROUNDING) * node.weight
+        stop *= work.cuts[first].gain >= (to_beat - 100 * node.tie) * node.weight
+    if by_subset and first < stop:  # Whichever of the column's cuts is picked, its best is made.
+        mark_subset(work, known, info.first, best)
     for which in range(first, stop):
-        split = score_cut(ranked, work, rules, node, known, which, n_cuts)
+        charge = subset_charge(ranked.x_log_x, which, n_cuts) if by_subset else 0.0
+        split = score_cut(ranked, work, rules, node, known, which, n_cuts, charge)
         n_splits = _add_candidate(rules, splits, split, column, tie_rank, n_splits)
     return n_splits
 
@@ -89,9 +98,11 @@ def _add_candidate(
 
 
 @inlined
-def best_candidate(ranked: Ranked, criterion: int, splits: Array, many_categories: float) -> int:
+def best_candidate(
+    ranked: Ranked, criterion: int, splits: Array, many_categories: float, tie: float
+) -> int:
     """The index of the split to take, or NO_CANDIDATE."""
-    least_gain, margin = -np.inf, ROUNDING
+    least_gain, margin = -np.inf, tie
     if criterion == RATIO:
         # A high ratio counts only with at least an average gain. ID-like columns set no standard.
         total, n_counted = 0.0, 0

@@ -3,8 +3,11 @@
 GAIN    information gain once the missing rows are shared among the branches (REPTree, RandomTree)
 RATIO   gain on the known rows over the split's own information, with C4.5's limits and corrections
 STUMP   information gain with the missing rows as a third branch; one category against the rest
+
+A numeric target takes GAIN, with the squared error in place of the information.
 """
 
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +21,6 @@ from bagwise.learners.tree.thresholds import MemberValues, midpoint_slack
 
 GAIN, RATIO, STUMP = range(3)
 SLACK = 1e-6  # WEKA's margin in comparing weights, and C4.5's gains.
-ROUNDING = 1e-11  # Gains that are closer than this differ only by the order of their sums.
 _MAX_SIDE_MINIMUM = 25.0
 
 
@@ -32,6 +34,10 @@ class Rules(NamedTuple):
     n_best: int = 1
     random_ties: bool = False
     skip_constant: bool = False
+    max_depth: int = sys.maxsize
+    min_split_weight: float = 0.0
+    bag_pieces: int = 1  # of a row with blanks (see fractions.py)
+    is_coarse: bool = False  # likewise
 
 
 class SplitCandidate(NamedTuple):
@@ -103,16 +109,23 @@ def best_cut(work: Workspace, rules: Rules, node: Node, n_cuts: int) -> int:
     highest = cuts[0].gain
     for index in range(1, n_cuts):
         highest = cuts[index].gain if cuts[index].gain > highest else highest
-    while cuts[np.uintp(best)].gain < highest - ROUNDING * node.weight:
+    while cuts[np.uintp(best)].gain < highest - node.tie * node.weight:
         best += 1
     return best
 
 
 @inlined
 def score_cut(
-    ranked: Ranked, work: Workspace, rules: Rules, node: Node, known: Known, which: int, n_cuts: int
+    ranked: Ranked,
+    work: Workspace,
+    rules: Rules,
+    node: Node,
+    known: Known,
+    which: int,
+    n_cuts: int,
+    charge: float,
 ) -> SplitCandidate:
-    """The split at one of `work.cuts`."""
+    """The split at one of `work.cuts`, whose gain has been lowered by `charge`."""
     cut = work.cuts[which]
     left, right, gain = cut.left, known.weight - cut.left, cut.gain
     low = intp(work.bins[cut.last].rank)
@@ -126,9 +139,12 @@ def score_cut(
     if known.missing > 0 and rules.criterion == STUMP:
         gain += node.information - known.information
         gain -= information(ranked, work, node, (0.0, 0.0, 1.0))
+    elif known.missing > 0 and (rules.is_coarse or node.is_numeric):
+        gain *= known.weight / node.weight  # What sharing out would leave, to second order.
     elif known.missing > 0 and rules.n_best == 1:
         take_branch(work, node, intp(0), cut.last + 1)
         gain = node.information - information(ranked, work, node, (1.0, 0.0, left / known.weight))
+        gain -= charge
         gain -= information(ranked, work, node, (-1.0, 1.0, right / known.weight))
     is_allowed = min(left, right) * node.weight >= (rules.min_leaf_weight - SLACK) * known.weight
     return SplitCandidate(gain / node.weight, gain / node.weight, low, high, is_allowed)

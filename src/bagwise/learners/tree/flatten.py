@@ -4,7 +4,7 @@ from bagwise.jit import inner
 from bagwise.learners.tree.builder import TreeBuilder
 from bagwise.learners.tree.criteria import RATIO
 from bagwise.learners.tree.nodes import MAX_WEIGHT
-from bagwise.learners.tree.predict import Forest
+from bagwise.learners.tree.predict import JOINED, Forest
 from bagwise.learners.tree.ranks import Ranked
 from bagwise.learners.tree.search import Search
 from bagwise.learners.tree.thresholds import lower_threshold
@@ -24,16 +24,16 @@ def flatten(ranked: Ranked, search: Search, tree: TreeBuilder, forest: Forest) -
     while at < size:
         node = nodes[queue[at]]
         weight = node.weight / max(1, state.pieces)
-        widths[at], keys[at], weights[at] = node.width, node.key, min(weight, MAX_WEIGHT)
+        widths[at], keys[at], weights[at] = 0, node.key, min(weight, MAX_WEIGHT)
         if node.width > 0:
-            columns[at], links[at] = node.column, size
-            for child in range(node.link, node.link + node.width):
+            widths[at], columns[at], links[at] = node.n_joined + node.width, node.column, size
+            for child in range(node.link - node.n_joined, node.link + node.width):
                 queue[size] = child
                 size += 1
             if search.rules.criterion == RATIO and not ranked.columns[node.column].is_nominal:
                 first = nodes[node.link]
                 first.key = lower_threshold(ranked, search.values, node.column, first.key)
-        elif node.link < n_classes:
+        elif node.link < n_classes or node.link == JOINED:
             columns[at], links[at] = 0, node.link
         else:
             columns[at], links[at] = 0, n_classes + n_leaves

@@ -6,36 +6,40 @@ cuts each incomplete row into a few equal *pieces*, which are never cut again. A
 pieces that arrive together are apportioned to the branches by their shares, as seats are by
 Sainte-Laguë's method: the first to the heaviest branch.
 
-A piece is an entry in the node's rows, next to its fellows. It has the row's whole weight, and a
+A member of a bag takes fewer pieces, `Rules.bag_pieces`. If those are more than one, two shortcuts
+save time (`Rules.is_coarse`). D'Hondt's method keeps the pieces together at lopsided splits. And a
+cut's gain is that on the known rows times their share, which needs no further logarithms.
+
+A row's pieces are adjacent entries in the node's rows. Each has the row's whole weight, and a
 complete row that weight times the number of pieces, so that counts stay whole numbers.
 """
 
 from bagwise.arrays import Array, Floats
 from bagwise.jit import inner
-from bagwise.jit.casts import intp
+from bagwise.jit.casts import uintp
 from bagwise.learners.protocol import Draws
 from bagwise.learners.tree.criteria import GAIN, Rules
-from bagwise.learners.tree.histogram import Workspace, sort_rows
+from bagwise.learners.tree.histogram import Workspace
 from bagwise.learners.tree.nodes import MAX_WEIGHT
 from bagwise.learners.tree.ranks import Ranked, rank_of
 
 UNBOUNDED = 0
 MOST_EXACT_WEIGHT = 1000  # Up to so many rows, fractions are unbounded, as in WEKA.
-_MOST_PIECES = 16
+MOST_PIECES = 16
 _PIECES_IN_ALL = 1_000_000  # A huge table gets fewer a row, to save memory.
 
 
 def count_pieces(ranked: Ranked, rules: Rules, draws: Draws, weights: Floats) -> list[int]:
     """Into how many pieces each member cuts a row, or UNBOUNDED. C4.5 is always WEKA's.
 
-    Fractions smooth a single tree a great deal. In an ensemble averaging does, so rows stay whole.
+    A single tree needs many pieces to smooth its leaves. In an ensemble, averaging smooths them.
     """
     totals = weights.sum(axis=1).tolist()
     is_small = max(totals) <= MOST_EXACT_WEIGHT
     if is_small or rules.criterion != GAIN or not ranked.columns["has_missing"].any():
         return [UNBOUNDED] * len(weights)
     is_random = draws.shuffled or rules.n_best > 1 or draws.columns.shape[1] < len(ranked.columns)
-    most = 1 if is_random else _MOST_PIECES
+    most = rules.bag_pieces if is_random else MOST_PIECES
     return [
         min(most, max(2, int(_PIECES_IN_ALL / total)))
         if MOST_EXACT_WEIGHT < total < MAX_WEIGHT
@@ -69,33 +73,36 @@ def cut_into_pieces(
 
 @inner
 def apportion_pieces(
-    work: Workspace, rows: Array, weights: Floats, branches: Array, pieces: int
+    work: Workspace, rows: Array, weights: Floats, branches: Array, pieces: int, step: int
 ) -> None:
-    """Move the missing pieces of partitioned rows into the branches, which then share none."""
-    n_missing, branch_of, order = branches[0].start, work.ranks, work.buckets
+    """Move the missing pieces of partitioned rows into the branches, which then share none.
+
+    The divisors are 1, 1 + `step`, 1 + 2 `step`, ...: 2 is Sainte-Laguë's and 1 is D'Hondt's.
+    """
+    n_missing, order = branches[0].start, work.buckets
     for piece in range(pieces):
         highest = -1.0
         for index, branch in enumerate(branches):
             n_taken = 0
             for earlier in range(piece):
                 n_taken += order[earlier] == index
-            if branch.share / (2 * n_taken + 1) > highest:
-                highest, order[piece] = branch.share / (2 * n_taken + 1), index
-    for index, branch in enumerate(branches):
-        for entry in range(branch.start, branch.stop):
-            branch_of[entry] = index
-        branch.stop -= branch.start
+            if branch.share / (step * n_taken + 1) > highest:
+                highest, order[piece] = branch.share / (step * n_taken + 1), index
     piece = pieces
-    for entry in range(n_missing):
-        piece = piece + 1 if piece + 1 < pieces and rows[entry] == rows[entry - 1] else 0
-        branch_of[entry] = order[piece]
-        branches[order[piece]].stop += 1
-    for entry in range(len(rows)):
-        work.loaded[entry].label, work.loaded[entry].weight = rows[entry], weights[entry]
-    sort_rows(work, len(rows), intp(0), len(branches))
-    for entry in range(len(rows)):
-        rows[entry], weights[entry] = work.bins[entry].label, work.bins[entry].weight
-    start = 0
-    for branch in branches:
-        branch.start, branch.stop = start, start + branch.stop
-        start = branch.stop
+    for at in range(n_missing):
+        piece = piece + 1 if piece + 1 < pieces and rows[at] == rows[at - 1] else 0
+        waiting = work.spare[at]
+        waiting.rank, waiting.label, waiting.weight = order[piece], rows[at], weights[at]
+    end = 0
+    for index, branch in enumerate(branches):
+        start, takes_some = end, False
+        for piece in range(pieces):
+            takes_some |= order[piece] == index
+        for waiting in work.spare[: n_missing if takes_some else 0]:
+            if waiting.rank == index:
+                rows[uintp(end)], weights[uintp(end)] = waiting.label, waiting.weight
+                end += 1
+        for at in range(branch.start, branch.stop):
+            rows[uintp(end)], weights[uintp(end)] = rows[uintp(at)], weights[uintp(at)]
+            end += 1
+        branch.start, branch.stop = start, end

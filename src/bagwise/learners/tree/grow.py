@@ -5,8 +5,9 @@ histogram, binary    a node's rows in column order    builder     the nodes so f
 scan                 the gain of every cut            traversal   splitting, depth first
 criteria             a column's scored splits         partition   a node's rows by branch
 thresholds           C4.5's limits on them            fractions   rows with missing values
-candidates, search   a node's chosen split            prune       what to undo
-                                                      flatten     the finished arrays
+subsets              categories in two groups         prune       what to undo
+squared_error        gains for a numeric target       flatten     the finished arrays
+candidates, search   a node's chosen split
 """
 
 from itertools import groupby
@@ -46,19 +47,20 @@ _FIRST_CAPACITY = 4096
 
 
 def grow_trees(
-    ranked: Ranked, rules: Rules, pruning: Pruning, draws: Draws, weights: Floats
+    ranked: Ranked, rules: Rules, pruning: Pruning | None, draws: Draws, weights: Floats
 ) -> TreeMembers:
     """Grow one tree for each draw, on the (members, rows) `weights`."""
     pieces = count_pieces(ranked, rules, draws, weights)
     # A row that was drawn twice can be both grown on and held out.
-    n_rows = weights.shape[1] * (1 + (pruning.method == HOLD_OUT))
-    work = make_workspace(n_rows * max(1, *pieces), rules.n_classes)
+    n_rows = weights.shape[1] * (1 + (pruning is not None and pruning.method == HOLD_OUT))
+    work = make_workspace(n_rows * max(1, *pieces), rules.n_classes, len(ranked.values))
     search = make_search(ranked, rules, draws.columns.shape[1])
     tree = make_builder(ranked, n_rows, rules.n_classes, max(1, *pieces))
     forest, stop = empty_forest(len(pieces), _FIRST_CAPACITY, rules.n_classes), 0
     for n_pieces, members in groupby(pieces):
         stop += len(list(members))
-        settings = *_in_pieces(search, pruning, n_pieces), n_pieces, draws, weights[:stop]
+        search = search._replace(rules=_in_pieces(rules, n_pieces))
+        settings = search, pruning, n_pieces, draws, weights[:stop]
         while (outcome := _grow(ranked, work, tree, forest, *settings)) != FINISHED:
             stop_if_abandoned()
             if outcome == OUT_OF_NODES:
@@ -70,13 +72,15 @@ def grow_trees(
     return TreeMembers.of(forest)
 
 
-def _in_pieces(search: Search, pruning: Pruning, pieces: int) -> tuple[Search, Pruning]:
-    """The settings for weights that count pieces of rows."""
+def _in_pieces(rules: Rules, pieces: int) -> Rules:
+    """The rules for weights that count pieces of rows."""
     if pieces <= 1:
-        return search, pruning
-    rules = search.rules._replace(min_leaf_weight=pieces * search.rules.min_leaf_weight)
-    least = pieces * pruning.min_split_weight
-    return search._replace(rules=rules), pruning._replace(min_split_weight=least)
+        return rules
+    return rules._replace(
+        min_leaf_weight=pieces * rules.min_leaf_weight,
+        min_split_weight=pieces * rules.min_split_weight,
+        is_coarse=pieces == rules.bag_pieces,
+    )
 
 
 def _doubled(array: Array) -> Array:
@@ -99,14 +103,14 @@ def _grow(
     tree: TreeBuilder,
     forest: Forest,
     search: Search,
-    pruning: Pruning,
+    pruning: Pruning | None,
     pieces: int,
     draws: Draws,
     weights: Floats,
 ) -> int:
     """Add trees to the forest until all are there, or Python is needed."""
     state = tree.state[0]
-    state.pieces, state.n_read = pieces, 0
+    state.pieces, state.divisor_step, state.n_read = pieces, 2 - search.rules.is_coarse, 0
     while state.member < len(weights):
         if state.n_nodes == 0:
             start_tree(ranked, work, search, tree, pruning, draws, weights)

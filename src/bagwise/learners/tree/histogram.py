@@ -12,12 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.arrays import Array, Floats, Indices
+from bagwise.arrays import Array, Bools, Floats, Indices
 from bagwise.jit import inlined, kernel
-from bagwise.jit.casts import intp, record
+from bagwise.jit.casts import intp, record, uint32
 from bagwise.learners.tree.ranks import Ranked, rank_of
 from bagwise.learners.tree.sparse import note_places, sparse_bins
+from bagwise.learners.tree.squared_error import label_targets
 
+ROUNDING = 1e-11  # Gains that are closer than this differ only by the order of their sums.
+# Of a node's variance. A large offset rounds the targets, and that must not settle ties.
+_TARGET_ROUNDING = 1e-4
 _BIN = record(rank=np.uint32, label=np.uint32, weight=float)
 _ROW = record(row=np.uint32, label=np.uint32, weight=float)
 _CUT = record(gain=float, left=float, last=int)
@@ -28,6 +32,7 @@ _CLASS = record(
     known=float,  # the part of the total that has a value in the binned column
     left=float,
     terms=float,  # x log x of its weights on both sides of a cut
+    score=float,  # by which categories are ordered
 )
 _MOST_BINS = 1 << 16
 _BINS_PER_ROW = 3  # With more, walking the empty bins costs more than sorting.
@@ -42,7 +47,6 @@ class Workspace(NamedTuple):
     loaded: Array
     classes: Array
     label_of_class: Indices  # -1 between uses
-    by_class: Indices  # (2, classes)
     ranks: Array
     bins: Array
     spare: Array
@@ -50,6 +54,7 @@ class Workspace(NamedTuple):
     histogram: Floats  # zero between uses
     rare_weights: Floats
     cuts: Array
+    in_subset: Bools  # parallel to `ranked.values`: each nominal column's best subset in the node
 
 
 class Node(NamedTuple):
@@ -60,16 +65,20 @@ class Node(NamedTuple):
     weight: float
     mistakes: float  # the weight outside its largest class
     information: float  # its weight times its class entropy, in bits
+    tie: float  # Gains for each unit of weight that are closer than this count as equal.
+    is_numeric: bool  # The rest is for a numeric target (see squared_error.py).
+    mean: float
+    mean_label: float
+    variance: float
 
 
-def make_workspace(n_rows: int, n_classes: int) -> Workspace:
+def make_workspace(n_rows: int, n_classes: int, n_values: int = 0) -> Workspace:
     """Scratch arrays for nodes of up to `n_rows` rows."""
     capacity = n_rows + max(_FEW, n_classes)
     return Workspace(
         np.empty(capacity, dtype=_ROW),
         np.empty(n_classes, dtype=_CLASS),
         np.full(n_classes, -1, dtype=np.intp),
-        np.empty((2, n_classes), dtype=np.intp),
         np.empty(capacity, dtype=np.uint32),
         np.empty(capacity, dtype=_BIN),
         np.empty(capacity, dtype=_BIN),
@@ -77,6 +86,7 @@ def make_workspace(n_rows: int, n_classes: int) -> Workspace:
         np.zeros(min(_MOST_BINS, _BINS_PER_ROW * capacity)),
         np.empty(_MOST_BINS),
         np.empty(capacity, dtype=_CUT),
+        np.empty(n_values, dtype=np.bool_),
     )
 
 
@@ -116,7 +126,14 @@ def load_node(ranked: Ranked, work: Workspace, rows: Array, weights: Floats) -> 
         work.label_of_class[each.code] = -1
         total, largest = total + each.total, max(largest, each.total)
         terms += x_log_x(ranked.x_log_x, each.total)
-    return Node(n_rows, n_classes, total, total - largest, x_log_x(ranked.x_log_x, total) - terms)
+    mistakes, information, tie = total - largest, x_log_x(ranked.x_log_x, total) - terms, ROUNDING
+    mean, centre, variance = label_targets(ranked.targets, work.loaded, intp(n_rows), total)
+    if variance > 0:
+        mistakes, information, tie = total, total, tie + _TARGET_ROUNDING / total
+    is_numeric = ranked.targets is not None
+    return Node(
+        n_rows, n_classes, total, mistakes, information, tie, is_numeric, mean, centre, variance
+    )
 
 
 @inlined
@@ -127,9 +144,10 @@ def fill_bins(ranked: Ranked, work: Workspace, node: Node, column: int) -> int:
         return n_bins
     info, ranks = ranked.columns[column], work.ranks
     is_narrow, slot, span = info.is_narrow, info.slot, info.n_values + info.has_missing
-    if is_narrow and _COPIES * span * node.n_classes <= min(node.n_rows, _MOST_BINS):
+    width = node.n_classes if ranked.targets is None else 2
+    if is_narrow and _COPIES * span * width <= min(node.n_rows, _MOST_BINS):
         # The whole range makes a short histogram, so the rows are read only once.
-        n_bins = _from_histogram(ranked.narrow[slot], work, node, intp(0), span)
+        n_bins = _from_histogram(ranked.narrow[slot], ranked.targets, work, node, intp(0), span)
         return n_bins if work.bins[0].rank < work.bins[n_bins - 1].rank else 0
     lowest, highest = span, 0
     for index in range(node.n_rows):
@@ -138,30 +156,51 @@ def fill_bins(ranked: Ranked, work: Workspace, node: Node, column: int) -> int:
     if lowest >= highest:
         return 0
     span = highest - lowest + 1
-    if span * node.n_classes <= min(_BINS_PER_ROW * node.n_rows, _MOST_BINS):
-        return _from_histogram(None, work, node, lowest, span)
+    if span * width <= min(_BINS_PER_ROW * node.n_rows, _MOST_BINS):
+        return _from_histogram(None, ranked.targets, work, node, lowest, span)
     sort_rows(work, node.n_rows, lowest, span)
     return node.n_rows
 
 
 @inlined
 def _from_histogram(
-    by_row: Array | None, work: Workspace, node: Node, lowest: int, span: int
+    by_row: Array | None,
+    targets: Floats | None,
+    work: Workspace,
+    node: Node,
+    lowest: int,
+    span: int,
 ) -> int:
-    """The ranks are a column's, `by_row`, or else those in `work.ranks`."""
-    histogram, size = work.histogram, span * node.n_classes
+    """The ranks are a column's, `by_row`, or else those in `work.ranks`.
+
+    A rank has a cell for each class, or one for its weight and one for its sum of labels.
+    """
+    width = node.n_classes if targets is None else 2
+    histogram, size = work.histogram, span * width
     # Successive rows add to different copies of a crowded histogram, to avoid store-to-load stalls.
     stride = size if 2 * _COPIES * size <= min(node.n_rows, _MOST_BINS) else 0
     for index in range(node.n_rows):
         loaded = work.loaded[index]
         rank = work.ranks[index] if by_row is None else by_row[loaded.row]
-        at = (intp(rank) - lowest) * node.n_classes + loaded.label
-        histogram[np.uintp(at + (index & (_COPIES - 1)) * stride)] += loaded.weight
+        at = (intp(rank) - lowest) * width + (index & (_COPIES - 1)) * stride
+        if targets is None:
+            histogram[np.uintp(at + loaded.label)] += loaded.weight
+        else:
+            histogram[np.uintp(at)] += loaded.weight
+            histogram[np.uintp(at + 1)] += loaded.weight * loaded.label
     for copy in range(1, _COPIES if stride else 0):
         for at in range(size):
             histogram[at] += histogram[np.uintp(copy * stride + at)]
             histogram[np.uintp(copy * stride + at)] = 0.0
     n_bins, rank, label = 0, lowest, 0
+    if targets is not None:
+        for at in range(span):
+            entry, weight = work.bins[np.uintp(n_bins)], histogram[2 * at]
+            mean = histogram[2 * at + 1] / weight if weight > 0 else 0.0
+            entry.rank, entry.label, entry.weight = lowest + at, uint32(mean + 0.5), weight
+            histogram[2 * at] = histogram[2 * at + 1] = 0.0
+            n_bins += weight > 0
+        return n_bins
     for at in range(size):
         entry, weight = work.bins[np.uintp(n_bins)], histogram[at]
         entry.rank, entry.label, entry.weight, histogram[at] = rank, label, weight, 0.0

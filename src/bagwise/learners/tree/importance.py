@@ -6,12 +6,15 @@ import numpy as np
 
 from bagwise.arrays import Floats
 from bagwise.jit import inlined, kernel
-from bagwise.learners.tree.predict import Forest
+from bagwise.learners.tree.predict import JOINED, Forest
 
 
 @kernel(unroll=False)
-def add_entropy_decreases(forest: Forest, member: int, out: Floats) -> None:
-    """Add to each column's entry the weighted entropy that one member's splits on it remove."""
+def add_impurity_decreases(forest: Forest, member: int, out: Floats) -> None:
+    """Add to each column's entry the weighted entropy that one member's splits on it remove.
+
+    Where the leaves hold one number, it is the squared error that they remove.
+    """
     root, n_classes = forest.node_starts[member], forest.leaves.shape[1]
     n_nodes = forest.node_starts[member + 1] - root
     totals, information = np.zeros((n_nodes, n_classes)), np.empty(n_nodes)
@@ -26,7 +29,7 @@ def add_entropy_decreases(forest: Forest, member: int, out: Floats) -> None:
         weight, below = weights[node], 0.0
         if width == 0 and link < n_classes:
             totals[node, link] = weight
-        elif width == 0:
+        elif width == 0 and link != JOINED:
             leaf = forest.leaf_starts[member] + link - n_classes
             for k in range(n_classes):
                 totals[node, k] = weight * forest.leaves[leaf, k]
@@ -35,6 +38,8 @@ def add_entropy_decreases(forest: Forest, member: int, out: Floats) -> None:
             for k in range(n_classes):
                 totals[node, k] += totals[child, k]
         information[node] = _information(totals[node])
+        if n_classes == 1:  # Without the targets' sum of squares, which no split changes.
+            information[node] = -totals[node, 0] * totals[node, 0] / weight if weight > 0 else 0.0
         if width > 0:
             out[forest.columns[root + node]] += max(information[node] - below, 0.0)
 

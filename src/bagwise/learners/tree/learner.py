@@ -28,12 +28,16 @@ class GrowingLearner(TreeLearner):
     fit_rates: ClassVar[tuple[float, ...]]
 
     @abstractmethod
-    def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning]:
+    def plan(self, schema: Schema, n_columns: int) -> tuple[Rules, Pruning | None]:
         """How to grow members that have drawn `n_columns` columns."""
 
+    @property
+    def splits_by_subset(self) -> bool:
+        return False
+
     def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
-        rules, pruning = self.plan(schema, size.columns)
-        levels, share = min(size.depth, pruning.max_depth), rules.n_searched / size.columns
+        rules, _ = self.plan(schema, size.columns)
+        levels, share = min(size.depth, rules.max_depth), rules.n_searched / size.columns
         # A split on many categories takes the place of several levels.
         visits = size.rows * levels / math.sqrt(math.log2(max(2, size.widest)))
         searched = share * visits * math.sqrt(size.bits)
@@ -50,7 +54,7 @@ class GrowingLearner(TreeLearner):
         return list(zip(self.fit_rates, amounts, strict=True)), predict
 
     def prepare(self, table: Table) -> TreeFit:
-        ranked = rank_table(table)
+        ranked = rank_table(table, self.splits_by_subset)
 
         def fit(draws: Draws) -> TreeMembers:
             rules, pruning = self.plan(table.schema, draws.columns.shape[1])

@@ -8,8 +8,12 @@ from `link` on, all numbered higher than itself. Each node holds the `key` of th
     either            ..., NaN                    an extra branch for missing values (the stump's)
 
 Categories that no training row brought to a node share one ANY branch, so a tree's size does not
-depend on the number of categories. A leaf has width 0. Its link is the class if it is pure, and
-otherwise the number of classes plus its row in `leaves`.
+depend on the number of categories. A split into a subset and the rest has the same keys, but only
+its last two branches have subtrees. The others have width 0, weight 0 and the link JOINED, and lead
+where the last code does.
+
+A leaf has width 0. Its link is the class if it is pure, and otherwise the number of classes plus
+its row in `leaves`. For a numeric target that row is the mean, and the link is 1 plus the row.
 
 Prediction is in float64, in this order. A row starts at the root with mass 1 and probabilities 0.
 Where its value is missing and there is no branch for that, it visits the branches of positive
@@ -25,8 +29,8 @@ import numpy as np
 
 from bagwise.arrays import Floats
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
-from bagwise.learners.tree.importance import add_entropy_decreases
-from bagwise.learners.tree.predict import Forest, add_trees
+from bagwise.learners.tree.importance import add_impurity_decreases
+from bagwise.learners.tree.predict import JOINED, Forest, add_trees
 from bagwise.learners.tree.view import Leaf, Split, tree_nodes, tree_text
 from bagwise.table.schema import Schema
 from bagwise.table.sparse import dense_blocks, is_sparse
@@ -65,12 +69,12 @@ class TreeMembers(Members):
         return cls(**written)
 
     def proba(self, table: Table) -> Floats:
-        out = np.zeros((len(self), table.n_rows, table.schema.n_classes))
+        out = np.zeros((len(self), table.n_rows, table.schema.n_outputs))
         self._add(table, np.ones(len(out)), False, out)
         return out
 
     def total(self, table: Table, weights: Floats, vote: bool) -> Floats:
-        out = np.zeros((1, table.n_rows, table.schema.n_classes))
+        out = np.zeros((1, table.n_rows, table.schema.n_outputs))
         self._add(table, weights, vote, out)
         return out[0]
 
@@ -79,13 +83,17 @@ class TreeMembers(Members):
         return tree_nodes(self._forest, member, schema)
 
     def importances(self, schema: Schema) -> Floats:
-        """Each column's share of the entropy that a member's splits remove: (members, columns).
+        """Each column's share of the impurity that a member's splits remove: (members, columns).
 
         A member without a split has only zeros.
         """
         decreases = np.zeros((len(self), schema.n_columns))
+        forest = self._forest
+        if schema.is_regression:  # Centred and scaled, since the kernel squares them.
+            centred = forest.leaves / 2 - np.median(forest.leaves / 2)
+            forest = forest._replace(leaves=centred / (np.abs(centred).max() or 1))
         for member, out in enumerate(decreases):
-            add_entropy_decreases(self._forest, member, out)
+            add_impurity_decreases(forest, member, out)
         totals = decreases.sum(axis=1, keepdims=True)
         return decreases / np.where(totals > 0, totals, 1)
 
@@ -98,7 +106,7 @@ class TreeMembers(Members):
             values, starts = getattr(self, name)
             require_array(name, values, dtype, (None,))
             require(np.array_equal(starts, forest.node_starts), f"{name!r} misses some nodes")
-        require_array("leaves", forest.leaves, np.float64, (None, schema.n_classes))
+        require_array("leaves", forest.leaves, np.float64, (None, schema.n_outputs))
         require((np.diff(forest.node_starts) > 0).all(), "a tree has no root")
         require_below("columns", forest.columns, schema.n_columns)
         require((np.isfinite(forest.weights) & (forest.weights >= 0)).all(), "a weight is invalid")
@@ -132,9 +140,12 @@ def empty_forest(n_members: int, capacity: int, n_classes: int) -> Forest:
 
 
 def _check_leaves(forest: Forest, schema: Schema) -> None:
-    limits = np.repeat(np.diff(forest.leaf_starts) + schema.n_classes, np.diff(forest.node_starts))
-    is_leaf = forest.widths == 0
+    limits = np.repeat(np.diff(forest.leaf_starts) + schema.n_outputs, np.diff(forest.node_starts))
+    is_leaf = (forest.widths == 0) & (forest.links != JOINED)
     require_below("links", forest.links[is_leaf], limits[is_leaf])
+    if schema.is_regression:
+        require(np.isfinite(forest.leaves).all() and forest.links.all(), "a leaf has no value")
+        return
     in_range = ((forest.leaves >= 0) & (forest.leaves <= 1)).all()
     require(in_range and np.allclose(forest.leaves.sum(axis=1), 1), "a leaf is no distribution")
 
@@ -163,5 +174,10 @@ def _check_splits(forest: Forest, schema: Schema) -> None:
     require((keys < forest.keys[children[tested] + 1]).all(), "a test's keys are out of order")
     is_code = (keys >= 0) & (keys < arity) & (keys == np.floor(keys))
     require((is_code | (arity == 0)).all() and np.isfinite(keys).all(), "a key is out of range")
+    is_joined = forest.links == JOINED
+    is_subset = is_joined[first] & ~has_missing_branch
+    expected = np.sort(children[is_subset[parent] & (index < widths[parent] - 2)])
+    is_in_place = np.array_equal(np.flatnonzero(is_joined), expected)
+    require(is_in_place and not forest.weights[is_joined].any(), "a subset is malformed")
     totals = np.bincount(parent, forest.weights[children], len(splits))
     require(((totals > 0) | has_missing_branch).all(), "a test's branches have no weight")

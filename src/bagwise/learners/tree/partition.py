@@ -15,6 +15,7 @@ from bagwise.learners.tree.histogram import Workspace, sort_rows
 from bagwise.learners.tree.nodes import ANY
 from bagwise.learners.tree.ranks import Ranked, rank_of, rank_up_to
 
+_SUBSET = -1
 BRANCH = record(key=float, start=int, stop=int, share=float)
 """A branch's key as in nodes.py, its run of known rows, and its share of the known weight."""
 
@@ -22,7 +23,7 @@ BRANCH = record(key=float, start=int, stop=int, share=float)
 def make_branches(ranked: Ranked) -> Array:
     """An array for the branches of any split."""
     arities = ranked.columns["n_values"][ranked.columns["is_nominal"]]
-    return np.empty(arities.max(initial=2), dtype=BRANCH)
+    return np.empty(arities.max(initial=0) + 2, dtype=BRANCH)
 
 
 @kernel(borrow=True)
@@ -59,10 +60,10 @@ def group_rows(
     if info.has_missing:
         n_missing = move_to_front(ranked, work, rows, weights, column, info.n_values, info.n_values)
     known_rows, known_weights = rows[n_missing:], weights[n_missing:]
-    if info.is_nominal:
-        n_branches = _group_categories(ranked, work, known_rows, known_weights, column, branches)
+    if info.is_nominal and not info.by_subset:
+        n_branches = group_categories(ranked, work, known_rows, known_weights, column, branches)
     else:
-        cut = rank_up_to(ranked, column, key)
+        cut = _SUBSET if info.by_subset else rank_up_to(ranked, column, key)
         n_left = move_to_front(ranked, work, known_rows, known_weights, column, intp(0), cut)
         branches[0].key, branches[0].stop = key, n_left
         branches[1].key, branches[1].stop = ANY, len(known_rows)
@@ -90,9 +91,12 @@ def set_shares(weights: Floats, branches: Array) -> None:
 def move_to_front(
     ranked: Ranked, work: Workspace, rows: Array, weights: Floats, column: int, low: int, high: int
 ) -> int:
-    """Move the rows that rank from `low` to `high` before the others, and return their number."""
-    is_narrow, slot = ranked.columns[column].is_narrow, ranked.columns[column].slot
-    n_front = 0
+    """Move the rows that rank from `low` to `high` before the others, and return their number.
+
+    If `high` is _SUBSET, move those that are in the column's marked subset.
+    """
+    info, n_front = ranked.columns[column], 0
+    is_narrow, slot, first = info.is_narrow, info.slot, info.first
     for index in range(len(rows)):
         row, weight = rows[index], weights[index]
         rank = rank_of(ranked, is_narrow, slot, row)
@@ -100,7 +104,10 @@ def move_to_front(
         rows[np.uintp(n_front)], weights[np.uintp(n_front)] = row, weight
         behind = work.spare[np.uintp(index - n_front)]
         behind.label, behind.weight = row, weight
-        n_front += (low <= rank) & (rank <= high)
+        if high == _SUBSET:
+            n_front += work.in_subset[np.uintp(first + rank)]
+        else:
+            n_front += (low <= rank) & (rank <= high)
     for index in range(len(rows) - n_front):
         to, behind = np.uintp(n_front + index), work.spare[index]
         rows[to], weights[to] = behind.label, behind.weight
@@ -108,7 +115,7 @@ def move_to_front(
 
 
 @inner
-def _group_categories(
+def group_categories(
     ranked: Ranked, work: Workspace, rows: Array, weights: Floats, column: int, branches: Array
 ) -> int:
     info = ranked.columns[column]

@@ -6,7 +6,9 @@ import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices, Ints, Singles
 from bagwise.jit import inlined, inner, kernel
+from bagwise.jit.casts import uint32
 
+JOINED = 2**32 - 1  # The link of a branch that shares the subtree of the last branch but one.
 _VALUES_PER_BLOCK = 32_768  # A block of rows stays in the cache while all members visit it.
 _MIN_BLOCK = 256
 
@@ -84,15 +86,16 @@ def _descend(
             value = values[columns[node], np.uint64(start + row)]
             if np.isnan(value):
                 continue
-            child = _branch(keys, links[node], widths[node], value, arities[columns[node]] > 0)
+            child = _branch(keys, links, node, widths[node], value, arities[columns[node]] > 0)
             reached[row], moving[np.uint64(kept)] = child, row
             kept += widths[np.uint64(child)] > 0
         n_moving = kept
 
 
 @inlined
-def _branch(keys: Floats, first: int, width: int, value: float, nominal: bool) -> int:
+def _branch(keys: Floats, links: Array, node: int, width: int, value: float, nominal: bool) -> int:
     """The child that takes a known value."""
+    first = links[node]
     if not nominal:
         return first + (value > keys[first])
     last = first + width - 1
@@ -102,7 +105,8 @@ def _branch(keys: Floats, first: int, width: int, value: float, nominal: bool) -
         half = span >> 1
         child += half * (keys[np.uint64(child + half)] <= value)
         span -= half
-    return child if keys[np.uint64(child)] == value else last
+    own = last - 1 if links[np.uint64(child)] == JOINED else child
+    return own if keys[np.uint64(child)] == value else last
 
 
 @inlined
@@ -120,6 +124,7 @@ def _mix(
 ) -> None:
     """Fill `proba` with one row's distribution under a node, depth first."""
     n_classes, n_waiting, mass = len(proba), 0, 1.0
+    keys, links = forest.keys[root:], forest.links[root:]
     for k in range(n_classes):
         proba[k] = 0.0
     while True:
@@ -128,7 +133,9 @@ def _mix(
             first, column = root + link, forest.columns[node]
             value, last = values[column, row], first + width - 1
             if not np.isnan(value):
-                node = root + _branch(forest.keys[root:], link, width, value, arities[column] > 0)
+                node = root + _branch(
+                    keys, links, uint32(node - root), width, value, arities[column] > 0
+                )
                 continue
             if np.isnan(forest.keys[last]):
                 node = last

@@ -7,8 +7,6 @@ HOLD_OUT      compare the subtree with a leaf, by their mistakes on the held-out
 
 from typing import NamedTuple
 
-import numpy as np
-
 from bagwise.jit import inlined, inner
 from bagwise.learners.tree.builder import (
     SEARCH,
@@ -29,15 +27,15 @@ from bagwise.learners.tree.pessimistic import (
 )
 from bagwise.learners.tree.ranks import Ranked
 
-UNPRUNED, COLLAPSE, PESSIMISTIC, HOLD_OUT = range(4)
+COLLAPSE, PESSIMISTIC, HOLD_OUT = range(3)
 KEEP, PRUNE, RAISE = range(3)
 _COLLAPSE_MARGIN = 1e-3
 
 
 class Pruning(NamedTuple):
-    method: int = UNPRUNED
-    max_depth: int = np.iinfo(np.intp).max
-    min_split_weight: float = 0.0
+    """An unpruned tree has None in its place, so that Numba compiles none of the pruning."""
+
+    method: int
     confidence: Confidence = make_confidence(0.25)
     n_folds: int = 3  # One of them is held out.
 

@@ -25,6 +25,7 @@ _COLUMN = record(
     rare_rank=int,
     is_narrow=bool,
     is_nominal=bool,
+    by_subset=bool,  # It is nominal, and split in two (see subsets.py).
     has_missing=bool,
 )
 
@@ -34,12 +35,13 @@ class Ranked(NamedTuple):
     narrow: Array  # (columns whose ranks fit a byte, rows)
     wide: Array  # (other columns, rows)
     values: Floats  # the distinct values of one column after another, ascending
-    y: Ints
+    y: Ints  # all 0 for a numeric target
     x_log_x: Floats  # of 0, 1, 2, ...
     n_binary: int
     rare_columns: Array  # for one row after another, those in which it has the rarer value
     rare_starts: Indices
     sparse: Sparse | None = None  # in place of `narrow` and `wide`
+    targets: Floats | None = None  # if they are numeric
 
     def for_one_thread(self) -> "Ranked":
         if self.sparse is None:
@@ -47,11 +49,11 @@ class Ranked(NamedTuple):
         return self._replace(sparse=self.sparse._replace(places=self.sparse.places.copy()))
 
 
-def rank_table(table: Table) -> Ranked:
+def rank_table(table: Table, binary_splits: bool = False) -> Ranked:
     if is_sparse(table):
         sparse, values, lengths, has_missing = rank_matrix(table.source, table.y)
         ranked = _without_ranks(table, values, lengths, np.zeros(len(lengths), dtype=bool), 0)
-        ranked.columns["has_missing"], ranked.columns["binary"] = has_missing, NOT_BINARY
+        ranked.columns["has_missing"] = has_missing
         return ranked._replace(sparse=sparse)
     distinct = [
         np.arange(float(arity)) if arity else _distinct(values)
@@ -61,6 +63,10 @@ def rank_table(table: Table) -> Ranked:
     is_narrow = lengths <= np.iinfo(np.uint8).max
     ranked = _without_ranks(table, np.concatenate(distinct), lengths, is_narrow, table.n_rows)
     _fill_ranks(ranked, table.values)
+    if ranked.targets is not None:
+        ranked.columns["by_subset"] = ranked.columns["is_nominal"]
+        return ranked
+    ranked.columns["by_subset"] = binary_splits & (table.schema.arities > 2)
     return _with_binary(ranked)
 
 
@@ -71,17 +77,19 @@ def _without_ranks(
     columns["first"], columns["n_values"] = lengths.cumsum() - lengths, lengths
     columns["slot"] = np.where(is_narrow, is_narrow.cumsum(), (~is_narrow).cumsum()) - 1
     columns["is_narrow"], columns["is_nominal"] = is_narrow, table.schema.arities > 0
-    whole = np.arange(table.n_rows + 1.0)
+    columns["binary"] = NOT_BINARY
+    whole, has_classes = np.arange(table.n_rows + 1.0), not table.schema.is_regression
     return Ranked(
         columns,
         np.empty((is_narrow.sum(), n_rows), dtype=np.uint8),
         np.empty(((~is_narrow).sum(), n_rows), dtype=np.uint32),
         values,
-        table.y,
+        table.y if has_classes else np.zeros(table.n_rows, dtype=np.int32),
         whole * np.log2(np.maximum(whole, 1)),
         0,
         np.empty(0, dtype=np.uint32),
         np.zeros(n_rows + 1, dtype=np.intp),
+        targets=None if has_classes else np.require(table.y, np.float64, ["C", "W"]),
     )
 
 

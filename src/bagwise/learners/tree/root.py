@@ -18,7 +18,7 @@ def start_tree(
     work: Workspace,
     search: Search,
     tree: TreeBuilder,
-    pruning: Pruning,
+    pruning: Pruning | None,
     draws: Draws,
     all_weights: Floats,
 ) -> None:
@@ -32,7 +32,7 @@ def start_tree(
             tree.rows[n_rows], tree.weights[n_rows] = row, weights[row]
             n_rows, total = n_rows + 1, total + weights[row]
     begin_member(ranked, search, columns, tree.rows[:n_rows], total, seed)
-    if pruning.method == HOLD_OUT:
+    if pruning is not None and pruning.method == HOLD_OUT:
         n_rows = _hold_out(ranked.y, work, search, tree, pruning.n_folds, counts, n_rows)
     if state.pieces > 1:
         n_rows = cut_into_pieces(ranked, work, tree.rows, tree.weights, n_rows, state.pieces)
@@ -52,18 +52,18 @@ def _hold_out(
 ) -> int:
     """Hold out a stratified fold of the drawn copies, and return the new number of rows."""
     rows, weights = tree.rows, tree.weights
-    to_come, wanted = work.by_class[0], work.by_class[1]
-    for code in range(len(wanted)):
+    to_come, wanted = work.label_of_class, work.ranks
+    for code in range(len(to_come)):
         to_come[code] = 0
     for row in rows[:n_rows]:
         to_come[y[row]] += counts[row]
     remainder = n_folds - 1
-    for code in range(len(wanted)):
+    for code in range(len(to_come)):
         wanted[code], remainder = divmod(remainder + to_come[code], n_folds)
     for index in range(n_rows):
         row, code, n_held = rows[index], y[rows[index]], 0
         for _ in range(counts[row]):
-            n_held += random_below(search.member, to_come[code]) < wanted[code] - n_held
+            n_held += random_below(search.member, to_come[code]) < intp(wanted[code]) - n_held
             to_come[code] -= 1
         wanted[code] -= n_held
         held = weights[index] / counts[row] * n_held
@@ -73,4 +73,6 @@ def _hold_out(
             weights[index] -= held
             rows[n_rows], weights[n_rows] = row, -held
             n_rows += 1
+    for code in range(len(to_come)):
+        to_come[code] = -1
     return n_rows

@@ -33,7 +33,8 @@ def known_bins(ranked: Ranked, work: Workspace, node: Node, column: int, n_bins:
     missing = terms = 0.0
     while work.bins[n_bins - 1].rank == missing_rank:
         n_bins -= 1
-        classes[work.bins[n_bins].label].known -= work.bins[n_bins].weight
+        label = work.bins[n_bins].label if ranked.targets is None else 0
+        classes[label].known -= work.bins[n_bins].weight
         missing += work.bins[n_bins].weight
     for label in range(node.n_classes):
         classes[label].terms = x_log_x(ranked.x_log_x, classes[label].known)

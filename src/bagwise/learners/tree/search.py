@@ -9,7 +9,7 @@ from bagwise.jit import inlined, kernel
 from bagwise.jit.casts import intp, record
 from bagwise.learners.tree.binary import binary_bins, one_pass_is_cheaper, sum_all_rare, sum_rare
 from bagwise.learners.tree.candidates import CANDIDATE, NO_CANDIDATE, add_candidates, best_candidate
-from bagwise.learners.tree.criteria import RATIO, ROUNDING, SLACK, Rules, split_key
+from bagwise.learners.tree.criteria import RATIO, SLACK, Rules, split_key
 from bagwise.learners.tree.histogram import Node, Workspace, fill_bins
 from bagwise.learners.tree.ranks import NOT_BINARY, Ranked
 from bagwise.learners.tree.thresholds import MemberValues, make_member_values, mark_values
@@ -115,7 +115,7 @@ def find_split(
             )
             best = max(best, splits[n_splits - 1].score) if n_splits else best
         at += 1
-        is_perfect = best >= node.information / node.weight - ROUNDING
+        is_perfect = best >= node.information / node.weight - node.tie
         if is_perfect and rules.random_ties and rules.n_best == 1:
             break
     if n_splits == 0:
@@ -124,7 +124,7 @@ def find_split(
         chosen = random_below(search.member, n_splits)
     else:
         chosen = best_candidate(
-            ranked, rules.criterion, splits[:n_splits], search.member[0].many_categories
+            ranked, rules.criterion, splits[:n_splits], search.member[0].many_categories, node.tie
         )
     if chosen == NO_CANDIDATE:
         return NO_SPLIT, 0.0, n_constant

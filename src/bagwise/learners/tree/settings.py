@@ -29,6 +29,7 @@ class TreeLearner(CalibratedLearner):
     column's split (for the stump, each of its categories), provided that it has a gain and meets
     the learner's minimum weights. Candidates are ranked by the learner's own score, except that
     C4.5 does not demand an average gain, and the other trees score a threshold on the known rows.
+    With binary splits each subset is a candidate, and picking one makes its column's best split.
     """
 
     members_type = TreeMembers
@@ -59,7 +60,7 @@ class TreeLearner(CalibratedLearner):
         return Rules(
             criterion,
             float(min_leaf_weight),
-            schema.n_classes,
+            schema.n_outputs,
             self._n_searched(n_columns),
             int(self.n_best_splits),
             bool(random_ties),

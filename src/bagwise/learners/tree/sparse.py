@@ -13,6 +13,7 @@ import numpy as np
 from bagwise.arrays import Array, Bools, Floats, Indices, Ints
 from bagwise.jit import inlined, inner
 from bagwise.jit.casts import intp, record, uintp
+from bagwise.learners.tree.squared_error import HIGHEST_LABEL
 
 _ENTRY = record(index=np.uint32, rank=np.uint32)
 _LOOKUP_COST = 30  # of one row's rank, in entries of a column that could be read instead
@@ -114,14 +115,18 @@ def _add_zeros(work: Any, node: Any, found: Array, zero_rank: int) -> int:
     classes, n_below, n_bins = work.classes[: node.n_classes], 0, 0
     for each in classes:
         each.left = each.total
+    labels = node.weight * node.mean_label
     for entry in found:
-        classes[entry.label].left -= entry.weight
+        classes[0 if node.is_numeric else entry.label].left -= entry.weight
+        labels -= entry.weight * entry.label
         if entry.rank < zero_rank:
             work.bins[uintp(n_below)] = entry
             n_below = n_bins = n_below + 1
     for label, each in enumerate(classes):
         zeros = work.bins[uintp(n_bins)]
         zeros.rank, zeros.label, zeros.weight = zero_rank, label, each.left
+        if node.is_numeric and each.left > 0:
+            zeros.label = min(max(labels / each.left + 0.5, 0.0), HIGHEST_LABEL)
         n_bins += each.left > _ROUNDING_LEFT * each.total
     for entry in found[n_below:]:
         work.bins[uintp(n_bins)] = entry

@@ -11,13 +11,12 @@ from bagwise.learners.tree.builder import (
     step,
 )
 from bagwise.learners.tree.criteria import SLACK
-from bagwise.learners.tree.histogram import Node, Workspace
+from bagwise.learners.tree.histogram import Workspace
 from bagwise.learners.tree.prune import (
     HOLD_OUT,
     PESSIMISTIC,
     PRUNE,
     RAISE,
-    UNPRUNED,
     Pruning,
     choose_action,
     score_as_leaf,
@@ -31,26 +30,32 @@ _VALUES_PER_CALL = 50_000_000  # A fraction of a second, so that Ctrl-C is heard
 
 @inlined
 def traverse(
-    ranked: Ranked, work: Workspace, search: Search, tree: TreeBuilder, pruning: Pruning
+    ranked: Ranked, work: Workspace, search: Search, tree: TreeBuilder, pruning: Pruning | None
 ) -> int:
     """Carry on with a tree until it is finished, needs larger arrays or has run for a while."""
-    state = tree.state[0]
+    state, rules = tree.state[0], search.rules
     while state.n_read < _VALUES_PER_CALL:
         at, node = state.at, tree.nodes[state.at]
         # A trial of raising holds one path's branches: at most a row and two nodes for each row.
         size = node.stop - node.start
-        needed = 3 * size if pruning.method == PESSIMISTIC else min(size, len(tree.branches))
+        needed = min(size, len(tree.branches))
+        if pruning is not None and pruning.method == PESSIMISTIC:
+            needed = 3 * size
         if state.n_nodes + needed + 4 > len(tree.nodes):
             return OUT_OF_NODES
         if state.n_leaves == len(tree.leaves):
             return OUT_OF_LEAVES
-        state.n_read += size * search.rules.n_searched
+        state.n_read += size * rules.n_searched
         if state.is_entering:
             loaded = load_rows(ranked, work, tree, at)
-            may_split = _enter(work, tree, pruning, at, loaded)
-            if node.template != SEARCH:
+            node.weight, node.first_leaf, errors = loaded.weight, state.n_leaves, loaded.mistakes
+            if pruning is not None:
+                score_as_leaf(work, tree, pruning, at, loaded)
+                errors = node.leaf_error if pruning.method == HOLD_OUT else errors
+            is_heavy = node.weight >= rules.min_split_weight - SLACK
+            if pruning is not None and node.template != SEARCH:
                 copy_split(ranked, work, tree, at)
-            elif may_split:
+            elif errors > 0 and is_heavy and node.depth != rules.max_depth:
                 column, key, n_constant = find_split(ranked, work, search, loaded, node.n_constant)
                 if column != NO_SPLIT:
                     node.n_constant = n_constant
@@ -59,7 +64,7 @@ def traverse(
             holder = tree.nodes[node.link + node.width - 1] if node.width > 0 else node
             if node.width == 0 or holder.start == holder.stop:
                 holder.link = add_leaf(work, tree, loaded)
-        elif node.width > 0 and pruning.method != UNPRUNED:
+        elif pruning is not None and node.width > 0:
             action = choose_action(ranked, work, tree, pruning, at)
             if action == RAISE:  # The node is entered again, to copy its template.
                 state.is_entering = True
@@ -70,18 +75,6 @@ def traverse(
             return FINISHED
         state.at, state.is_entering = step(ranked, work, tree, at, state.is_entering)
     return PAUSED
-
-
-@inlined
-def _enter(work: Workspace, tree: TreeBuilder, pruning: Pruning, at: int, loaded: Node) -> bool:
-    """Record a node that was just entered, and say whether a split is worth looking for."""
-    node = tree.nodes[at]
-    node.weight, node.first_leaf = loaded.weight, tree.state[0].n_leaves
-    if pruning.method != UNPRUNED:
-        score_as_leaf(work, tree, pruning, at, loaded)
-    if node.depth == pruning.max_depth or node.weight < pruning.min_split_weight - SLACK:
-        return False
-    return (node.leaf_error if pruning.method == HOLD_OUT else loaded.mistakes) > 0
 
 
 @inlined

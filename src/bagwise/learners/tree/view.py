@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.learners.common.conditions import number_text
-from bagwise.learners.tree.predict import Forest
+from bagwise.learners.tree.predict import JOINED, Forest
 from bagwise.table.schema import Column, Schema
 
 _DEEPEST_INDENT = 40  # Deeper lines state their depth, or the text would grow quadratically.
 
 
 class Leaf(NamedTuple):
-    distribution: tuple[float, ...]
+    distribution: tuple[float, ...]  # For a numeric target, its mean alone.
     weight: float  # of the rows that grew it
 
 
@@ -23,6 +23,8 @@ class Split(NamedTuple):
     With a `threshold`, a value at or below it takes the first child and any other the second.
     Otherwise the code `categories[i]` takes `children[i]`, and any other code the last child.
     A missing value takes the node `missing`, or if that is None all children, by their `shares`.
+
+    In a split by a subset, all `categories` have the same child, whose last entry has its share.
     """
 
     column: int
@@ -32,33 +34,41 @@ class Split(NamedTuple):
     shares: tuple[float, ...]  # empty if there is a node for missing values
     missing: int | None
 
+    @property
+    def is_subset(self) -> bool:
+        return self.children[0] == self.children[1]
+
 
 def tree_nodes(forest: Forest, member: int, schema: Schema) -> list[Leaf | Split]:
     own = slice(forest.node_starts[member], forest.node_starts[member + 1])
     widths, columns, links, keys, weights = (array[own].tolist() for array in forest[:5])
     impure = forest.leaves[forest.leaf_starts[member] : forest.leaf_starts[member + 1]]
-    distributions = list(map(tuple, np.vstack([np.eye(schema.n_classes), impure]).tolist()))
+    distributions = list(map(tuple, np.vstack([np.eye(impure.shape[1]), impure]).tolist()))
+    is_listed = forest.links[own] != JOINED
+    numbers = (is_listed.cumsum() - is_listed).tolist()  # A joined branch gets the next node's.
 
     def split(column: int, children: range) -> Split:
         missing, shares = None, []
         if math.isnan(keys[children[-1]]):
-            missing, children = children[-1], children[:-1]
+            missing, children = numbers[children[-1]], children[:-1]
         else:
             total = float(np.cumsum([weights[child] for child in children])[-1])
             shares = [weights[child] / total for child in children]
+        targets = tuple(numbers[children.start : children.stop])
         if schema.arities[column] == 0:
-            return Split(column, keys[children[0]], (), tuple(children), tuple(shares), missing)
+            return Split(column, keys[children[0]], (), targets, tuple(shares), missing)
         categories = tuple(int(keys[child]) for child in children[:-1])
-        return Split(column, None, categories, tuple(children), tuple(shares), missing)
+        return Split(column, None, categories, targets, tuple(shares), missing)
 
     return [
         split(column, range(link, link + width)) if width else Leaf(distributions[link], weight)
         for width, column, link, weight in zip(widths, columns, links, weights, strict=True)
+        if link != JOINED
     ]
 
 
 def tree_text(nodes: list[Leaf | Split], schema: Schema) -> str:
-    """One line a branch, indented by its depth. A leaf shows its class and probability."""
+    """One line a branch, indented by its depth. A leaf shows its class and probability, or mean."""
     lines = []
     waiting = [(0, -1, "always")]
     while waiting:
@@ -74,15 +84,17 @@ def tree_text(nodes: list[Leaf | Split], schema: Schema) -> str:
         column = schema.columns[node.column]
         if node.missing is not None:
             waiting.append((node.missing, depth + 1, f"{column.name} is missing"))
-        branches = list(zip(node.children, _conditions(node, column), strict=True))
+        branches = list(zip(dict.fromkeys(node.children), _conditions(node, column), strict=True))
         waiting += [(child, depth + 1, text) for child, text in reversed(branches)]
     return "\n".join(lines)
 
 
 def _leaf_text(leaf: Leaf, schema: Schema) -> str:
-    share = max(leaf.distribution)
+    share, weight = max(leaf.distribution), f"weight {round(leaf.weight, 2):,.10g}"
+    if schema.is_regression:
+        return f"{share:.10g} ({weight})"
     label = schema.classes[leaf.distribution.index(share)]
-    return f"{label} ({share:.0%}, weight {round(leaf.weight, 2):,.10g})"
+    return f"{label} ({share:.0%}, {weight})"
 
 
 def _conditions(split: Split, column: Column) -> list[str]:
@@ -94,7 +106,9 @@ def _conditions(split: Split, column: Column) -> list[str]:
         return [f"{name} {below} {shown}", f"{name} {above} {shown}"]
     labels = column.categories or ()
     tests = [f"{name} = {labels[code]}" for code in split.categories]
-    if len(labels) == len(tests) + 1:
+    if split.is_subset:
+        tests = [f"{name} in {{{', '.join(str(labels[code]) for code in split.categories)}}}"]
+    if len(labels) == len(split.categories) + 1:
         (other,) = set(range(len(labels))) - set(split.categories)
         return [*tests, f"{name} = {labels[other]}"]
     return [*tests, f"{name} is anything else"]
