@@ -27,8 +27,8 @@ def export_model(
     Parameters
     ----------
     model : classifier or path
-        A `tree`, `c45`, `reptree`, `random-tree`, `stump`, `logistic`, `svm`, `naive-bayes` or
-        `mlp`, single or bagged, or a `refined-forest`; or the file of one.
+        A `tree`, `c45`, `reptree`, `random-tree`, `stump`, `logistic`, `linear`, `svm`,
+        `naive-bayes` or `mlp`, single or bagged, or a `refined-forest`; or the file of one.
     path : path
         The file to write. In C, its name is the prefix of every identifier.
     to : {"c", "onnx"}, optional

@@ -17,7 +17,7 @@ from bagwise.arrays import Array
 from bagwise.errors import InputError
 from bagwise.export.c_text import c_name
 
-Loaded = tuple[Callable[[Array], tuple[Array, Array]], Array, int]
+Loaded = tuple[Callable[[Array], tuple[Array, ...]], Array, int]
 
 
 def find_compiler() -> list[str]:
@@ -41,14 +41,16 @@ def load_c(source: Path, n_classes: int, real: type[Any]) -> Loaded:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         library, size = compile_c(source, Path(folder))
         predict_rows = ctypes.CDLL(str(library))[f"{c_name(source)}_predict_rows"]
-    predict_rows.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p]
+    n_results = 2 if n_classes else 1
+    predict_rows.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_void_p] * n_results]
     predict_rows.restype = None
 
-    def run(rows: Array) -> tuple[Array, Array]:
+    def run(rows: Array) -> tuple[Array, ...]:
         rows = np.ascontiguousarray(rows, dtype=real)
         codes, proba = np.empty(len(rows), dtype=np.intc), np.empty((len(rows), n_classes), real)
-        predict_rows(rows.ctypes.data, len(rows), codes.ctypes.data, proba.ctypes.data)
-        return codes, proba
+        results = (codes, proba) if n_classes else (np.empty(len(rows), real),)
+        predict_rows(rows.ctypes.data, len(rows), *(each.ctypes.data for each in results))
+        return results
 
     return run, np.arange(n_classes), size
 

@@ -63,9 +63,10 @@ def c_model(ensemble: Ensemble, compact: bool) -> CModel:
     offsets = column_offsets(ensemble) if compact else np.zeros(ensemble.schema.n_columns)
     model = makers[form_of(ensemble)](ensemble, offsets, compact)
     fields: dict[str, Any] = model.fields | {
-        "n_classes": np.uint16(ensemble.schema.n_classes),
-        "class_weights": class_weights(ensemble),
+        "n_classes": np.uint16(ensemble.schema.n_outputs),
     }
+    if ensemble.schema.classes:
+        fields["class_weights"] = class_weights(ensemble)
     if compact:
         doubles = {name: each for name, each in fields.items() if each.dtype == float}
         if any(np.abs(each).max() > LARGEST_SINGLE for each in doubles.values()):
@@ -90,7 +91,17 @@ def class_weights(ensemble: Ensemble) -> Floats:
 
 
 def _bag_fields(ensemble: Ensemble, unit: int = 1) -> dict[str, Any]:
-    """A member's probabilities add up to `unit`, which may keep them whole, and ties exact."""
+    """A member's probabilities add up to `unit`, which may keep them whole, and ties exact.
+
+    A member's number is `centre` plus what it gives, divided by `unit`.
+    """
+    if ensemble.schema.is_regression:
+        size = len(ensemble)
+        return {
+            "n_members": np.uint32(size),
+            "all_units": np.float64(unit * size),
+            "centre": np.float64(0),
+        }
     weights = ensemble.weights
     weighted = bool((weights != 1).any())
     return {
@@ -152,17 +163,29 @@ def _network(ensemble: Ensemble, offsets: Floats, compact: bool) -> CModel:
         "n_inputs": np.uint32(n_inputs),
         "has_fills": np.uint8(has_fills),
     }
-    n_numbers = 2 * schema.n_classes + len(net.used)
+    n_numbers = schema.n_classes + schema.n_outputs + len(net.used)
+    if schema.is_regression:  # The target's offset would take the digits of the rest.
+        biases = net.outputs[:, :, -1] if net.link == "sigmoid" else net.biases
+        fields["centre"] = biases.mean()
+        biases -= fields["centre"]
     if net.link == "sigmoid":
         largest = np.abs(net.outputs).max() or np.float64(1)
         fields |= {"outputs": stored(net.outputs / largest), "output_scale": largest / top}
-    else:
+    elif schema.classes:
         fields["seen"] = net.seen.astype(np.uint8)
     # With one class, the one unit that pads the layer needs a place to write to.
     n_numbers += n_units if net.link == "sigmoid" else 1
     switches: dict[str, Any] = {"link": net.link, "weight": c_type(fields["weights"])}
-    switches |= {"uses_exp": net.link != "pairs", "libm": not compact and net.link != "pairs"}
-    return CModel("network", net.link, fields, n_numbers, len(net.used) + 1, switches)
+    uses_exp = net.link in ("softmax", "sigmoid")
+    switches |= {"uses_exp": uses_exp, "libm": uses_exp and not compact}
+    return CModel(
+        "network",
+        net.link + ", number" * schema.is_regression,
+        fields,
+        n_numbers,
+        len(net.used) + 1,
+        switches,
+    )
 
 
 def _bayes(ensemble: Any, offsets: Floats, compact: bool) -> CModel:

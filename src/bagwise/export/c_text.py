@@ -43,6 +43,7 @@ def c_file(template: str, ensemble: Ensemble, name: str, **values: Any) -> bytes
         summary=counted(len(ensemble), f"{registered_name(ensemble.recipe.learner)} member"),
         n_columns=schema.n_columns,
         n_classes=schema.n_classes,
+        regression=schema.is_regression,
         column_names=_numbered([name] for name in schema.names),
         class_names=_numbered([label] for label in schema.classes),
         category_names=_numbered(column.categories or () for column in schema.columns),

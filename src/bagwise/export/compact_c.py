@@ -40,6 +40,8 @@ _CODE = {
     "softmax": LinkedSize(880, 116),
     "pairs": LinkedSize(880, 96),
     "sigmoid": LinkedSize(980, 96),
+    "identity, number": LinkedSize(460, 60),
+    "sigmoid, number": LinkedSize(710, 76),
     "bayes": LinkedSize(1390, 148),
 }
 

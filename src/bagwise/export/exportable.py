@@ -9,7 +9,7 @@ from bagwise.learners.resolve import learner_name
 EXPORTABLE = {
     **dict.fromkeys(("tree", "c45", "reptree", "random-tree", "stump"), "trees"),
     "refined-forest": "refined",
-    **dict.fromkeys(("logistic", "svm", "mlp"), "network"),
+    **dict.fromkeys(("logistic", "linear", "svm", "mlp"), "network"),
     "naive-bayes": "bayes",
 }
 

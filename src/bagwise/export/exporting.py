@@ -35,6 +35,8 @@ TARGETS = {"c": c, "onnx": onnx}
 _SECONDS_OF_TIMING = 0.05
 # Compact C may break a near tie the other way, and may change this share of the labels besides.
 _TIE, _ROUNDED_LABELS = 0.99, 0.001
+# A number has changed if it is off by this share of the predictions' range: exact, and compact.
+_ROUNDED_NUMBERS = (1e-9, 0.002)
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,7 +50,7 @@ class ExportedFile(Result):
     bytes: int
     rows: int | None = None
     changed_labels: int | None = None
-    largest_difference: float | None = None  # between the file's probabilities and the model's
+    largest_difference: float | None = None  # from the model's probabilities or numbers
     seconds_per_row: float | None = None  # in one batch, on one thread
     compiled_bytes: int | None = None  # C only: the object file
     allowed_changes: int | None = None  # of labels, by the stated rounding: 0 unless compact
@@ -56,6 +58,7 @@ class ExportedFile(Result):
     stack: int | None = None
     offsets: dict[str, float] | None = None  # compact only: to subtract from these columns
     path: str = field(default="", repr=False)
+    task: str = field(default="classification", repr=False)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([self.to_dict()])
@@ -111,7 +114,9 @@ def export_ensemble(
         pairs = zip(ensemble.schema.names, column_offsets(ensemble).tolist(), strict=True)
         sizes = compact_c.footprint(ensemble)._asdict() | {"offsets": {n: x for n, x in pairs if x}}
     with replacing(path) as scratch:
-        written = ExportedFile(chosen, scratch.write_bytes(content), path=str(path), **sizes)
+        written = ExportedFile(
+            chosen, scratch.write_bytes(content), path=str(path), task=ensemble.schema.task, **sizes
+        )
     if verify is None:
         return written
     return _verified(written, target.load(Path(path), ensemble.schema), ensemble, verify)
@@ -124,14 +129,21 @@ def _verified(written: ExportedFile, loaded: Any, ensemble: Ensemble, table: Tab
     times: list[float] = []
     while sum(times) < _SECONDS_OF_TIMING:
         started = time.perf_counter()
-        found, proba = run(rows)
+        results = run(rows)
         times.append(time.perf_counter() - started)
-    changed = np.flatnonzero(found != labels[decide(expected, ensemble.class_weights)])
-    allowed = 0
-    if written.flash is not None:
+    found, proba = results[0], results[-1].reshape(expected.shape)
+    is_compact = written.flash is not None
+    allowed = is_compact * int(_ROUNDED_LABELS * table.n_rows)
+    if ensemble.schema.is_regression:
+        size = np.abs(expected).max()
+        rounding = _ROUNDED_NUMBERS[is_compact] * (np.ptp(expected) or size) + 1e-13 * size
+        changed = np.flatnonzero(~(np.abs(proba - expected) <= rounding))
+    else:
+        changed = np.flatnonzero(found != labels[decide(expected, ensemble.class_weights)])
+    if is_compact and ensemble.schema.classes:
         scores = expected[changed] * class_weights(ensemble)
         is_tie = scores[np.arange(len(changed)), found[changed]] >= _TIE * scores.max(axis=1)
-        allowed = int(is_tie.sum()) + int(_ROUNDED_LABELS * table.n_rows)
+        allowed += int(is_tie.sum())
     return replace(
         written,
         rows=table.n_rows,

@@ -8,7 +8,8 @@ Each member's own scaling is folded into its weights, so a row is coded once for
 
 A column's scale makes its largest weight 1, so that the weights round well to integers. The link
 turns a member's sums into its probabilities: by `softmax` against the first class, by the votes of
-`pairs` of classes, or as the hidden layer of a perceptron of `sigmoid` units.
+`pairs` of classes, or as the hidden layer of a perceptron of `sigmoid` units. Under the
+`identity` link, the one sum is the predicted number.
 """
 
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ from bagwise.learners.registry import registered_name
 from bagwise.table.schema import Schema
 
 FARTHEST = 1e100  # as in the learners
+_LINKS = {"mlp": "sigmoid", "svm": "pairs", "linear": "identity"}
 
 
 class Network(NamedTuple):
@@ -42,7 +44,7 @@ class Network(NamedTuple):
 def network(ensemble: Ensemble) -> Network:
     schema, widths = ensemble.schema, input_widths(ensemble.schema)
     members: Any = ensemble.members
-    link = {"mlp": "sigmoid", "svm": "pairs"}.get(str(registered_name(ensemble.recipe.learner)))
+    link = _LINKS.get(str(registered_name(ensemble.recipe.learner)))
     link = "softmax" if link is None or (link == "pairs" and schema.n_classes == 1) else link
     layers = list(_first_layers(members, link, schema.n_classes))
     n_units, firsts = max(1, *map(len, layers)), widths.cumsum() - widths
@@ -82,7 +84,7 @@ def network(ensemble: Ensemble) -> Network:
         (weights / np.repeat(scales, widths))[..., np.repeat(is_used, widths)],
         biases,
         getattr(members, "seen", np.ones((len(layers), schema.n_classes), dtype=np.bool_)),
-        _output_layers(members, n_units, schema.n_classes) if link == "sigmoid" else np.zeros(0),
+        _output_layers(members, n_units, schema.n_outputs) if link == "sigmoid" else np.zeros(0),
     )
 
 
@@ -94,7 +96,9 @@ def _first_layers(members: Any, link: str, n_classes: int) -> Iterator[Floats]:
             yield members.hidden.part(member).reshape(-1, length).astype(np.float64)
             continue
         planes, seen = members.planes.part(member).reshape(-1, length), members.seen[member]
-        if link == "softmax":
+        if link == "identity":
+            yield planes
+        elif link == "softmax":
             layer = np.zeros((n_classes, length))
             layer[np.flatnonzero(seen)[1:]] = planes
             yield layer[1:]

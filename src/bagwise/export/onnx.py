@@ -22,6 +22,10 @@ from bagwise.table.schema import Schema
 SUFFIXES: tuple[str, ...] = (".onnx",)
 _OPSET, _IR_VERSION = 20, 9
 _MAX_TABLE_BYTES = 2_000_000_000  # A protocol buffer holds 2 GiB.
+_OUTPUTS = {
+    "classification": "int64[rows] label, double[rows, classes] probabilities",
+    "regression": "double[rows] prediction",
+}
 _GRAPHS = {
     "trees": ("trees", tree_tables),
     "refined": ("trees", tree_tables),
@@ -55,10 +59,11 @@ def encode(ensemble: Ensemble, path: Path) -> bytes:
 
     schema, (template, make_tables) = ensemble.schema, _GRAPHS[form_of(ensemble)]
     tables, switches = make_tables(ensemble)
+    switches |= {"regression": schema.is_regression, "outputs": _OUTPUTS[schema.task]}
     text = render(f"{template}.onnxtxt", votes=ensemble.votes, **switches)
     labels, uses = _class_labels(schema), Counter(re.findall(r"\w+", re.sub("#.*", "", text)))
     tables = {name: np.asarray(table) for name, table in tables.items() if uses[name]}
-    tables["class_labels"] = labels
+    tables |= {"class_labels": labels} if schema.classes else {}
     if sum(table.nbytes for table in tables.values()) > _MAX_TABLE_BYTES:
         raise InputError("The model is past ONNX's limit of 2 GB. Fit one with fewer members.")
     graph = onnx.parser.parse_graph(text)
@@ -67,8 +72,9 @@ def encode(ensemble: Ensemble, path: Path) -> bytes:
         graph.initializer.remove(constant)
     graph.initializer.extend(onnx.numpy_helper.from_array(a, name) for name, a in tables.items())
     graph.input[0].type.tensor_type.shape.dim[1].dim_value = schema.n_columns
-    graph.output[1].type.tensor_type.shape.dim[1].dim_value = schema.n_classes
-    graph.output[0].type.tensor_type.elem_type = graph.initializer[-1].data_type
+    if schema.classes:
+        graph.output[1].type.tensor_type.shape.dim[1].dim_value = schema.n_classes
+        graph.output[0].type.tensor_type.elem_type = graph.initializer[-1].data_type
     model = onnx.helper.make_model(
         graph,
         opset_imports=[onnx.helper.make_opsetid("", _OPSET)],

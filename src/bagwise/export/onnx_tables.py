@@ -70,7 +70,7 @@ def network_tables(ensemble: Ensemble) -> Tables:
     elif net.link == "softmax":
         tables |= {"seen": net.seen[:, None], "never": -_LARGEST / 2}
         tables["one_class_before"] = [0, 0, n_classes - net.biases.shape[1], 0, 0, 0]
-    else:
+    elif net.link == "sigmoid":
         outputs = net.outputs.transpose(0, 2, 1)
         tables |= {"outputs": outputs[:, :-1], "output_biases": outputs[:, -1:], "saturation": 45.0}
     return tables, {"link": net.link, "has_fills": net.fills.any()}

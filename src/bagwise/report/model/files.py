@@ -37,11 +37,13 @@ def export_document(export: ExportedFile) -> Document:
             "before you put it in the row, as the top of the file shows."
         )
     if export.rows is not None and export.seconds_per_row is not None:
-        lines.append(f"Changed labels: {export.changed_labels:,} of {export.rows:,}.")
+        is_number = export.task == "regression"
+        changed, value = ("predictions", "prediction") if is_number else ("labels", "probability")
+        lines.append(f"Changed {changed}: {export.changed_labels:,} of {export.rows:,}.")
         if export.flash is not None and export.changed_labels:
             lines[-1] += f" Near ties and rounding allow for {export.allowed_changes:,}."
         lines += [
-            f"Largest change in a probability: {export.largest_difference:.2g}.",
+            f"Largest change in a {value}: {export.largest_difference:.2g}.",
             f"Time per row: {in_seconds(export.seconds_per_row)}, in a batch on one thread.",
         ]
     return Document("The exported file", [Bullets(lines, "")], short=True)
