@@ -2,11 +2,13 @@ import gzip
 import hashlib
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import datasets
 
 from bagwise import BagwiseWarning, InputError, read_data
 from bagwise.readers.read import read_table
+from bagwise.table.encode import make_table
 
 ROWS = ["age,Income,class", *(f"{20 + row},{row % 4},{'ab'[row % 2]}" for row in range(12))]
 
@@ -107,12 +109,34 @@ def test_classes(typed, classes, write):
     assert list(read_table(path).schema.classes) == classes
 
 
-@pytest.mark.parametrize("fraction", ["", ".5"])
-def test_continuous_target_is_refused(fraction, write):
-    path = write(["x,price", *(f"{row % 3},{100 * row}{fraction}" for row in range(60))])
-    with pytest.raises(InputError, match=r"'price' (is|seems) continuous"):
-        read_table(path)
+@pytest.mark.parametrize("spelling", ["{}", "{}.0", '"${:,}"', "{} kg"])
+def test_a_target_that_seldom_repeats_is_a_number(spelling, write):
+    prices = [100 * row for row in range(60)]
+    path = write(["x,price", *(f"{n % 3},{spelling.format(n)}" for n in prices), "1,"])
+    y = read_data(path)[1]
+    assert (y.dtype, y.tolist()) == (float, prices)
+    frame = pd.read_csv(path)
+    for table in read_table(path), make_table(frame[["x"]], frame["price"], task="auto"):
+        assert (table.schema.task, table.y.tolist()) == ("regression", prices)
     assert read_table(path, nominal="price").schema.n_classes == 60
+    assert read_table(path, task="classification").schema.n_classes == 60
+
+
+@pytest.mark.parametrize(
+    ("spelling", "task"),
+    [("{}", "classification"), ("{} kg", "classification"), ("{}.5", "regression")],
+)
+def test_a_few_values_are_classes_unless_they_are_fractions_or_the_user_says(spelling, task, write):
+    path = write(["x,size", *(f"{row},{spelling.format(row % 4)}" for row in range(60))])
+    assert read_table(path).schema.task == task
+    assert np.ptp(read_table(path, task="regression").y) == 3.0
+
+
+@pytest.mark.parametrize(("cell", "message"), [("inf", "infinite"), ("ask us", "'ask us'")])
+def test_a_fault_in_a_numeric_target_is_named_with_its_line(cell, message, write):
+    path = write(["x,price", *(f"{row % 3},{row}.5" for row in range(60)), f"1,{cell}"])
+    with pytest.raises(InputError, match=f"line 62.*{message}"):
+        read_table(path)
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def sparse_table(source: OpenedFile, options: FileOptions) -> Table | None:
     if (found := _matrix(source, options)) is None:
         return None
     X, y, _ = found
-    table = make_table(X, y, encode=False)
+    table = make_table(X, y, encode=False, task=options.task)
     schema = replace(table.schema, columns=tuple(map(Column, source.names[:-1])), named=True)
     return checked(replace(table, schema=schema))
 
@@ -112,7 +112,9 @@ def sparse_rows(
 
 
 def _matrix(source: OpenedFile, options: FileOptions) -> tuple[Any, Array, pd.Index] | None:
-    if source.matrix is None or options != FileOptions(encoding=options.encoding):
+    if source.matrix is None or options != FileOptions(
+        encoding=options.encoding, task=options.task
+    ):
         return None
     X, y, lines = source.matrix()
     is_whole = (y % 1 == 0).all() and np.abs(y).max() < 2**53

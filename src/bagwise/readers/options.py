@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from bagwise.errors import InputError, escape_controls, suggestion
+from bagwise import defaults
+from bagwise.errors import InputError, check_choice, escape_controls, suggestion
+from bagwise.table.target import TASKS
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -16,6 +18,7 @@ class FileOptions:
     """The arguments of `read_data`, which documents them. What is None is guessed."""
 
     target: str | None = None
+    task: str = defaults.TASK
     group: str | None = None
     time: str | None = None
     ignore: tuple[str, ...] = ()
@@ -44,6 +47,7 @@ class FileOptions:
         return options
 
     def _check(self) -> None:
+        check_choice("task", self.task, TASKS)
         separator = self.separator
         if separator is not None and not re.fullmatch(r'(?!["\r\n])[\0-\x7f]', separator):
             raise InputError(f"--separator must be one character, or 'tab', not {separator!r}.")

@@ -1,4 +1,4 @@
-"""From DATA to predictors and a class."""
+"""From DATA to predictors and a target."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bagwise import defaults
 from bagwise.errors import InputError, as_argument, counted, warn
 from bagwise.files import PathLike
 from bagwise.readers.libsvm import sparse_table
@@ -21,9 +22,8 @@ from bagwise.table.raw_column import RawColumn
 from bagwise.table.schema import Schema
 from bagwise.table.spelling import as_text
 from bagwise.table.table import Table
-from bagwise.table.target import declare_target
+from bagwise.table.target import FEW_VALUES, declare_target
 
-_CLASSES_TO_DOUBT = 20
 _MOST_UNCOPIED_COLUMNS = 90  # pandas warns of a fragmented frame when it has many separate arrays.
 
 
@@ -31,6 +31,7 @@ def read_data(
     source: PathLike,
     *,
     target: str | None = None,
+    task: str = defaults.TASK,
     return_weights: bool = False,
     ignore: str | Sequence[str] = (),
     nominal: str | Sequence[str] = (),
@@ -43,7 +44,7 @@ def read_data(
     date_format: str | None = None,
     encoding: str | None = None,
 ) -> tuple[Any, ...]:
-    """Read a classification table, as tidy or untidy as it was saved.
+    """Read a table, as tidy or untidy as it was saved.
 
     Whatever had to be guessed or left out is reported as a `BagwiseWarning`. A file that is faulty
     or ambiguous raises `InputError`, with the line and the remedy. Messages spell the arguments
@@ -56,7 +57,9 @@ def read_data(
         one of ``"iris"``, ``"wine"``, ``"wdbc"``, ``"digits"``, ``"waveform"``, ``"led"`` and
         ``"monks"``.
     target : str, optional
-        The column that holds the class. By default the last one, or OpenML's choice.
+        The column that is to be predicted. By default the last one, or OpenML's choice.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether the target is classes or a number, as in `advise`.
     return_weights : bool, default=False
         Also return the row weights, which are 1 unless an ARFF file gives others.
     ignore : str or sequence of str, default=()
@@ -86,7 +89,8 @@ def read_data(
         Numbers are float64, dates are datetimes, and nominal columns are categoricals in declared
         order, or in sorted order where the format declares none.
     y : Series of shape (n_rows,)
-        Categorical, unless the column holds numbers. Rows with no class are dropped.
+        Floats for a numeric target. Classes are categorical, unless they are numbers. Rows with
+        no target are dropped.
     weights : ndarray of shape (n_rows,)
         Only with `return_weights`.
 
@@ -125,17 +129,12 @@ def read_table(data: PathLike, *, sparse: bool = False, **options: Any) -> Table
     if sparse and (table := sparse_table(source, chosen)):
         return table
     predictors, y, weights, groups, times, keys, used, convert = read_columns(data, chosen, source)
-    seldom_repeats = y.nunique() > max(_CLASSES_TO_DOUBT, len(y) / 5)
+    seldom_repeats = y.nunique() > max(FEW_VALUES, len(y) / 5)
     spread = f"{y.nunique():,} different values in {counted(len(y), 'row')}"
-    if seldom_repeats and y.dtype.kind == "i":
-        raise InputError(
-            f"The target {y.name!r} seems continuous: it has {spread}. Choose the class with "
-            f"--target, or if these are classes, use --nominal {as_argument(str(y.name))}."
-        )
-    codes, classes = declare_target(y, None)
+    codes, classes = declare_target(y, chosen.task)
     readings = list(map(convert.reading, predictors))
     columns, values = declare_columns(list(predictors), list(predictors.values()), readings)
-    if seldom_repeats and chosen.target is None and y.name not in chosen.nominal:
+    if classes and seldom_repeats and chosen.target is None and y.name not in chosen.nominal:
         warn(f"Took {y.name!r} as the class, although it has {spread}. Name another with --target.")
     schema = Schema(columns, classes, str(y.name), missing=convert.missing)
     group = None if groups is None else group_codes(pd.Series(groups))

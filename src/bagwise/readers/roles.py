@@ -1,4 +1,4 @@
-"""Giving a file's columns their roles: class, predictor, group or time."""
+"""Giving a file's columns their roles: target, predictor, group or time."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -19,13 +19,14 @@ from bagwise.table.column_types import (
     key_codes,
     plain_categories,
 )
-from bagwise.table.convert import Values
+from bagwise.table.convert import Values, array_of
 from bagwise.table.raw_column import Converter, RawColumn
+from bagwise.table.target import has_leading_zeros, holds_quantity, is_quantity
 from bagwise.table.times import time_ranks
 
 
 class Columns(NamedTuple):
-    """The typed columns of the rows that have a class. Those among `keys` are IDs, and blank."""
+    """The typed columns of the rows that have a target. Those among `keys` are IDs, and blank."""
 
     predictors: dict[str, Values]
     y: "pd.Series[Any]"
@@ -50,18 +51,23 @@ def read_columns(data: PathLike, options: FileOptions, opened: OpenedFile | None
     def column(name: str) -> RawColumn:
         return RawColumn(name, block.columns[name], block.index)
 
-    y = pd.Series(_classes(column(target), source, options, convert), name=target)
+    y = pd.Series(_target(column(target), source, options, convert), name=target)
     labelled = y.notna().to_numpy()
     if not labelled.any():
         raise InputError(
             f"The target {target!r} is blank in every row. Name another with --target."
         )
+    is_number = options.task == "regression" or (
+        options.task == "auto" and is_quantity(array_of(y))
+    )
     if not labelled.all():
-        note(f"Dropped {counted((~labelled).sum(), 'row')} with no class in {target!r}.")
+        what = "value" if is_number else "class"
+        note(f"Dropped {counted((~labelled).sum(), 'row')} with no {what} in {target!r}.")
         block, y = block.take(labelled), y[labelled].reset_index(drop=True)
-    if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
+    if not is_number and y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
         y = y.astype(np.int64)
-    if not isinstance(block.columns[target], pd.Categorical):  # Declared classes may be rare.
+    is_declared = isinstance(block.columns[target], pd.Categorical)  # Such classes may be rare.
+    if not (is_number or is_declared):
         _warn_of_stray_classes(y, block.index)
     unused = {target, group, time, *options.ignore}
     keys: dict[str, Floats] = {}
@@ -112,18 +118,25 @@ def _resolved(options: FileOptions, source: OpenedFile) -> FileOptions:
     return replace(options, target=target, group=group, time=time, **roles)
 
 
-def _classes(
+def _target(
     column: RawColumn, source: OpenedFile, options: FileOptions, convert: Converter
 ) -> Values:
     """Categories, or else numbers, so that a continuous target can be recognised."""
     if column.name in options.nominal:
+        if options.task == "regression":
+            raise InputError(f"The target {column.name!r} cannot be both nominal and a number.")
         return as_categories(column, convert, as_typed=True)
     if column.name in options.numeric or column.values.dtype.kind in "iuf":
         return force_numbers(column, convert)
     is_declared = source.declared or column.name in source.nominal
-    if column.values.dtype == object and not is_declared:
+    is_text = column.values.dtype == object and not is_declared
+    if options.task == "regression" or (
+        is_text and options.task == "auto" and holds_quantity(column, convert)
+    ):
+        return convert.numbers(column)
+    if is_text:
         numbers = convert.try_numbers(column)
-        is_code = any(text[:1] == "0" and text[1:2].isdigit() for text in column.texts)
+        is_code = has_leading_zeros(column)
         words = np.isnan(numbers.values) & ~convert.blank(column)
         if not (is_code or numbers.unit or words.any() or np.isnan(numbers.values).all()):
             return convert.accept_numbers(column, numbers)

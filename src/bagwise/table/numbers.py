@@ -54,6 +54,8 @@ def parse_numbers(items: Sequence[object], decimal: str | None, *, certain: bool
     ambiguous = ~np.isnan(amounts) & (with_point != with_comma) & (decimal is None)
     units = np.array([each[2] for each in readings], dtype=object)
     unit = _column_unit(units[~np.isnan(amounts)])
+    if decimal is None and unit in ("$", "£") and (np.abs(with_point) >= 1000)[ambiguous].all():
+        ambiguous[:] = False  # Nobody writes $1,200 for a dollar and twenty cents.
     fits = np.array([same_unit(each, unit) or not (each or unit == "%") for each in units], bool)
     return Numbers(np.where(fits, amounts, np.nan), ambiguous, decimal, unit, amounts, units)
 

@@ -15,7 +15,8 @@ from bagwise.table.schema import Label
 
 TASKS = ("auto", "classification", "regression")
 
-_FEW_VALUES = 20
+FEW_VALUES = 20
+
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal"}
 
 
@@ -27,6 +28,10 @@ def declare_target(target: "pd.Series[Any]", task: str | None) -> tuple[Array, t
     values, name = array_of(target), target_name(target, task)
     if task is not None:
         check_choice("task", task, TASKS)
+    if task == "auto" and pd.api.types.infer_dtype(values) == "string":
+        rows = pd.RangeIndex(1, len(values) + 1, name="row")
+        is_text_of_numbers = holds_quantity(RawColumn(name, plain_array(values), rows), Converter())
+        task = "regression" if is_text_of_numbers else task
     if task == "regression" or (task == "auto" and is_quantity(values)):
         return target_numbers(values, name), ()
     return _declare_classes(target, name, allows_fractions=task is not None)
@@ -44,8 +49,23 @@ def is_quantity(values: Values) -> bool:
         return False
     numbers = as_numbers(plain_array(values)).astype(np.float64)
     known = numbers[np.isfinite(numbers)]
-    most = min(MAX_CLASSES, max(_FEW_VALUES, len(known) / 5))
+    most = min(MAX_CLASSES, max(FEW_VALUES, len(known) / 5))
     return bool((known % 1).any()) or len(np.unique(known)) > most
+
+
+def holds_quantity(column: RawColumn, convert: Converter) -> bool:
+    """The same for text, such as $1,200. A few values with a unit are classes, as 0.5 mg may be."""
+    if len(column.distinct) <= FEW_VALUES or has_leading_zeros(column):
+        return False
+    numbers = column.expand(convert.try_numbers(column).values, np.nan)
+    is_mostly_numbers = (
+        np.isnan(numbers).sum() < column.counts[convert.blank(column)].sum() + len(numbers) / 2
+    )
+    return bool(is_mostly_numbers) and is_quantity(numbers)
+
+
+def has_leading_zeros(column: RawColumn) -> bool:
+    return any(text[:1] == "0" and text[1:2].isdigit() for text in column.texts)
 
 
 def target_numbers(values: Values, name: str, index: "pd.Index[Any] | None" = None) -> Floats:
