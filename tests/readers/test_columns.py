@@ -207,3 +207,8 @@ def test_two_units_in_one_column_are_refused_but_a_plural_is_not(column):
     with pytest.raises(InputError, match="line 22: '0 lb' is not a number in 'kg'"):
         column([f"{n} kg" for n in NUMBERS] + [f"{n} lb" for n in NUMBERS[:15]])
     assert column(["1 month", "2 months", "3 Months"])[0].tolist() == [1, 2, 3]
+
+
+def test_round_thousands_between_semicolons_stay_in_doubt_beside_a_decimal_point(write, read):
+    with pytest.raises(InputError, match=r"'1.500' could have a decimal mark or a thousands"):
+        read(write(["amount;rate;class", *(f"{n}.500;8.7%;{n % 2}" for n in range(1, 13))]))

@@ -96,6 +96,18 @@ def test_what_would_be_misread_is_refused_or_warned_of(form, rows, change, messa
 def test_a_column_of_new_labels_is_refused(form, table, encode):
     with pytest.raises(InputError, match="'Bath, UK' is new to the model, as are most"):
         encode(table.schema, LOANS.assign(town=LOANS.town + ", UK"), form)
+    with pytest.raises(InputError, match="'Leeds' is new to the model, as are most"):
+        encode(table.schema, LOANS.assign(town="Leeds"), form)
+
+
+@FORMS
+def test_one_new_category_or_a_later_month_is_counted(form, table, encode):
+    for rows in (slice(None), slice(59, None)):
+        with pytest.warns(BagwiseWarning, match="'town' has 1 value that"):
+            encode(table.schema, LOANS.assign(town=[*LOANS.town[:59], "Leeds"])[rows], form)
+    X = pd.DataFrame({"month": DAYS.strftime("%b-%y"), "n": N})
+    with pytest.warns(BagwiseWarning, match="'month' has 60 values that"):
+        encode(make_table(X, N % 2).schema, X.assign(month="Dec-23"), form)
 
 
 @FORMS
@@ -106,7 +118,6 @@ def test_a_column_of_new_labels_is_refused(form, table, encode):
         ({"since": (DAYS + pd.Timedelta(days=400)).strftime("%Y-%m-%d")}, "{} in 'since'"),
         ({"amount": LOANS.amount + 40_000}, "{} in 'amount'"),
         ({"used": "250%"}, "{} in 'used'"),
-        ({"town": "Leeds"}, "'town' has {} value"),
     ],
 )
 def test_honest_drift_is_predicted_with_a_count(form, rows, change, count, table, encode):
@@ -135,6 +146,7 @@ def test_the_model_remembers_the_options(form, cells, options, write, encode):
 @FORMS
 def test_dates_and_durations_are_read_as_such_but_never_from_numbers(form, encode):
     X = pd.DataFrame({"day": DAYS, "wait": pd.to_timedelta(5 * N, unit="h"), "n": N})
+    X["month"] = DAYS.to_period("M")
     table = make_table(X, N % 2)
     assert_array_equal(encode(table.schema, X, form), table.values)
     for name, numbers in ("day", 1_700_000_000_000 + N), ("wait", 18_000 * N):

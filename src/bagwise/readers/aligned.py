@@ -46,7 +46,7 @@ def read_blocks(
     strict: bool = False,
     **file_options: Any,
 ) -> Iterator[EncodedRows]:
-    """Yield every row of DATA in order, with flat memory. Mismatches are reported at the end."""
+    """Yield every row of DATA in order, with flat memory. The warnings come at the end."""
     source, options = _open(data, schema, file_options)
     kept = find_all(keep, source.names)
     if sparse and not kept and (table := sparse_rows(source, options, schema, False)):
@@ -110,7 +110,8 @@ def _open(
     data: PathLike, schema: Schema, file_options: dict[str, Any]
 ) -> tuple[OpenedFile, FileOptions]:
     options = FileOptions.of(**file_options)
-    usual = next(filter(None, (each.reading.decimal for each in schema.columns)), None)
+    marks = {c.reading.decimal for c in schema.columns if not (c.categories or c.is_date)}
+    usual = marks.pop() if len(marks) == 1 else None
     options = replace(options, missing=(*schema.missing, *options.missing), usual_decimal=usual)
     return open_source(data, options, schema.names), options
 

@@ -14,6 +14,7 @@ from bagwise.table.spelling import plain
 
 _LONGEST = 400
 _MOST_SAMPLED = 10_000
+_FEWEST_THOUSANDS = 5
 _CURRENCY = "[$€£¥₹₩₽]"
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>-)?"
@@ -93,7 +94,7 @@ def guess_decimal(
 
     `usual` is the mark to take if no field shows one.
     """
-    points = commas = 0
+    points = commas = unsettled = thousands = 0
     doubtful = separator == ";"  # Semicolons are the custom where commas are decimal.
     for text in islice(texts, _MOST_SAMPLED):
         if "." in text or "," in text:
@@ -102,10 +103,15 @@ def guess_decimal(
             points += fits_point and not fits_comma
             commas += fits_comma and not fits_point
             doubtful |= fits_point and fits_comma and "," in text
+            if fits_point and fits_comma and "." in text:
+                unsettled += 1
+                thousands += text.endswith("00")
     if usual and not (points or commas):
         return usual
     if commas > points and (separator == ";" or not points):
         return ","
+    if separator == ";" and thousands >= max(_FEWEST_THOUSANDS, unsettled / 5):
+        return None  # 24.000 may be in thousands even beside 83.7, so each column must show which.
     return None if doubtful and not points else "."
 
 

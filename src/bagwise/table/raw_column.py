@@ -16,6 +16,7 @@ from bagwise.table.labels import factorize
 from bagwise.table.numbers import Numbers, guess_decimal, parse_numbers
 from bagwise.table.schema import Reading
 from bagwise.table.spelling import NO_NUMBER, as_text, tidy
+from bagwise.table.times import period_start
 
 INFINITE = "is infinite. Replace it with a number, or leave it blank."
 _CONVERT = "Convert the column first."
@@ -173,7 +174,11 @@ class Converter:
             (so_far or trained).day_first,
             self.date_format or trained.date_format,
         )
-        return parse_dates(texts, date_format, day_first, certain=so_far is not None)
+        dates = parse_dates(texts, date_format, day_first, certain=so_far is not None)
+        if column.name in self.trained:  # It may have been a frame's column of periods.
+            for at in np.flatnonzero(np.isnat(dates.values)):
+                dates.values[at] = period_start(texts[at].lower())
+        return dates
 
     def accept_dates(self, column: RawColumn, dates: Dates) -> Array:
         if dates.ambiguous.any():

@@ -1,5 +1,6 @@
 """Encoding new rows as the training rows were read, and refusing those that would be misread."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -11,17 +12,19 @@ import pandas as pd
 from bagwise.arrays import Array, Bools, Floats
 from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.table.convert import as_numbers, plain_array, to_list
-from bagwise.table.dates import microseconds
+from bagwise.table.dates import MONTH_NUMBERS, microseconds
 from bagwise.table.labels import UNSEEN, match
 from bagwise.table.numbers import is_number, number_in, same_unit
 from bagwise.table.raw_column import INFINITE, Converter, RawColumn
 from bagwise.table.schema import Column, Label, Schema
 from bagwise.table.spelling import NO_NUMBER, loosely
 from bagwise.table.summary import in_words, typical_value
+from bagwise.table.times import period_start
 
 _FEW_ROWS = 300  # Up to here a loop in Python beats the overhead of pandas.
 _ROWS_TO_JUDGE = 10  # Fewer say nothing about a whole column.
 _MOST_OUTLIERS = 0.1  # A larger share of values that are off the scale is no chance.
+_MOST_NEW_PERIODS = 4
 _NUMBERS = {float, int, bool, np.float64, np.int64, type(None)}
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _MICROSECONDS_A_DAY = 86_400_000_000
@@ -205,7 +208,7 @@ def _raw(values: Any, column: Column, index: pd.Index | None) -> RawColumn:
 
 
 def _is_recoded(column: Column, unseen: list[str], n_rows: int) -> bool:
-    """Whether unseen labels are another way of writing the column, and not new categories."""
+    """Whether mostly unseen labels are no honest drift, as one new row's or later months' are."""
     counts = column.summary.counts if column.summary else ()
     if not counts or counts.count(1) > sum(counts) / 4:
         return False  # So many categories were seen only once that most new rows bring a new one.
@@ -219,9 +222,13 @@ def _is_recoded(column: Column, unseen: list[str], n_rows: int) -> bool:
         is_like = len(known) == 2 and any(text.startswith(k) or k.startswith(text) for k in known)
         return (is_like and text.isalpha()) or (is_code(text) and not any(map(is_number, known)))
 
-    return (n_rows >= _ROWS_TO_JUDGE and len(unseen) > 1) or any(
-        is_respelt(loosely(t)) for t in unseen
-    )
+    def is_month(text: str) -> bool:
+        return period_start(text) is not None or re.split("[^a-z]", text)[0] in MONTH_NUMBERS
+
+    new = list(map(loosely, unseen))
+    if len(new) <= _MOST_NEW_PERIODS and all(map(is_month, [*new, *known])):
+        return False
+    return n_rows >= _ROWS_TO_JUDGE or any(map(is_respelt, new))
 
 
 def _encode_plainly(values: Any, column: Column, code_of: Mapping[Label | None, float]) -> Any:

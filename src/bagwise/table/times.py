@@ -76,14 +76,14 @@ def _parse(texts: list[str], date_format: str | None) -> tuple[Array, Bools]:
         ]
     found = parse_dates(texts, date_format, None)
     for at in np.flatnonzero(np.isnat(found.values)):
-        found.values[at] = _period_start(texts[at].lower())
+        found.values[at] = period_start(texts[at].lower())
     # A format that fits few of the numbers was given for another column.
     if np.isnat(found.values).sum() <= max(pd.isna(numbers).sum(), len(texts) / 2):
         return found.values, found.ambiguous
     return numbers, np.zeros(len(texts), dtype=bool)
 
 
-def _period_start(text: str) -> date | None:
+def period_start(text: str) -> date | None:
     """The first day of a half year, quarter, month or ISO week: 2019Q1, 2019-W05, Jan 2019."""
     text = re.sub("[a-z]{3,}", lambda word: MONTH_NUMBERS.get(word[0], "?"), text)
     for found in filter(None, (each.fullmatch(text) for each in _PERIODS)):
