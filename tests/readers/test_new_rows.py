@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.ensemble import RandomForestClassifier
 
 import bagwise
 from bagwise import BagwiseWarning, InputError
@@ -190,6 +191,15 @@ def test_saved_models_are_strict_and_plain_estimators_are_not(run_cli, write, tm
         assert "--lenient" in run_cli(*arguments, status=2).stderr
     assert "another scale" in run_cli("predict", *arguments[1:], "--lenient").stderr
     assert_array_equal(model.set_params(strict=False).predict(bare), plain.predict(bare))
+
+
+def test_a_shrunk_forest_of_scikit_learn_is_strict_too():
+    X = pd.DataFrame({"amount": LOANS.amount, "flag": N % 2 == 0})
+    forest = RandomForestClassifier(5, random_state=0).fit(X[::3], N[::3] % 2)
+    model = bagwise.shrink(forest, X[N % 3 > 0], N[N % 3 > 0] % 2, n_jobs=1).model
+    assert model.predict([{"amount": 5000, "flag": "True"}]) == 0
+    with pytest.raises(InputError, match="another scale"):
+        model.predict([{"amount": 5_000_000, "flag": True}])
 
 
 def test_values_are_written_in_the_users_words(table):

@@ -17,6 +17,7 @@ from bagwise.files import PathLike, check_outputs
 from bagwise.model_file.file import can_save, check_savable, write_model
 from bagwise.quantities import parse_bytes
 from bagwise.report.model.shrink import over_budget_text
+from bagwise.table.summary import summarized_schema
 from bagwise.tasks import Progress
 from bagwise.workflows.shrink.shrink import Shrunk, shrink_model
 
@@ -106,6 +107,7 @@ def shrink(
     data = load_labelled(ensemble, X, y, [output], roles)
     if is_theirs:
         pipelines.check_agreement(model, ensemble, data.table)
+        ensemble = replace(ensemble, schema=summarized_schema(data.table))
     is_seen = is_theirs and from_sklearn.was_trained_on(model, data.table)
     chosen = metric_for(ensemble, data.table, metric, costs, positive)
     ensemble = replace(ensemble, scoring=chosen.scoring)

@@ -1,6 +1,7 @@
 """What the columns held in training, and how far new rows have moved from that."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,15 @@ def summarize(values: Floats, arities: Sequence[int]) -> list[Summary | None]:
         return Summary(blank, counts=tuple(counts.tolist())) if own[0] == own[0] else None
 
     return list(map(summary, range(len(values)), filled.tolist(), quantiles.tolist()))
+
+
+def summarized_schema(table: Table) -> Schema:
+    """For another library's model, whose training rows are known only by rows like them."""
+    schema = table.schema
+    if not len(table.values):  # It is sparse.
+        return schema
+    pairs = zip(schema.columns, summarize(table.values, schema.arities.tolist()), strict=True)
+    return replace(schema, columns=tuple(replace(each, summary=found) for each, found in pairs))
 
 
 def typical_row(schema: Schema) -> Floats | None:
