@@ -12,7 +12,7 @@ from .api.select import selection_curve
 from .api.shrink import shrink
 from .api.size import size_curve
 from .api.study import report_study, run_study
-from .errors import BagwiseWarning, InputError
+from .errors import BagwiseNote, BagwiseWarning, InputError
 from .estimators.bagging import BaggingClassifier
 from .estimators.bagging_regressor import BaggingRegressor
 from .estimators.learners import (
@@ -40,6 +40,7 @@ __all__ = [
     "PART",
     "BaggingClassifier",
     "BaggingRegressor",
+    "BagwiseNote",
     "BagwiseWarning",
     "DecisionStump",
     "DecisionTable",

@@ -28,7 +28,7 @@ _VALUE = rf"{_QUOTED}|\d(?:[\w.]*\w)?|[A-Z][A-Z=,]*\b"
 _OPTION = re.compile(
     rf"{_QUOTED}|`bagwise [^`]*`"
     rf"|`({_FLAG})(?: ({_QUOTED}|[^`]+))?`"
-    rf"|(--(?:{_CHOICES})) (?!(?:and|or|is|has|must|needs)\b)([a-z][\w,-]*\w)"
+    rf"|(--(?:{_CHOICES})) (?!(?:and|or|is|has|must|needs|apply)\b)([a-z][\w,-]*\w)"
     rf"|({_FLAG})(?: ({_VALUE}))?"
 )
 _SENTENCE = re.compile(rf"(?:{_QUOTED}|`[^`]*`|.)+?(?:[.?](?=\s+[A-Z-])|$)", re.DOTALL)
@@ -69,13 +69,15 @@ def _can_follow(sentence: str) -> bool:
 
 
 def _callers_keywords() -> Collection[str] | None:
-    """Those of the public function that is running, if there is one and it lists them all."""
+    """Those of the public function that is running, if it lists them all. Estimators have none."""
     frame, found = inspect.currentframe(), None
     while frame := frame and frame.f_back:
         module, code = frame.f_globals.get("__name__", ""), frame.f_code
         if module.startswith("bagwise.") and code.co_name in bagwise.__all__:
             arguments = inspect.getargs(code)
             found = None if arguments.varkw else arguments.args
+        elif module.startswith("bagwise.estimators."):
+            found = []
     return found
 
 

@@ -31,7 +31,7 @@ def named_entries(learners: Any, methods: Any) -> dict[str, Learner]:
         if name in bagged or re.sub(r" \((single|bagged(, \d+)?)\)$", "", name) in bagged:
             raise InputError(
                 f"{name!r} names a learner and a method. Give the method a name of its own, as in "
-                "--methods mine=c45."
+                "`--methods mine=c45`."
             )
     return bagged | as_they_are
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import pandas as pd
 
-from bagwise.errors import InputError, counted, warn
+from bagwise.errors import InputError, counted, note
 from bagwise.readers.csv_columns import parse_records
 from bagwise.readers.csv_records import Records, fields_of, read_records
 from bagwise.readers.header import Row
@@ -49,7 +49,7 @@ def open_delimited(file: TextFile, options: FileOptions) -> OpenedFile:
                 blank = []
 
     if decimal == "," and decimal not in (options.decimal, options.usual_decimal):
-        warn(f"Read '{file.path}' with a decimal comma. If that is wrong, use `--decimal .`.")
+        note(f"Read '{file.path}' with a decimal comma. If that is wrong, use `--decimal .`.")
     return layout.source(blocks, rows=file.n_lines - layout.start, size=file.size, decimal=decimal)
 
 
@@ -102,5 +102,5 @@ def _guess_separator(file: TextFile, head: list[str]) -> str:
     if not regularity(separator):  # By default R writes quoted names with spaces between them.
         separator = " " if any(line.startswith("\0 \0") for line in lines) else ","
     if separator not in ",\t":
-        warn(f"Took {separator!r} as the separator in '{file.path}'.")
+        note(f"Took {separator!r} as the separator in '{file.path}'.")
     return separator

@@ -21,7 +21,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from bagwise.errors import InputError, quoted, suggestion, warn
+from bagwise.errors import InputError, note, quoted, suggestion, warn
 from bagwise.readers import text
 from bagwise.readers.header import Row
 from bagwise.readers.layout import SAMPLE_ROWS, find_layout, take_sample
@@ -128,7 +128,7 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> CalamineS
         raise InputError("The workbook has no sheet of cells.")
     largest = max(map(load, visible), key=lambda each: each.height * each.width)
     if len(visible) > 1:
-        warn(f"Read {largest.name!r}, the largest of the sheets {quoted(visible)}. See --sheet.")
+        note(f"Read {largest.name!r}, the largest of the sheets {quoted(visible)}. See --sheet.")
     return largest
 
 

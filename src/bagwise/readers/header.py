@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from bagwise.errors import counted, warn
+from bagwise.errors import counted, note
 from bagwise.table.column_types import is_value
 from bagwise.table.spelling import NO_NUMBER
 
@@ -35,7 +35,7 @@ def guess_header(sample: list[Row], unit: str) -> tuple[list[str] | None, int]:
         # A row with many blanks is data too, if it is as long as the others and fits.
         alike = (row for row in sample if len(row.fields) >= len(wide[0].fields))
         start = next(row.number for row in alike if columns.is_data(row.fields))
-        warn(
+        note(
             f"Found no header, so the data begin in {unit} {start} and the columns are called "
             f"column_1, column_2, ... If that is the header, use --header {start}."
         )
@@ -46,13 +46,13 @@ def guess_header(sample: list[Row], unit: str) -> tuple[list[str] | None, int]:
     header = max(above, key=lambda row: len(set(row.fields) - {""}))
     if header is not sample[0]:
         skipped = counted(sample.index(header), unit)
-        warn(
+        note(
             f"Took {unit} {header.number} as the header, and skipped {skipped} above it. "
             "If that is wrong, use --header."
         )
     below = sample[sample.index(header) + 1 :]
     if len(below) > 2 and columns.has_units(below[0].fields):
-        warn(f"Skipped {unit} {below[0].number}, which seems to hold units, not data.")
+        note(f"Skipped {unit} {below[0].number}, which seems to hold units, not data.")
         return header.fields, below[0].number + 1
     return header.fields, header.number + 1
 

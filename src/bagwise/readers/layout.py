@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bagwise.errors import InputError, quoted, warn
+from bagwise.errors import InputError, note, quoted, warn
 from bagwise.readers import orange
 from bagwise.readers.header import Row, guess_header
 from bagwise.readers.source import Block, OpenedFile
@@ -60,7 +60,7 @@ class Layout:
                 f"{where} in another order. Give both parts the same order of columns."
             )
         if not self._has_repeated:
-            warn(f"{where}, so skipped it and any others like it.")
+            note(f"{where}, so skipped it and any others like it.")
         self._has_repeated = True
         return True
 
@@ -127,7 +127,7 @@ def unique_names(names: list[str]) -> list[str]:
         unique.append(new)
     renamed = [new for name, new in zip(names, unique, strict=True) if new != name]
     if renamed:
-        warn(f"Some columns have the same name. The later ones are now called {quoted(renamed)}.")
+        note(f"Some columns have the same name. The later ones are now called {quoted(renamed)}.")
     return unique
 
 
@@ -143,7 +143,7 @@ def _without_total(blocks: Iterator[Block]) -> Iterator[Block]:
     (label, values), *others = [each for each in filled if each[0]] or filled
     is_total = _TOTAL.fullmatch(label) and np.count_nonzero(values == values[-1]) == 1
     if is_total and all(is_number(text) for text, _ in others):
-        warn(f"Left out {last.index.name} {last.index[-1]}, which begins with {label!r}.")
+        note(f"Left out {last.index.name} {last.index[-1]}, which begins with {label!r}.")
         last = last.take(slice(-1))
     if len(last.index):
         yield last
@@ -173,7 +173,7 @@ def _has_row_names(names: list[str], body: list[list[str]]) -> bool:
     if not (n_names and names[0]) or len(firsts) < len(body) or 2 * len(longer) <= len(body):
         return False
     if min(longer) == len(names) + 1:
-        warn("The header is one cell short, so took the first cell of each row as the row's name.")
+        note("The header is one cell short, so took the first cell of each row as the row's name.")
     elif min(longer) == len(names):  # A spreadsheet pads the header, and so hides the difference.
         warn(
             f"Column {n_names + 1} has no name. If the names are shifted because each row starts "

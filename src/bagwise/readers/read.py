@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise import defaults
-from bagwise.errors import InputError, as_argument, counted, warn
+from bagwise.errors import InputError, as_argument, counted, note, warn
 from bagwise.files import PathLike
 from bagwise.readers.libsvm import sparse_table
 from bagwise.readers.opening import open_source
@@ -46,9 +46,8 @@ def read_data(
 ) -> tuple[Any, ...]:
     """Read a table, as tidy or untidy as it was saved.
 
-    Whatever had to be guessed or left out is reported as a `BagwiseWarning`. A file that is faulty
-    or ambiguous raises `InputError`, with the line and the remedy. Messages spell the arguments
-    as the command line does: ``--date-format`` is ``date_format``.
+    Whatever had to be guessed or left out is reported as a `BagwiseNote`. A file that is faulty
+    or ambiguous raises `InputError`, with the line and the remedy.
 
     Parameters
     ----------
@@ -110,7 +109,7 @@ def read_data(
     predictors, y, weights, _, _, keys, _, convert = read_columns(source, FileOptions.of(**options))
     for name in keys:
         del predictors[name]
-        warn(
+        note(
             f"Left out column {name!r}, which looks like an ID, a row number or free text. "
             f"To keep it, as for groups, pass --nominal {as_argument(name)}."
         )

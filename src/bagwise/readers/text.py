@@ -13,7 +13,7 @@ from typing import IO, Any, Self
 
 import numpy as np
 
-from bagwise.errors import InputError, warn
+from bagwise.errors import InputError, note
 from bagwise.table import limits
 
 MAX_BYTES = 2_000_000_000  # Unpacked: eight for each value of the largest table.
@@ -54,7 +54,7 @@ class TextFile:
 
     def note_encoding(self) -> None:
         if self.guessed and self.encoding == "cp1252":
-            warn(f"Read '{self.path}' as cp1252. If its letters look wrong, use --encoding.")
+            note(f"Read '{self.path}' as cp1252. If its letters look wrong, use --encoding.")
 
     @cached_property
     def head(self) -> list[str]:

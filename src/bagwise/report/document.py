@@ -4,9 +4,10 @@ Blocks hold plain, unescaped text, which may be users' own. A block with a `name
 as a file for a paper.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from bagwise.errors import Note
 from bagwise.report.render.grid import Grid
 
 # "text" is what a command prints, and "details" what it prints with --details.
@@ -100,9 +101,11 @@ def details(*parts: Part) -> Only:
     return Only(parts, ("details", "page", "latex"))
 
 
-def warning_boxes(messages: Iterable[str]) -> Only:
+def warning_boxes(messages: Collection[str]) -> Only:
     """For the page alone, since a terminal or a notebook has shown each as it was raised."""
-    return page_only([Paragraph(each, "warning", "Warning") for each in messages])
+    notes = [each for each in messages if isinstance(each, Note)]
+    boxes = [Paragraph(each, "warning", "Warning") for each in messages if each not in notes]
+    return page_only(boxes, [Paragraph(each, "note", "Note") for each in notes])
 
 
 def named(document: Document, medium: Medium) -> dict[str, Grid | Plot | Paragraph]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Array, Bools, Floats
-from bagwise.errors import counted, quoted, warn
+from bagwise.errors import counted, note, quoted, warn
 from bagwise.table.dates import is_date
 from bagwise.table.numbers import Numbers, is_number, parse_numbers
 from bagwise.table.raw_column import Converter, RawColumn
@@ -72,7 +72,7 @@ def guess_values(column: RawColumn, convert: Converter) -> Array | None:
     fit = ~np.isnan(numbers.values)
     if _are_codes(column, filled):
         if convert.is_file:
-            warn(
+            note(
                 f"Column {column.name!r} has leading zeros, so it holds codes. "
                 f"For numbers, use --numeric {column.option}."
             )
@@ -215,7 +215,7 @@ def _blank_spellings(column: RawColumn, convert: Converter, as_typed: bool) -> f
         spellings -= {"na"}
     found = sorted({text for text in column.texts if text.lower() in spellings})
     if found:
-        warn(
+        note(
             f"In column {column.name!r}, took {quoted(found)} as missing. "
             f"If it is a category, use {convert.to_keep(column)}."
         )
@@ -237,7 +237,7 @@ def _merged_spellings(column: RawColumn, convert: Converter, blank: Bools) -> di
     changed = [text for text, usual in spelling.items() if text != usual]
     if changed:
         more = f", and likewise {counted(len(changed) - 1, 'other spelling')}" * (len(changed) > 1)
-        warn(
+        note(
             f"In column {column.name!r}, took {changed[0]!r} as {spelling[changed[0]]!r}"
             f"{more}. To keep them apart, use {convert.to_keep(column)}."
         )

@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from bagwise.arrays import Floats, Indices, Ints
-from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.errors import InputError, counted, note, quoted, warn
 from bagwise.table.convert import (
     Values,
     array_of,
@@ -93,7 +93,7 @@ def without_unlabelled(table: Table) -> Table:
     if len(labelled) == table.n_rows:
         return table
     what = "value" if table.schema.is_regression else "class"
-    warn(f"Dropped {counted(table.n_rows - len(labelled), 'row')} with no {what} in {name!r}.")
+    note(f"Dropped {counted(table.n_rows - len(labelled), 'row')} with no {what} in {name!r}.")
     return table.take(labelled)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Array, Bools, Floats
-from bagwise.errors import InputError, counted, quoted, warn
+from bagwise.errors import InputError, counted, note, quoted, warn
 from bagwise.table.convert import as_numbers, plain_array, to_list
 from bagwise.table.dates import MONTH_NUMBERS, microseconds
 from bagwise.table.labels import UNSEEN, match
@@ -107,7 +107,7 @@ class RowEncoder:
         if isinstance(self._outside, np.ndarray):
             most = np.argsort(-self._outside, kind="stable")[: np.count_nonzero(self._outside)]
             listed = ", ".join(f"{self._outside[at]:,} in {names[at]!r}" for at in most[:5])
-            warn(
+            note(
                 f"Predicted {counted(self._outside.sum(), 'value')} outside the range of the "
                 f"training rows: {listed}{', and others' * (len(most) > 5)}."
             )

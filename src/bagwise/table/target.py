@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Array, Bools, Floats, Ints
-from bagwise.errors import InputError, check_choice, warn
+from bagwise.errors import InputError, check_choice, note
 from bagwise.table.convert import Values, array_of, as_numbers, plain_array
 from bagwise.table.labels import MISSING, MIXED, declare, spelt_twice
 from bagwise.table.limits import MAX_CLASSES, MAX_TARGET
@@ -114,7 +114,7 @@ def _declare_classes(
     held = values.categories if isinstance(values, pd.Categorical) else values
     example = "" if isinstance(held.dtype, pd.StringDtype) else target.array[int(codes.argmax())]
     if not isinstance(example, str) and str(example) in classes:
-        warn(
+        note(
             f"The classes of {name!r} are of type {type(example).__name__}, and will be predicted "
             f"as text, such as {str(example)!r}."
         )

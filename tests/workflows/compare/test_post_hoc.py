@@ -74,7 +74,7 @@ def test_a_note_names_the_pairs_on_which_the_tests_disagree():
     assert clearest.holm_p < 0.0001 and by_holm.differ(clearest.a, clearest.b)
     assert f"separates {len(joined)} pairs that Nemenyi's does not" in nemenyi.notes[0]
     assert f"{clearest.a} and {clearest.b} (Holm p" in words(nemenyi)
-    assert "--post-hoc holm" in words(nemenyi) and "The two tests disagree" in nemenyi.to_html()
+    assert "post_hoc='holm'" in words(nemenyi) and "The two tests disagree" in nemenyi.to_html()
     assert compare(table("large")[["A", "H"]], higher_is_better=True).notes == []
 
 

@@ -22,7 +22,7 @@ def budget_sentences(advice: Advice, budget: BudgetOutcome) -> str:
         outcome = "costs nothing. The choice takes"
     export = f", and {'can' if advice.exportable else 'cannot'} be exported to C or ONNX."
     if advice.flash:
-        export = " on a Cortex-M4F, when exported with --compact."
+        export = " as compact C on a Cortex-M4F."
     elif advice.exportable_rival and advice.beats_guessing:
         export = "."
     return f"The budget of {listed(limits)} {outcome} {_takes(advice)}{export}"

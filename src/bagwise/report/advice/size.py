@@ -54,7 +54,8 @@ def size_document(size: SizeCurve) -> Document:
 
 def setting_lines(setting: Setup) -> tuple[str, str]:
     """The table's shape, and how it was cross-validated."""
-    groups = "" if setting.groups is None else f" in {counted(setting.groups, 'group')}"
+    grouped = setting.groups is not None and setting.validation.kind != "blocks"
+    groups = f" in {counted(setting.groups or 0, 'group')}" * grouped
     shape = (
         f"{counted(setting.rows, 'row')}{groups}, {counted(setting.columns, 'column')}, "
         f"{counted(setting.classes, 'class')} in '{clip(setting.target, 30)}'."

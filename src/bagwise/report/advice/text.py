@@ -99,7 +99,7 @@ def conditions(advice: Advice) -> Iterator[str]:
     yield from fold_sentences(advice.validation, advice.metric)
     yield from ignored_sentences(advice.ignored)
     if advice.budget:
-        yield worded(budget_sentences(advice, advice.budget))
+        yield budget_sentences(advice, advice.budget)
 
 
 def findings(advice: Advice) -> Iterator[str]:

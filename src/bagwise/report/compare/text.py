@@ -1,6 +1,7 @@
 """The verdict of a comparison of methods."""
 
 from bagwise.analysis.paired_tests import wilcoxon
+from bagwise.option_names import worded
 from bagwise.report.render import text
 from bagwise.workflows.compare.compare import Comparison, Pair
 
@@ -50,8 +51,8 @@ def comparison_notes(comparison: Comparison) -> list[str]:
         return []
     if comparison.post_hoc == "holm":
         return [*comparison.notes, "The groups follow Holm's correction."]
-    advice = "It depends on the other methods in the table; see `bagwise compare --post-hoc holm`."
-    return [*comparison.notes, f"The groups follow Nemenyi's test. {advice}"]
+    advice = "It depends on the other methods in the table; see --post-hoc holm."
+    return [*comparison.notes, worded(f"The groups follow Nemenyi's test. {advice}")]
 
 
 def _leads(comparison: Comparison, pair: Pair) -> bool:

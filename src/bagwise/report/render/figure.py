@@ -122,10 +122,9 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import text_to_path
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        font = FontProperties(size=size)
-        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
+    known = "".join(each if each < "\u0500" else "W" for each in text)  # The font may lack others.
+    font = FontProperties(size=size)
+    return text_to_path.get_text_width_height_descent(known, font, ismath=False)[0] / 72
 
 
 def to_svg(figure: Figure) -> str:
