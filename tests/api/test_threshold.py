@@ -14,7 +14,7 @@ def test_each_point_counts_the_rows_above_its_threshold(digits):
     rng = np.random.default_rng(digits)
     probability, weights = rng.random(500).round(digits), rng.integers(0, 4, 500).astype(float)
     happened = rng.random(500) < probability
-    points = operating_points(probability, happened, weights)
+    points = operating_points(probability, happened, weights, np.zeros(500))
     assert len(points) >= 10
     for point in points:
         above = probability > point.threshold
@@ -55,6 +55,17 @@ def test_advice_marks_the_threshold_of_the_model_that_it_hands_over():
     above = advice.model.predict_proba(X)[:, 1] > advice.review.threshold
     assert np.array_equal(advice.model.predict(X) == "yes", above)
     assert "The model's own" in advice.to_html()
+
+
+@pytest.mark.parametrize("learner", ["stump", "logistic"])
+def test_the_folds_offer_only_shares_that_the_final_model_can_flag(learner):
+    X, y = customers(4000, shift=1.2)
+    advice = bagwise.advise(X, y, learners=learner, pool=10, within=0.05)
+    chance = advice.model.predict_proba(X)[:, 1]
+    assert advice.members == 1
+    assert advice.review.operating_points
+    for point in advice.review.operating_points:
+        assert np.mean(chance > point.threshold) == pytest.approx(point.flagged, abs=0.05)
 
 
 def test_a_threshold_needs_two_classes_one_of_their_names_and_a_probability():

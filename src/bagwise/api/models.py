@@ -1,7 +1,6 @@
 """Saving and loading fitted models."""
 
 import os
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -93,15 +92,12 @@ def set_threshold(
     from bagwise.estimators.wrap import as_estimator
 
     check_fraction("The threshold", threshold, "0.2")
-    ensemble = ensemble_of(model)
-    classes, old = ensemble.schema.classes, ensemble.class_weights
-    rule = np.ones(len(classes)) if old is None else (old > 0).astype(float)  # 0: never seen.
-    codes = {str(classes[code]): code for code in np.flatnonzero(rule)}
-    if len(codes) != 2:
-        raise InputError(f"A threshold needs two classes, and the model has {len(codes):,}.")
-    check_choice("class", str(label), codes)
-    rule[codes[str(label)]] = 1 / threshold - 1
-    changed = as_estimator(replace(ensemble, class_weights=rule))
+    changed: Any = as_estimator(ensemble_of(model))
+    classes = {str(each): each for each in np.array(getattr(changed, "classes_", [])).tolist()}
+    if len(classes) != 2:
+        raise InputError(f"A threshold needs two classes, and the model has {len(classes):,}.")
+    check_choice("class", str(label), classes)
+    changed.set_params(decision_weights={classes[str(label)]: 1 / threshold - 1})
     if output is not None:
         save_model(changed, output)
     return changed

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.arrays import Array, Bools, Floats, Indices
-from bagwise.errors import InputError, as_argument, warn
+from bagwise.errors import InputError, as_argument, note
 from bagwise.table.convert import Values
 from bagwise.table.dates import Dates, parse_dates
 from bagwise.table.labels import factorize
@@ -92,7 +92,7 @@ class Converter:
     trained: dict[str, Reading] = field(default_factory=dict)
     _readings: dict[str, Reading] = field(default_factory=dict)
     _decimals: dict[str, str | None] = field(default_factory=dict)
-    _warned: set[str] = field(default_factory=set)
+    _noted: set[str] = field(default_factory=set)
 
     def reading(self, name: str) -> Reading:
         """How the column has been read."""
@@ -150,12 +150,12 @@ class Converter:
             self.reading(column.name).decimal,
         )
         if numbers.decimal == "," and "," not in (decimal, trained.decimal):
-            self._warn_once(f"Read column {column.name!r} with a decimal comma.")
+            self._note_once(f"Read column {column.name!r} with a decimal comma.")
         decimal = numbers.decimal if any("," in text for text in column.texts) else decimal
         self._readings[column.name] = Reading(numbers.unit, decimal)
         if numbers.unit and not trained.unit:
             scale = ", so that 50% is 0.5" if numbers.unit == "%" else ""
-            self._warn_once(f"Read column {column.name!r} as numbers in {numbers.unit!r}{scale}.")
+            self._note_once(f"Read column {column.name!r} as numbers in {numbers.unit!r}{scale}.")
         return self._finite(column, column.expand(numbers.values, np.nan))
 
     def numbers(self, column: RawColumn) -> Floats:
@@ -191,7 +191,7 @@ class Converter:
         known = self.trained.get(column.name, Reading()).day_first
         if dates.day_first not in (None, known) and not self.date_format:
             first = "day" if dates.day_first else "month"
-            self._warn_once(f"Read column {column.name!r} as dates with the {first} first.")
+            self._note_once(f"Read column {column.name!r} as dates with the {first} first.")
         return column.expand(dates.values, "NaT")
 
     def dates(self, column: RawColumn) -> Array:
@@ -210,10 +210,10 @@ class Converter:
             raise column.error(int(infinite.argmax()), INFINITE)
         return numbers
 
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            warn(message)
+    def _note_once(self, message: str) -> None:
+        if message not in self._noted:
+            self._noted.add(message)
+            note(message)
 
     def stray_word(
         self, column: RawColumn, words: Bools, kind: str, remedy: str = ""

@@ -123,7 +123,7 @@ def review(
     if shown is not None and len(order) == 2:
         area = auc(scored.proba, Targets(table.y, weights, scored.folds, positive=shown))
         threshold = float(1 - known[shown] / known[order].sum())
-        points = operating_points(scored.proba[:, shown], table.y == shown, weights)
+        points = operating_points(scored.proba[:, shown], table.y == shown, weights, scored.folds)
 
     found = _importances(scored, model, seed, n_jobs, progress, seconds)
     ranked = sorted(zip(schema.names, found, strict=False), key=lambda pair: -pair[1][0])

@@ -41,9 +41,7 @@ def find_size(
     if share is not None:
         check_fraction("share", share, "0.9 for nine tenths of the reduction")
     if is_never_bagged(learner):
-        raise InputError(
-            "A refined forest is sized by a budget: `bagwise advise --max-flash`."
-        )
+        raise InputError("A refined forest is sized by a budget: `bagwise advise --max-flash`.")
     cv, schedule, setup = set_up(prepare(table, options), {name: learner}, options)
     scores = score_pool(cv, schedule.plans[0], options.n_jobs, progress)
     sizing = make_sizing(scores, options.within, share)

@@ -4,6 +4,8 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bagwise.errors import counted
 from bagwise.option_names import worded
 from bagwise.report.conditions import fold_sentences, ignored_sentences
@@ -100,7 +102,8 @@ def size_figure(sizing: Sizing, *, small: bool = False) -> "Figure":
     inches, title = (3.6, 2.4) if small else (5.6, 4.0), sizing.learner
     axes = style.axes_or_new(None, *inches, x="Members", y=scale.heading, title=title)
     sizes, pool, enough = frame["members"].to_numpy(), sizing.pool, sizing.members
-    score, law, low, high = scale.factor * frame[["score", "law", "low", "high"]].to_numpy().T
+    columns = frame[["score", "law", "low", "high"]].to_numpy().T
+    score, law, low, high = scale.factor * columns
     axes.plot(sizes[:pool], score[:pool], color=BLUE, linewidth=2, label="Measured")
     if pool < len(sizes):
         axes.plot(sizes[pool - 1 :], score[pool - 1 :], "--", color=BLUE, label="Forecast")
@@ -112,6 +115,8 @@ def size_figure(sizing: Sizing, *, small: bool = False) -> "Figure":
     axes.plot(ends, [at, at], "|-", color=GREEN, linewidth=1.2)
     axes.plot(enough, at, "o", color=GREEN, mec="white", markersize=8, label=legend)
     axes.set_xlim(0.93, len(sizes))
+    if np.allclose(columns, sizing.single, atol=0):  # Or the axis would magnify rounding errors.
+        axes.set_ylim(0.9 * at, 1.1 * at or 1)
     style.log_x(axes)
     return style.figure_of(axes) if small else style.with_legend(axes, 3)
 

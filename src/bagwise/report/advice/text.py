@@ -97,6 +97,8 @@ def conditions(advice: Advice) -> Iterator[str]:
             f"predict, expect {scale.score(reliance.score_without)} and leave {them} out."
         )
     yield from fold_sentences(advice.validation, advice.metric)
+    if _is_corrected(advice):
+        yield _correction(advice)
     yield from ignored_sentences(advice.ignored)
     if advice.budget:
         yield budget_sentences(advice, advice.budget)
@@ -162,11 +164,20 @@ def reasons(advice: Advice) -> Iterator[str]:
         yield "The choice cannot be exported to C or ONNX, nor can any other model here."
     if advice.rivals:
         yield f"This data cannot separate the choice from {_rivals(advice.rivals)}."
-    if scale.number(advice.score) != scale.number(advice.cv_score):
-        yield (
-            "The pick of many models is partly luck, so the expected score is corrected by "
-            f"{scale.gap(abs(advice.score - advice.cv_score))}."
-        )
+    if scale.number(advice.score) != scale.number(advice.cv_score) and not _is_corrected(advice):
+        yield _correction(advice)
+
+
+def _is_corrected(advice: Advice) -> bool:
+    """Whether the promise is far enough from the table's score to need a word beside it."""
+    return advice.beats_guessing and abs(advice.score - advice.cv_score) > advice.within
+
+
+def _correction(advice: Advice) -> str:
+    return (
+        f"Its cross-validated {Scale(advice.metric).score(advice.cv_score)} is corrected for "
+        "selection bias: the pick of many models is partly luck."
+    )
 
 
 def _rivals(rivals: tuple[ScoredModel, ...]) -> str:

@@ -142,6 +142,8 @@ def _threshold_figure(review: Review) -> "Figure":
 def _importances(review: Review) -> Part:
     if not review.importances:
         return "The columns' importances are left out: shuffling so many would take too long."
+    if not any(review.importances.values()):
+        return "Shuffling any one column leaves the score as it is."
     scale = Scale(review.metric)
     rows = [
         (name, scale.number(mean), scale.span(*review.importance_intervals[name]))

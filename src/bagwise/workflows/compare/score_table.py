@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bagwise.errors import InputError, as_argument, counted, quoted, warn
+from bagwise.errors import InputError, as_argument, counted, note, quoted, warn
 from bagwise.readers.options import find_column
 from bagwise.workflows.compare.long_table import (
     Runs,
@@ -129,7 +129,7 @@ def _named(frame: pd.DataFrame, from_file: bool) -> pd.DataFrame:
                 f"If so, pass --method {column}. If they are data sets, pass --dataset {column}."
             )
         if not holds_names(names):
-            warn(
+            note(
                 f"Taking the numbers in the first column, {names.name!r}, for the data sets' names."
             )
         frame, has_index = frame.iloc[:, 1:].set_axis(pd.Index(names)), True
@@ -146,7 +146,7 @@ def _named(frame: pd.DataFrame, from_file: bool) -> pd.DataFrame:
             "If it is no method, leave it out with --ignore."
         )
     if not has_index:
-        warn("Found no names, so each row is taken for a data set and each column for a method.")
+        note("Found no names, so each row is taken for a data set and each column for a method.")
         return frame.set_axis([f"{frame.index.name} {number}" for number in frame.index])
     return frame.set_axis(as_names(frame.index))
 
