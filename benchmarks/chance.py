@@ -65,7 +65,7 @@ def cases(name, rows, seed, metric):
             {
                 "case": f"{name} {seed} {learner}",
                 "rows": rows,
-                "inputs": evidence(evaluation, excess, width).tolist(),
+                "inputs": evidence(evaluation, gain.gain, defaults.WITHIN, width).tolist(),
                 "helps": {"yes": 1, "no": 0, "unclear": 0.5}[gain.helps],
                 "t-test": t_test_chance(excess, width, cv.n_folds * plan.repeats),
                 "gain": losses[0] - losses[1],

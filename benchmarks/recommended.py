@@ -1,7 +1,7 @@
 """The recommended model beside CatBoost, LightGBM and scikit-learn's forest at their defaults.
 
-Each gets the same random sample of a set, and is tested on up to 4,000 other rows of it. The default
-learners and the rule of choice were chosen on the sets in CHOSEN_ON, and on no other.
+Each gets the same random sample of a set, and is tested on up to 4,000 other rows of it. The
+default learners and the rule of choice were chosen on the sets in CHOSEN_ON, and on no other.
 """
 
 import pickle
@@ -78,7 +78,9 @@ def main(cache, samples, rows, peers_only):
         print(f"Means, and the medians of size and time:\n{summary.round(2).to_string()}")
         if not peers_only:
             gaps = by_set.loc["bagwise", "overconfidence"].abs()
-            print(f"Confidence within 3 points of accuracy: {(gaps <= 3).sum()} of {len(gaps)} sets")
+            print(
+                f"Confidence within 3 points of accuracy: {(gaps <= 3).sum()} of {len(gaps)} sets"
+            )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from bagwise.option_names import on_command_line, worded
 
@@ -32,6 +32,18 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(escape_controls, super().__str__().split("\n")))
+
+
+class UnfitModelError(InputError):
+    """No model was fit to save. The command line prints the `result` too, and exits with 1."""
+
+    result: Any = None
+
+
+def refuse_to_save(reason: str, path: object, result: object) -> NoReturn:
+    error = UnfitModelError(f"{reason}, so nothing was written to '{path}'.")
+    error.result = result
+    raise error
 
 
 class BagwiseWarning(UserWarning):

@@ -16,7 +16,9 @@ from bagwise.analysis.chance import (
 
 def chance(excess=0.0, rows=300, contested=0.3, expected_gain=0.02):
     found = Instability(contested, expected_gain)
-    return chance_of(chance_inputs(excess, 0.3 / np.sqrt(rows), 1 / rows, rows, found))
+    return chance_of(
+        chance_inputs(excess + 0.005, 0.005, 0.3 / np.sqrt(rows), 1 / rows, rows, found)
+    )
 
 
 def test_instability_counts_split_rows_and_what_the_bag_expects_to_gain():
@@ -54,3 +56,24 @@ def test_a_score_of_probabilities_gets_the_t_tests_chance():
     size = bagwise.size_curve("stump", *bagwise.read_data("wdbc"), metric="auc", pool=10)
     error = np.ptp(size.gain_interval) / 2 / stats.t.ppf(0.975, 19)
     assert size.chance == pytest.approx(stats.t.cdf((size.gain - size.within) / error, 19))
+
+
+@pytest.mark.parametrize("learner", ["tree", "stump", "naive-bayes", "knn"])
+@pytest.mark.parametrize("options", [{}, {"metric": "brier"}, {"groups": np.arange(569) // 9}])
+def test_the_chance_never_contradicts_the_interval(learner, options):
+    size = bagwise.size_curve(learner, *bagwise.read_data("wdbc"), pool=10, **options)
+    low, high = size.gain_interval
+    assert size.helps == (
+        "no" if high < 0.005 else "yes" if low > 0 < size.gain - 0.005 else "unclear"
+    )
+    assert {"yes": size.chance > 0.5, "no": size.chance < 0.05}.get(size.helps, size.chance >= 0)
+
+
+@pytest.mark.parametrize(
+    "options", [{"metric": "f1"}, {"costs": {"malignant": 5}}, {"in_order": True}]
+)
+def test_it_says_nothing_where_it_is_not_calibrated(options):
+    size = bagwise.size_curve("stump", *bagwise.read_data("wdbc"), pool=10, **options)
+    assert np.isnan(size.chance)
+    assert size.rows_to_settle is None
+    assert not size.is_decided

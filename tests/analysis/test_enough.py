@@ -31,7 +31,7 @@ def test_the_first_steep_fall_of_log_loss_does_not_drag_its_limit_down():
 def test_a_steep_curve_is_forecast_to_go_on_falling_only_if_its_tail_does():
     ends_flat, goes_on = 0.19 + 0.7 * 0.55**SIZES, Law(0.19, 0.8, SHIFTED)(SIZES)
     assert fit_law(ERROR, ends_flat).limit < 0.175
-    assert law_past_pool(ERROR, ends_flat).limit == pytest.approx(0.185, abs=0.001)
+    assert law_past_pool(ERROR, ends_flat).limit == pytest.approx(0.19, abs=0.001)
     assert law_past_pool(ERROR, goes_on) == pytest.approx((0.19, 0.8, SHIFTED))
     assert size_within(ERROR, ends_flat, 0.005) < 80 < 200 < size_within(ERROR, goes_on, 0.005)
 

@@ -85,3 +85,9 @@ def test_an_uno_keeps_the_tables_in_flash_and_gives_the_models_labels(learner, m
     labels, ram = emulate_uno(tmp_path / "m.c", as_singles(rows.values.T))
     assert_array_equal(labels, model.predict(rows))
     assert ram < 100
+
+
+@pytest.mark.parametrize("learner", ["stump", "svm", "naive-bayes"])
+def test_a_calibrated_model_links_within_its_prediction(learner, tmp_path):
+    model = mixed_model(learner, 1).with_calibration((0.02, 0.05, 0.3, 0.2, 0.43))
+    assert_foreseen(model, tmp_path / "m.c")

@@ -12,8 +12,10 @@ from scipy import special
 
 from bagwise.arrays import Array, Floats, Singles
 
-DECIDED = 0.9  # A chance past this, or short of its complement, counts as an answer.
-COEFFICIENTS = (3.19, 0.74, 0.64, 0.26)
+DECIDED = 0.88  # A chance past this, or short of its complement, counts as an answer.
+COEFFICIENTS = (3.2, 0.37, 0.34, 0.71, 0.19)
+_FITTED_WITHIN = 0.005
+_LOG_ODDS_PER_T, _FARTHEST = 1.6, 4.0
 _LIKELY_TO_SETTLE = 2 / 3
 
 
@@ -32,20 +34,24 @@ def instability(single: Singles, pool: Singles, y: Array, shares: Floats) -> Ins
 
 
 def chance_inputs(
-    excess: float, error: float, resolution: float, n_rows: int, found: Instability
+    gain: float, within: float, error: float, resolution: float, n_rows: int, found: Instability
 ) -> Floats:
-    """`excess` is the measured gain less the tolerance, and `error` its standard error.
+    """`error` is the gain's standard error. Each quantity is counted in units of the tolerance.
 
-    One row's worth is added to each quantity, since a table cannot show less.
+    One row's worth is added to each, since a table cannot show less.
     """
-    t = excess / np.hypot(error, resolution)
-    return np.array(
-        [1, t, np.log(found.expected_gain + 0.1 / n_rows), np.log(found.contested + 1 / n_rows)]
+    t, scale = (gain - within) / np.hypot(error, resolution), _FITTED_WITHIN / within
+    logs = np.log(
+        scale * np.array([found.expected_gain + 0.1 / n_rows, found.contested + 1 / n_rows])
     )
+    return np.array([1, t, np.arcsinh(gain / (2 * within)), *logs])
 
 
 def chance_of(inputs: Floats) -> float:
-    return float(special.expit((inputs * COEFFICIENTS).sum()))
+    """The model was fitted on small tables, so it may stray only so far from the t-test."""
+    by_t_test = _LOG_ODDS_PER_T * inputs[1]
+    lead = np.clip((inputs * COEFFICIENTS).sum() - by_t_test, -_FARTHEST, _FARTHEST)
+    return float(special.expit(by_t_test + lead))
 
 
 def t_test_chance(excess: float, width: float, n_folds: int) -> float:
@@ -55,7 +61,7 @@ def t_test_chance(excess: float, width: float, n_folds: int) -> float:
 
 
 def is_decided(chance: float) -> bool:
-    return not 1 - DECIDED <= chance <= DECIDED
+    return bool(abs(chance - 0.5) > DECIDED - 0.5)
 
 
 def rows_to_settle(chance: float, n_rows: int) -> int | None:
@@ -64,7 +70,7 @@ def rows_to_settle(chance: float, n_rows: int) -> int | None:
     Take the gain to be normal, and its variance to fall in proportion to the rows. With k times as
     many, the estimate moves with variance 1 − 1/k and has 1/k left, in units of today's.
     """
-    if is_decided(chance):
+    if is_decided(chance) or np.isnan(chance):
         return None
     factors, now = np.geomspace(1.2, 20, 100), abs(special.ndtri(chance))
     needed, moves = special.ndtri(DECIDED) / np.sqrt(factors), np.sqrt(1 - 1 / factors)

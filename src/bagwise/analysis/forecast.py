@@ -44,10 +44,13 @@ def law_past_pool(metric: Metric, curve: Floats) -> Law:
     and a law through its first size forecasts a further fall that never comes.
     """
     law, pool = fit_law(metric, curve), len(curve)
-    if pool < _POOL_WITH_A_TAIL or metric.law_shift == FUMERA:
+    if metric.law_shift == FUMERA:
         return law
-    tail = fit_law(metric, curve, early_size(pool))
-    slope = max(tail.slope, _UNCHECKED_FALL * (pool + law.shift))
+    # By the law, the fall that is left is about as large as that over the pool's second half.
+    tail, most = fit_law(metric, curve, early_size(pool)), 2 * np.ptp(curve[pool // 2 - 1 :])
+    slope = float(most) * (pool + law.shift)
+    if pool >= _POOL_WITH_A_TAIL:
+        slope = min(slope, max(tail.slope, _UNCHECKED_FALL * (pool + law.shift)))
     if law.slope <= slope:
         return law
     return Law(tail(pool) - slope / (pool + law.shift), slope, law.shift)

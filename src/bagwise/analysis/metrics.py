@@ -49,6 +49,7 @@ class Metric:
     positive: int | None = None
     law_shift: float = SHIFTED
     law_starts_late: bool = False
+    chance: str = ""  # How the chance of a gain is found, if that was seen to be calibrated.
     law_of_square: bool = False  # The law holds for the square of the loss.
     task: str = "classification"
     in_target_units: bool = False
@@ -138,16 +139,34 @@ _ONE_CLASS: dict[str, Any] = {
 }
 _TUNED: dict[str, Any] = {"of_labels": True, "tunes_rule": True}
 
-ERROR = Metric("error", "error", losses.mistakes, percent=True, of_labels=True)
-BALANCED_ERROR = replace(ERROR, name="balanced-error", title="balanced error", balanced=True)
-BRIER = Metric("brier", "Brier score", losses.squared_errors, largest_loss=np.inf, law_shift=FUMERA)
+ERROR = Metric(
+    "error", "error", losses.mistakes, percent=True, of_labels=True, chance="instability"
+)
+BALANCED_ERROR = replace(
+    ERROR, name="balanced-error", title="balanced error", balanced=True, chance=""
+)
+BRIER = Metric(
+    "brier",
+    "Brier score",
+    losses.squared_errors,
+    largest_loss=np.inf,
+    law_shift=FUMERA,
+    chance="t-test",
+)
 COST = Metric("cost", "cost", losses.mistakes, largest_loss=np.inf, **_TUNED)
 METRICS = {
     metric.name: metric
     for metric in (
         ERROR,
         BALANCED_ERROR,
-        Metric("auc", "AUC", ranking.auc_losses, ranking_score=ranking.auc, **_ONE_CLASS),
+        Metric(
+            "auc",
+            "AUC",
+            ranking.auc_losses,
+            ranking_score=ranking.auc,
+            chance="t-test",
+            **_ONE_CLASS,
+        ),
         BRIER,
         # In small bags, rows whose true class has probability 0 dominate the log loss.
         Metric(
@@ -161,6 +180,7 @@ METRICS = {
             "average precision",
             ranking.precision_losses,
             ranking_score=ranking.average_precision,
+            chance="t-test",
             needs_positive=True,
             **_ONE_CLASS,
         ),

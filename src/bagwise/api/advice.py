@@ -1,23 +1,22 @@
 """`bagwise.advise`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from bagwise import defaults
 from bagwise.api.data import RowRoles, load
 from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
-from bagwise.errors import warned
+from bagwise.errors import refuse_to_save, warned
 from bagwise.files import PathLike
 from bagwise.model_file.file import check_savable, write_model
-from bagwise.report.advice.budget import over_budget_text
 from bagwise.tasks import Progress
 from bagwise.workflows.advise.advise import give_advice
 from bagwise.workflows.advise.learners import default_learners, flash_learners, learners_for
 from bagwise.workflows.advise.result import Advice
 from bagwise.workflows.budget import parse_budget
 from bagwise.workflows.options import Options
-from bagwise.workflows.setup import with_warnings
 
 
 def advise(
@@ -25,7 +24,7 @@ def advise(
     y: Any,
     *,
     learners: Any = None,
-    metric: str = defaults.METRIC,
+    metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
     within: float = defaults.WITHIN,
@@ -61,8 +60,9 @@ def advise(
     learners : str, list or dict, optional
         Names such as ``"c45,naive-bayes"``, a list of names and scikit-learn classifiers or
         pipelines, or a dict of them under your own names. By default all of bagwise's.
-    metric : str, default="error"
-        Or "balanced-error", "cost", "f1", "mcc", "auc", "average-precision", "brier" or "log-loss".
+    metric : str, optional
+        "error", "balanced-error", "cost", "f1", "mcc", "auc", "average-precision", "brier" or
+        "log-loss". By default the error, unless a rare class hides what the models know.
     costs : dict, optional
         What a missed row of a class costs, as in ``{"yes": 5}``. Other mistakes cost 1, and the
         metric is the mean cost a row.
@@ -101,7 +101,8 @@ def advise(
     sample_weight : array-like, optional
         One weight a row, for both training and scoring.
     save, report : path, optional
-        Where to write the recommended model, and the page of `to_html`.
+        Where to write the recommended model, and the page of `to_html`. If no model keeps to the
+        budget or beats guessing, none is written and `InputError` is raised.
     random_state, n_jobs : int
         The seed, and the number of threads, which does not change the result.
     progress : bool or callable, default=False
@@ -137,6 +138,7 @@ def advise(
         n_jobs=n_jobs,
     )
     named = default_learners(learners, scheme)
+    others = {} if learners is None else {"learners": ",".join(named)}
     if save is not None and max_flash is None:
         for learner in named.values():
             check_savable(learner)
@@ -153,14 +155,16 @@ def advise(
         named, learners, budget.max_flash, data.table.schema, options.effort
     )
     data = data._replace(warnings=data.warnings + warned(left_out))
+    options = replace(options, others=data.options | others)
     with reporting(progress) as tell:
-        found = give_advice(data.table, named, options, tell)
-        if found.budget and not found.budget.fits:
-            found = with_warnings(found, [over_budget_text(found, save)])
-        advice = data.about(found)
+        advice = data.about(give_advice(data.table, named, options, tell))
         if report is not None:
             advice.final_fit.review(tell)
             advice.to_html(report, title=advice.title)
+        if save is not None and advice.budget and not advice.budget.fits:
+            refuse_to_save("No model fits the budget", save, advice)
+        if save is not None and not advice.beats_guessing:
+            refuse_to_save("No model beats guessing", save, advice)
         if save is not None:
             write_model(advice.final_fit.build(tell), save)
     return advice

@@ -39,6 +39,7 @@ class Data(NamedTuple):
     title: str
     warnings: tuple[str, ...]
     column: str | None = None  # The one that was given for the time or the groups.
+    options: dict[str, Any] = {}  # noqa: RUF012  Those that would read the same table again.
 
     def about(self, result: AnyResult) -> AnyResult:
         """The result, with this table's name and warnings."""
@@ -64,6 +65,17 @@ class RowRoles(NamedTuple):
             for each in (self.groups, self.time)
         )
         return {"weights": self.weights, "groups": groups, "times": times}
+
+    def options(self, X: Any) -> dict[str, Any]:
+        """Those that name columns or say how the file is written. Rows' own values are left out."""
+        given: dict[str, Any] = {"in_order": self.in_order or None}
+        for key, each in ("group", self.groups), ("time", self.time):
+            given[key] = each if _is_name(each) else getattr(each, "name", None)
+        for key, each in ("ignore", self.ignore), ("use", self.use):
+            given[key] = [each] if _is_name(each) else each
+        given |= X.options if isinstance(X, DataFile) else {}
+        plain = {k: v if np.isscalar(v) else list(v) for k, v in given.items() if v is not None}
+        return {key: each for key, each in plain.items() if each != []}
 
     def column(self, X: Any) -> str | None:
         """The name of the column that forms the folds."""
@@ -173,9 +185,9 @@ def _load(
         table = replace(table, times=np.arange(table.n_rows, dtype=np.float64))
     elif table.times is not None:
         table = table.take(np.argsort(table.times, kind="stable"))
-    return Data(
-        table, Path(X.source).name if is_file else "Your table", tuple(warned), roles.column(X)
-    )
+    title = Path(X.source).name if is_file else "Your table"
+    options = {"target": table.schema.target} | roles.options(X)
+    return Data(table, title, tuple(warned), roles.column(X), options)
 
 
 def _check_not_code(output: Path) -> None:

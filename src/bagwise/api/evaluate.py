@@ -17,7 +17,7 @@ from bagwise.ensemble.scoring import choose_metric
 from bagwise.files import PathLike, check_outputs
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
-from bagwise.workflows.evaluate import Evaluation, evaluate_model
+from bagwise.workflows.evaluate import Evaluation, check_unseen, evaluate_model
 
 
 def evaluate(
@@ -33,6 +33,7 @@ def evaluate(
     in_order: bool = False,
     sample_weight: Any = None,
     lenient: bool = False,
+    allow_seen: bool = False,
     report: PathLike | None = None,
     random_state: Any = defaults.SEED,
     n_jobs: int | None = defaults.ALL_CORES,
@@ -54,13 +55,16 @@ def evaluate(
         Rows that depend on each other, for which the interval is widened.
     lenient : bool, default=False
         Only warn of rows that a strict model would refuse as misread.
+    allow_seen : bool, default=False
+        Score rows that the model recognises as its training rows, which are otherwise refused.
     report : path, optional
         Where to write the page of `to_html`.
 
     Returns
     -------
     Evaluation
-        With `score` and `score_interval`; `classes`, and in their order `confusion` (a row for each
+        With `score` and `score_interval`, beside `promised` and `guess`;
+        `classes`, and in their order `confusion` (a row for each
         true class), `precision` and `recall`; `calibration`; and `importances`, by column name.
 
     Examples
@@ -79,6 +83,8 @@ def evaluate(
     data = load_labelled(ensemble, X, y, [report], roles, strict and not lenient)
     if is_theirs:
         check_agreement(model, ensemble, data.table)
+    seen = ensemble.sketch.share_seen(data.table) if ensemble.sketch else 0
+    data = data._replace(warnings=data.warnings + check_unseen(seen, allow_seen))
     chosen = metric_for(ensemble, data.table, metric, costs, positive)
     with reporting(progress) as tell:
         found = evaluate_model(ensemble, data.table, chosen, as_seed(random_state), n_jobs, tell)

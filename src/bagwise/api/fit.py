@@ -31,7 +31,7 @@ def fit_model(
     *,
     members: Size = "auto",
     select: int | None = None,
-    metric: str = defaults.METRIC,
+    metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
     within: float = defaults.WITHIN,
@@ -117,7 +117,9 @@ def fit(
         check_whole("select", select)
     if output is not None:
         check_savable(learner)
-    table = load([learner], X, y, [output], roles).table
+    data = load([learner], X, y, [output], roles)
+    others = {"learner": name, "members": members} | ({"select": select} if select else {})
+    table, options = data.table, replace(options, others=data.options | others)
     with reporting(progress) as tell:
         fitted = fit_learner(table, name, learner, options, members, select, tell)
     if output is None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bagwise.ensemble.info import ModelInfo
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, check_choice, check_fraction
 from bagwise.files import PathLike
@@ -126,3 +127,8 @@ def is_ours(model: Any) -> bool:
     """Whether it is a model's file or an object of bagwise's, found without scikit-learn."""
     modules = (kind.__module__ for kind in type(model).__mro__)
     return isinstance(model, str | os.PathLike) or any(m.startswith("bagwise.") for m in modules)
+
+
+def model_info(path: PathLike) -> ModelInfo:
+    """`load_model(path).info`, without the import of scikit-learn."""
+    return ModelInfo.of(read_model(path))

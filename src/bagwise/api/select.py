@@ -20,7 +20,7 @@ def selection_curve(
     *,
     pool: int = defaults.POOL,
     within: float = defaults.WITHIN,
-    metric: str = defaults.METRIC,
+    metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
     scheme: str = defaults.SCHEME,

@@ -6,19 +6,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from bagwise import defaults
 from bagwise.api.data import RowRoles, load_labelled
 from bagwise.api.evaluate import metric_for
 from bagwise.api.models import ensemble_of, is_ours
 from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
-from bagwise.errors import InputError, check_fraction, warn
+from bagwise.errors import InputError, check_fraction, refuse_to_save
 from bagwise.files import PathLike, check_outputs
 from bagwise.model_file.file import can_save, check_savable, write_model
 from bagwise.quantities import parse_bytes
-from bagwise.report.model.shrink import over_budget_text
+from bagwise.table.fingerprint import fingerprint
 from bagwise.table.summary import summarized_schema
 from bagwise.tasks import Progress
+from bagwise.workflows.budget import Budget
+from bagwise.workflows.options import Options
 from bagwise.workflows.shrink.shrink import Shrunk, shrink_model
 
 
@@ -36,6 +40,7 @@ def shrink(
     time: Any = None,
     in_order: bool = False,
     sample_weight: Any = None,
+    allow_seen: bool = False,
     output: PathLike | None = None,
     random_state: Any = defaults.SEED,
     n_jobs: int | None = defaults.ALL_CORES,
@@ -51,7 +56,8 @@ def shrink(
         scikit-learn's `RandomForestClassifier`, `ExtraTreesClassifier` or `BaggingClassifier` of
         trees; one of bagwise's models, or its file; or a Pipeline that ends in one.
     X, y : DataFrame or array-like
-        Rows that the model was not trained on, and their true classes.
+        Rows that the model was not trained on, and their true classes. A bootstrapped forest that
+        is still in memory also takes its training rows, and is scored on them out of bag.
     within : float, default=0.005
         Keep the fewest members whose score is this near to that of all. 0 keeps them all, which
         turns a scikit-learn forest into a native model with the same labels.
@@ -60,8 +66,10 @@ def shrink(
         the members, or a refined forest that learns from the model and the rows.
     metric, costs, positive : optional
         What to keep. By default the model's own metric, which for scikit-learn's is the error.
+    allow_seen : bool, default=False
+        As in `evaluate`.
     output : path, optional
-        Where to save the smaller model.
+        Where to save the smaller model. If none fits, none is written and `InputError` is raised.
 
     Returns
     -------
@@ -108,15 +116,33 @@ def shrink(
     if is_theirs:
         pipelines.check_agreement(model, ensemble, data.table)
         ensemble = replace(ensemble, schema=summarized_schema(data.table))
-    is_seen = is_theirs and from_sklearn.was_trained_on(model, data.table)
+        is_training = from_sklearn.was_trained_on(model, data.table)
+    else:
+        is_training = hasattr(model, "origin_") and model.origin_.data == fingerprint(data.table)
+    drawn = None
+    if is_training:
+        samples, n_rows = model.estimators_samples_, data.table.n_rows
+        drawn = np.array([np.bincount(each, minlength=n_rows) > 0 for each in samples])
     chosen = metric_for(ensemble, data.table, metric, costs, positive)
     ensemble = replace(ensemble, scoring=chosen.scoring)
+    options = Options(
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=within,
+        budget=Budget(max_flash=budget),
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+        others=data.options,
+    )
     with reporting(progress) as tell:
-        seed = as_seed(random_state)
-        found = shrink_model(ensemble, data.table, within, budget, is_seen, seed, n_jobs, tell)
-    if output is not None:
-        write_model(found.ensemble, output)
+        found = shrink_model(ensemble, data.table, options, drawn, allow_seen, tell)
+    found, as_loss = replace(data.about(found), pipeline=pipeline), chosen.as_score
+    if output is None:
+        return found
     if not found.fits:
-        warn(message := over_budget_text(found, output))
-        found = replace(found, warnings=(*found.warnings, message))
-    return replace(data.about(found), output=output, pipeline=pipeline)
+        refuse_to_save("No model fits the budget", output, found)
+    if as_loss(found.score) >= as_loss(found.guess) > as_loss(found.original_score):
+        refuse_to_save("No smaller model beats guessing", output, found)
+    write_model(found.ensemble, output)
+    return replace(found, output=output)

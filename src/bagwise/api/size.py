@@ -22,7 +22,7 @@ def size_curve(
     *,
     within: float | None = None,
     share: float | None = None,
-    metric: str = defaults.METRIC,
+    metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
     scheme: str = defaults.SCHEME,

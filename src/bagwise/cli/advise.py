@@ -6,7 +6,7 @@ import click
 
 from bagwise.cli.data import data_options, order_options, take_data, validation_option
 from bagwise.cli.options import advice_options, effort_option, pool_option, run_options
-from bagwise.cli.output import show, showing_progress
+from bagwise.cli.output import show, showing_progress, showing_unsaved
 
 
 @click.command(short_help="Find whether bagging helps, which learner and what size.")
@@ -37,7 +37,7 @@ def command(source: str, as_json: bool, details: bool, **options: Any) -> None:
     """
     from bagwise.api.advice import advise
 
-    with showing_progress() as progress:
+    with showing_unsaved(as_json, details), showing_progress() as progress:
         advice = advise(take_data(source, options), None, progress=progress, **options)
     show(advice, as_json, details)
     if options["report"] is not None:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from bagwise.cli.data import file_options, group_option, lenient_option, order_options, take_data
-from bagwise.cli.options import choice_option, cost_options, run_options
+from bagwise.cli.options import allow_seen_option, choice_option, cost_options, run_options
 from bagwise.cli.output import show, showing_progress
 
 
@@ -19,6 +19,7 @@ from bagwise.cli.output import show, showing_progress
 @order_options
 @lenient_option
 @click.option("--report", metavar="FILE.html", help="Write a page to hand to a reviewer.")
+@allow_seen_option
 @run_options
 @file_options
 def command(model: str, source: str, as_json: bool, **options: Any) -> None:

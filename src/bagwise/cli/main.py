@@ -25,6 +25,7 @@ COMMANDS = (
     "size",
     "select",
     "fit",
+    "info",
     "predict",
     "evaluate",
     "threshold",

@@ -122,4 +122,15 @@ cost_options = together(
         "--positive", metavar="CLASS", help="For f1 and average-precision.  [default: the rarer]"
     ),
 )
-advice_options = together(within_option, metric_option, cost_options, scheme_option, combine_option)
+advice_options = together(
+    within_option,
+    choice_option("metric", None, f"The score: {{}}.  [default: {defaults.METRIC}]"),
+    cost_options,
+    scheme_option,
+    combine_option,
+)
+
+
+allow_seen_option = click.option(
+    "--allow-seen", is_flag=True, help="Take rows that the model was trained on, with a warning."
+)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from bagwise.errors import BagwiseNote
+from bagwise.errors import BagwiseNote, UnfitModelError
 
 
 class WarningPrinter:
@@ -62,3 +62,13 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@contextmanager
+def showing_unsaved(as_json: bool, details: bool = False) -> Iterator[None]:
+    """Print the result even if its model is not fit to be saved."""
+    try:
+        yield
+    except UnfitModelError as error:
+        show(error.result, as_json, details)
+        raise click.ClickException(str(error)) from error

@@ -6,8 +6,8 @@ import click
 
 from bagwise.api.options import defaults
 from bagwise.cli.data import file_options, group_option, order_options, take_data
-from bagwise.cli.options import choice_option, cost_options, run_options
-from bagwise.cli.output import show, showing_progress
+from bagwise.cli.options import allow_seen_option, choice_option, cost_options, run_options
+from bagwise.cli.output import show, showing_progress, showing_unsaved
 
 
 @click.command(short_help="Make a saved model smaller.")
@@ -25,6 +25,7 @@ from bagwise.cli.output import show, showing_progress
 @click.option("--target", metavar="COLUMN", help="The class.  [default: its name in training]")
 @group_option
 @order_options
+@allow_seen_option
 @run_options
 @file_options
 def command(model: str, source: str, as_json: bool, **options: Any) -> None:
@@ -35,6 +36,6 @@ def command(model: str, source: str, as_json: bool, **options: Any) -> None:
     """
     from bagwise.api.shrink import shrink
 
-    with showing_progress() as progress:
+    with showing_unsaved(as_json), showing_progress() as progress:
         result = shrink(model, take_data(source, options), None, progress=progress, **options)
     show(result, as_json)

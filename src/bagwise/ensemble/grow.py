@@ -23,6 +23,7 @@ from bagwise.ensemble.schemes import Recipe, single_recipe
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_fraction, check_whole, counted, warn
 from bagwise.learners.members import Members
+from bagwise.table.sketch import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 
@@ -51,6 +52,7 @@ def fit_ensemble(
     trainer, fitted = grow(Trainer(recipe, table, seed), members, None, within, n_jobs, progress)
     bag = assemble(trainer, fitted, metric=metric, rule=rule, n_jobs=n_jobs)
     bag = replace(bag, intervals=out_of_bag_intervals(trainer, fitted))
+    bag = replace(bag, sketch=RowSketch.of(table))
     if select is None or select >= len(bag):
         return bag
     return bag.take(selection_order(trainer, fitted, n_jobs=n_jobs)[:select])

@@ -7,14 +7,17 @@ from typing import Any, Self
 
 import numpy as np
 
+from bagwise.analysis.calibration import Coefficients, calibrated, rule_after, rule_before
 from bagwise.analysis.combine import add_members, decide
 from bagwise.analysis.metrics import BALANCED_ERROR, ERROR, Metric, Scoring, metric_named
 from bagwise.analysis.prediction_intervals import Intervals, spread_of
 from bagwise.arrays import Array, Floats
+from bagwise.ensemble.promise import Promise
 from bagwise.ensemble.schemes import Recipe
 from bagwise.errors import InputError
 from bagwise.learners.members import Members
 from bagwise.table.schema import Schema
+from bagwise.table.sketch import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import run_tasks, thread_count
 from bagwise.upgrade import upgraded
@@ -50,6 +53,9 @@ class Ensemble:
     scoring: Scoring = field(default=ERROR.scoring, metadata={"before": _implied_scoring})
     intervals: Intervals | None = None
     class_totals: tuple[float, ...] = ()  # The weight of each class in training, if it is known.
+    calibration: Coefficients | None = None  # It comes before the decision rule.
+    sketch: RowSketch | None = None  # of the training rows
+    promise: Promise | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state.get("scoring", ...) is None:  # Release 0.1.0 could store it so.
@@ -86,7 +92,7 @@ class Ensemble:
             parts = run_tasks(lambda rows: self._total(table.take(rows)), blocks, n_jobs)
             total = np.concatenate(list(parts))
         total /= self._weight_sums[-1]
-        return total
+        return calibrated(total, self.calibration)
 
     def predict(self, table: Table, n_jobs: int | None = None) -> Array:
         """The class code or the number of each row."""
@@ -112,12 +118,22 @@ class Ensemble:
             stage = range(start, min(start + _MEMBERS_PER_STAGE, len(self)))
             for member, proba in zip(stage, self.members.take(stage).proba(table), strict=True):
                 add_members(total, proba[None], self.weights[member : member + 1], self.votes)
-                yield total / self._weight_sums[member]
+                yield calibrated(total / self._weight_sums[member], self.calibration)
 
     def take(self, index: Sequence[int] | Array) -> Self:
         """The ensemble of some of the members."""
         weights = None if self.member_weights is None else self.member_weights[np.asarray(index)]
-        return replace(self, members=self.members.take(index), member_weights=weights)
+        return replace(self, members=self.members.take(index), member_weights=weights, promise=None)
+
+    def with_rule(self, rule: Floats | None) -> Self:
+        """The model with another decision rule, for which a promise about labels does not hold."""
+        promise = None if self.metric.of_labels else self.promise
+        return replace(self, class_weights=rule, promise=promise)
+
+    def with_calibration(self, calibration: Coefficients | None) -> Self:
+        """The model with another calibration, and the decision rule that keeps its labels."""
+        rule = rule_after(rule_before(self.class_weights, self.calibration), calibration)
+        return replace(self, calibration=calibration, class_weights=rule)
 
     @cached_property
     def _weight_sums(self) -> Floats:

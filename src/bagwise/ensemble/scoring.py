@@ -14,17 +14,17 @@ from bagwise.table.labels import match
 from bagwise.table.schema import Schema
 
 
-def check_costs(metric: str, costs: Any) -> str:
+def check_costs(metric: str | None, costs: Any) -> str:
     """Validate the costs without a table, and return the name of the metric to use."""
     if not costs:
         if metric == COST.name:
             raise InputError("The metric 'cost' needs what a missed row costs: --cost CLASS=N.")
-        return metric
+        return metric or defaults.METRIC
     if not isinstance(costs, Mapping):
         raise InputError(f"costs must map classes to numbers, such as {{'yes': 5}}, not {costs!r}.")
     for label, cost in costs.items():
         check_positive(f"The cost of {label!r}", cost)
-    if metric not in (defaults.METRIC, COST.name):
+    if metric not in (None, defaults.METRIC, COST.name):
         raise InputError(f"With --cost the metric is 'cost', so leave out --metric {metric}.")
     return COST.name
 

@@ -27,6 +27,7 @@ from bagwise.learners.members import Members
 from bagwise.learners.protocol import Learner
 from bagwise.table.encode import labelled_rows
 from bagwise.table.fingerprint import fingerprint
+from bagwise.table.sketch import RowSketch
 from bagwise.table.table import Table
 
 
@@ -74,6 +75,7 @@ class Bag(RoutingBag, MemberSequence):
             self._report,
         )
         ensemble = assemble(trainer, members, n_jobs=self.n_jobs, **decision)
+        ensemble = replace(ensemble, sketch=RowSketch.of(table))
         # A user's member may fail on a row that it never saw, which must not stop the fit.
         with suppress(*[Exception] * isinstance(learner, ForeignLearner)):
             ensemble = replace(ensemble, intervals=out_of_bag_intervals(trainer, members))

@@ -19,6 +19,7 @@ from bagwise import __version__, defaults
 from bagwise.analysis.combine import decide
 from bagwise.analysis.metrics import BALANCED_ERROR, ERROR
 from bagwise.arrays import Array, Floats
+from bagwise.ensemble.info import ModelInfo
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.tables import rows_for, table_for
 from bagwise.errors import InputError, counted, escape_controls, quoted, warn
@@ -38,6 +39,11 @@ class EnsembleEstimator(BaseEstimator):
     _task: ClassVar[str | None] = None  # As `make_table` takes it.
     ensemble_: Ensemble
     strict: bool = False
+
+    @property
+    def info(self) -> ModelInfo:
+        """What the model is, the columns that it needs, and the score that was promised."""
+        return ModelInfo.of(self._fitted())
 
     def describe(self, member: int = 0) -> str:
         """Write the fitted model, or one member of a bag, as text with the data's own names."""
@@ -162,6 +168,13 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
             return accuracy_score(y, predicted, sample_weight=weights)  # It names a wrong type.
         return float(np.average(codes[0] == codes[1], weights=weights))
 
+    def __sklearn_clone__(self) -> Self:
+        """A clone is fitted without the calibration, so it gets the rule that suits that."""
+        clone = super().__sklearn_clone__()
+        if self.__sklearn_is_fitted__() and self.ensemble_.calibration:
+            clone.decision_weights = decision_weights_of(self._fitted().with_calibration(None))
+        return clone
+
     def _decision(self, table: Table) -> dict[str, Any]:
         """The arguments with which the final fit attaches `decision_weights`."""
         wanted = self.decision_weights
@@ -186,7 +199,7 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
                 "Give decision_weights as a dict."
             )
         rule = rule * np.isin(np.arange(len(rule)), self._class_order)
-        self.ensemble_ = replace(ensemble, class_weights=rule, scoring=metric.scoring)
+        self.ensemble_ = replace(ensemble.with_rule(rule), scoring=metric.scoring)
         self._weights_in_use = copy(wanted)
         return self.ensemble_
 

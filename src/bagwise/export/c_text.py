@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bagwise import __version__
+from bagwise.analysis.calibration import KNEE
 from bagwise.arrays import Array
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import counted
@@ -41,6 +42,8 @@ def c_file(template: str, ensemble: Ensemble, name: str, **values: Any) -> bytes
         bits="uint32_t" if values["compact"] else "uint64_t",
         version=__version__,
         summary=counted(len(ensemble), f"{registered_name(ensemble.recipe.learner)} member"),
+        calibration=ensemble.calibration
+        and [f"{each:.9e}{'f' * values['compact']}" for each in (*ensemble.calibration, KNEE)],
         n_columns=schema.n_columns,
         n_classes=schema.n_classes,
         regression=schema.is_regression,

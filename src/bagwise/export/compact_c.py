@@ -44,11 +44,12 @@ _CODE = {
     "sigmoid, number": LinkedSize(710, 76),
     "bayes": LinkedSize(1390, 148),
 }
+_CALIBRATION = LinkedSize(236, 24)
 
 
 def encode(ensemble: Ensemble, path: Path, names: bool = False) -> bytes:
     model = c_model(ensemble, compact=True)
-    return model.source(ensemble, c_name(path), names=names, footprint=_footprint(model))
+    return model.source(ensemble, c_name(path), names=names, footprint=_footprint(model, ensemble))
 
 
 def load(path: Path, schema: Schema) -> Loaded:
@@ -57,7 +58,7 @@ def load(path: Path, schema: Schema) -> Loaded:
 
 
 def footprint(ensemble: Ensemble) -> LinkedSize:
-    return _footprint(c_model(ensemble, compact=True))
+    return _footprint(c_model(ensemble, compact=True), ensemble)
 
 
 def as_compact(ensemble: Ensemble, table: Table) -> tuple[Ensemble, Table]:
@@ -82,13 +83,16 @@ def _as_given(values: Array) -> Array:
     return np.where(np.isinf(values), values, as_singles(values)).astype(np.float32)
 
 
-def _footprint(model: CModel) -> LinkedSize:
+def _footprint(model: CModel, ensemble: Ensemble) -> LinkedSize:
     code, fields = _CODE[model.code], model.fields.values()
     struct = 0
     for size in sorted(4 if each.ndim else each.itemsize for each in fields):
         struct = _padded(struct, size) + size
     tables = sum(_padded(each.nbytes, 4) for each in fields if each.ndim)
     scratch = _padded(4 * (model.n_numbers + model.n_indices), 8)
+    if ensemble.calibration:
+        code = LinkedSize(code.flash + _CALIBRATION.flash, code.stack + _CALIBRATION.stack)
+        scratch += _padded(4 * ensemble.schema.n_classes, 8)
     return LinkedSize(code.flash + struct + tables, code.stack + scratch)
 
 

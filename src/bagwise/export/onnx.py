@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from bagwise import __version__
+from bagwise.analysis.calibration import KNEE
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError
@@ -59,8 +60,17 @@ def encode(ensemble: Ensemble, path: Path) -> bytes:
 
     schema, (template, make_tables) = ensemble.schema, _GRAPHS[form_of(ensemble)]
     tables, switches = make_tables(ensemble)
+    tables |= dict(
+        zip((f"coefficient_{each}" for each in "abcde"), ensemble.calibration or (), strict=False)
+    )
+    tables |= {"knee": KNEE, "class_axis": [1]}
     switches |= {"regression": schema.is_regression, "outputs": _OUTPUTS[schema.task]}
-    text = render(f"{template}.onnxtxt", votes=ensemble.votes, **switches)
+    text = render(
+        f"{template}.onnxtxt",
+        votes=ensemble.votes,
+        calibrated=bool(ensemble.calibration),
+        **switches,
+    )
     labels, uses = _class_labels(schema), Counter(re.findall(r"\w+", re.sub("#.*", "", text)))
     tables = {name: np.asarray(table) for name, table in tables.items() if uses[name]}
     tables |= {"class_labels": labels} if schema.classes else {}

@@ -16,6 +16,7 @@ DOCUMENTS = {
     "SizeCurve": "bagwise.report.advice.size:size_document",
     "Selection": "bagwise.report.advice.selection:selection_document",
     "Fit": "bagwise.report.model.files:fit_document",
+    "ModelInfo": "bagwise.report.model.info:info_document",
     "Evaluation": "bagwise.report.model.review:evaluation_document",
     "Shrunk": "bagwise.report.model.shrink:shrink_document",
     "ExportedFile": "bagwise.report.model.files:export_document",

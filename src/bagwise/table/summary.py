@@ -15,6 +15,7 @@ from bagwise.table.table import Table
 _MOST_ROWS = 2_000
 _MOST_VALUES = 1_000_000
 _FEWEST_ROWS = 100
+_CATEGORIES_LISTED = 4
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _MOST_DAYS = 2_000_000  # Dates beyond this are written as numbers.
 
@@ -85,6 +86,21 @@ def in_words(column: Column, value: float) -> str:
     if is_currency(unit):
         return f"-{unit}{number[1:]}" if value < 0 else unit + number
     return f"{number} {unit}" if unit[:1].isalpha() else number + unit
+
+
+def described(column: Column) -> str:
+    """What a column held in training, in a few words."""
+    if column.always_blank:
+        return "not used"
+    if column.categories is not None:
+        more = len(column.categories) - _CATEGORIES_LISTED
+        return ", ".join(
+            map(str, column.categories[:_CATEGORIES_LISTED])
+        ) + f" and {more:,} more" * (more > 0)
+    if column.summary is None:
+        return "a date" if column.is_date else "a number"
+    low, *_, high = column.summary.quantiles
+    return f"{in_words(column, low)} to {in_words(column, high)}"
 
 
 def moved_columns(table: Table) -> list[Shift]:

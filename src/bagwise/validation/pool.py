@@ -73,7 +73,7 @@ class PoolScores:
     variance: Floats
     instability: Instability
     single_held_out: HeldOut
-    pool_held_out: HeldOut
+    pool_held_out: dict[int, HeldOut]
 
     @cached_property
     def curve(self) -> Floats:
@@ -96,8 +96,16 @@ class PoolScores:
     def held_out(self, members: int) -> HeldOut:
         """The first repeat's predictions by the single model, or by a bag as near as was fitted."""
         if members == 1 or self.plan.pool == 0:
-            return self.single_held_out.of_size(1)
-        return self.pool_held_out.of_size(min(members, self.plan.pool))
+            return self.single_held_out
+        nearest = min(self.pool_held_out, key=lambda size: abs(1 / size - 1 / members))
+        return self.pool_held_out[nearest]
+
+    def forecast_fall(self, members: int) -> float:
+        """The part of a bag's loss reduction that was forecast and not measured."""
+        if members <= len(self.curve):
+            return 0.0
+        law = law_past_pool(self.cv.metric, self.curve)
+        return max(0.0, float(law(len(self.curve)) - law(members)))
 
 
 class PoolFitter:
@@ -114,7 +122,7 @@ class PoolFitter:
     def score(self, plan: PoolPlan, advance: Advance) -> PoolScores:
         """`advance` is told the estimated seconds of each piece of work that is done."""
         cv, task = self._cv, task_of(self._cv.table)
-        singles, pools, instabilities, held_out = [], [], [], []
+        singles, pools, instabilities = [], [], []
         for repeat in range(plan.repeats):
             single, pool = self.predict(plan, repeat, advance)
             pool = pool if plan.pool else single
@@ -124,7 +132,7 @@ class PoolFitter:
             pools.append(cv.losses(pool, repeat, rules[1].by_row, seed, self._n_jobs))
             instabilities.append(task.instability(cv, single, pool))
             if repeat == 0:
-                held_out = [task.held_out(cv, single, rules[0]), task.held_out(cv, pool, rules[1])]
+                held_out = task.held_out(single, rules[0])[1], task.held_out(pool, rules[1])
         by_row, variance = zip(*pools, strict=True)
         losses = np.array(singles), np.array(by_row), np.mean(variance, axis=0)
         return PoolScores(cv, plan, *losses, Instability(*np.mean(instabilities, 0)), *held_out)

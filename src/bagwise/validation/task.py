@@ -1,21 +1,25 @@
 """What validation does differently for each kind of target. The workflows ask `task_of`."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
+from bagwise.analysis.calibration import Coefficients, needed_calibration
 from bagwise.analysis.chance import Instability, instability
-from bagwise.analysis.metrics import Metric
+from bagwise.analysis.metrics import METRICS, Metric
 from bagwise.arrays import Array, Floats, Singles
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.errors import InputError
 from bagwise.table.table import Table
-from bagwise.validation.held_out import HeldOut, held_out
+from bagwise.validation.held_out import HeldOut, sums_by_size
+from bagwise.validation.interval import margin
 from bagwise.validation.resampling import Holdout, Resampling
 from bagwise.validation.rules import DecisionRules, cross_validated_rules
 
 _RANDOM_RANKINGS = 10
 _GUESS_STREAM = 3
+_CLEAR_MARGINS = 1.25  # About three standard errors, since several learners are tried.
 
 
 class Classification:
@@ -42,8 +46,21 @@ class Classification:
         total: Array = pool.sum(axis=1, dtype=np.float64) if cv.metric.tunes_rule else pool[:, 0]
         return cross_validated_rules(cv, total, repeat)
 
-    def held_out(self, cv: Resampling, pool: Singles, rules: DecisionRules) -> HeldOut:
-        return held_out(pool, rules, cv)
+    def held_out(self, pool: Singles, rules: DecisionRules) -> dict[int, HeldOut]:
+        """The predictions of the first members, at a few sizes."""
+        return {
+            size: HeldOut(total / total.sum(axis=1, keepdims=True), rules)
+            for size, total in sums_by_size(pool).items()
+        }
+
+    def calibration(self, cv: Resampling, held_out: HeldOut) -> Coefficients | None:
+        return needed_calibration(held_out.proba, cv.scored_table.y, cv.scored_table.weights)
+
+    def ranks_rows(self, cv: Resampling, held_out: HeldOut) -> bool:
+        """Whether the probabilities put the rows in a clearly better order than chance."""
+        ranking = replace(cv, metric=METRICS["auc"])
+        losses = ranking.metric.loss(held_out.proba.astype(np.float64), ranking.targets())[None]
+        return bool(ranking.mean(losses) + _CLEAR_MARGINS * margin(ranking, losses) < 0.5)
 
     def instability(self, cv: Resampling, single: Singles, pool: Singles) -> Instability:
         rows = cv.scored_table

@@ -8,9 +8,10 @@ from bagwise import defaults
 from bagwise.analysis.metrics import ERROR, metric_named
 from bagwise.ensemble.grow import Size, fit_ensemble
 from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.promise import Promise
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.ensemble.scoring import check_costs
-from bagwise.errors import warned
+from bagwise.errors import InputError, warned
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
 from bagwise.records import Result
@@ -18,11 +19,15 @@ from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.checks.classes import class_warnings
 from bagwise.validation.checks.table import Validation
-from bagwise.validation.pool import SMALLEST_POOL, score_pool
+from bagwise.validation.guess import Guess
+from bagwise.validation.interval import loss_interval
+from bagwise.validation.pool import SMALLEST_POOL, PoolPlan, PoolScores, score_pool
 from bagwise.validation.size import make_sizing
 from bagwise.workflows.options import Options
 from bagwise.workflows.plan import is_never_bagged
-from bagwise.workflows.setup import prepare, set_up
+from bagwise.workflows.setup import make_promise, prepare, resampling_for, set_up
+
+_SECONDS_FOR_THE_PROMISE, _FEWEST_SCORED_ROWS = 1.0, 300
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -62,13 +67,14 @@ def fit_learner(
         recipe = options.recipe(learner, table)
     # The out-of-bag curve is of the error rate, and takes the rows to be independent.
     named, rule, recall = metric_named(check_costs(options.metric, options.costs)), None, None
+    given, scores = options, None
     if named.tunes_rule or (members == "auto" and (named != ERROR or table.times is not None)):
         if members != "auto":
             options = replace(options, pool=int(np.clip(members, SMALLEST_POOL, defaults.POOL)))
         cv, schedule, _ = set_up(checked, {name: learner}, options)
         scores = score_pool(cv, schedule.plans[0], options.n_jobs, progress)
         if members == "auto":
-            members = make_sizing(scores, options.within).members
+            members = make_sizing(scores, options.size_within).members
             select = select and min(select, members)
         held_out = scores.held_out(members)
         metric, rule, recall = cv.metric, held_out.rules.final, held_out.recall(cv)
@@ -82,11 +88,17 @@ def fit_learner(
         options.seed,
         metric=metric,
         rule=rule,
-        within=options.within,
+        within=options.size_within,
         select=select,
         n_jobs=options.n_jobs,
         progress=progress,
     )
+    promise = Promise(workflow="fit", options=given.to_keywords(), rows=table.n_rows)
+    if scores := scores or _quick_scores(table, name, learner, len(model), options, progress):
+        cv, losses, fall = scores.cv, scores.losses(len(model)), scores.forecast_fall(len(model))
+        (low, high), loss = loss_interval(cv, losses), float(metric.clip_to_range(cv.mean(losses)))
+        found = Guess(cv).loss, loss, (low, high + fall)
+        promise = make_promise("fit", given, checked.validation, cv, *found)
     return Fit(
         rows=table.n_rows,
         columns=table.schema.n_columns,
@@ -97,5 +109,22 @@ def fit_learner(
         metric=metric.name,
         validation=checked.validation,
         ignored=checked.ignored,
-        ensemble=model,
+        ensemble=replace(model, promise=promise),
     )
+
+
+def _quick_scores(
+    table: Table, name: str, learner: Learner, members: int, options: Options, progress: Progress
+) -> PoolScores | None:
+    """A small pool, on as many folds as cost little, unless the table cannot be cross-validated."""
+    try:
+        cv = resampling_for(table, options)
+    except InputError:
+        return None
+    recipe = options.recipe(learner, table) if members > 1 else single_recipe(learner)
+    plan = PoolPlan(name, learner, recipe, 1, min(members, SMALLEST_POOL) * (members > 1))
+    n_folds = max(1, int(cv.folds_run * _SECONDS_FOR_THE_PROMISE / plan.seconds(cv)))
+    scored = cv.scored[cv.folds[0][cv.scored] < n_folds]
+    if not cv.in_order and table.groups is None and len(scored) >= _FEWEST_SCORED_ROWS:
+        cv = replace(cv, scored=scored)
+    return score_pool(replace(cv, folds=cv.folds[:1]), plan, options.n_jobs, progress)

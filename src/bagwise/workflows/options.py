@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
@@ -36,7 +36,7 @@ LARGEST_POOL = 300
 class Options:
     """`pool` is the number of members fitted in each fold; None leaves it to the plan."""
 
-    metric: str = defaults.METRIC
+    metric: str | None = None
     costs: Mapping[Any, float] | None = None
     positive: Any = None
     within: float = defaults.WITHIN
@@ -48,14 +48,17 @@ class Options:
     budget: Budget = NO_BUDGET
     seed: int = defaults.SEED
     n_jobs: int | None = None
+    others: Mapping[str, Any] = field(default_factory=dict)  # The data's and the learners'.
 
     def __post_init__(self) -> None:
         for name, known in CHOICES.items():
-            check_choice(
-                "combining rule" if name == "combine" else name, getattr(self, name), known
-            )
+            if (value := getattr(self, name)) is not None or name != "metric":
+                check_choice("combining rule" if name == "combine" else name, value, known)
         check_costs(self.metric, self.costs)
-        if not (self.costs and isinstance(self.within, Real) and self.within >= 1):
+        if not (
+            isinstance(self.within, Real)
+            and (self.within == 0 or (self.costs and self.within >= 1))
+        ):
             check_fraction("within", self.within)
         if self.pool is not None:
             check_whole("pool", self.pool, SMALLEST_POOL)
@@ -64,6 +67,29 @@ class Options:
                     f"pool must be at most {LARGEST_POOL}, not {self.pool}. "
                     "Larger sizes are forecast."
                 )
+
+    @property
+    def size_within(self) -> float:
+        """The tolerance for a bag's size. With none, members are added until they stop paying."""
+        return self.within or defaults.WITHIN / 5
+
+    @property
+    def least_gain(self) -> float:
+        """The gain from bagging that counts as help."""
+        return self.within or defaults.WITHIN
+
+    def to_keywords(self) -> dict[str, Any]:
+        """Those that differ from their defaults and affect the result, as plain values."""
+        found = dict(self.others)
+        for each in fields(self):
+            if (value := getattr(self, each.name)) != each.default and value != {}:
+                found["random_state" if each.name == "seed" else each.name] = value
+        found |= {name: limit for name, limit in self.budget._asdict().items() if limit < math.inf}
+        if self.costs:
+            found["costs"] = {str(label): float(cost) for label, cost in self.costs.items()}
+        if self.positive is not None:
+            found["positive"] = str(self.positive)
+        return {k: v for k, v in found.items() if k not in ("others", "budget", "n_jobs")}
 
     def recipe(self, learner: Learner, table: Table) -> Recipe:
         # An SVM's probabilities are shares of its pairwise votes. Their average favours a class

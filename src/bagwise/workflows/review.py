@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.calibration import calibration
+from bagwise.analysis.calibration import reliability
 from bagwise.analysis.losses import Targets
 from bagwise.analysis.metrics import Metric
 from bagwise.analysis.operating_points import OperatingPoint, operating_points
@@ -117,7 +117,7 @@ def review(
     if shown is None and len(order) == 2:
         shown = order[int(matrix[1].sum() <= matrix[0].sum())]
     columns = scored.proba.argmax(axis=1) if shown is None else shown
-    bins = calibration(scored.proba[np.arange(table.n_rows), columns], table.y == columns, weights)
+    bins = reliability(scored.proba[np.arange(table.n_rows), columns], table.y == columns, weights)
 
     area, threshold, points = None, None, list[OperatingPoint]()
     if shown is not None and len(order) == 2:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from bagwise.ensemble.promise import Promise
 from bagwise.errors import warned
 from bagwise.learners.protocol import Learner
 from bagwise.records import Record
@@ -48,6 +49,7 @@ class Setup(Record):
     seed: int
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
+    least_gain: float = field(repr=False)
     title: str = field(default="", repr=False, compare=False)
 
 
@@ -85,6 +87,7 @@ def set_up(
         metric=metric.name,
         **metric.named_options(table.schema.classes),
         within=options.within,
+        least_gain=options.least_gain,
         scheme=options.scheme,
         combine=options.combine,
         folds=cv.n_folds,
@@ -118,3 +121,26 @@ def with_shuffled_score(
 
 def with_warnings(setup: AnySetup, messages: Iterable[str]) -> AnySetup:
     return replace(setup, warnings=setup.warnings + warned(messages))
+
+
+def make_promise(
+    workflow: str,
+    options: Options,
+    validation: Validation,
+    cv: Resampling,
+    guess: float,
+    loss: float,
+    interval: tuple[float, float],
+) -> Promise:
+    as_score = cv.metric.as_score
+    declared = options.others.get("time" if cv.in_order else "group")
+    return Promise(
+        workflow=workflow,
+        options=options.to_keywords(),
+        rows=cv.table.n_rows,
+        score=float(as_score(loss)),
+        score_interval=tuple(sorted(as_score(cv.metric.clip_to_range(interval)).tolist())),
+        guess=float(as_score(guess)),
+        validation=validation.kind,
+        validation_column=validation.column or (None if declared is None else str(declared)),
+    )

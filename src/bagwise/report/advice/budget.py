@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from bagwise.files import PathLike
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip, listed
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
@@ -36,15 +35,6 @@ def _takes(advice: Advice) -> str:
     if advice.flash:
         parts += [f"{advice.flash:,} bytes of flash", f"{advice.stack:,} of stack"]
     return listed(parts)
-
-
-def over_budget_text(advice: Advice, saved: PathLike | None) -> str:
-    """The warning when no model fits."""
-    fate = "The model" if saved is None else f"The model saved as {saved}"
-    return (
-        f"No model fits the budget. {fate} is the nearest, {phrase(advice.choice)}, which is over "
-        f"it: it takes {_takes(advice)}."
-    )
 
 
 def forests(advice: Advice) -> list[LearnerAdvice]:

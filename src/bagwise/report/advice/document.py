@@ -76,7 +76,7 @@ def _learners(advice: Advice) -> Iterator[Part]:
         yield Plot(
             partial(figures.gains_figure, advice),
             "Bagging helps where the whole interval lies above zero, and does not where it lies "
-            f"below {scale.tolerance(advice.within)}. In between, this data cannot tell.",
+            f"below {scale.tolerance(advice.least_gain)}. In between, this data cannot tell.",
         )
         yield Heading("How many members are enough"), curve_parts(sizing)
         panels = [

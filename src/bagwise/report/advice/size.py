@@ -144,7 +144,7 @@ def gain_sentence(gain: Gain, setting: Setup, learner: str) -> str:
     said = f"Bagging '{clip(learner, 30)}' {verdict}: it {figures}."
     if not math.isnan(gain.chance):
         said += (
-            f" The chance that it gains more than {scale.tolerance(setting.within)} is "
+            f" The chance that it gains more than {scale.tolerance(setting.least_gain)} is "
             f"{chance_text(gain.chance)}."
         )
     if gain.rows_to_settle:

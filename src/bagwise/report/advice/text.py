@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 
 from bagwise.analysis.metrics import ERROR, metric_named
-from bagwise.option_names import worded
 from bagwise.report.advice.budget import budget_sentences, chosen_row, phrase
 from bagwise.report.advice.size import chance_text, gain_sentence
 from bagwise.report.conditions import fold_sentences, ignored_sentences, some_names
@@ -55,7 +54,7 @@ def learner_grid(advice: Advice, *, brief: bool = False) -> Grid:
     if all(unknown):
         header, rows = header[:-1], [row[:-1] for row in rows]
     else:
-        caption += f" Chance: that the bag gains more than {scale.tolerance(advice.within)}"
+        caption += f" Chance: that the bag gains more than {scale.tolerance(advice.least_gain)}"
         caption += ", or - where this data cannot tell." if any(unknown) else "."
     caption += " * Forecast from fewer members." * marked
     align = "lrrrrrlr"[: len(header)]
@@ -76,12 +75,9 @@ def headline(advice: Advice) -> str:
     if advice.best_beats_guessing and not advice.beats_guessing:
         return "nothing within the budget beats guessing by more than chance explains. Raise it."
     if not advice.beats_guessing:
-        # The error rate hides whatever a model knows about a rare class.
-        rare = scale.metric == ERROR and advice.guess < 0.8 * (1 - 1 / advice.classes)
-        hint = ", or judge by --metric balanced-error or auc" if rare else ""
-        return worded(
+        return (
             "nothing beats guessing on this table by more than chance explains, so rely on none "
-            f"of these models. Get more rows or more telling columns{hint}."
+            "of these models. Get more rows or more telling columns."
         )
     unbagged = "do not bag; " if advice.members == 1 and advice.chosen.sizing else ""
     return f"{unbagged}use {model}. {expect}"
@@ -162,6 +158,8 @@ def reasons(advice: Advice) -> Iterator[str]:
         )
     elif not advice.exportable and not budget:
         yield "The choice cannot be exported to C or ONNX, nor can any other model here."
+    if advice.probabilities.calibrated:
+        yield "Its probabilities were too sure or too cautious, and are calibrated on the folds."
     if advice.rivals:
         yield f"This data cannot separate the choice from {_rivals(advice.rivals)}."
     if scale.number(advice.score) != scale.number(advice.cv_score) and not _is_corrected(advice):

@@ -5,7 +5,7 @@ from bagwise.errors import counted
 from bagwise.export.exporting import ExportedFile
 from bagwise.report.conditions import fold_sentences, ignored_sentences
 from bagwise.report.document import Bullets, Document
-from bagwise.report.render.units import in_bytes, in_seconds
+from bagwise.report.render.units import Scale, in_bytes, in_seconds
 from bagwise.workflows.fit import Fit
 
 
@@ -15,6 +15,12 @@ def fit_document(fit: Fit) -> Document:
         model = f"{counted(fit.members, f'{fit.learner} member')} ({fit.scheme}, {fit.combine})"
     shape = f"{counted(fit.rows, 'row')} and {counted(fit.columns, 'column')}"
     lines = [f"Fitted {model} to predict {fit.ensemble.schema.target!r} from {shape}."]
+    if (promise := fit.ensemble.promise) and promise.score is not None:
+        scale = Scale(fit.metric)
+        lines.append(
+            f"Expect {scale.with_article} of about {scale.score(promise.score)}, where guessing "
+            f"scores {scale.score(promise.guess or 0)}."
+        )
     lines += [*fold_sentences(fit.validation, fit.metric), *ignored_sentences(fit.ignored)]
     if fit.bytes is not None:
         lines.append(f"Saved {fit.output}: {in_bytes(fit.bytes)}.")

@@ -11,6 +11,7 @@ from bagwise.analysis.operating_points import OperatingPoint
 from bagwise.errors import as_argument, counted
 from bagwise.option_names import on_command_line
 from bagwise.report.document import (
+    Bullets,
     Document,
     Group,
     Heading,
@@ -64,12 +65,32 @@ def evaluation_document(found: Evaluation) -> Document:
         Paragraph(score, "verdict", clip(found.title, 40)),
         f"{found.validation.finding}, and the interval allows for that."
         * found.validation.is_found,
+        Bullets(list(_against_promise(found))),
         warning_boxes(found.warnings),
         review_parts(found, 2),
         details(Heading("Method"), method),
     ]
     lead = f"Judged by {scale.name}: {scale.direction}."
     return Document("How good is the model?", parts, found.title, lead)
+
+
+def _against_promise(found: Evaluation) -> Iterator[str]:
+    scale = Scale(found.metric)
+    if found.promised is not None and found.promised_interval is not None:
+        low, high = found.promised_interval
+        promise = f"{scale.score(found.promised)} (95% interval {scale.span(low, high)})"
+        worst = max(map(scale.metric.as_score, found.promised_interval))
+        if found.promise_broken:
+            yield f"The promise is broken: it was {promise}. Train the model again on recent rows."
+        elif scale.metric.as_score(found.score) > worst:
+            yield f"It misses the promise of {promise}, but these rows are too few to be sure."
+        else:
+            yield f"The promise holds: it was {promise}."
+    is_ahead = scale.metric.as_score(found.score) < scale.metric.as_score(found.guess)
+    remark = "" if is_ahead else ", so the model is no better"
+    yield f"Guessing scores {scale.score(found.guess)}{remark}."
+    for name, how in found.moved.items():
+        yield f"Column '{clip(name, 30)}' has moved since training: {how}."
 
 
 def review_parts(review: Review, level: int = 3) -> Iterator[Part]:

@@ -1,7 +1,6 @@
 """The report of `shrink`."""
 
 from bagwise.errors import counted
-from bagwise.files import PathLike
 from bagwise.report.document import Document, Paragraph
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.units import Scale
@@ -22,6 +21,8 @@ def shrink_document(found: Shrunk) -> Document:
         f"{what}. Expect {scale.with_article} of {scale.score(found.score)}, against "
         f"{scale.score(found.original_score)} for the whole model."
     ]
+    if found.out_of_bag:
+        lines.append("These are its training rows, so each was scored out of bag.")
     if found.within and found.tolerance and found.tolerance < found.within:
         lines.append(scale.narrowing(found.within, found.tolerance, "whole model"))
     if found.flash is not None:
@@ -36,11 +37,3 @@ def shrink_document(found: Shrunk) -> Document:
         f"Saved {found.output}." if found.output else None,
     ]
     return Document("How small can the model be?", parts, short=True)
-
-
-def over_budget_text(found: Shrunk, output: PathLike | None) -> str:
-    fate = "The result" if output is None else f"The model saved as {output}"
-    return (
-        f"No model fits in {found.max_flash:,.0f} bytes of flash. {fate} is a small refined "
-        f"forest, which takes {found.flash:,}."
-    )

@@ -6,14 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from bagwise.analysis.metrics import Metric
+from bagwise.analysis.metrics import ERROR
 from bagwise.export import compact_c
 from bagwise.export.exportable import can_export
 from bagwise.learners.compiling.ahead import compile_ahead
 from bagwise.learners.protocol import Learner
+from bagwise.table.sketch import sketch_bytes
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.checks.classes import class_warnings
+from bagwise.validation.checks.table import Checked
 from bagwise.validation.guess import Guess
 from bagwise.validation.interval import difference
 from bagwise.validation.resampling import Resampling
@@ -23,12 +25,26 @@ from bagwise.workflows.advise.choice import Choice, ModelSelection
 from bagwise.workflows.advise.conditions import find_reliance, reconsider
 from bagwise.workflows.advise.final_fit import FinalFit
 from bagwise.workflows.advise.race import Race
-from bagwise.workflows.advise.result import Advice, BudgetOutcome, Probabilities, ScoredModel
+from bagwise.workflows.advise.result import Advice, BudgetOutcome, Probabilities
 from bagwise.workflows.budget import NO_BUDGET, Footprint, measure
 from bagwise.workflows.options import Options
-from bagwise.workflows.setup import prepare, set_up, with_shuffled_score, with_warnings
+from bagwise.workflows.plan import Schedule
+from bagwise.workflows.setup import (
+    Setup,
+    make_promise,
+    prepare,
+    set_up,
+    with_shuffled_score,
+    with_warnings,
+)
 
-_FARTHEST_FORECAST = 5  # times the pool
+_RARER = 0.5  # As a share of the largest class.
+_METRICS_FOR_A_RARE_CLASS = ("balanced-error", "auc")
+_JUDGED_OTHERWISE = (
+    "One class is so rare that the error cannot tell these models from guessing, although they "
+    "rank the rows well. They are judged by the {} instead. To insist on the error, use "
+    "--metric error."
+)
 
 
 def give_advice(
@@ -37,41 +53,35 @@ def give_advice(
     options: Options,
     progress: Progress = no_progress,
 ) -> Advice:
-    cv, schedule, setup = set_up(prepare(table, options), learners, options)
-    table = cv.table
-    metric, budget, guess = cv.metric, options.budget, Guess(cv)
-    plans = {plan.name: plan for plan in schedule.plans}
-    compile_ahead(
-        [each.learner for each in plans.values()], [table.schema], options.n_jobs, progress
-    )
-    race = Race(cv, guess, schedule.plans, options, progress)
-    selection = race.run()
+    checked = prepare(table, options)
+    table, (schedule, setup, selection) = checked.table, _race(checked, learners, options, progress)
+    if _error_cannot_tell(selection, options):
+        for name in _METRICS_FOR_A_RARE_CLASS:
+            found = _race(checked, learners, replace(options, metric=name), progress)
+            if found[2].any_beats_guessing:
+                schedule, setup, selection = found
+                setup = with_warnings(setup, [_JUDGED_OTHERWISE.format(selection.cv.metric.title)])
+                break
+    cv, guess, budget = selection.cv, selection.guess, options.budget
+    metric, plans = cv.metric, {plan.name: plan for plan in schedule.plans}
     best, unlimited = selection.best(), selection.choose()
     if setup.validation.is_found and setup.validation.kind != "copies":
         unlimited = reconsider(unlimited, selection, cv, options)
-    choice, final_fit, footprint = _within_budget(selection, unlimited, options, progress)
+    choice, final_fit, footprint = _within_budget(selection, unlimited, setup, options, progress)
     winner, is_sound = choice.winner, selection.beats_guessing(choice.winner)
     setup = with_shuffled_score(setup, cv, final_fit.plan, final_fit.members, options)
     ranked = sorted(selection.candidates(budget), key=lambda each: each.loss)
-    recall, probabilities = (
-        final_fit.held_out.recall(cv),
-        _probabilities(selection, guess, winner, ranked),
-    )
+    recall, fault = final_fit.held_out.recall(cv), final_fit.probability_fault()
     warnings = class_warnings(table, metric, recall)
-    if is_sound and not probabilities.usable:
-        warnings.append(_probability_warning(probabilities, winner.model, metric))
-    if options.pool and winner.model.members > _FARTHEST_FORECAST * options.pool:
-        warnings.append(
-            f"The score of {winner.model} is forecast from only {options.pool} members, "
-            "and may be too hopeful. Use a larger --pool."
-        )
+    if is_sound and fault:
+        warnings.append(f"Do not use the probabilities of {winner.model}: they {fault}.")
     exporting = [each.model for each in ranked if can_export(plans[each.model.learner].learner)]
     exportable = can_export(final_fit.plan.learner)
     flash, stack = compact_c.footprint(final_fit.build()) if budget.limits_flash else (None, None)
     low, high = sorted(metric.as_score(end) for end in choice.interval)
     classes = list(map(str, table.schema.classes))
     return Advice(
-        **vars(replace(with_warnings(setup, warnings), notes=setup.notes + race.notes())),
+        **vars(with_warnings(setup, warnings)),
         learner=winner.model.learner,
         members=winner.model.members,
         score=metric.as_score(choice.loss),
@@ -84,7 +94,7 @@ def give_advice(
         stack=stack,
         tolerance=selection.tolerance,
         recall={c: float(r) for c, r in zip(classes, recall, strict=True) if not np.isnan(r)},
-        probabilities=probabilities,
+        probabilities=Probabilities(not fault, fault or None, final_fit.calibration is not None),
         relies_on=find_reliance(cv, guess, winner, final_fit.plan, options) if is_sound else None,
         guess=metric.as_score(guess.loss),
         majority=classes[task_of(table).prior(cv).argmax()],
@@ -100,17 +110,43 @@ def give_advice(
     )
 
 
+def _race(
+    checked: Checked, learners: Mapping[str, Learner], options: Options, progress: Progress
+) -> tuple[Schedule, Setup, ModelSelection]:
+    cv, schedule, setup = set_up(checked, learners, options)
+    used = [plan.learner for plan in schedule.plans]
+    compile_ahead(used, [cv.table.schema], options.n_jobs, progress)
+    race = Race(cv, Guess(cv), schedule.plans, options, progress)
+    selection = race.run()
+    return schedule, replace(setup, notes=setup.notes + race.notes()), selection
+
+
+def _error_cannot_tell(selection: ModelSelection, options: Options) -> bool:
+    """Whether a rare class hides from the default metric that some model ranks the rows well."""
+    if options.metric or selection.cv.metric != ERROR or selection.any_beats_guessing:
+        return False
+    totals = selection.cv.table.class_totals()
+    return totals[totals > 0].min() < _RARER * totals.max() and selection.any_ranks_rows()
+
+
 def _within_budget(
-    selection: ModelSelection, unlimited: Choice, options: Options, progress: Progress
+    selection: ModelSelection, unlimited: Choice, setup: Setup, options: Options, progress: Progress
 ) -> tuple[Choice, FinalFit, Footprint]:
     """Footprints are estimates, so the real model is fitted and measured until one keeps to it."""
     budget = options.budget
     while True:
         choice = unlimited if budget == NO_BUDGET else selection.choose(budget)
         name, members = choice.winner.model.learner, choice.winner.model.members
-        final_fit = FinalFit.of(selection.results[name].scores, members, options.n_jobs)
+        scores = selection.cv, selection.guess.loss, choice.loss, choice.interval
+        promise = make_promise("advise", options, setup.validation, *scores)
+        final_fit = FinalFit.of(selection.results[name].scores, members, promise, options)
         if budget == NO_BUDGET:
-            return choice, final_fit, choice.winner.footprint
+            estimate = choice.winner.footprint
+            return (
+                choice,
+                final_fit,
+                estimate._replace(size=estimate.size + sketch_bytes(selection.cv.table)),
+            )
         footprint = measure(final_fit.build(progress), final_fit.cv.table, budget.limits_flash)
         if budget.allows(footprint) or not selection.candidates(budget):
             return choice, final_fit, footprint
@@ -140,24 +176,3 @@ def _is_rival(cv: Resampling, other: Candidate, winner: Candidate) -> bool:
     """Whether the data cannot separate it from the winner."""
     _, low, high = difference(cv, other.losses, winner.losses)
     return other.model != winner.model and low <= 0 <= high
-
-
-def _probabilities(
-    selection: ModelSelection, guess: Guess, winner: Candidate, ranked: list[Candidate]
-) -> Probabilities:
-    def fault(model: ScoredModel) -> str:
-        scores = selection.results[model.learner].scores
-        return scores.held_out(model.members).probability_fault(scores.cv)
-
-    if not (reason := fault(winner.model)):
-        return Probabilities(True, None, None)
-    sound = (each.model for each in ranked if guess.least_lead(each.losses) > 0)
-    return Probabilities(False, reason, next((each for each in sound if not fault(each)), None))
-
-
-def _probability_warning(found: Probabilities, model: ScoredModel, metric: Metric) -> str:
-    advice = "No model here has usable ones. Try --metric brier, with logistic among the learners."
-    if rival := found.rival:
-        score = f"{rival.score:.2%}" if metric.percent else f"{rival.score:.4f}"
-        advice = f"If you need them, the best model with usable ones is {rival}, at {score}."
-    return f"Do not use the probabilities of {model}: they {found.reason}. {advice}"

@@ -14,6 +14,7 @@ from bagwise.validation.pool import PoolScores, naming_learner_in_errors
 from bagwise.validation.size import Sizing, make_sizing
 from bagwise.workflows.advise.result import LearnerAdvice, ScoredModel
 from bagwise.workflows.budget import Budget, Footprint, measure
+from bagwise.workflows.options import Options
 
 SMALLEST_BAG = 3  # Two members that disagree only tie.
 
@@ -23,6 +24,7 @@ class Candidate(NamedTuple):
     losses: Floats  # (repeats, scored rows)
     loss: float
     footprint: Footprint
+    forecast_fall: float  # The loss would be this much higher if the curve ended with the pool.
 
     @property
     def expense(self) -> tuple[bool, float]:
@@ -59,7 +61,9 @@ class SingleResult:
         cv = self.scores.cv
         loss = float(cv.metric.clip_to_range(cv.mean(losses)))
         model = ScoredModel(self.name, members, cv.metric.as_score(loss))
-        return Candidate(model, losses, loss, self.footprint(members))
+        return Candidate(
+            model, losses, loss, self.footprint(members), self.scores.forecast_fall(members)
+        )
 
     def candidates(self, budget: Budget) -> list[Candidate]:
         """The single model, and the bag cut down to what the budget allows, as far as they fit."""
@@ -144,7 +148,10 @@ class BagResult(SingleResult):
 
 
 def learner_result(
-    scores: PoolScores, members: list[Members], within: float, earlier: SingleResult | None = None
+    scores: PoolScores,
+    members: list[Members],
+    options: Options,
+    earlier: SingleResult | None = None,
 ) -> SingleResult:
     """The footprints of an `earlier` stage stand, unless there are more `members` to measure."""
     plan, table = scores.plan, scores.cv.table
@@ -158,9 +165,9 @@ def learner_result(
     if not batches:  # One fold's forest may leave bytes unspent that the final one spends.
         flash = getattr(plan.learner, "budget", alone.flash) if plan.compact else 0
         return SingleResult(scores, alone._replace(flash=flash))
-    sizing = make_sizing(scores, within)
+    sizing = make_sizing(scores, options.size_within)
     if isinstance(earlier, BagResult) and earlier.n_several == sum(map(len, batches)):
         return replace(earlier, scores=scores, sizing=sizing)
     bag = type(single).concat(batches)
     one, several = measured(plan.recipe, bag.take([0])), measured(plan.recipe, bag)
-    return BagResult(scores, alone, sizing, one, several, len(bag), within)
+    return BagResult(scores, alone, sizing, one, several, len(bag), options.least_gain)

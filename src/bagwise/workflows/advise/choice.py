@@ -11,6 +11,7 @@ from bagwise.arrays import Floats, Indices
 from bagwise.validation.guess import Guess
 from bagwise.validation.interval import loss_interval
 from bagwise.validation.resampling import Resampling
+from bagwise.validation.task import task_of
 from bagwise.workflows.advise.candidates import Candidate, SingleResult
 from bagwise.workflows.budget import NO_BUDGET, Budget
 from bagwise.workflows.options import Options
@@ -30,11 +31,11 @@ class ModelSelection:
     def __init__(
         self, cv: Resampling, guess: Guess, results: Iterable[SingleResult], options: Options
     ) -> None:
-        self._cv, self._guess, self._options = cv, guess, options
+        self.cv, self.guess, self._options = cv, guess, options
         self.results = {result.name: result for result in results}
         best = choose(cv, self.candidates(), 0.0)
         self._optimism = best.loss - best.winner.loss
-        self.any_beats_guessing = guess.least_lead(best.winner.losses) > self._optimism
+        self.any_beats_guessing = self._is_ahead(best.winner)
         self.tolerance = self._narrowed(options.within)
         if self.tolerance < options.within:
             self.results = {n: each.resized(self.tolerance) for n, each in self.results.items()}
@@ -53,16 +54,24 @@ class ModelSelection:
         candidates = list(filter(self._is_justified, fitting)) or fitting or [self._nearest(budget)]
         # Flash that is granted and not spent saves nothing, so there the best that fits wins.
         tolerance = 0.0 if self._options.budget.limits_flash else self.tolerance
-        return choose(self._cv, candidates, tolerance, list(map(self.beats_guessing, candidates)))
+        return choose(self.cv, candidates, tolerance, list(map(self.beats_guessing, candidates)))
 
     def beats_guessing(self, candidate: Candidate) -> bool:
-        """Whether its lead is more than chance and the selection bias explain."""
-        return self.any_beats_guessing and self._guess.least_lead(candidate.losses) > self._optimism
+        return self.any_beats_guessing and self._is_ahead(candidate)
+
+    def any_ranks_rows(self) -> bool:
+        task = task_of(self.cv.table)
+        found = (each.scores.held_out(each.members) for each in self.results.values())
+        return any(task.ranks_rows(self.cv, each) for each in found)
+
+    def _is_ahead(self, candidate: Candidate) -> bool:
+        """Whether its measured lead is more than chance and the selection bias explain."""
+        return self.guess.least_lead(candidate.losses) > self._optimism + candidate.forecast_fall
 
     def _narrowed(self, tolerance: float) -> float:
         if not self.any_beats_guessing:
             return tolerance
-        return self._guess.narrowed(tolerance, self.best().loss)
+        return self.guess.narrowed(tolerance, self.best().loss)
 
     def _is_justified(self, candidate: Candidate) -> bool:
         """Where nothing beats guessing, only a proven gain is a reason to bag."""
@@ -90,6 +99,7 @@ def choose(
 
 def corrected(cv: Resampling, winner: Candidate, correction: float) -> Choice:
     estimates = np.array([winner.loss, *loss_interval(cv, winner.losses)])
+    estimates[-1] += winner.forecast_fall
     loss, low, high = cv.metric.clip_to_range(estimates + correction).tolist()
     return Choice(winner, loss, (low, high))
 

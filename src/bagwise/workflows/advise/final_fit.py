@@ -5,18 +5,24 @@ from typing import Self
 
 import numpy as np
 
+from bagwise.analysis.calibration import Coefficients, calibrated, probability_fault, rule_after
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.model import Ensemble
+from bagwise.ensemble.promise import Promise
+from bagwise.table.sketch import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.fits import cross_validate
 from bagwise.validation.held_out import HeldOut
 from bagwise.validation.pool import PoolPlan, PoolScores, naming_learner_in_errors
 from bagwise.validation.resampling import Resampling
+from bagwise.validation.task import task_of
+from bagwise.workflows.options import Options
 from bagwise.workflows.review import SECONDS_FOR_IMPORTANCES, Review, Scored, review
 
 _QUICK_SECONDS, _QUICK_MEMBERS = 0.15, 10
+_ROOM_FOR_A_SKETCH, _SMALL_SKETCH = 50_000, 16  # A whole sketch takes about 1.3 kB of the file.
 
 
 @dataclass(eq=False)
@@ -27,14 +33,24 @@ class FinalFit:
     plan: PoolPlan
     members: int
     held_out: HeldOut
-    n_jobs: int | None
+    calibration: Coefficients | None
+    promise: Promise
+    options: Options
     _fitted: Ensemble | None = None
     _review: Review | None = None
     _quick_review: Review | None = None
 
     @classmethod
-    def of(cls, scores: PoolScores, members: int, n_jobs: int | None) -> Self:
-        return cls(scores.cv, scores.plan, members, scores.held_out(members), n_jobs)
+    def of(cls, scores: PoolScores, members: int, promise: Promise, options: Options) -> Self:
+        cv, plan, held_out = scores.cv, scores.plan, scores.held_out(members)
+        # A refined forest calibrates itself, and has spent all the flash.
+        is_needed = not (plan.compact and plan.pool == 0)
+        calibration = task_of(cv.table).calibration(cv, held_out) if is_needed else None
+        return cls(cv, plan, members, held_out, calibration, promise, options)
+
+    def probability_fault(self) -> str:
+        rows, proba = self.cv.scored_table, self.held_out.proba.astype(np.float64)
+        return probability_fault(calibrated(proba, self.calibration), rows.y, rows.weights)
 
     def build(self, progress: Progress = no_progress) -> Ensemble:
         if self._fitted is None:
@@ -42,16 +58,19 @@ class FinalFit:
             if plan.most_rows:
                 table = table.take(cv.sample(np.arange(table.n_rows), plan.most_rows))
             with naming_learner_in_errors(plan):
-                self._fitted = fit_ensemble(
+                fitted = fit_ensemble(
                     plan.recipe_for(self.members),
                     table,
                     self.members,
                     cv.seed,
                     metric=cv.metric,
                     rule=self.held_out.rules.final,
-                    n_jobs=self.n_jobs,
+                    n_jobs=self.options.n_jobs,
                     progress=progress,
                 )
+            if self.options.budget.max_size < _ROOM_FOR_A_SKETCH:
+                fitted = replace(fitted, sketch=RowSketch.of(table, _SMALL_SKETCH))
+            self._fitted = replace(fitted.with_calibration(self.calibration), promise=self.promise)
         return self._fitted
 
     def review(self, progress: Progress = no_progress) -> Review:
@@ -86,18 +105,20 @@ class FinalFit:
             for split in np.unique(split_of_row[numbers]):
                 own = np.flatnonzero(split_of_row[numbers] == split)
                 proba[own] = models[split].proba(rows.take(own))
-            return proba
+            return calibrated(proba, self.calibration)
 
         with naming_learner_in_errors(plan):
-            fits = cross_validate(folds, wanted, lambda each: each.model, n_jobs=self.n_jobs)
+            fits = cross_validate(
+                folds, wanted, lambda each: each.model, n_jobs=self.options.n_jobs
+            )
             for model in fits:
                 models.append(model)
                 progress("Fitting the folds", len(models), n_folds)
             rows, rules = table.take(cv.scored[kept]), self.held_out.rules
-            rule = rules.by_row
+            rule = rule_after(rules.by_row, self.calibration)
             rule = rule[kept] if rule is not None and rule.ndim == 2 else rule
             proba, labels = predict(rows, np.arange(rows.n_rows)), self.held_out.labels[kept]
             scored = Scored(rows, cv.metric, fold_of_row[kept], predict, rule, labels, proba)
             if rules.final is not None:
-                model = replace(model, class_weights=rules.final)
-            return review(scored, model, cv.seed, self.n_jobs, progress, seconds)
+                model = replace(model, class_weights=rule_after(rules.final, self.calibration))
+            return review(scored, model, cv.seed, self.options.n_jobs, progress, seconds)

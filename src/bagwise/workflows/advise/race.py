@@ -111,7 +111,7 @@ class Race:
         fitter = self._fitters[name]
         earlier = self.results[name] if fitter.members else None
         scores = fitter.score(self._stages[name].pop(0), self._tally.of(f"Cross-validating {name}"))
-        self.results[name] = learner_result(scores, fitter.members, self._options.within, earlier)
+        self.results[name] = learner_result(scores, fitter.members, self._options, earlier)
         if not self._stages[name]:
             del self._fitters[name]
 

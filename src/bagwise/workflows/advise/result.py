@@ -70,11 +70,11 @@ class Reliance:
 
 @dataclass(frozen=True)
 class Probabilities:
-    """Whether the choice's can be used; if not, why, and the best model whose can."""
+    """Whether the choice's were `calibrated` on the held-out folds, and can then be used."""
 
     usable: bool
     reason: str | None
-    rival: ScoredModel | None
+    calibrated: bool
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,10 +18,13 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.refined.members import RefinedMembers
 from bagwise.learners.refined.refit import softmax
 from bagwise.table.folds import count_units
+from bagwise.table.sketch import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, run_tasks
+from bagwise.validation.interval import loss_interval
 from bagwise.validation.resampling import Resampling
 from bagwise.validation.rules import cross_validated_rules
+from bagwise.workflows.options import Options
 
 _ROWS = 10_000  # given and made
 _MADE_FROM_EACH = 20
@@ -34,23 +37,27 @@ def distil(
     teacher: Ensemble,
     table: Table,
     learner: Learner,
-    seed: int,
-    n_jobs: int | None,
+    makes_rows: bool,
+    options: Options,
     progress: Progress,
-) -> tuple[Ensemble, float]:
-    """The model from all the rows, and its cross-validated loss."""
-    metric = teacher.metric
+) -> tuple[Ensemble, float, tuple[float, float]]:
+    """The model from all the rows, and its cross-validated loss with an interval.
+
+    A teacher that was trained on these rows `makes_rows` that would leak the test folds' classes.
+    """
+    metric, seed = teacher.metric, options.seed
     by_group = table.times is None and count_units(table) >= _FOLDS
     cv = Resampling.of(table if by_group else replace(table, groups=None), metric, seed, _FOLDS)
     splits = list(cv.splits())
     trains = [*(each.train for each in splits), np.arange(table.n_rows)]
 
     def fit(rows: Indices) -> Ensemble:
-        more = _with_made_rows(teacher, table.take(rows), np.random.default_rng(seed))
+        more, rng = table.take(rows), np.random.default_rng(seed)
+        more = _with_made_rows(teacher, more, rng) if makes_rows else more
         return fit_ensemble(single_recipe(learner), more, 1, seed)
 
     models = []
-    for model in run_tasks(fit, trains, n_jobs):
+    for model in run_tasks(fit, trains, options.n_jobs):
         models.append(model)
         progress("Fitting refined forests", len(models), len(trains))
     proba = np.empty((table.n_rows, table.schema.n_classes))
@@ -65,7 +72,9 @@ def distil(
     assert isinstance(model.members, RefinedMembers)
     members = replace(model.members, steps=model.members.steps * np.float32(power))
     loss = metric.as_score(metric.score(proba, scored.y, scored.weights, by_row))
-    return replace(model, members=members, class_weights=rule, scoring=metric.scoring), loss
+    model = replace(model, members=members, class_weights=rule, scoring=metric.scoring)
+    interval = loss_interval(cv, metric.row_losses(proba, cv.targets(), by_row)[None])
+    return replace(model, sketch=RowSketch.of(table)), loss, interval
 
 
 def _with_made_rows(teacher: Ensemble, table: Table, rng: np.random.Generator) -> Table:

@@ -1,19 +1,20 @@
 """`shrink`: from a fitted ensemble and new rows to a smaller model, with its record."""
 
-import math
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bagwise.analysis.calibration import rule_before
 from bagwise.analysis.curves import weighted_sum
 from bagwise.analysis.ensemble_size import size_near_pool
+from bagwise.analysis.forecast import law_past_pool, loss_at
 from bagwise.analysis.metrics import Metric
 from bagwise.analysis.selection import order_members
-from bagwise.arrays import Floats, Indices, Singles
+from bagwise.arrays import Bools, Floats, Indices, Singles
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, counted, warned
 from bagwise.export.compact_c import footprint
@@ -27,18 +28,19 @@ from bagwise.table.limits import MIN_ROWS
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
-from bagwise.validation.checks.table import check_new_rows
+from bagwise.validation.checks.table import Validation, check_new_rows
 from bagwise.validation.guess import Guess
+from bagwise.validation.interval import loss_interval
 from bagwise.validation.predictions import member_predictions
 from bagwise.validation.resampling import Holdout
+from bagwise.workflows.evaluate import check_unseen
+from bagwise.workflows.options import Options
+from bagwise.workflows.setup import make_promise
 from bagwise.workflows.shrink.distil import distil
 
 _MOST_PROBABILITIES = 30_000_000  # With more, a sample of the rows gives the curve.
 _FEW_ROWS = 200
-_SEEN = (
-    "These rows look like those that the model was trained on{}. The scores are then far too good, "
-    "and the model that is chosen may be poor. Give rows that it has not seen."
-)
+_FEWEST_OUT_OF_BAG = 5
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,10 @@ class Shrunk(Result):
     flash: int | None
     stack: int | None
     fits: bool
+    guess: float
+    out_of_bag: (
+        bool  # The rows were the training rows, each scored by members that did not draw it.
+    )
     curve: tuple[ShrinkPoint, ...]
     warnings: tuple[str, ...]
     ensemble: Ensemble = field(repr=False, compare=False)
@@ -92,45 +98,73 @@ class Shrunk(Result):
 def shrink_model(
     model: Ensemble,
     table: Table,
-    within: float,
-    max_flash: float,
-    is_seen: bool,
-    seed: int,
-    n_jobs: int | None,
+    options: Options,
+    drawn: Bools | None,
+    allow_seen: bool,
     progress: Progress,
 ) -> Shrunk:
-    """`is_seen` says that the rows are known to be the training rows."""
-    metric, has_budget = model.metric, math.isfinite(max_flash)
+    """If the table is known to be the training rows, `drawn` says which each member saw."""
+    metric, within, max_flash = model.metric, options.within, options.budget.max_flash
+    has_budget, seed, n_jobs = options.budget.limits_flash, options.seed, options.n_jobs
     if table.n_rows < MIN_ROWS or np.count_nonzero(table.class_totals()) < 2:
         raise InputError(f"Shrinking needs at least {MIN_ROWS} rows, of more than one class.")
     if has_budget and is_sparse(table):
         raise InputError("max_flash needs dense rows. Give fewer of them, or use within.")
-    table = check_new_rows(table)[0]
-    most = max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * table.schema.n_classes))
-    scored = table.take(np.sort(np.random.default_rng(seed).permutation(table.n_rows)[:most]))
-    pool = member_predictions(model, scored, has_budget and can_export(model.recipe.learner))
-    warnings, rows = warned(_warnings(pool, scored, is_seen)), Holdout.of_rows(scored, metric, seed)
-    # The curve is of members taken at random, so it is free of selection bias.
-    curve = weighted_sum(
-        rows.shares, rows.losses(pool, 0, model.class_weights, seed, n_jobs).by_row
+    n_unseen = None if drawn is None else (~drawn).sum(axis=0)
+    enough = 0 if n_unseen is None else int(np.quantile(n_unseen, 0.1))
+    out_of_bag = enough >= _FEWEST_OUT_OF_BAG
+    usable = (
+        np.flatnonzero(n_unseen >= enough)
+        if n_unseen is not None and out_of_bag
+        else np.arange(table.n_rows)
     )
-    ordered = model.take(best_first(model, pool, scored, metric))
+    most, rng = (
+        max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * table.schema.n_classes)),
+        np.random.default_rng(seed),
+    )
+    table, kept = check_new_rows(table)[0], np.sort(rng.permutation(usable)[:most])
+    scored = table.take(kept)
+    pool = member_predictions(model, scored, has_budget and can_export(model.recipe.learner))
+    if drawn is not None and out_of_bag:
+        unseen_first = np.argsort(drawn.T[kept] + rng.random(pool.shape[:2]), axis=1)
+        pool, ordered = np.take_along_axis(pool, unseen_first[:, :enough, None], axis=1), model
+        warnings: tuple[str, ...] = ()
+    else:
+        seen = model.sketch.share_seen(table) if model.sketch else _is_too_right(pool, scored)
+        warnings = check_unseen(1 if drawn is not None else seen, allow_seen)
+        ordered = model.take(best_first(model, pool, scored, metric))
+    if table.n_rows < _FEW_ROWS:
+        warnings += warned(
+            [f"With only {counted(table.n_rows, 'row')}, the scores and the size are rough."]
+        )
 
-    def subset(size: int) -> tuple[Ensemble, float]:
-        return model if size == len(model) else ordered.take(range(size)), curve[size - 1]
+    # The curve is of members taken at random, so it is free of selection bias.
+    rows = Holdout.of_rows(scored, metric, seed)
+    rule, guess = rule_before(model.class_weights, model.calibration), Guess(rows)
+    by_row = rows.losses(pool, 0, rule, seed, n_jobs).by_row
+    curve = weighted_sum(rows.shares, by_row)
+    if out_of_bag:
+        forecast = law_past_pool(metric, curve)(np.arange(enough, len(model)) + 1)
+        curve = np.append(curve, metric.clip_to_range(forecast))
+
+    def subset(size: int) -> tuple[Ensemble, float, tuple[float, float]]:
+        small = model if size == len(model) else ordered.take(range(size))
+        return small, curve[size - 1], loss_interval(rows, loss_at(metric, by_row, size)[None])
 
     tolerance = None
     if not has_budget:
-        tolerance = Guess(rows).narrowed(within, float(curve[-1]))
-        small, loss = subset(size_near_pool(metric, curve, tolerance))
+        tolerance = guess.narrowed(within, float(curve[-1]))
+        small, loss, interval = subset(size_near_pool(metric, curve, tolerance))
     else:
         size = most_within(ordered, max_flash) if can_export(model.recipe.learner) else 0
-        options = [subset(size)] if size else []
+        found = [subset(size)] if size else []
         if size < len(model):
             budget = workable_budget(max_flash, table.schema)
             learner = native_learner("refined-forest", max_flash=budget)
-            options.append(distil(model, table, learner, seed, n_jobs, progress))
-        small, loss = min(options, key=lambda option: option[1])
+            found.append(distil(model, table, learner, not out_of_bag, options, progress))
+        small, loss, interval = min(found, key=lambda each: each[1])
+    promise = make_promise("shrink", options, Validation(), rows, guess.loss, loss, interval)
+    small = replace(small, promise=replace(promise, validation="holdout", validation_column=None))
     flash, stack = footprint(small) if has_budget else (None, None)
     scores = metric.as_score(curve).tolist()
     return Shrunk(
@@ -148,27 +182,19 @@ def shrink_model(
         flash=flash,
         stack=stack,
         fits=(flash or 0) <= max_flash,
+        guess=metric.as_score(guess.loss),
+        out_of_bag=out_of_bag,
         curve=tuple(ShrinkPoint(size, score) for size, score in enumerate(scores, 1)),
         warnings=warnings,
         ensemble=small,
     )
 
 
-def _warnings(pool: Singles, table: Table, is_seen: bool) -> tuple[str, ...]:
-    found = []
-    if is_seen:
-        found.append(_SEEN.format(""))
-    elif _is_too_right(pool, table):
-        found.append(_SEEN.format(": it is right even where its members disagree"))
-    if table.n_rows < _FEW_ROWS:
-        found.append(
-            f"With only {counted(table.n_rows, 'row')}, the scores and the size are rough."
-        )
-    return tuple(found)
-
-
 def _is_too_right(pool: Singles, table: Table) -> bool:
-    """On new rows a close vote is often lost. On training rows, which most members saw, none is."""
+    """Whether the rows look like training rows, for a model that has no sketch of those.
+
+    On new rows a close vote is often lost. On training rows, which most members saw, none is.
+    """
     total: Floats = pool.sum(axis=1, dtype=np.float64)
     second, first = np.sort(total, axis=1)[:, -2:].T
     expected = (0.5 * (second / first.clip(1e-30)) ** 2).sum()
