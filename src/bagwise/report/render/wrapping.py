@@ -14,7 +14,7 @@ _EMS = {
     **dict.fromkeys("%m", 0.84),
     **dict.fromkeys("MW…—∞", 1.17),
 }
-_NAME = re.compile(r".+?(?:[ /,=-]+|(?=\()|$)")
+_NAME = re.compile(r".+?(?:[ /,-]+|(?=\()|$)")
 _WORD = re.compile(r".+?(?:[ _/,=-]+|(?<=[a-z])(?=[A-Z])|(?=\()|$)")  # Also ends at a capital.
 
 
