@@ -58,6 +58,7 @@ class RowRoles(NamedTuple):
     in_order: bool = False
     ignore: Any = ()
     use: Any = ()
+    task: str | None = None
 
     def per_row(self, X: Any) -> dict[str, Any]:
         groups, times = (
@@ -134,7 +135,7 @@ def from_memory(learners: list[Learner], X: Any, y: Any, roles: RowRoles) -> Tab
         for at in unused:
             X.isetitem(at, np.zeros(len(X)))
     used = [names[at] for at in _positions(X, roles.use)]
-    make = partial(make_table, X, y, **per_row, used=used)
+    make = partial(make_table, X, y, **per_row, used=used, task=roles.task)
     try:
         table = table_for(learners, X, make)
     except InputError:

@@ -8,7 +8,7 @@ from typing import Any
 from bagwise import defaults
 from bagwise.api.progress import reporting
 from bagwise.api.study_entries import named_entries
-from bagwise.api.study_tables import checked_table
+from bagwise.api.study_tables import checked_tables
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, warn
 from bagwise.files import PathLike
@@ -33,7 +33,8 @@ def run_study(
     methods: Any = None,
     members: int | str | Sequence[int] = defaults.STUDY_MEMBERS,
     cv: str | int = defaults.STUDY_CV,
-    metric: Any = defaults.METRIC,
+    metric: Any = None,
+    task: str = defaults.TASK,
     costs: Mapping[Any, Any] | None = None,
     positive: Any = None,
     scheme: str = defaults.SCHEME,
@@ -65,6 +66,7 @@ def run_study(
     learners : str, list or mapping, optional
         Each is fitted as a single model and as a bag. Names and scikit-learn classifiers, or a
         mapping from your names to these. By default all twelve, or none beside `methods`.
+        For a numeric target, tree, linear, knn and mlp.
     out : path
         The study's folder, which ``bagwise report`` reads.
     methods : str, list or mapping, optional
@@ -74,9 +76,11 @@ def run_study(
         The size of the learners' bags. Of several, the smaller are read off the largest.
     cv : str or int, default="10x10"
         Repeats and folds of stratified cross-validation. A plain number is one repeat.
-    metric : str, scorer, list or mapping, default="error"
+    metric : str, scorer, list or mapping, optional
         Our metrics, scikit-learn's scorers or their names, or a mapping from your names to
-        scorers. The first is the main one.
+        scorers. The first is the main one. By default "error", or "rmse" for a numeric target.
+    task : {"auto", "classification", "regression"}
+        As in `advise`. It must come out the same for all the data sets.
     costs, positive
         As in `advise`, or a mapping from the names of data sets to their own.
     scheme, combine, progress
@@ -134,8 +138,15 @@ def run_study(
         in_order=in_order,
         validation=validation,
         use=use,
+        task=task,
     )
-    wanted = named_metrics(metric, any(each.costs for each in sources.values()))
+    has_costs = any(each.costs for each in sources.values())
+    wanted = named_metrics(defaults.METRIC if metric is None else metric, has_costs)
+    findings = checked_tables(sources, entries.values())
+    tables = {name: each.table for name, each in findings.items()}
+    if any(table.schema.is_regression for table in tables.values()):
+        entries = named_entries(learners, methods, "regression")
+        wanted = named_metrics(defaults.NUMERIC_METRIC if metric is None else metric, has_costs)
     settings = Settings(
         members=sizes[-1],
         folds=folds,
@@ -155,12 +166,12 @@ def run_study(
             "--members, --scheme and --combine apply only to --learners, and there are none. "
             "A method takes its own, as in 'c45(members=50, scheme=subspace)'."
         )
-    tables, metrics, findings = {}, {}, {}
-    for name, source in sources.items():
+    metrics = {}
+    for name, table in tables.items():
         with naming_dataset(name):
-            checked = findings[name] = checked_table(source, entries.values())
-            table = tables[name] = checked.table
-            metrics[name] = table_metrics(wanted, table, source.costs, source.positive)
+            metrics[name] = table_metrics(
+                wanted, table, sources[name].costs, sources[name].positive
+            )
         if plan.learners:
             warn_of_large_weights(table, f"In {name!r}, the")
     with reporting(progress) as tell:

@@ -15,18 +15,19 @@ from bagwise.learners.registry import TWELVE, native_learner
 from bagwise.learners.resolve import learner_name, load_estimator, named_learners
 
 _NAMED = re.compile(r"([^=(]*(?:\([^()]*\)[^=(]*)*?)=(.*)", re.DOTALL)
+_USUAL = {"classification": "all", "regression": "tree,linear,knn,mlp"}
 _OF_A_BAG = ("members", "scheme", "max_samples", "combine")
 
 
-def named_entries(learners: Any, methods: Any) -> dict[str, Learner]:
-    """The learners and then the methods, by name. With neither, all twelve learners."""
-    as_they_are = _named_methods(methods)
+def named_entries(learners: Any, methods: Any, task: str = "classification") -> dict[str, Learner]:
+    """The learners and then the methods, by name. With neither, the usual learners for the task."""
+    as_they_are = _named_methods(methods, task)
     is_empty = learners is None or (
         isinstance(learners, list | tuple | dict | str) and not learners
     )
     if as_they_are and is_empty:
         return as_they_are
-    bagged = named_learners("all" if learners is None else learners)
+    bagged = named_learners(_USUAL[task] if learners is None else learners)
     for name in as_they_are:
         if name in bagged or re.sub(r" \((single|bagged(, \d+)?)\)$", "", name) in bagged:
             raise InputError(
@@ -47,12 +48,12 @@ def with_files_in(folder: Path, texts: Iterable[str]) -> list[str]:
     return located
 
 
-def _named_methods(wanted: Any) -> dict[str, Learner]:
+def _named_methods(wanted: Any, task: str) -> dict[str, Learner]:
     """Take "a,name=b", a list of such texts and of estimators, or a mapping from names."""
     if wanted is None:
         return {}
     if isinstance(wanted, Mapping):
-        return {_checked(str(name)): _method(each) for name, each in wanted.items()}
+        return {_checked(str(name)): _method(each, task) for name, each in wanted.items()}
     methods: dict[str, Learner] = {}
     seen = []
     for given, each in _listed(wanted):
@@ -61,7 +62,7 @@ def _named_methods(wanted: Any) -> dict[str, Learner]:
         seen.append((given, each))
         if given in methods:
             raise InputError(f"Two methods are called {given!r}. Give each a name of its own.")
-        method = _method(each)
+        method = _method(each, task)
         name = _checked(given) if given is not None else learner_name(each, method)
         numbered = (name if number == 1 else f"{name}-{number}" for number in count(1))
         methods[next(each for each in numbered if each not in methods)] = method
@@ -88,16 +89,17 @@ def _checked(name: str) -> str:
     return name
 
 
-def _method(wanted: Any) -> Learner:
+def _method(wanted: Any, task: str) -> Learner:
     from bagwise.workflows.study.as_is import AsIsLearner  # Imports scikit-learn, slowly.
 
-    return AsIsLearner(estimator=_estimator(wanted) if isinstance(wanted, str) else wanted)
+    return AsIsLearner(estimator=_estimator(wanted, task) if isinstance(wanted, str) else wanted)
 
 
-def _estimator(text: str) -> Any:
+def _estimator(text: str, task: str) -> Any:
     """One of our learners is its single model, and with any of a bag's settings that bag."""
     from bagwise.estimators.bagging import BaggingClassifier
-    from bagwise.estimators.learners import classifier_of
+    from bagwise.estimators.bagging_regressor import BaggingRegressor
+    from bagwise.estimators.learners import classifier_of, regressor_of
 
     name, settings = parse_name(text)
     if ":" in name:
@@ -106,14 +108,22 @@ def _estimator(text: str) -> Any:
         raise InputError(f"In {text!r}, write the size of the bag as members=N.")
     seed = settings.pop("random_state", None)
     bag = {key: settings.pop(key) for key in _OF_A_BAG if key in settings}
-    single = classifier_of(native_learner(name, **settings))
+    learner = native_learner(name, **settings)
+    regresses = (task if task in learner.tasks else learner.tasks[0]) == "regression"
+    single = regressor_of(learner) if regresses else classifier_of(learner)
     if not bag:
         return single.set_params(random_state=seed)
     if "members" in bag:
         bag["n_estimators"] = bag.pop("members")
-    estimator = BaggingClassifier(single, random_state=seed, **bag)
+    check_choice(
+        "combining rule", bag.get("combine", "average"), ["average"] if regresses else COMBINE_RULES
+    )
+    if regresses:
+        bag.pop("combine", None)
+    estimator = (BaggingRegressor if regresses else BaggingClassifier)(
+        single, random_state=seed, **bag
+    )
     if estimator.n_estimators != "auto":
         check_whole("members", estimator.n_estimators)
     check_choice("scheme", estimator.scheme, SCHEMES)
-    check_choice("combining rule", estimator.combine, COMBINE_RULES)
     return estimator

@@ -1,12 +1,12 @@
-"""Reading and checking one data set of a study."""
+"""Reading and checking the data sets of a study."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from bagwise.api.data import RowRoles, from_memory
-from bagwise.errors import InputError
+from bagwise.errors import InputError, quoted
 from bagwise.learners.protocol import Learner
 from bagwise.readers.data_file import DataFile
 from bagwise.readers.read import read_table
@@ -14,7 +14,23 @@ from bagwise.table.convert import as_rows
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
 from bagwise.validation.checks.table import Checked, check_table
-from bagwise.workflows.study.sources import Source
+from bagwise.workflows.study.sources import Source, naming_dataset
+
+
+def checked_tables(
+    sources: Mapping[str, Source], entries: Collection[Learner]
+) -> dict[str, Checked]:
+    found = {}
+    for name, source in sources.items():
+        with naming_dataset(name):
+            found[name] = checked_table(source, entries)
+    numeric = [name for name, each in found.items() if each.table.schema.is_regression]
+    if 0 < len(numeric) < len(found):
+        raise InputError(
+            f"The target is a number in {quoted(numeric)}, and classes in the other data sets. "
+            "Run two studies, or say which is meant with --task."
+        )
+    return found
 
 
 def checked_table(source: Source, entries: Collection[Learner]) -> Checked:
@@ -37,10 +53,15 @@ def _read(source: Source, entries: Collection[Learner]) -> Table:
     if isinstance(data, DataFile):
         if np.ndim(source.groups) or np.ndim(source.time):
             raise InputError("Values for each row go with (X, y). Read the file with read_data.")
-        named = {"group": source.groups, "time": source.time, "use": source.use}
+        named = {
+            "group": source.groups,
+            "time": source.time,
+            "use": source.use,
+            "task": source.task,
+        }
         return read_table(data.source, **{**data.options, **{k: v for k, v in named.items() if v}})
     if not isinstance(data, tuple | list) or len(data) not in (2, 3):
         raise InputError(f"Expected a file, a built-in name or (X, y), not {type(data).__name__}.")
     X, y, weights = (*data, None)[:3]
-    roles = RowRoles(weights, source.groups, source.time, use=source.use)
+    roles = RowRoles(weights, source.groups, source.time, use=source.use, task=source.task)
     return from_memory(list(entries), as_rows(X), y, roles)

@@ -20,6 +20,7 @@ order_options = together(
 validation_option = choice_option(
     "validation", defaults.VALIDATION, "The folds: {}. The first keeps dependent rows together."
 )
+task_option = choice_option("task", defaults.TASK, "Whether the target is classes or a number: {}.")
 _COLUMN_OPTIONS = (
     click.option("--target", metavar="COLUMN", help="The class.  [default: the last column]"),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave out; repeatable."),

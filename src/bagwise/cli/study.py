@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from bagwise.api.options import DataFile, defaults
-from bagwise.cli.data import data_options, order_options, validation_option
+from bagwise.cli.data import data_options, order_options, task_option, validation_option
 from bagwise.cli.options import (
     combine_option,
     cost_options,
@@ -66,9 +66,8 @@ from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
     "--metric",
     metavar="A,B",
     multiple=True,
-    default=[defaults.METRIC],
-    show_default=True,
-    help="Those of `bagwise advise`, or scikit-learn's scorers such as f1_macro.",
+    help="Those of `bagwise advise`, or scikit-learn's scorers such as f1_macro.  "
+    "[default: error, or rmse]",
 )
 @cost_options
 @scheme_option
@@ -79,6 +78,7 @@ from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
 @data_options
 @order_options
 @validation_option
+@task_option
 def command(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Compare methods, or single and bagged learners, on data sets.
 
@@ -88,7 +88,7 @@ def command(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     from bagwise.api.study import run_study
 
     files = _data_files(sources, {name: options.pop(name) for name in OF_A_DATA_SET})
-    options["learners"] = options["learners"] or None
+    options |= {name: options[name] or None for name in ("learners", "metric")}
     with showing_progress() as progress:
         study = run_study(files, progress=progress, **options)
     show(study, as_json)

@@ -13,7 +13,7 @@ from bagwise.cli.data import DATA_OPTIONS
 from bagwise.errors import InputError, suggestion
 
 DATA_ENTRIES = "bagwise.data"  # Where the context keeps the file's list of data sets.
-OF_A_DATA_SET = [*DATA_OPTIONS, "costs", "positive", "time", "in_order", "validation"]
+OF_A_DATA_SET = [*DATA_OPTIONS, "costs", "positive", "time", "in_order", "validation", "task"]
 
 
 def load_config(context: click.Context, _: click.Parameter, path: Path | None) -> None:

@@ -130,9 +130,9 @@ def _by_dataset(study: Study) -> Iterator[Part]:
 
 def _of_all_metrics(study: Study) -> Iterator[Part]:
     tables, figures = study_tables(study), study_figures(study)
-    yield Heading("Bias and variance")
-    if not has_terms(study):
-        yield "They are read from each row's predictions in at least two whole repeats."
+    if not study.results.plan.is_regression:
+        yield Heading("Bias and variance")
+        yield None if has_terms(study) else "They need at least two whole repeats."
     yield figures.get("bias-variance")
     yield tables.get("bias-variance") or tables.get("bias-variance-of-methods")
     if "robustness" in tables:

@@ -82,11 +82,12 @@ def _design(study: Study) -> Iterator[str]:
             "each training set, and any random state that was left unset was seeded by the fold."
         )
     if plan.learners:
+        rule = "averaging their predictions" if plan.is_regression else _COMBINING[settings.combine]
         smaller = " The smaller ensembles are the first members of the largest."
         yield (
             "Each base learner was run as a single model and in ensembles of "
             f"{_counts(plan.sizes, 'member')}, {_SCHEMES[settings.scheme]}, which were combined "
-            f"by {_COMBINING[settings.combine]}.{smaller * (len(plan.sizes) > 1)}"
+            f"by {rule}.{smaller * (len(plan.sizes) > 1)}"
         )
     files = _where(plan, lambda each: each.facts.get("from_file"))
     if files and (encoded := plan.provenance.one_hot):
@@ -190,7 +191,8 @@ def _cross_validation(plan: Plan) -> str:
     times = " or ".join([*map(str, repeats[:-1]), counted(repeats[-1], "repeat")])
     ordered = _where(plan, lambda each: each.in_order)
     but = f" (in time order on {ordered})" if ordered else ""
-    return f"{times} of stratified {plan.settings.folds}-fold cross-validation{but}"
+    stratified = "" if plan.is_regression else "stratified "
+    return f"{times} of {stratified}{plan.settings.folds}-fold cross-validation{but}"
 
 
 def _counts(numbers: Sequence[int], noun: str) -> str:

@@ -92,7 +92,10 @@ def _scores(study: Study) -> Grid:
     scale, names, control = scale_of(study), [each.name for each in study.methods], study.control
 
     def number(value: float) -> str:  # One digit fewer than elsewhere, so that twelve columns fit.
-        return f"{value * scale.factor:z.{1 if scale.is_rate else 3}f}".replace("-", "−")
+        digits = 1 if scale.is_rate else 3
+        if scale.metric.in_target_units and value:  # Each data set has its own units.
+            digits = max(0, 3 - math.floor(math.log10(value)))
+        return f"{value * scale.factor:z.{digits}f}".replace("-", "−")
 
     def entries(scores: Sequence[MethodScore]) -> Iterator[Entry]:
         means = np.array([each.mean for each in scores])
@@ -234,9 +237,11 @@ def _of_run(study: Study) -> Iterator[Grid]:
         shape = (dataset.rows, dataset.columns, dataset.classes, dataset.repeats)
         cells = f"{found.finished.sum():,} of {found.finished.size:,}"
         rows.append(
-            [marked(study, dataset.name), *(f"{number:,}" for number in shape), cells][
-                : len(header)
-            ]
+            [
+                marked(study, dataset.name),
+                *(f"{number:,}" if number else "n/a" for number in shape),
+                cells,
+            ][: len(header)]
         )
     caption = "The data sets." + _DEPENDENT * bool(study.dependence)
     yield Grid(header, rows, caption=caption, name="datasets")

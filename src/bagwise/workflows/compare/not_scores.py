@@ -83,7 +83,8 @@ def _derived(scores: pd.DataFrame) -> Iterator[str]:
         row, above = values[number], values[kept]
         digits = next((each for each in range(9) if np.allclose(row.round(each), row, 0, 1e-12)), 9)
         # It must match to its last digit, and so closely that a real row would not by chance.
-        if any(
+        are_ranks = row.min() >= 1 > above.max() and abs(row.mean() - (len(row) + 1) / 2) < 0.05
+        if are_ranks or any(
             (np.abs(row - summary) < np.minimum(0.6 * 10.0**-digits, spread / 30)).all()
             for summary, spread in _summaries(above)
         ):

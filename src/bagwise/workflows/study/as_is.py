@@ -83,8 +83,8 @@ class AsIsLearner(ForeignLearner):
     def _fit_as_is(self, table: Table, form: InputForm, draws: Draws) -> ForeignMembers:
         columns, schema = draws.columns[0], table.schema
         means = numeric_means(table, columns) if form == InputForm.ONE_HOT else np.zeros(0)
-        y: Any = class_labels(schema)[table.y]
-        if self._is_ours:  # It breaks ties by the declared order.
+        y: Any = table.y if schema.is_regression else class_labels(schema)[table.y]
+        if self._is_ours and schema.classes:  # It breaks ties by the declared order.
             y = pd.Categorical.from_codes(table.y, pd.Index(class_labels(schema)))
         estimator = self._seeded_clone(int(draws.seeds[0]))
         arguments = self._fit_arguments(table, np.arange(table.n_rows))

@@ -24,7 +24,7 @@ from bagwise.workflows.study.predictions import (
     predict_fold,
 )
 from bagwise.workflows.study.scorers import Scorer
-from bagwise.workflows.study.store import Outcome, pack, unpack
+from bagwise.workflows.study.store import Arrays, Outcome, pack, unpack
 
 # Raise it when the draws, the combining or the scoring change, so that old cells are not reused.
 CELL_VERSION = 3
@@ -71,7 +71,7 @@ def run_cells(
         arrays = predict_fold(fold, model, sizes, earlier)
         if key and arrays is not earlier and max(e.size for e in arrays.values()) <= MOST_SAVED:
             outcomes.append(Outcome(key, zlib.compress(pack(arrays), 1), is_prediction=True))
-        is_trained = np.bincount(fold.train.y, minlength=table.schema.n_classes) > 0
+        is_trained = np.bincount(fold.train.strata, minlength=table.schema.n_classes) > 0
         by_size = dict(zip(sizes, at_sizes(arrays, sizes), strict=True))
         seconds = arrays["seconds"].tolist()
         tested.append(_Tested(fold.test, fold.train.class_totals(), is_trained, by_size, seconds))
@@ -88,9 +88,16 @@ def run_cells(
             if tunes_rule(model, cell.metric):
                 rule = tuned_rules(cell.metric, cell.members)[number]
             try:
-                outcomes.append(_scored(cell, found, rule))
+                if table.schema.is_regression:
+                    arrays = _score_numbers(cell.metric, found.by_size[cell.members], found.test)
+                else:
+                    arrays = _score_classes(cell, found, rule)
             except Exception as error:  # The other metrics stand.
                 outcomes.append(failure(cell.key, error))
+            else:
+                to_fit, to_test = (cell.members * each for each in found.seconds)
+                packed = pack(arrays | {"fit": np.array(to_fit)})
+                outcomes.append(Outcome(cell.key, packed, seconds=to_fit + to_test))
     return outcomes
 
 
@@ -102,7 +109,11 @@ def cached_fold(table: Table, n_folds: int, seed: int, repeat: int, fold: int) -
 
 
 def compact(codes: Array) -> Array:
-    return codes if codes.min() < 0 else codes.astype(np.min_scalar_type(codes.max()))
+    return (
+        codes
+        if codes.dtype.kind == "f" or codes.min() < 0
+        else codes.astype(np.min_scalar_type(codes.max()))
+    )
 
 
 def _rules_by_fold(cv: Resampling, proba_by_fold: Sequence[Any]) -> list[Floats]:
@@ -114,7 +125,14 @@ def _rules_by_fold(cv: Resampling, proba_by_fold: Sequence[Any]) -> list[Floats]
     return list(by_row[np.unique(folds, return_index=True)[1]])
 
 
-def _scored(cell: Cell, tested: _Tested, rule: Floats | None) -> Outcome:
+def _score_numbers(metric: Metric, prediction: Prediction, test: Table) -> Arrays:
+    assert prediction.proba is not None
+    if isinstance(metric, Scorer):
+        return {"score": np.array(metric.score_numbers(prediction.proba[:, 0], test))}
+    return _score_and_losses(metric, prediction.proba, test, None)
+
+
+def _score_classes(cell: Cell, tested: _Tested, rule: Floats | None) -> Arrays:
     """The labels that are saved are those before the rule, and so the same for every metric."""
     metric, test, allowed = cell.metric, tested.test, 1.0 * tested.is_trained
     proba, own_labels, decision = prediction = tested.by_size[cell.members]
@@ -123,27 +141,27 @@ def _scored(cell: Cell, tested: _Tested, rule: Floats | None) -> Outcome:
     else:  # A class that has no training row is never predicted.
         assert proba is not None
         labels, rule = decide(proba, allowed), allowed if rule is None else rule * allowed
+    saved = {"predicted": compact(labels)}
     if isinstance(metric, Scorer):
         labelled = prediction._replace(labels=labels)
-        score, is_of_labels = metric.score_fold(labelled, test, tested.is_trained)
-        losses = (
-            labels if is_of_labels else None
-        )  # A scorer has none. These tell which rows differ.
-    else:
-        values = decision if proba is None and metric.ranking_score is not None else proba
-        if metric.of_labels and own_labels is not None:
-            values = 1.0 * (labels[:, None] == np.arange(len(allowed)))
-        if values is None:
-            raise ValueError(f"The estimator has no predict_proba, which {metric.name} needs.")
-        if not np.isfinite(values).all():
-            raise ValueError("The estimator predicted a probability that is not a finite number.")
-        score = metric.score(values, test.y, test.weights, rule)
-        losses = np.zeros(test.n_rows)
-        if not np.isnan(score):
-            rows = metric.targets(test.y, test.weights)
-            losses = metric.row_losses(values, rows, rule) * rows.weights / rows.weights.mean()
-    to_fit, to_test = (cell.members * each for each in tested.seconds)
-    arrays = {"score": np.array(score), "predicted": compact(labels), "fit": np.array(to_fit)}
-    if losses is not None:
-        arrays["losses"] = losses.astype(bool if np.isin(losses, (0, 1)).all() else np.float32)
-    return Outcome(cell.key, pack(arrays), seconds=to_fit + to_test)
+        score, is_of_labels = metric.score_classes(labelled, test, tested.is_trained)
+        if is_of_labels:  # A scorer has no row losses, but these tell on which rows methods differ.
+            saved["losses"] = saved["predicted"]
+        return saved | {"score": np.array(score)}
+    values = decision if proba is None and metric.ranking_score is not None else proba
+    if metric.of_labels and own_labels is not None:
+        values = 1.0 * (labels[:, None] == np.arange(len(allowed)))
+    if values is None:
+        raise ValueError(f"The estimator has no predict_proba, which {metric.name} needs.")
+    if not np.isfinite(values).all():
+        raise ValueError("The estimator predicted a probability that is not a finite number.")
+    return saved | _score_and_losses(metric, values, test, rule)
+
+
+def _score_and_losses(metric: Metric, values: Floats, test: Table, rule: Floats | None) -> Arrays:
+    score, losses = metric.score(values, test.y, test.weights, rule), np.zeros(test.n_rows)
+    if not np.isnan(score):
+        rows = metric.targets(test.y, test.weights)
+        losses = metric.row_losses(values, rows, rule) * rows.weights / rows.weights.mean()
+    kind = bool if np.isin(losses, (0, 1)).all() else np.float32
+    return {"score": np.array(score), "losses": losses.astype(kind)}

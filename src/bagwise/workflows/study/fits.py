@@ -11,6 +11,7 @@ import numpy as np
 from bagwise.analysis.metrics import Metric
 from bagwise.ensemble.schemes import make_recipe, single_recipe
 from bagwise.learners.protocol import Learner
+from bagwise.learners.resolve import check_task
 from bagwise.table.schema import Column
 from bagwise.table.table import Table
 from bagwise.workflows.study.cell import CELL_VERSION, Cell
@@ -58,11 +59,13 @@ def plan_fits(
     ]
     for (name, kind), _ in groupby(plan.methods, lambda each: (each.entry, each.kind)):
         entry, estimator = entries[name], getattr(entries[name], "estimator", None)
+        check_task(entry, table.schema)
         if name in plan.learners and kind == BAGGED:
             recipe = make_recipe(entry, table.schema, settings.scheme, settings.combine)
             model, sizes = Model(recipe, estimator is not None), plan.sizes
         else:
             own_labels = is_as_is(entry) or hasattr(estimator, "predict_proba")
+            own_labels &= not table.schema.is_regression
             model, sizes = Model(single_recipe(entry), estimator is not None, own_labels), [1]
         seen, seen_key = inputs.of(entry, needs_source=bool(plan.scorers))
         design = [kind, model.recipe.scheme, model.recipe.combine, settings.seed]

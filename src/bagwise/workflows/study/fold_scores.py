@@ -39,11 +39,17 @@ class FoldScores:
         columns = {name: [self.of(each, name).mean() for each in self.datasets] for name in methods}
         return pd.DataFrame(columns, self.datasets)
 
+    def unit(self, scores: Floats) -> float:
+        """What round-off is relative to. A numeric target may be of any size."""
+        return (self.plan.is_regression and float(np.abs(scores).max())) or 1.0
+
     def gain(self, dataset: str, method: str, over: str) -> MeanTest:
         """By how much a method is better than another on one data set."""
         differences = self.sign * (self.of(dataset, method) - self.of(dataset, over))
         found = self._found[dataset]
-        test = paired_gain(differences, self._test_to_train, found.dataset.in_order)
+        unit = self.unit(self.of(dataset, over))
+        test = paired_gain(differences / unit, self._test_to_train, found.dataset.in_order)
+        test = MeanTest(test.mean * unit, test.low * unit, test.high * unit, test.p)
         first, second = (
             found.row_losses.get((self._metric, self._place[e])) for e in (method, over)
         )

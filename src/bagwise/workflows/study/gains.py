@@ -131,7 +131,9 @@ def gain_curves(scores: FoldScores, learners: Sequence[str]) -> list[GainCurve]:
     return curves
 
 
-def summarize_learners(pairings: list[Pairing], names: Sequence[str]) -> list[LearnerSummary]:
+def summarize_learners(
+    scores: FoldScores, pairings: list[Pairing], names: Sequence[str]
+) -> list[LearnerSummary]:
     if not pairings:
         return []
     rows = pd.DataFrame(map(vars, pairings))
@@ -141,17 +143,20 @@ def summarize_learners(pairings: list[Pairing], names: Sequence[str]) -> list[Le
         can_rank = len(losses) and len(names) > 1
         means[field] = (mean_ranks(losses) - 1) / (len(names) - 1) if can_rank else np.nan
     gains = np.reshape(rows["gain"].to_numpy(), (-1, len(names))).T
-    signed = list(map(wilcoxon, gains))
+    singles = np.reshape(rows["single"].to_numpy(), (-1, len(names)))
+    units = np.array([scores.unit(each) for each in singles])
+    signed = [wilcoxon(each, scale=units) for each in gains]
     adjusted = holm([test.p for test in signed]).tolist()
     summaries = []
     for index, (name, test) in enumerate(zip(names, signed, strict=True)):
         # Data sets are independent, so the plain test is right across them. One has only its folds.
-        across = paired_t_test(gains[index])
+        across = paired_t_test(gains[index] / units.max())
+        mean, low, high = (each * float(units.max()) for each in across[:3])
         summary = LearnerSummary(
             **{str(field): float(means[field][name]) for field in means},
             name=name,
-            gain=across.mean,
-            gain_interval=across[1:3] if gains.shape[1] > 1 else pairings[index].gain_interval,
+            gain=mean,
+            gain_interval=(low, high) if gains.shape[1] > 1 else pairings[index].gain_interval,
             wins=test.wins,
             ties=test.ties,
             losses=test.losses,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bagwise import defaults
-from bagwise.analysis.metrics import COST, METRICS, Metric
+from bagwise.analysis.metrics import ALL_METRICS, COST, Metric
 from bagwise.ensemble.scoring import check_costs, choose_metric
 from bagwise.errors import InputError, quoted, suggestion
 from bagwise.learners.names import split_names
@@ -35,7 +35,7 @@ def named_metrics(wanted: Any, has_costs: bool = False) -> dict[str, Wanted]:
     if isinstance(wanted, Mapping):
         named = {str(name): _resolved(each) for name, each in wanted.items()}
         for name, each in named.items():
-            if each in METRICS and name != each:
+            if each in ALL_METRICS and name != each:
                 raise InputError(
                     f"The metric {each!r} keeps its name: write {{{each!r}: {each!r}}}."
                 )
@@ -50,7 +50,7 @@ def named_metrics(wanted: Any, has_costs: bool = False) -> dict[str, Wanted]:
                         f"Two scorers are called {name!r}. Use metric={{'a': ..., 'b': ...}}."
                     )
     if not named:
-        raise InputError(f"No metric was named. Choose from {quoted(METRICS)}.")
+        raise InputError(f"No metric was named. Choose from {quoted(ALL_METRICS)}.")
     if has_costs and list(named.values()) == [defaults.METRIC]:
         return {COST.name: COST.name}
     if has_costs and COST.name not in named.values():
@@ -65,12 +65,12 @@ def table_metrics(
 ) -> list[Metric]:
     """Settle each metric's costs and positive class. Each gets only what it takes."""
     schema, totals = table.schema, table.class_totals()
-    ours = {name: METRICS[name] for name, each in wanted.items() if each in METRICS}
+    ours = {name: ALL_METRICS[name] for name, each in wanted.items() if each in ALL_METRICS}
     of_one_class = [name for name, each in wanted.items() if each in _OF_ONE_CLASS]
     takers = of_one_class + [name for name, each in ours.items() if each.takes_positive]
     if positive is not None and not takers:
         raise InputError(f"--positive has no effect on {quoted(wanted)}. Try --metric f1.")
-    has_two = np.count_nonzero(totals) == 2
+    has_two = bool(schema.classes) and np.count_nonzero(totals) == 2
     # All metrics then take scikit-learn's positive class, so that they are about the same one.
     default = 1 if of_one_class and has_two and 1 in schema.classes else None
     metrics = []
@@ -83,7 +83,9 @@ def table_metrics(
             metrics.append(choose_metric(name, schema, totals, own_costs, label))
             continue
         code, labels = None, class_labels(schema)
-        if not callable(each) and labels.dtype.kind != "i":  # Codes are quicker than text.
+        if (
+            schema.classes and not callable(each) and labels.dtype.kind != "i"
+        ):  # Codes are quicker than text.
             labels = np.argsort(schema.sorted_classes)
         if name in takers and has_two:
             code = choose_metric("f1", schema, totals, None, label).positive
@@ -102,11 +104,11 @@ def _resolved(wanted: Any) -> Wanted:
         _get_scorer(wanted)
         return wanted
     name = str(wanted).casefold()
-    if name not in METRICS:
+    if name not in ALL_METRICS:
         from sklearn.metrics import get_scorer_names
 
         if name not in get_scorer_names():
-            hint = suggestion(name, [*METRICS, *get_scorer_names()])
+            hint = suggestion(name, [*ALL_METRICS, *get_scorer_names()])
             raise InputError(f"There is no metric {wanted!r}. {hint}")
     return name
 

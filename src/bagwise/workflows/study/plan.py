@@ -49,7 +49,7 @@ class Dataset:
     name: str
     rows: int
     columns: int
-    classes: int
+    classes: int  # 0 for a numeric target
     labels: str  # of each row's class and weight
     splits: list[str]  # of each row's fold, for each repeat
     models: Mapping[str, list[str]]  # by metric, of each method's settings and input
@@ -101,6 +101,10 @@ class Plan:
     def as_is(self) -> list[str]:
         """The entries that were fitted as they are."""
         return [each for each in self.entries if each not in self.learners]
+
+    @property
+    def is_regression(self) -> bool:
+        return not any(each.classes for each in self.datasets)
 
     @property
     def cells(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.analysis.bias_variance import FEWEST_REPEATS, Decomposition, decompose
-from bagwise.analysis.metrics import METRICS, Metric
+from bagwise.analysis.metrics import ALL_METRICS, Metric
 from bagwise.arrays import Bools, Floats, Indices
 from bagwise.errors import InputError
 from bagwise.files import PathLike
@@ -37,7 +37,7 @@ class DatasetResults:
     dataset: Dataset
     finished: Bools  # (metrics, methods, repeats, folds)
     scores: Floats  # likewise
-    terms: Floats  # (methods, a Decomposition), or NaN without two repeats
+    terms: Floats  # (methods, a Decomposition), or NaN without classes or two repeats
     seconds: Floats  # (methods, 2): the median to fit, and to fit and test
     # By metric and method, once all its cells are finished: each row's mean over the repeats.
     row_losses: Mapping[tuple[int, int], Floats] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Results:
 
     def metric(self, name: str) -> Metric:
         """A planned metric's title, direction and unit."""
-        return Scorer.named(name) if name in self.plan.scorers else METRICS[name]
+        return Scorer.named(name) if name in self.plan.scorers else ALL_METRICS[name]
 
     def to_frame(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
         """The rows of scores.csv. Repeats and folds count from 0."""
@@ -138,7 +138,7 @@ def _decompose(store: Store, plan: Plan, found: DatasetResults, compared: list[i
     dataset = found.dataset
     repeats = np.flatnonzero(found.finished[0, compared].all(axis=(0, 2)))
     splits = [dataset.splits[each] for each in repeats]
-    if len(splits) < FEWEST_REPEATS:
+    if len(splits) < FEWEST_REPEATS or not dataset.classes:
         return
     labels, orders = _shared(store, dataset.labels), _tested_rows(store, splits)
     # Only the rows that every repeat tests count.

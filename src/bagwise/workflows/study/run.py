@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from bagwise.analysis.metrics import METRICS, Metric
+from bagwise.analysis.metrics import ALL_METRICS, Metric
 from bagwise.errors import InputError, counted, quoted, warn
 from bagwise.files import PathLike
 from bagwise.learners.compiling.ahead import compile_ahead
@@ -52,7 +52,7 @@ def make_plan(
         Method(name, name, *each.shape) for name, each in entries.items() if hasattr(each, "shape")
     ]
     methods += [each for name in learners for each in methods_of_learner(name, sizes)]
-    scorers = [name for name, each in metrics.items() if each not in METRICS]
+    scorers = [name for name, each in metrics.items() if each not in ALL_METRICS]
     origin = provenance(entries, bool(scorers))
     return Plan(settings, methods, learners, sizes, list(metrics), scorers, [], origin)
 
@@ -157,7 +157,8 @@ def _register(
         "from_file": table.source is None,
         "options": {cell.metric.name: cell.metric.named_options(classes) for cell in fits[0].cells},
     }
-    shape = table.n_rows, table.schema.n_columns, int((table.class_totals() > 0).sum())
+    n_classes = int((table.class_totals() > 0).sum()) if classes else 0
+    shape = table.n_rows, table.schema.n_columns, n_classes
     return Dataset(name, *shape, keys[0], keys[1:], models, splitter.in_order, facts)
 
 

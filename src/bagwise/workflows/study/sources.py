@@ -31,6 +31,7 @@ class Source(NamedTuple):
     in_order: bool = False
     use: Any = ()
     validation: str = defaults.VALIDATION
+    task: str | None = None
 
 
 def named_sources(datasets: Any, out: PathLike | None = None, **options: Any) -> dict[str, Source]:

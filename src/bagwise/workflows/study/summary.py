@@ -83,7 +83,7 @@ def _by_metric(
             losses, [(control, n) for n in names if control and n != control]
         ),
         comparison=comparison,
-        learners=gains.summarize_learners(pairings, learners),
+        learners=gains.summarize_learners(scores, pairings, learners),
         pairings=pairings,
         ranks=ranks,
         size_curves=gains.gain_curves(scores, learners),
@@ -128,5 +128,10 @@ def _warnings(study: Study, compared: Sequence[str]) -> Iterator[str]:
         yield (
             f"Across {n_sets} data sets, no gain can be significant by the signed-ranks "
             f"test with Holm's correction. That takes {needed}, so go by the tests on each one."
+        )
+    if n_sets > 1 and results.metric(study.metric).in_target_units:
+        yield (
+            f"Each data set's {study.metric} is in its target's units, so the largest rule the "
+            "means across them. Go by the ranks and the wins, or use --metric r2."
         )
     yield from study.ranked.warnings if study.ranked else ()
