@@ -53,6 +53,7 @@ def test_a_class_has_its_learners_settings_and_defaults(name):
     assert parameters == asdict(native_learner(name)) | {
         "random_state": None,
         "decision_weights": None,
+        "strict": False,
     }
 
 
