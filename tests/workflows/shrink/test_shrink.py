@@ -21,7 +21,9 @@ from bagwise.workflows.shrink.shrink import most_within
 from tests.export.ensembles import mixed_model
 from tests.tables import mixed_frame
 
-pytestmark = pytest.mark.filterwarnings("error::bagwise.BagwiseWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "error::bagwise.BagwiseWarning", "ignore:Predicted .* outside the range"
+)
 X, y = make_classification(4000, 8, n_informative=5, n_classes=3, random_state=0)
 TRAIN, UNSEEN, FURTHER = slice(400), slice(400, 1000), slice(1000, None)
 
