@@ -4,6 +4,7 @@ from .api.bias_variance import bias_variance
 from .api.compare import compare
 from .api.compile import compile_kernels
 from .api.evaluate import evaluate
+from .api.explain import explain
 from .api.export import export_model
 from .api.fit import fit_model
 from .api.models import load_model, save_model, set_threshold
@@ -63,6 +64,7 @@ __all__ = [
     "compare",
     "compile_kernels",
     "evaluate",
+    "explain",
     "export_model",
     "fit_model",
     "load_model",

@@ -28,6 +28,7 @@ def write_predictions(
     keep: Sequence[str],
     n_jobs: int,
     lenient: bool = False,
+    reasons: int = 0,
 ) -> int:
     """Write to `output`, or else to standard output, a block at a time. Return the rows written."""
     check_outputs([output], [model, data.source])
@@ -35,9 +36,12 @@ def write_predictions(
         raise InputError(f"The output is a CSV file, so call it '{Path(output).stem}.csv'.")
     ensemble, written = read_model(model), 0
     with _destination(output) as file:
-        options = {**data.options, "keep": keep, "sparse": ensemble.recipe.learner.takes_sparse}
+        sparse = ensemble.recipe.learner.takes_sparse and not reasons
+        options = {**data.options, "keep": keep, "sparse": sparse}
         for rows in read_blocks(data.source, ensemble.schema, strict=not lenient, **options):
-            file.write(csv_text(_predictions(ensemble, rows, n_jobs), header=not written).encode())
+            file.write(
+                csv_text(_predictions(ensemble, rows, n_jobs, reasons), header=not written).encode()
+            )
             written += rows.table.n_rows
     return written
 
@@ -52,11 +56,15 @@ def _destination(output: PathLike | None) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _predictions(ensemble: Ensemble, rows: EncodedRows, n_jobs: int) -> pd.DataFrame:
+def _predictions(ensemble: Ensemble, rows: EncodedRows, n_jobs: int, reasons: int) -> pd.DataFrame:
     classes = ensemble.schema.classes
     proba = ensemble.proba(rows.table, n_jobs)
     frame = pd.DataFrame(proba, columns=[f"proba_{label}" for label in classes])
     labels = np.array(classes, dtype=object)[decide(proba, ensemble.class_weights)]
     frame.insert(0, "prediction", labels)
+    if reasons:
+        from bagwise.workflows.explain import explain_rows
+
+        frame = frame.join(explain_rows(ensemble, rows.table, n_jobs).reasons(reasons))
     kept = rows.kept.rename(columns=lambda name: f"kept_{name}" if name in frame else name)
     return pd.concat([kept, frame], axis=1)

@@ -13,6 +13,7 @@ from bagwise.errors import counted
 @click.argument("model")
 @click.argument("source", metavar="DATA")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="Copy to the output; repeatable.")
+@click.option("--reasons", type=click.IntRange(1, 100), metavar="N", help="Add N reasons to a row.")
 @click.option("-o", "--output", metavar="FILE.csv", help="[default: standard output]")
 @lenient_option
 @jobs_option
@@ -21,6 +22,7 @@ def command(
     model: str,
     source: str,
     keep: tuple[str, ...],
+    reasons: int | None,
     output: str | None,
     n_jobs: int,
     lenient: bool,
@@ -29,11 +31,12 @@ def command(
     """Predict the class of each row of DATA with MODEL, and write a CSV.
 
     Columns are matched by name, so their order, any others and the class do not matter. The output
-    has the kept columns, then `prediction`, then `proba_CLASS` for each class.
+    has the kept columns, then `prediction`, then `proba_CLASS` for each class, then any reasons.
     """
     from bagwise.api.predict import write_predictions
 
     output = None if output == "-" else output
-    written = write_predictions(model, take_data(source, data), output, keep, n_jobs, lenient)
+    rows = take_data(source, data)
+    written = write_predictions(model, rows, output, keep, n_jobs, lenient, reasons or 0)
     if output is not None:
         click.echo(f"Wrote {counted(written, 'prediction')} to {output}.", err=True)

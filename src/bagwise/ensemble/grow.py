@@ -111,6 +111,8 @@ def assemble(
     present = np.bincount(trainer.table.strata, minlength=trainer.table.schema.n_classes) > 0
     if not present.all():
         rule = np.where(present, 1.0 if rule is None else rule, 0.0)
+    if hasattr(members, "with_typical_row"):
+        members = members.with_typical_row(trainer.table)
     model = Ensemble(trainer.table.schema, trainer.recipe, members, weights, rule, metric.scoring)
     return replace(model, class_totals=tuple(totals[: model.schema.n_classes].tolist()))
 

@@ -79,6 +79,16 @@ class Ensemble:
         return _is_rule(self.class_weights)
 
     @property
+    def positive(self) -> int | None:
+        """Of two classes: the metric's, the rarer in training, or the last in sorted order."""
+        weights, totals = self.class_weights, self.class_totals
+        known = [int(k) for k in self.schema.sorted_classes[::-1] if weights is None or weights[k]]
+        if len(known) != 2:
+            return None
+        rarer = min(known, key=totals.__getitem__) if totals else known[0]
+        return rarer if self.scoring.positive is None else self.scoring.positive
+
+    @property
     def votes(self) -> bool:
         return self.recipe.combine == "vote"
 

@@ -18,6 +18,7 @@ from bagwise.errors import InputError
 from bagwise.estimators.base import EnsembleEstimator
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers, Relabelled
 from bagwise.learners.foreign_input import InputForm
+from bagwise.table.align import align_rows
 from bagwise.table.convert import as_rows
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
@@ -48,8 +49,11 @@ def with_last_step(model: Any, estimator: Any) -> Any:
     return pipeline
 
 
-def as_one_member(model: Any, X: Any) -> Ensemble:
-    """Any fitted estimator as an ensemble on the caller's own columns, which are those of X."""
+def as_one_member(model: Any, X: Any, typical: bool = False) -> Ensemble:
+    """Any fitted estimator as an ensemble on the caller's own columns, which are those of X.
+
+    With `typical`, it takes its typical row from X.
+    """
     learner, last = ForeignLearner(estimator=model), last_step(model)
     try:
         check_is_fitted(last)
@@ -71,9 +75,13 @@ def as_one_member(model: Any, X: Any) -> Ensemble:
     estimators[0] = Relabelled(model, np.array([rank_of[each] for each in labels], dtype=np.intp))
     every = np.arange(len(columns), dtype=np.int32)[None]
     members = ForeignMembers(estimators, every, np.zeros(every.shape), np.array(InputForm.SOURCE))
+    if typical:
+        members = members.with_typical_row(align_rows(schema, X, encode=False))
     scoring = own.scoring if own else default_metric(schema.task).scoring
     whole = Ensemble(schema, single_recipe(learner), members, scoring=scoring)
-    return replace(whole, class_weights=own.class_weights) if own else whole
+    if own is None:
+        return whole
+    return replace(whole, class_weights=own.class_weights, class_totals=own.class_totals)
 
 
 def check_agreement(model: Any, ensemble: Ensemble, table: Table) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from bagwise.learners.foreign_input import (
     member_input,
     numeric_means,
     picks_columns,
+    typical_source,
 )
 from bagwise.learners.members import Members, require
 from bagwise.learners.protocol import BOTH_TASKS, Cost, Draws, Fit, Learner
@@ -60,20 +61,28 @@ class Relabelled:
         return repr(self.estimator)
 
 
+def _no_row(stored: object = None) -> Array:
+    return np.array([None])
+
+
 @dataclass(frozen=True, eq=False)
 class ForeignMembers(Members):
     """Fitted estimators. As in scikit-learn's bags, they see classes as sorted label indices."""
 
-    shared: ClassVar[tuple[str, ...]] = ("form",)
+    shared: ClassVar[tuple[str, ...]] = ("form", "typical")
 
     estimators: Array  # (members,) of objects
     columns: Ints  # (members, drawn columns)
     means: Floats  # (members, drawn columns), to fill blanks in the one-hot form
     form: Array  # one InputForm
+    typical: Array = field(default_factory=_no_row, metadata={"before": _no_row})  # for `explain`
 
     @property
     def takes_source(self) -> bool:
         return bool(self.form == InputForm.SOURCE)
+
+    def with_typical_row(self, table: Table) -> Self:
+        return replace(self, typical=typical_source(table)) if self.takes_source else self
 
     def inputs(self, member: int, table: Table) -> Any:
         return member_input(

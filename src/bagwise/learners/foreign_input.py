@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 
-from bagwise.arrays import Floats, Ints
+from bagwise.arrays import Array, Floats, Ints
 from bagwise.table.limits import check_size
 from bagwise.table.table import Table
+
+_ROWS_FOR_TYPICAL = 1_000
 
 
 class InputForm(IntEnum):
@@ -40,6 +42,26 @@ def member_input(form: InputForm, table: Table, columns: Ints, means: Floats) ->
     # scikit-learn refuses a frame in which a name repeats.
     drawn = X.iloc[:, columns]
     return drawn if drawn.columns.is_unique else drawn.set_axis(range(len(columns)), axis=1)
+
+
+def typical_source(table: Table) -> Array:
+    """An array of one object: a row of the columns' medians or modes, in X's own types."""
+    source = table.take(slice(None, None, 1 + table.n_rows // _ROWS_FOR_TYPICAL)).source
+    found = np.empty(1, dtype=object)
+    if hasattr(source, "toarray"):
+        found[0] = np.zeros((1, source.shape[1]))
+    else:
+        row = pd.concat([_typical(each) for _, each in pd.DataFrame(source).items()], axis=1)
+        found[0] = row if isinstance(source, pd.DataFrame) else row.to_numpy(source.dtype)
+    return found
+
+
+def _typical(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    known = column.dropna() if column.notna().any() else column
+    if column.dtype.kind in "iufmM":
+        return known.sort_values().iloc[[len(known) // 2]].reset_index(drop=True)
+    codes = known.astype(str).factorize(use_na_sentinel=False)[0]
+    return known.iloc[[int(np.argmax(codes == np.bincount(codes).argmax()))]].reset_index(drop=True)
 
 
 def numeric_means(table: Table, columns: Ints) -> Floats:

@@ -18,6 +18,7 @@ DOCUMENTS = {
     "Fit": "bagwise.report.model.files:fit_document",
     "ModelInfo": "bagwise.report.model.info:info_document",
     "Evaluation": "bagwise.report.model.review:evaluation_document",
+    "Explanation": "bagwise.report.model.explanation:explanation_document",
     "Shrunk": "bagwise.report.model.shrink:shrink_document",
     "ExportedFile": "bagwise.report.model.files:export_document",
     "Comparison": "bagwise.report.compare.document:comparison_document",

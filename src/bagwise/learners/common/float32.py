@@ -25,6 +25,9 @@ def offset_for(values: Floats, column: Column, for_thresholds: bool) -> float:
     if not len(known):
         return 0.0
     low, middle, high = np.quantile(known, [0.05, 0.5, 0.95], method="nearest").tolist()
+    if column.summary and column.summary.quantiles:  # A few thresholds do not show the range.
+        _, _, first, *_, last, _, _ = column.summary.quantiles
+        low, high = min(low, first), max(high, last)
     span, is_large = high - low, abs(middle) >= 2**24
     if for_thresholds and (is_large or column.is_date):
         is_narrow = abs(middle) > 8 * span
