@@ -4,6 +4,8 @@ from dataclasses import replace
 import pytest
 
 import bagwise
+from bagwise.validation.checks.table import Validation
+from bagwise.workflows.advise.result import Reliance
 from tests.tables import mixed_frame
 
 LONG = "a rather long name of the kind that people do use, "
@@ -29,6 +31,21 @@ def test_the_default_text_leads_with_the_answer_and_is_short(advice):
     said = words(repr(advice))
     assert all(each in said for each in ("Bagging", "Recall", "5 of 8 learners", "budget of 1 MB"))
     assert said.partition("Columns that matter most: '")[2].partition("'")[0].endswith("length")
+
+
+def test_every_condition_is_kept_within_forty_lines(advice):
+    doubtful = replace(
+        advice,
+        score=advice.cv_score + 0.1,
+        validation=Validation("time", LONG, shuffled_score=0.0123),
+        ignored={f"{LONG}{number}": "an ID" for number in range(30)},
+        relies_on=Reliance(tuple(f"{LONG}{number}" for number in range(4)), 0.4567),
+    )
+    assert len(repr(doubtful).splitlines()) <= 40
+    said = words(repr(doubtful))
+    for each in ("expect 45.67%", "Shuffled folds give 1.23%", "26 more (an ID)", "selection bias"):
+        assert each in said.partition("Bagging")[0]
+    assert said.endswith("to_text(details=True).")
 
 
 def test_the_details_have_every_learner_and_the_curve(advice):

@@ -73,7 +73,8 @@ Part: TypeAlias = "Block | Only | str | Iterable[Part] | Callable[[], Part] | No
 class Document(NamedTuple):
     """The page is headed "subject: title", above the `lead`. Text has only the parts.
 
-    A notebook shows a `short` document as text.
+    A notebook shows a `short` document as text. To keep to `most_lines`, the default text drops
+    blocks from its end, but not the last, which says where to find them.
     """
 
     title: str
@@ -81,6 +82,7 @@ class Document(NamedTuple):
     subject: str = ""
     lead: str = ""
     short: bool = False
+    most_lines: int | None = None
 
 
 def page_only(*parts: Part) -> Only:

@@ -47,7 +47,8 @@ def advice_document(advice: Advice) -> Document:
         details(_learners(advice), partial(_held_out, advice), _costs(advice)),
         details(Heading("Method"), Bullets([method, *_method(advice)])),
     ]
-    return Document("Does bagging help?", parts, advice.title or "Your table", shape)
+    subject = advice.title or "Your table"
+    return Document("Does bagging help?", parts, subject, shape, most_lines=40)
 
 
 def _facts(advice: Advice) -> Facts:

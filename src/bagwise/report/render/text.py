@@ -19,7 +19,11 @@ _NARROWEST_NAME = 12
 def render(document: Document, *, details: bool = False) -> str:
     """Figures and facts are left out."""
     shown = blocks(document.parts, "details" if details else "text")
-    return "\n\n".join(filter(None, (_block(each, details) for each in shown)))
+    texts = list(filter(None, (_block(each, details) for each in shown)))
+    most = math.inf if details else document.most_lines or math.inf
+    while len(texts) > 2 and "\n\n".join(texts).count("\n") >= most:
+        del texts[-2]
+    return "\n\n".join(texts)
 
 
 def _block(block: Block, details: bool) -> str:
