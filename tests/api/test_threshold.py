@@ -60,7 +60,7 @@ def test_advice_marks_the_threshold_of_the_model_that_it_hands_over():
 @pytest.mark.parametrize("learner", ["stump", "logistic"])
 def test_the_folds_offer_only_shares_that_the_final_model_can_flag(learner):
     X, y = customers(4000, shift=1.2)
-    advice = bagwise.advise(X, y, learners=learner, pool=10, within=0.05)
+    advice = bagwise.advise(X, y, learners=learner, metric="error", pool=10, within=0.05)
     chance = advice.model.predict_proba(X)[:, 1]
     assert advice.members == 1
     assert advice.review.operating_points

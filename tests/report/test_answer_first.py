@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -80,3 +82,12 @@ def test_a_warning_prints_once_and_a_note_is_quieter(run_cli, tmp_path, command)
     assert printed.output.count("has no effect") == printed.output.count("Dropped 1 row") == 1
     assert "Warning: --positive has no effect" in printed.stderr
     assert "Note: Dropped 1 row" in printed.stderr
+
+
+def test_printing_imports_no_drawing_library_and_no_other_workflows_report():
+    code = """import sys, bagwise
+repr(bagwise.advise(*bagwise.read_data("iris"), learners="stump", pool=10))
+print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "bagwise.report.advice.document" in loaded
+    assert not {"matplotlib", "bagwise.report.study", "bagwise.report.compare"} & set(loaded)
