@@ -25,7 +25,7 @@ from bagwise.learners.tree.partition import (
     set_shares,
 )
 from bagwise.learners.tree.predict import JOINED
-from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.ranks import Ranked, rank_up_to
 
 SEARCH, STAY_LEAF = -1, -2  # The templates of nodes that have no earlier node to copy.
 _NEGLIGIBLE = 1e-12
@@ -95,12 +95,12 @@ def load_rows(ranked: Ranked, work: Workspace, tree: TreeBuilder, at: int) -> No
 
 @inner
 def split_node(
-    ranked: Ranked, work: Workspace, tree: TreeBuilder, at: int, column: int, key: float
+    ranked: Ranked, work: Workspace, tree: TreeBuilder, at: int, column: int, key: float, cut: int
 ) -> None:
     """Give a node its split and its children."""
     nodes, node, state = tree.nodes, tree.nodes[at], tree.state[0]
     rows, weights = tree.rows[node.start : node.stop], tree.weights[node.start : node.stop]
-    node.width = group_rows(ranked, work, rows, weights, column, key, tree.branches)
+    node.width = group_rows(ranked, work, rows, weights, column, key, cut, tree.branches)
     info, branches, node.n_joined = ranked.columns[column], tree.branches[: node.width], 0
     if info.by_subset:  # Its last category leads to the subtree, and the others are joined to that.
         first, categories = tree.branches[0], tree.branches[2:]
@@ -135,7 +135,8 @@ def copy_split(ranked: Ranked, work: Workspace, tree: TreeBuilder, at: int) -> N
     if node.template == STAY_LEAF or nodes[node.template].width == 0 or node.start == node.stop:
         return
     template = nodes[node.template]
-    split_node(ranked, work, tree, at, template.column, nodes[template.link].key)
+    column, key = template.column, nodes[template.link].key
+    split_node(ranked, work, tree, at, column, key, rank_up_to(ranked, column, key))
     match, last = template.link, template.link + template.width - 1
     for child in nodes[node.link : node.link + node.width]:
         while match < last and nodes[match].key < child.key:

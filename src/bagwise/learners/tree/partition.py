@@ -40,7 +40,8 @@ def partition(
 
     The rows before the first branch's start are the missing ones. The loaded node is overwritten.
     """
-    n_branches = group_rows(ranked, work, rows, weights, column, key, branches)
+    cut = rank_up_to(ranked, column, key)
+    n_branches = group_rows(ranked, work, rows, weights, column, key, cut, branches)
     set_shares(weights, branches[:n_branches])
     return n_branches
 
@@ -53,9 +54,10 @@ def group_rows(
     weights: Floats,
     column: int,
     key: float,
+    cut: int,
     branches: Array,
 ) -> int:
-    """`partition` without the shares."""
+    """`partition` without the shares. In a numeric column, ranks up to `cut` go first."""
     info, n_missing = ranked.columns[column], 0
     if info.has_missing:
         n_missing = move_to_front(ranked, work, rows, weights, column, info.n_values, info.n_values)
@@ -63,8 +65,8 @@ def group_rows(
     if info.is_nominal and not info.by_subset:
         n_branches = group_categories(ranked, work, known_rows, known_weights, column, branches)
     else:
-        cut = _SUBSET if info.by_subset else rank_up_to(ranked, column, key)
-        n_left = move_to_front(ranked, work, known_rows, known_weights, column, intp(0), cut)
+        high = _SUBSET if info.by_subset else cut
+        n_left = move_to_front(ranked, work, known_rows, known_weights, column, intp(0), high)
         branches[0].key, branches[0].stop = key, n_left
         branches[1].key, branches[1].stop = ANY, len(known_rows)
         n_branches = 2

@@ -28,8 +28,9 @@ class Known(NamedTuple):
 def known_bins(ranked: Ranked, work: Workspace, node: Node, column: int, n_bins: int) -> Known:
     """Set the missing bins apart, and ready `work.classes` for a scan."""
     classes, missing_rank = work.classes, ranked.columns[column].n_values
-    for label in range(node.n_classes):
-        classes[label].known, classes[label].left = classes[label].total, 0.0
+    is_complete = work.bins[n_bins - 1].rank != missing_rank
+    for label in range(0 if is_complete else node.n_classes):
+        classes[label].known = classes[label].total
     missing = terms = 0.0
     while work.bins[n_bins - 1].rank == missing_rank:
         n_bins -= 1
@@ -37,8 +38,10 @@ def known_bins(ranked: Ranked, work: Workspace, node: Node, column: int, n_bins:
         classes[label].known -= work.bins[n_bins].weight
         missing += work.bins[n_bins].weight
     for label in range(node.n_classes):
-        classes[label].terms = x_log_x(ranked.x_log_x, classes[label].known)
-        terms += classes[label].terms
+        each = classes[label]
+        known = each.total if is_complete else each.known
+        each.known, each.left, each.terms = known, 0.0, x_log_x(ranked.x_log_x, known)
+        terms += each.terms
     weight = node.weight - missing
     return Known(n_bins, weight, x_log_x(ranked.x_log_x, weight) - terms, missing)
 

@@ -15,7 +15,7 @@ from bagwise.learners.tree.ranks import NOT_BINARY, Ranked
 from bagwise.learners.tree.thresholds import MemberValues, make_member_values, mark_values
 
 NO_SPLIT = -1
-_MEMBER = record(random=np.uint64, many_categories=float)
+_MEMBER = record(random=np.uint64, many_categories=float, cut=int)  # the last split's low rank
 
 
 class Search(NamedTuple):
@@ -129,6 +129,7 @@ def find_split(
     if chosen == NO_CANDIDATE:
         return NO_SPLIT, 0.0, n_constant
     split = splits[chosen]
+    search.member[0].cut = split.low
     return split.column, split_key(ranked, rules.criterion, search.values, split), n_constant
 
 

@@ -21,7 +21,7 @@ from bagwise.learners.tree.prune import (
     choose_action,
     score_as_leaf,
 )
-from bagwise.learners.tree.ranks import Ranked
+from bagwise.learners.tree.ranks import Ranked, rank_up_to
 from bagwise.learners.tree.search import NO_SPLIT, Search, find_split
 
 FINISHED, PAUSED, OUT_OF_NODES, OUT_OF_LEAVES, OUT_OF_FOREST = range(5)
@@ -58,8 +58,10 @@ def traverse(
             elif errors > 0 and is_heavy and node.depth != rules.max_depth:
                 column, key, n_constant = find_split(ranked, work, search, loaded, node.n_constant)
                 if column != NO_SPLIT:
-                    node.n_constant = n_constant
-                    split_node(ranked, work, tree, at, column, key)
+                    node.n_constant, cut = n_constant, search.member[0].cut
+                    if pruning is not None:  # A held-out row may lie between that and the key.
+                        cut = rank_up_to(ranked, column, key)
+                    split_node(ranked, work, tree, at, column, key, cut)
             # A node's distribution is kept if it is a leaf, or for its branch without rows.
             holder = tree.nodes[node.link + node.width - 1] if node.width > 0 else node
             if node.width == 0 or holder.start == holder.stop:
