@@ -48,8 +48,10 @@ def test_other_shapes_link_within_their_predictions(learner, shape, members, tmp
     assert_foreseen(fit(learner, noise_table(*shape), members), tmp_path / "m.c")
 
 
-def test_trees_with_subsets_link_within_their_prediction(tmp_path):
-    assert_foreseen(fit("tree", towns_table(40, 9), 1), tmp_path / "m.c")
+@pytest.mark.parametrize(("classes", "towns"), [(3, 9), (0, 9), (0, 1)])
+def test_trees_with_subsets_or_numbers_link_within_their_predictions(classes, towns, tmp_path):
+    table = towns_table(40, towns, classes=classes)
+    assert_foreseen(fit("tree", table.take(slice(4 * towns)), 1), tmp_path / "m.c")
 
 
 def test_the_compact_file_is_a_third_of_the_exact_one(tmp_path):

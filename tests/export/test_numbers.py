@@ -5,12 +5,17 @@ import subprocess
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 import bagwise
+from bagwise.export import compact_c
+from bagwise.export.exporting import export_ensemble
 from benchmarks.flash.chip import link
+from tests.export.ensembles import fit
 from tests.learners.test_regression import NEW_X, bag, y
+from tests.tables import towns_table
 
-each_learner = pytest.mark.parametrize("name", ["linear", "mlp(epochs=8)"])
+each_learner = pytest.mark.parametrize("name", ["linear", "mlp(epochs=8)", "tree"])
 
 
 @each_learner
@@ -27,6 +32,19 @@ def test_the_file_gives_the_models_numbers(name, file, compact, tolerance, tmp_p
     if file == "m.c":
         flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-c", "-o", "/dev/null"]
         subprocess.run(["gcc", *flags, path], check=True)
+
+
+@pytest.mark.parametrize(("file", "compact"), [("m.c", False), ("m.c", True), ("m.onnx", False)])
+def test_trees_keep_subsets_blanks_and_an_outlier(file, compact, tmp_path):
+    table, rows = towns_table(classes=0), towns_table(classes=0, seed=1, blank=0.1 * (not compact))
+    table.y[0] = 5000
+    model = fit("forest-tree", table)
+    found = export_ensemble(model, tmp_path / file, verify=rows, compact=compact)
+    assert found.largest_difference <= 0.005 * compact
+    if compact:
+        foreseen, rounded_rows = compact_c.as_compact(model, rows)
+        run = compact_c.load(tmp_path / file, model.schema)[0]
+        assert_allclose(run(rows.values.T)[0], foreseen.predict(rounded_rows), rtol=1e-5, atol=1e-5)
 
 
 def test_verifying_shows_that_a_float_cannot_hold_a_target_near_a_billion(tmp_path):

@@ -15,7 +15,7 @@ from bagwise.ensemble.schemes import Recipe
 from bagwise.learners.resolve import as_learner
 from bagwise.table.encode import make_table
 
-LEARNERS = ["linear", "knn(n_neighbors=5)", "mlp(epochs=40)"]
+LEARNERS = ["linear", "knn(n_neighbors=5)", "mlp(epochs=40)", "tree"]
 each_learner = pytest.mark.parametrize("name", LEARNERS)
 
 

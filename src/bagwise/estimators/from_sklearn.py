@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
-from sklearn.tree import DecisionTreeClassifier
+from sklearn import ensemble
+from sklearn.tree import BaseDecisionTree
 
 from bagwise.arrays import Array, Indices
 from bagwise.ensemble.model import Ensemble
@@ -18,13 +18,17 @@ from bagwise.table.schema import Column, Schema
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
+_BAGS = ensemble.BaggingClassifier | ensemble.BaggingRegressor
+_FORESTS = ensemble.RandomForestClassifier | ensemble.RandomForestRegressor
+_EXTRA_TREES = ensemble.ExtraTreesClassifier | ensemble.ExtraTreesRegressor
+
 
 def native_forest(forest: Any) -> Ensemble:
-    """Take a RandomForestClassifier, an ExtraTreesClassifier or a BaggingClassifier of trees."""
+    """Take a random forest, extra trees or a bag of trees, for classes or for a number."""
     _check(forest)
     named = hasattr(forest, "feature_names_in_")
     names = forest.feature_names_in_ if named else (f"x{i}" for i in range(forest.n_features_in_))
-    classes = tuple(np.asarray(label).item() for label in forest.classes_)
+    classes = tuple(np.asarray(label).item() for label in getattr(forest, "classes_", ()))
     schema = Schema(tuple(Column(str(name)) for name in names), classes, named=named)
     every = [np.arange(schema.n_columns)] * len(forest.estimators_)
     trees = [
@@ -33,7 +37,7 @@ def native_forest(forest: Any) -> Ensemble:
             forest.estimators_, getattr(forest, "estimators_features_", every), strict=True
         )
     ]
-    learner = native_learner("tree" if isinstance(forest, BaggingClassifier) else "random-tree")
+    learner = native_learner("tree" if isinstance(forest, _BAGS) else "random-tree")
     recipe = Recipe(learner)
     return Ensemble(schema, recipe, TreeMembers(*map(Ragged.of, zip(*trees, strict=True))))
 
@@ -58,15 +62,16 @@ def was_trained_on(forest: Any, table: Table) -> bool:
 
 def _check(forest: Any) -> None:
     kind = type(forest).__name__
-    if not isinstance(forest, RandomForestClassifier | ExtraTreesClassifier | BaggingClassifier):
+    if not isinstance(forest, _FORESTS | _EXTRA_TREES | _BAGS):
         raise InputError(
             f"Cannot shrink a {kind}. Give a RandomForestClassifier, an ExtraTreesClassifier, a "
-            f"BaggingClassifier of trees, or one of bagwise's bags, alone or in a Pipeline."
+            "BaggingClassifier of trees, the regressor of one of these, or one of bagwise's bags, "
+            "alone or in a Pipeline."
         )
     if not hasattr(forest, "estimators_"):
         raise InputError(f"This {kind} is not fitted yet. Call fit first.")
     member = forest.estimators_[0]
-    if not isinstance(member, DecisionTreeClassifier):
+    if not isinstance(member, BaseDecisionTree):
         raise InputError(f"This {kind}'s members are {type(member).__name__}, not trees.")
     if member.n_outputs_ > 1:
         raise InputError(f"This {kind} predicts {member.n_outputs_} targets. bagwise takes one.")
@@ -88,12 +93,14 @@ def _arrays(estimator: Any, columns: Indices, n_classes: int) -> list[Array]:
     weights = as_singles(tree.weighted_n_node_samples[order].clip(1e-30))
     weights[1 + 2 * np.arange(len(tests)) + (tree.missing_go_to_left[tests] > 0)] = 0
 
-    proba = np.zeros((len(order), n_classes))
+    n_outputs = max(1, n_classes)
+    proba = np.zeros((len(order), n_outputs))
     # A bag's tree numbers the classes that it saw. Other libraries' trees hold the labels there.
-    is_whole = tree.value.shape[2] == n_classes
+    is_whole = tree.value.shape[2] == n_outputs
     proba[:, slice(None) if is_whole else estimator.classes_.astype(np.intp)] = tree.value[order, 0]
-    is_impure = ~is_test & ((proba.max(axis=1) != 1) | (np.count_nonzero(proba, axis=1) > 1))
-    links = np.where(is_impure, n_classes + is_impure.cumsum() - 1, proba.argmax(axis=1))
+    is_pure = (proba.max(axis=1) == 1) & (np.count_nonzero(proba, axis=1) == 1) & (n_classes > 0)
+    is_impure = ~is_test & ~is_pure
+    links = np.where(is_impure, n_outputs + is_impure.cumsum() - 1, proba.argmax(axis=1))
     links[is_test] = 1 + 2 * np.arange(len(tests))
     tested = np.where(is_test, columns[tree.feature[order].clip(0)], 0)
     nodes = zip((2 * is_test, tested, links, keys, weights), NODE_TYPES.values(), strict=True)

@@ -46,8 +46,9 @@ def _tree_source(ensemble: Ensemble, name: str) -> bytes:
         "leaves": trees.leaves,
         "fractions": trees.fractions,
         "member_weights": trees.weights,
-        "class_weights": class_weights(ensemble),
     }
+    if schema.classes:
+        tables["class_weights"] = class_weights(ensemble)
     tests = zip(trees.columns.tolist(), ranks.tolist(), trees.branches.tolist(), strict=True)
     n_trees = len(trees.roots)
     return c_file(

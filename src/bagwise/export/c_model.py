@@ -87,10 +87,10 @@ def c_model(ensemble: Ensemble, compact: bool) -> CModel:
 
 def class_weights(ensemble: Ensemble) -> Floats:
     rule = ensemble.class_weights
-    return np.ones(ensemble.schema.n_classes) if rule is None else rule
+    return np.ones(ensemble.schema.n_outputs) if rule is None else rule
 
 
-def _bag_fields(ensemble: Ensemble, unit: int = 1) -> dict[str, Any]:
+def _bag_fields(ensemble: Ensemble, unit: float = 1) -> dict[str, Any]:
     """A member's probabilities add up to `unit`, which may keep them whole, and ties exact.
 
     A member's number is `centre` plus what it gives, divided by `unit`.
@@ -125,8 +125,11 @@ def _trees(ensemble: Any, offsets: Floats, compact: bool) -> CModel:
         "whole_leaf": packed_trees.WHOLE_LEAF,
     }
     fields |= _bag_fields(ensemble, packed_trees.WHOLE_LEAF)
-    n_numbers = 2 * ensemble.schema.n_classes + waiting
-    code = "trees, subsets" if has_subsets else "trees"
+    if ensemble.schema.is_regression:
+        lowest, step = packed_trees.leaf_grid(members)
+        fields |= _bag_fields(ensemble, 1 / step) | {"centre": np.float64(lowest)}
+    n_numbers = ensemble.schema.n_classes + ensemble.schema.n_outputs + waiting
+    code = "trees" + ", subsets" * has_subsets + ", number" * ensemble.schema.is_regression
     return CModel("packed", code, fields, n_numbers, 1 + 2 * waiting, switches)
 
 

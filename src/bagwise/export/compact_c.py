@@ -15,7 +15,7 @@ from bagwise.export.c_compiler import Loaded, load_c
 from bagwise.export.c_model import CModel, c_model
 from bagwise.export.c_text import c_name
 from bagwise.export.offsets import column_offsets, shifted_trees
-from bagwise.export.packed_trees import WHOLE_LEAF, leaf_parts
+from bagwise.export.packed_trees import WHOLE_LEAF, leaf_grid, leaf_parts
 from bagwise.learners.common.float32 import as_singles, single_thresholds
 from bagwise.learners.refined.layout import CODE_BYTES
 from bagwise.learners.tree.nodes import TreeMembers
@@ -35,6 +35,8 @@ class LinkedSize(NamedTuple):
 _CODE = {
     "trees": LinkedSize(990, 128),
     "trees, subsets": LinkedSize(1020, 136),
+    "trees, number": LinkedSize(640, 100),
+    "trees, subsets, number": LinkedSize(680, 100),
     "refined": LinkedSize(CODE_BYTES[False], 96),
     "refined, categories": LinkedSize(CODE_BYTES[True], 104),
     "softmax": LinkedSize(880, 116),
@@ -74,8 +76,12 @@ def as_compact(ensemble: Ensemble, table: Table) -> tuple[Ensemble, Table]:
     members = shifted_trees(ensemble.members, ensemble.schema, offsets)
     exact = members.keys.values
     keys = members.keys._replace(values=np.where(np.isinf(exact), exact, single_thresholds(exact)))
-    leaves = members.leaves._replace(values=leaf_parts(members.leaves.values) / WHOLE_LEAF)
-    members = replace(members, keys=keys, leaves=leaves)
+    if ensemble.schema.is_regression:
+        lowest, step = leaf_grid(members)
+        leaves = lowest + step * np.rint((members.leaves.values - lowest) / step)
+    else:
+        leaves = leaf_parts(members.leaves.values) / WHOLE_LEAF
+    members = replace(members, keys=keys, leaves=members.leaves._replace(values=leaves))
     return replace(ensemble, members=members), replace(table, values=values)
 
 

@@ -39,7 +39,7 @@ def tree_tables(ensemble: Ensemble) -> Tables:
         **_ranges(schema.arities[trees.used]),
         "nan": np.nan,
         "most_rows": [max(1, _PATHS_IN_CACHE // n_trees)],
-        "most_paths": _MOST_PROBABILITIES / (n_trees * schema.n_classes),
+        "most_paths": _MOST_PROBABILITIES / (n_trees * schema.n_outputs),
         "path_growth": _path_growth(trees) * (trees.step == 0),
         "votes": ensemble.votes,
         **_combining(ensemble, trees.weights),

@@ -30,7 +30,7 @@ from bagwise.table.schema import Schema
 SHARE_BITS = 8
 PART_BITS = 12
 WHOLE_LEAF = 2520  # Its many divisors keep small leaves' fractions exact, and with them the ties.
-_MOST_PLACES = 2**24  # A key passes through float32.
+_FLOAT_INTEGERS = 2**24  # The whole numbers that a float32 holds exactly.
 
 
 class _Tree(NamedTuple):
@@ -60,7 +60,7 @@ class _Between:
 
     def add_bitmap(self, arity: int, codes: tuple[int, ...]) -> int:
         if (arity, codes) not in self.places:
-            if self.n_bits >= _MOST_PLACES:
+            if self.n_bits >= _FLOAT_INTEGERS:
                 raise InputError(
                     "The model's subsets of categories take over 2 MB, which is past the limit of "
                     "compact C. Fit fewer members, or export it as exact C."
@@ -81,18 +81,37 @@ def pack_trees(members: TreeMembers, schema: Schema) -> Packed:
     nodes = [members.nodes(i, schema) for i in range(len(members))]
     for leaf in (each for tree in nodes for each in reversed(tree) if isinstance(each, Leaf)):
         numbers.setdefault(leaf.distribution, len(numbers))
-    lists, number_of = np.unique(leaf_parts(np.array(list(numbers))), axis=0, return_inverse=True)
-    owners, classes = lists.nonzero()
-    starts = owners.searchsorted(np.arange(len(lists)))[number_of.ravel()]
-    class_bits = (schema.n_classes - 1).bit_length()
-    parts = classes << PART_BITS | lists[owners, classes], class_bits + PART_BITS
+    if schema.is_regression:
+        lowest, step = leaf_grid(members)
+        leaves = np.rint((np.ravel(list(numbers)) - lowest) / step).astype(np.int64)
+        parts = np.zeros(0, dtype=np.int64), 0
+    else:
+        leaves, parts = _listed_parts(np.array(list(numbers)))
     between = _Between(parts, int(schema.arities.max()).bit_length())
     key_of = between.add_bitmap if (members.links.values == JOINED).any() else _only_code
     trees = [_binary(each, numbers, schema, key_of) for each in nodes]
-    leaf_width = int(starts.max()).bit_length()
-    packed, first_part = _pack(trees, schema, between, starts, leaf_width, False)
+    leaf_width = int(leaves.max()).bit_length()
+    packed, first_part = _pack(trees, schema, between, leaves, leaf_width, False)
     packed.fields.update(first_part=np.uint32(first_part), entry_bits=np.uint8(parts[1]))
     return packed
+
+
+def _listed_parts(distributions: Floats) -> tuple[Array, tuple[Array, int]]:
+    """Where each leaf's list of classes and parts starts, and all lists with an entry's width."""
+    lists, number_of = np.unique(leaf_parts(distributions), axis=0, return_inverse=True)
+    owners, classes = lists.nonzero()
+    starts = owners.searchsorted(np.arange(len(lists)))[number_of.ravel()]
+    class_bits = (distributions.shape[1] - 1).bit_length()
+    return starts, (classes << PART_BITS | lists[owners, classes], class_bits + PART_BITS)
+
+
+def leaf_grid(members: TreeMembers) -> tuple[float, float]:
+    """A numeric leaf is stored as whole steps above the lowest. Return that and the step.
+
+    A step is a thousandth of the range of the middle 80%, so an outlier costs bits and not digits.
+    """
+    lowest, low, high, highest = np.quantile(np.unique(members.leaves.values), [0, 0.1, 0.9, 1])
+    return lowest, max((high - low) / 1000, (highest - lowest) / _FLOAT_INTEGERS) or 1.0
 
 
 def pack_refined(members: RefinedMembers, schema: Schema) -> Packed:

@@ -5,8 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+from sklearn.ensemble import BaggingRegressor, ExtraTreesRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from bagwise.estimators.from_sklearn import native_forest
 from bagwise.learners.registry import native_learner
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
@@ -69,3 +72,22 @@ def test_a_leaf_without_a_finite_value_is_refused(value):
     members.leaves.values[0] = value
     with pytest.raises(ValueError, match="no value"):
         members.check(table.schema)
+
+
+@pytest.mark.parametrize("kind", [RandomForestRegressor, ExtraTreesRegressor, BaggingRegressor])
+def test_a_forest_of_scikit_learns_converts_with_its_predictions(kind):
+    table = towns_table(100, classes=0)
+    theirs = kind(n_estimators=3, max_features=0.8, random_state=0).fit(table.values.T, table.y > 0)
+    ours, new = native_forest(theirs), towns_table(200, classes=0, seed=1).values
+    ours.members.check(ours.schema)
+    assert_allclose(ours.predict(Table(ours.schema, new)), theirs.predict(new.T))
+
+
+def test_a_sparse_matrix_gives_the_dense_tables_trees():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 30)).round(1) * (rng.random((300, 30)) < 0.2)
+    dense = numeric_table(X, X[:, :5].sum(axis=1) + rng.normal(size=300))
+    sparse = replace(dense, values=dense.values[:0], source=csr_array(X))
+    assert_allclose(
+        fit_bag("tree", sparse, 3).proba(sparse), fit_bag("tree", dense, 3).proba(dense)
+    )
