@@ -2,6 +2,7 @@
 
 import io
 import math
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -79,6 +80,22 @@ def test_contributions_add_up_and_do_not_depend_on_the_batch(name):
     assert backwards.sort_index().equals(why.contributions)
     alone = explain(model, NEW.to_dict("records")[7:8]).contributions
     assert_array_equal(alone, why.contributions[7:8])
+
+
+@pytest.mark.parametrize("labels", [y, y == "c1"])
+def test_calibrated_trees(labels):
+    model = BaggingClassifier("tree", 3, random_state=0).fit(X, labels)
+    model.ensemble_ = replace(model.ensemble_, calibration=(0.1, 0.1, 0.4, 0.2, 0.2))
+    why = explain(model, NEW[:1])
+    assert_adds_up(why, model, NEW[:1])
+    predict = proba_of(model, why.label[0])
+    exact = by_definition(predict, dict(NEW.loc[0]), dict.fromkeys(X, np.nan))
+    assert_allclose(why.contributions.loc[0], exact, atol=1e-9)
+
+    wide = X.join([X.add_suffix("2"), X.add_suffix("3")])
+    model.fit(wide, labels)
+    model.ensemble_ = replace(model.ensemble_, calibration=(0.1, 0.1, 0.4, 0.2, 0.2))
+    assert_adds_up(explain(model, wide[:3]), model, wide[:3])
 
 
 def test_a_wide_table_is_estimated_well_and_an_unused_column_gets_nothing():

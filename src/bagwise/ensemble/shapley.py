@@ -40,11 +40,15 @@ def shapley_values(
     cells, reference, as_table = _cells(model, table)
     members, rows = model.members, np.arange(table.n_rows)
 
+    # Calibration bends the mean: slightly of two classes, and much of more. Asking trees is slow.
+    most_to_ask = 0 if model.calibration is None else 100 if model.positive is None else 10
+    is_mean = not model.votes and len(reference) > most_to_ask
+
     def predict(some: Array) -> Floats:
         return known_outputs(model, as_table(some))
 
     def solve(block: slice) -> Floats:
-        if isinstance(members, TreeMembers) and not model.votes:
+        if isinstance(members, TreeMembers) and is_mean:
             trees = members._forest, model.weights, model.schema.arities
             return tree_shapley(*trees, reference, cells[block], outputs[block])
         return np.array(
