@@ -28,7 +28,7 @@ def test_seeded_flips_change_no_result(tmp_path, name, flips):
 
 @pytest.mark.parametrize(
     ("text", "message", "lost"),
-    [(b'"learners"', "The plan of the study", 0), (b'{"score"', "95 of 96 cells are intact", 1)],
+    [(b'"learners"', "The plan of the study", 0), (b'"score"', "95 of 96 cells are intact", 1)],
 )
 def test_a_report_names_the_damage_and_the_study_repairs_it(
     whole, tmp_path, run_cli, text, message, lost

@@ -131,7 +131,7 @@ def _warnings(study: Study, compared: Sequence[str]) -> Iterator[str]:
         )
     if n_sets > 1 and results.metric(study.metric).in_target_units:
         yield (
-            f"Each data set's {study.metric} is in its target's units, so the largest rule the "
+            f"Each data set's {study.metric} is in its target's units, so large units dominate the "
             "means across them. Go by the ranks and the wins, or use --metric r2."
         )
     yield from study.ranked.warnings if study.ranked else ()
