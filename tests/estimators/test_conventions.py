@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 import pytest
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -39,7 +39,7 @@ def expected_failures(estimator):
         # It has a decision function. With more members, their mean need not rank the rows as
         # their mean probability does, which one check demands; scikit-learn's bag is the same.
         bagwise.BaggingClassifier(LogisticRegression(), 1, random_state=0),
-        bagwise.BaggingRegressor(Ridge(), 3),
+        bagwise.BaggingRegressor(),
     ],
     expected_failed_checks=expected_failures,
 )

@@ -47,7 +47,8 @@ def pool_losses(
     """Score ensembles of 1, 2, ... members out of `pool`, shaped (rows, members, classes).
 
     A weighted member's probabilities come multiplied by its weight. The decision `rule` is
-    (classes,), or (rows, classes) where each fold has its own.
+    (classes,), or (rows, classes) where each fold has its own. For a numeric target, the pool holds
+    residuals, which float32 keeps precisely whatever the target's offset.
     """
     n_rows, n_members, n_classes = pool.shape
     kind = _KINDS.get(metric.loss)
@@ -104,6 +105,11 @@ def _pairs_needed(n_probabilities: int, has_kernel: bool) -> int:
 def _order_losses(
     metric: Metric, pool: Singles, rows: Targets, rule: Floats | None, order: Indices
 ) -> Floats:
+    if metric.task == "regression":
+        sums = np.cumsum(pool[:, order].transpose(1, 0, 2), axis=0, dtype=np.float64)
+        return metric.loss(
+            rows.y[:, None] + sums / np.arange(1, len(order) + 1)[:, None, None], rows
+        ).T
     by_size, total = np.empty((len(order), len(pool))), np.zeros(pool.shape[::2])
     for size, member in enumerate(order):
         stop_if_abandoned()

@@ -11,14 +11,14 @@ from bagwise.arrays import Floats
 
 MAX_MEMBERS = 1_000
 
-_MARGIN = 1.5  # The slope is an estimate, and too few members cost more than too many.
+MARGIN = 1.5  # The slope is an estimate, and too few members cost more than too many.
 _LARGEST_SHIFT = 4.0
 _FEWEST_FOR_THE_LAW = 10
 
 
 def size_within(metric: Metric, curve: Floats, within: float) -> int:
     """The size to recommend for an expected loss at most `within` above the limit."""
-    size = least_size(metric, curve, within / _MARGIN)
+    size = least_size(metric, curve, within / MARGIN)
     # Tied votes can make an even size worse than the odd ones on either side of it.
     if size % 2 == 0 and size < len(curve) and curve[size - 1] > max(curve[size - 2], curve[size]):
         return size + 1

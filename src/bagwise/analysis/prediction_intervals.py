@@ -3,13 +3,14 @@
 This is split conformal prediction with a normalised residual (Papadopoulos et al. 2008). The
 half-width is a quantile of the absolute residuals, each divided by its row's
 
-    scale = 1 − reliance + reliance · spread / typical spread
+    scale = 1 − a − b + a · spread / mean spread + b · |prediction| / mean |prediction|
 
-where the spread is the standard deviation of the members' predictions. `reliance` is whichever
-gives the narrowest intervals on average; 0 gives all rows the same width.
+where the spread is the standard deviation of the members' predictions. a and b are whichever give
+the narrowest intervals on average. If both are 0, all rows get the same width.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from bagwise import defaults
 from bagwise.arrays import Floats
 from bagwise.errors import InputError, check_fraction, counted
 
-_RELIANCES = (0.0, 0.3, 0.5, 0.7, 0.9)
+_SHARES = [each for each in product((0.0, 0.3, 0.6, 0.9), repeat=2) if sum(each) < 1]
 _LEVELS = 40
 _COMPARED = defaults.COVERAGE + np.linspace(-0.05, 0.05, 11)  # One quantile alone is too noisy.
 
@@ -26,27 +27,27 @@ _COMPARED = defaults.COVERAGE + np.linspace(-0.05, 0.05, 11)  # One quantile alo
 class Intervals:
     """`quantiles` are at coverages from 0 to the highest that `rows` residuals can show.
 
-    The residuals were those of so many `members`, whose variance was `disagreement` times the mean
-    squared error. The size law then gives the width for any other number of members.
+    `shares` are a and b, and `means` those of the spread and of |prediction|. The residuals were
+    those of so many `members`, whose variance was `disagreement` times the mean squared error. The
+    size law then gives the width for any other number of members.
     """
 
     rows: int
     quantiles: tuple[float, ...]
-    reliance: float
-    typical_spread: float
+    shares: tuple[float, float]
+    means: tuple[float, float]
     members: float
     disagreement: float
     never_negative: bool
 
     def __post_init__(self) -> None:
-        numbers = np.array([*self.quantiles, self.typical_spread, self.disagreement])
-        is_possible = np.isfinite(numbers).all() and numbers.min() >= 0 and 0 <= self.reliance < 1
+        numbers = np.array([*self.quantiles, *self.shares, *self.means, self.disagreement])
+        is_possible = np.isfinite(numbers).all() and numbers.min() >= 0 and sum(self.shares) < 1
         if not (is_possible and len(self.quantiles) > 1 and min(self.rows, self.members) >= 1):
             raise ValueError("the intervals are impossible")
 
-    def around(
-        self, predicted: Floats, spread: Floats, members: int, coverage: float
-    ) -> tuple[Floats, Floats]:
+    def width(self, members: int, coverage: float) -> float:
+        """The mean width of the intervals."""
         check_fraction("coverage", coverage, "0.9 for nine rows in ten")
         if coverage > self.rows / (self.rows + 1):
             raise InputError(
@@ -55,8 +56,14 @@ class Intervals:
             )
         steps = np.linspace(0, np.log(self.rows + 1), len(self.quantiles))
         half = np.interp(-np.log1p(-coverage), steps, self.quantiles)
-        half *= np.sqrt(max(0.5, 1 + self.disagreement * (1 / members - 1 / self.members)))
-        half = half * _scales(spread, self.typical_spread, self.reliance * (members > 1))
+        change = 1 + self.disagreement * (1 / members - 1 / self.members)
+        return float(2 * half * np.sqrt(max(0.5, change)))
+
+    def around(
+        self, predicted: Floats, spread: Floats, members: int, coverage: float
+    ) -> tuple[Floats, Floats]:
+        shares = self.shares[0] * (members > 1), self.shares[1]
+        half = self.width(members, coverage) / 2 * _scales(spread, predicted, shares, self.means)
         low = predicted - half
         return np.where(self.never_negative & (predicted >= 0), low.clip(0), low), predicted + half
 
@@ -65,26 +72,26 @@ def fit_intervals(
     y: Floats, predicted: Floats, spread: Floats, weights: Floats | None, members: float
 ) -> Intervals:
     """From held-out rows, each with the mean and the spread of so many members' predictions."""
-    weights = np.ones(len(y)) if weights is None else weights
-    errors, typical = np.abs(predicted - y), float(np.average(spread, weights=weights))
+    weights, errors = np.ones(len(y)) if weights is None else weights, np.abs(predicted - y)
+    signs = [spread, np.abs(predicted), spread**2, errors**2]
+    mean_spread, mean_size, variance, squared_error = np.average(signs, 1, weights).tolist()
 
-    def quantiles(reliance: float, coverages: Floats) -> Floats:
-        scores = errors / _scales(spread, typical, reliance)
-        order = np.argsort(scores, kind="stable")
+    def quantiles(shares: tuple[float, ...], coverages: Floats) -> Floats:
+        scores = errors / _scales(spread, predicted, shares, (mean_spread, mean_size))
+        order = np.argsort(scores)
         # A new row falls below the k-th of n scores with probability k / (n + 1).
         ranks = weights[order].cumsum() / weights.sum() * len(y) / (len(y) + 1)
         return np.interp(coverages, ranks, scores[order])
 
-    reliance = min(_RELIANCES, key=lambda each: quantiles(each, _COMPARED).mean())
-    variance, squared_error = np.average([spread**2, errors**2], axis=1, weights=weights)
-    stored = quantiles(reliance, 1 - np.geomspace(1, 1 / (len(y) + 1), _LEVELS))
+    a, b = min(_SHARES, key=lambda each: quantiles(each, _COMPARED).mean())
+    stored = quantiles((a, b), 1 - np.geomspace(1, 1 / (len(y) + 1), _LEVELS))
     return Intervals(
         rows=len(y),
         quantiles=tuple(float(f"{each:.4g}") for each in stored),
-        reliance=reliance,
-        typical_spread=typical,
+        shares=(a, b),
+        means=(mean_spread, mean_size),
         members=float(members),
-        disagreement=float(variance / squared_error) if squared_error else 0.0,
+        disagreement=variance / squared_error if squared_error else 0.0,
         never_negative=bool(y.min() >= 0),
     )
 
@@ -95,5 +102,10 @@ def spread_of(predictions: Floats) -> Floats:
     return np.sqrt(np.nanvar(predictions, axis=0) * counts / np.maximum(counts - 1, 1))
 
 
-def _scales(spread: Floats, typical: float, reliance: float) -> Floats:
-    return 1 - reliance + reliance * (spread / typical if typical else np.ones(len(spread)))
+def _scales(
+    spread: Floats, predicted: Floats, shares: tuple[float, ...], means: tuple[float, float]
+) -> Floats:
+    scales = np.ones(len(spread))
+    for values, share, mean in zip((spread, np.abs(predicted)), shares, means, strict=True):
+        scales += share * (values / mean - 1) if mean else 0
+    return scales

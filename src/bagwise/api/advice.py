@@ -13,7 +13,12 @@ from bagwise.files import PathLike
 from bagwise.model_file.file import check_savable, write_model
 from bagwise.tasks import Progress
 from bagwise.workflows.advise.advise import give_advice
-from bagwise.workflows.advise.learners import default_learners, flash_learners, learners_for
+from bagwise.workflows.advise.learners import (
+    default_learners,
+    flash_learners,
+    learners_for,
+    numeric_learners,
+)
 from bagwise.workflows.advise.result import Advice
 from bagwise.workflows.budget import parse_budget
 from bagwise.workflows.options import Options
@@ -24,10 +29,11 @@ def advise(
     y: Any,
     *,
     learners: Any = None,
+    task: str = defaults.TASK,
     metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
-    within: float = defaults.WITHIN,
+    within: float | None = None,
     max_size: float | str | None = None,
     max_latency: float | str | None = None,
     max_flash: float | str | None = None,
@@ -56,20 +62,24 @@ def advise(
     Parameters
     ----------
     X, y : DataFrame or array-like
-        The predictors, which in a frame may have text columns and blanks, and the classes.
+        The predictors, which in a frame may have text columns and blanks, and the target.
+    task : {"auto", "classification", "regression"}, default="auto"
+        "auto" takes fractions, and whole numbers that seldom repeat, as a number to predict.
     learners : str, list or dict, optional
         Names such as ``"c45,naive-bayes"``, a list of names and scikit-learn classifiers or
         pipelines, or a dict of them under your own names. By default all of bagwise's.
     metric : str, optional
         "error", "balanced-error", "cost", "f1", "mcc", "auc", "average-precision", "brier" or
         "log-loss". By default the error, unless a rare class hides what the models know.
+        For a number: "rmse", which is then the default, "mae" or "r2".
     costs : dict, optional
         What a missed row of a class costs, as in ``{"yes": 5}``. Other mistakes cost 1, and the
         metric is the mean cost a row.
     positive : optional
         The class for "f1" and "average-precision", which of two is by default the rarer.
-    within : float
+    within : float, optional
         The loss of score that you accept for a smaller model; by default half a point.
+        For a number it is a share of the best loss, by default 0.01.
     max_size, max_latency : float or str, optional
         A budget for the model's file and for predicting one row: bytes and seconds, or text such
         as ``"200kB"`` and ``"50us"``.
@@ -124,6 +134,7 @@ def advise(
     """
     budget = parse_budget(max_size, max_latency, max_flash)
     options = Options(
+        task=task,
         metric=metric,
         costs=costs,
         positive=positive,
@@ -147,9 +158,11 @@ def advise(
         X,
         y,
         [save, report],
-        RowRoles(sample_weight, groups, time, in_order, ignore, use),
+        RowRoles(sample_weight, groups, time, in_order, ignore, use, options.implied_task),
     )
-    if learners is None and scheme == defaults.SCHEME and max_flash is None:
+    if data.table.schema.is_regression:
+        named = numeric_learners(named, learners, scheme)
+    elif learners is None and scheme == defaults.SCHEME and max_flash is None:
         named |= learners_for(data.table)
     named, left_out = flash_learners(
         named, learners, budget.max_flash, data.table.schema, options.effort

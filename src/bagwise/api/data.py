@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from bagwise import defaults
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.tables import rows_for, table_for
 from bagwise.errors import InputError, collecting_warnings
@@ -92,10 +93,12 @@ def load(
 ) -> Data:
     """Check the workflow's `outputs`, then encode (X, y), or read X if it is a DataFile."""
     learners = list(learners)
+    if roles.task == "auto" and all("classification" not in each.tasks for each in learners):
+        roles = roles._replace(task="regression")
 
     def table() -> Table:
         if isinstance(X, DataFile):
-            return _from_file(learners, X)
+            return _from_file(learners, X, roles.task or defaults.TASK)
         return from_memory(learners, as_rows(X), y, roles)
 
     # A bag draws as many rows as there are, so the single model's must weigh as much in all.
@@ -160,8 +163,8 @@ def _positions(X: Any, wanted: Any) -> list[int]:
     return [names.index(find_column(each, names)) for each in spelt]
 
 
-def _from_file(learners: list[Learner], file: DataFile) -> Table:
-    table = read_table(file.source, sparse=True, **file.options)
+def _from_file(learners: list[Learner], file: DataFile, task: str) -> Table:
+    table = read_table(file.source, sparse=True, task=task, **file.options)
 
     def make(encode: bool) -> Table:
         return replace(table, values=matrix_numbers(table.source), source=None) if encode else table

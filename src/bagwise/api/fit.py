@@ -31,10 +31,11 @@ def fit_model(
     *,
     members: Size = "auto",
     select: int | None = None,
+    task: str = defaults.TASK,
     metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
-    within: float = defaults.WITHIN,
+    within: float | None = None,
     scheme: str = defaults.SCHEME,
     combine: str = defaults.COMBINE,
     effort: str = defaults.EFFORT,
@@ -81,6 +82,7 @@ def fit_model(
     from bagwise.estimators.wrap import as_estimator
 
     options = Options(
+        task=task,
         metric=metric,
         costs=costs,
         positive=positive,
@@ -117,7 +119,7 @@ def fit(
         check_whole("select", select)
     if output is not None:
         check_savable(learner)
-    data = load([learner], X, y, [output], roles)
+    data = load([learner], X, y, [output], roles._replace(task=options.implied_task))
     others = {"learner": name, "members": members} | ({"select": select} if select else {})
     table, options = data.table, replace(options, others=data.options | others)
     with reporting(progress) as tell:

@@ -8,12 +8,11 @@ __all__ = ["DataFile", "__version__", "choices", "defaults", "discard_unfinished
 
 
 def choices(option: str) -> tuple[str, ...]:
-    from bagwise.table.target import TASKS
     from bagwise.workflows.compare.compare import POST_HOC_TESTS
     from bagwise.workflows.options import CHOICES
     from bagwise.workflows.study.plan import T_TESTS
 
-    return tuple({**CHOICES, "task": TASKS, "t_test": T_TESTS, "post_hoc": POST_HOC_TESTS}[option])
+    return tuple({**CHOICES, "t_test": T_TESTS, "post_hoc": POST_HOC_TESTS}[option])
 
 
 def is_path(source: str) -> bool:

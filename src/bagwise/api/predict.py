@@ -9,9 +9,10 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
+from bagwise import defaults
 from bagwise.analysis.combine import decide
 from bagwise.ensemble.model import Ensemble
-from bagwise.errors import InputError
+from bagwise.errors import InputError, warn
 from bagwise.files import PathLike, check_outputs, replacing
 from bagwise.model_file.file import read_model
 from bagwise.readers.aligned import EncodedRows, read_blocks
@@ -29,19 +30,21 @@ def write_predictions(
     n_jobs: int,
     lenient: bool = False,
     reasons: int = 0,
+    coverage: float = defaults.COVERAGE,
 ) -> int:
     """Write to `output`, or else to standard output, a block at a time. Return the rows written."""
     check_outputs([output], [model, data.source])
     if output is not None and Path(output).suffix.lower() in _NOT_CSV:
         raise InputError(f"The output is a CSV file, so call it '{Path(output).stem}.csv'.")
     ensemble, written = read_model(model), 0
+    if ensemble.schema.is_regression and ensemble.intervals is None:
+        warn("This model has no intervals, so low and high are blank. `bagwise fit` gives them.")
     with _destination(output) as file:
         sparse = ensemble.recipe.learner.takes_sparse and not reasons
         options = {**data.options, "keep": keep, "sparse": sparse}
         for rows in read_blocks(data.source, ensemble.schema, strict=not lenient, **options):
-            file.write(
-                csv_text(_predictions(ensemble, rows, n_jobs, reasons), header=not written).encode()
-            )
+            frame = _predictions(ensemble, rows, n_jobs, reasons, coverage)
+            file.write(csv_text(frame, header=not written).encode())
             written += rows.table.n_rows
     return written
 
@@ -56,12 +59,19 @@ def _destination(output: PathLike | None) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _predictions(ensemble: Ensemble, rows: EncodedRows, n_jobs: int, reasons: int) -> pd.DataFrame:
+def _predictions(
+    ensemble: Ensemble, rows: EncodedRows, n_jobs: int, reasons: int, coverage: float
+) -> pd.DataFrame:
     classes = ensemble.schema.classes
     proba = ensemble.proba(rows.table, n_jobs)
-    frame = pd.DataFrame(proba, columns=[f"proba_{label}" for label in classes])
-    labels = np.array(classes, dtype=object)[decide(proba, ensemble.class_weights)]
-    frame.insert(0, "prediction", labels)
+    if classes:
+        frame = pd.DataFrame(proba, columns=[f"proba_{label}" for label in classes])
+        labels = np.array(classes, dtype=object)[decide(proba, ensemble.class_weights)]
+        frame.insert(0, "prediction", labels)
+    else:
+        frame = pd.DataFrame({"prediction": proba[:, 0], "low": np.nan, "high": np.nan})
+        if ensemble.intervals is not None:
+            frame["low"], frame["high"] = ensemble.interval(rows.table, proba[:, 0], coverage)
     if reasons:
         from bagwise.workflows.explain import explain_rows
 

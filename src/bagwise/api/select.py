@@ -19,7 +19,8 @@ def selection_curve(
     y: Any,
     *,
     pool: int = defaults.POOL,
-    within: float = defaults.WITHIN,
+    within: float | None = None,
+    task: str = defaults.TASK,
     metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
@@ -56,6 +57,7 @@ def selection_curve(
     ['selected', 'random', 'gain', 'gain_interval']
     """
     options = Options(
+        task=task,
         metric=metric,
         costs=costs,
         positive=positive,
@@ -68,6 +70,12 @@ def selection_curve(
         n_jobs=n_jobs,
     )
     name, learner = one_learner(learner)
-    data = load([learner], X, y, [], RowRoles(sample_weight, groups, time, in_order, ignore, use))
+    data = load(
+        [learner],
+        X,
+        y,
+        [],
+        RowRoles(sample_weight, groups, time, in_order, ignore, use, options.implied_task),
+    )
     with reporting(progress) as tell:
         return data.about(measure_selection(data.table, name, learner, options, tell))

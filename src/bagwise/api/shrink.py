@@ -58,7 +58,7 @@ def shrink(
     X, y : DataFrame or array-like
         Rows that the model was not trained on, and their true classes. A bootstrapped forest that
         is still in memory also takes its training rows, and is scored on them out of bag.
-    within : float, default=0.005
+    within : float, optional
         Keep the fewest members whose score is this near to that of all. 0 keeps them all, which
         turns a scikit-learn forest into a native model with the same labels.
     max_flash : str or int, optional
@@ -88,8 +88,8 @@ def shrink(
     """
     if within is not None and max_flash is not None:
         raise InputError("Give either --within or --max-flash, not both.")
-    budget, within = parse_bytes("flash", max_flash), defaults.WITHIN if within is None else within
-    if within != 0:
+    budget = parse_bytes("flash", max_flash)
+    if within not in (None, 0):
         check_fraction("within", within)
     is_file = isinstance(model, str | os.PathLike)
     check_outputs([output], [model] if is_file else [])

@@ -22,6 +22,7 @@ def size_curve(
     *,
     within: float | None = None,
     share: float | None = None,
+    task: str = defaults.TASK,
     metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
     positive: Any = None,
@@ -71,10 +72,11 @@ def size_curve(
     if within is not None and share is not None:
         raise InputError("Give either --within or --share, not both.")
     options = Options(
+        task=task,
         metric=metric,
         costs=costs,
         positive=positive,
-        within=defaults.WITHIN if within is None else within,
+        within=within,
         scheme=scheme,
         combine=combine,
         effort=effort,
@@ -89,7 +91,11 @@ def size_curve(
 
         check_figure_path(plot)
     data = load(
-        [learner], X, y, [plot], RowRoles(sample_weight, groups, time, in_order, ignore, use)
+        [learner],
+        X,
+        y,
+        [plot],
+        RowRoles(sample_weight, groups, time, in_order, ignore, use, options.implied_task),
     )
     with reporting(progress) as tell:
         size = data.about(find_size(data.table, name, learner, options, share, tell))

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bagwise.cli.data import data_options, order_options, take_data, validation_option
+from bagwise.cli.data import data_options, order_options, take_data, task_option, validation_option
 from bagwise.cli.options import advice_options, effort_option, pool_option, run_options
 from bagwise.cli.output import show, showing_progress, showing_unsaved
 
@@ -24,6 +24,7 @@ from bagwise.cli.output import show, showing_progress, showing_unsaved
 @click.option("--max-latency", metavar="TIME", help="The most time for one row, such as 50us.")
 @click.option("--save", metavar="MODEL", help="Fit the recommended model and write it here.")
 @click.option("--report", metavar="FILE.html", help="Write a page to hand to a reviewer.")
+@task_option
 @validation_option
 @click.option("--details", is_flag=True, help="Print every learner, the curve and the reasons.")
 @order_options

@@ -22,7 +22,7 @@ validation_option = choice_option(
 )
 task_option = choice_option("task", defaults.TASK, "Whether the target is classes or a number: {}.")
 _COLUMN_OPTIONS = (
-    click.option("--target", metavar="COLUMN", help="The class.  [default: the last column]"),
+    click.option("--target", metavar="COLUMN", help="What to predict.  [default: the last column]"),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave out; repeatable."),
     click.option(
         "--use", metavar="COLUMN", multiple=True, help="Keep, even if it looks like an ID."

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import click
 
-from bagwise.cli.data import data_options, order_options, take_data, validation_option
+from bagwise.cli.data import data_options, order_options, take_data, task_option, validation_option
 from bagwise.cli.options import advice_options, effort_option, learner_option, run_options
 from bagwise.cli.output import show, showing_progress
 
@@ -37,6 +37,7 @@ def _size(ctx: click.Context, param: click.Parameter, text: str) -> int | Litera
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
 @advice_options
 @effort_option
+@task_option
 @validation_option
 @order_options
 @run_options
@@ -54,8 +55,8 @@ def command(
 ) -> None:
     """Train a learner on all of DATA and save the model.
 
-    'auto' finds the size out of bag for the error rate. For another --metric, or rows in time
-    order, it does so as `bagwise size` does. The metric's decision rule is saved with the model.
+    'auto' finds the size out of bag for the error rate or the RMSE. For another --metric, or rows
+    in time order, it does so as `bagwise size` does. The model keeps the metric's decision rule.
     """
     from bagwise.api.fit import Options, RowRoles, fit
 

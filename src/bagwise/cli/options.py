@@ -79,9 +79,9 @@ learner_option = click.option(
 )
 within_option = click.option(
     "--within",
-    default=defaults.WITHIN,
-    show_default=True,
-    help="The loss of score that you accept for a smaller model.",
+    type=float,
+    help="The loss of score that you accept for a smaller model; 0 asks for the best.  "
+    f"[default: {defaults.WITHIN}, or for a number {defaults.NUMERIC_WITHIN} of the best loss]",
 )
 pool_option = click.option(
     "--pool",

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from bagwise.cli.data import data_options, order_options, take_data, validation_option
+from bagwise.cli.data import data_options, order_options, take_data, task_option, validation_option
 from bagwise.cli.options import advice_options, learner_option, pool_option, run_options
 from bagwise.cli.output import show, showing_progress
 
@@ -14,6 +14,7 @@ from bagwise.cli.output import show, showing_progress
 @learner_option
 @advice_options
 @pool_option
+@task_option
 @validation_option
 @order_options
 @run_options

@@ -3,9 +3,8 @@
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from bagwise.cli.data import data_options, order_options, take_data, validation_option
+from bagwise.cli.data import data_options, order_options, take_data, task_option, validation_option
 from bagwise.cli.options import (
     advice_options,
     effort_option,
@@ -28,6 +27,7 @@ from bagwise.cli.output import show, showing_progress
 @pool_option
 @effort_option
 @click.option("--plot", metavar="FILE", help="Draw the curve to a .png, .svg or .pdf file.")
+@task_option
 @validation_option
 @order_options
 @run_options
@@ -40,8 +40,6 @@ def command(source: str, learner: str, as_json: bool, **options: Any) -> None:
     """
     from bagwise.api.size import size_curve
 
-    if click.get_current_context().get_parameter_source("within") == ParameterSource.DEFAULT:
-        del options["within"]
     with showing_progress() as progress:
         size = size_curve(learner, take_data(source, options), None, progress=progress, **options)
     show(size, as_json)

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from bagwise import defaults
-from bagwise.analysis.ensemble_size import size_of_law
-from bagwise.analysis.metrics import Metric, default_metric
+from bagwise.analysis.ensemble_size import MARGIN, size_of_law
+from bagwise.analysis.metrics import RMSE, Metric, default_metric
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.model import Ensemble
@@ -132,7 +132,9 @@ def _grow_until_enough(
             out_of_bag.add(prediction)
         if np.isnan((law := out_of_bag.law()).slope):
             raise InputError("No row is ever out of bag, so the size cannot be chosen. Give one.")
-        tolerance = default_metric(trainer.table.schema.task).tolerance(within, law.limit)
+        tolerance = within
+        if trainer.table.schema.is_regression:
+            tolerance = RMSE.tolerance(within / MARGIN, law.limit or law(new.stop))
         if (enough := size_of_law(law, tolerance)) <= new.stop:
             return resize(pool, enough)
         if new.stop == MOST_AUTO_MEMBERS:

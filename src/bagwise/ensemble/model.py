@@ -117,7 +117,7 @@ class Ensemble:
                 "Make it with `bagwise fit` or bagwise.fit_model, which hold rows out."
             )
         spread = np.zeros(table.n_rows)
-        for rows, block in self.members.proba_blocks(table) if self.intervals.reliance else ():
+        for rows, block in self.members.proba_blocks(table) if self.intervals.shares[0] else ():
             spread[rows] = spread_of(block[:, :, 0])
         return self.intervals.around(predicted, spread, len(self), coverage)
 

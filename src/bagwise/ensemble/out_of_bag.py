@@ -18,7 +18,7 @@ from bagwise.analysis.weights import inverse_error_weight
 from bagwise.arrays import Array, Bools, Floats, Indices
 from bagwise.ensemble.fit import Trainer
 from bagwise.learners.members import Members
-from bagwise.table.folds import assign_folds
+from bagwise.table.folds import assign_folds, count_units
 from bagwise.table.limits import MIN_ROWS
 from bagwise.table.table import Table
 from bagwise.tasks import run_tasks
@@ -93,6 +93,18 @@ def out_of_bag_intervals(trainer: Trainer, members: Members) -> Intervals | None
     predictions = np.where(unseen, members.proba(sample)[:, :, 0], np.nan)
     predicted, size = np.nanmean(predictions, axis=0), 1 / np.mean(1 / unseen.sum(axis=0))
     return fit_intervals(sample.y, predicted, spread_of(predictions), sample.weights, size)
+
+
+def refitted_intervals(trainer: Trainer, single: Members) -> Intervals | None:
+    """For a single model of a number, which is fitted again without a third of the rows."""
+    if (
+        not trainer.table.schema.is_regression
+        or count_units(trainer.table) < _REFIT_FOLDS * MIN_ROWS
+    ):
+        return None
+    [found] = predict_out_of_bag(trainer, single)
+    rows = trainer.table.take(found.rows)
+    return fit_intervals(rows.y, found.proba[:, 0], np.zeros(rows.n_rows), rows.weights, 1)
 
 
 def _errors(predicted: Floats, y: Array, table: Table) -> Floats:

@@ -14,7 +14,12 @@ from bagwise import defaults
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.ensemble.fit import Trainer
 from bagwise.ensemble.grow import Size, assemble, grow
-from bagwise.ensemble.out_of_bag import OutOfBag, out_of_bag_intervals, predict_out_of_bag
+from bagwise.ensemble.out_of_bag import (
+    OutOfBag,
+    out_of_bag_intervals,
+    predict_out_of_bag,
+    refitted_intervals,
+)
 from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling, as_seed
 from bagwise.ensemble.schemes import TREE_SETTINGS, Recipe, make_recipe
 from bagwise.ensemble.select import selection_order
@@ -78,7 +83,8 @@ class Bag(RoutingBag, MemberSequence):
         ensemble = replace(ensemble, sketch=RowSketch.of(table))
         # A user's member may fail on a row that it never saw, which must not stop the fit.
         with suppress(*[Exception] * isinstance(learner, ForeignLearner)):
-            ensemble = replace(ensemble, intervals=out_of_bag_intervals(trainer, members))
+            find = out_of_bag_intervals if trainer.recipe is recipe else refitted_intervals
+            ensemble = replace(ensemble, intervals=find(trainer, members))
         self._adopt_fit(ensemble, y)
         self.origin_ = Origin(trainer.sampler, np.arange(len(members)), fingerprint(table), rows)
         if self.oob_score:

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn import ensemble
 from sklearn.tree import BaseDecisionTree
 
+from bagwise.analysis.metrics import default_metric
 from bagwise.arrays import Array, Indices
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import Recipe
@@ -29,7 +30,9 @@ def native_forest(forest: Any) -> Ensemble:
     named = hasattr(forest, "feature_names_in_")
     names = forest.feature_names_in_ if named else (f"x{i}" for i in range(forest.n_features_in_))
     classes = tuple(np.asarray(label).item() for label in getattr(forest, "classes_", ()))
-    schema = Schema(tuple(Column(str(name)) for name in names), classes, named=named)
+    schema = Schema(
+        tuple(Column(str(name)) for name in names), classes, "class" if classes else "target", named
+    )
     every = [np.arange(schema.n_columns)] * len(forest.estimators_)
     trees = [
         _arrays(tree, columns, schema.n_classes)
@@ -39,7 +42,8 @@ def native_forest(forest: Any) -> Ensemble:
     ]
     learner = native_learner("tree" if isinstance(forest, _BAGS) else "random-tree")
     recipe = Recipe(learner)
-    return Ensemble(schema, recipe, TreeMembers(*map(Ragged.of, zip(*trees, strict=True))))
+    members = TreeMembers(*map(Ragged.of, zip(*trees, strict=True)))
+    return Ensemble(schema, recipe, members, scoring=default_metric(schema.task).scoring)
 
 
 def was_trained_on(forest: Any, table: Table) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from bagwise.option_names import worded
 from bagwise.report.render.text import clip, listed
 from bagwise.report.render.units import Scale
 from bagwise.validation.checks.table import Validation
@@ -27,6 +28,10 @@ def ignored_sentences(ignored: Mapping[str, str]) -> Iterator[str]:
         by_reason[reason].append(name)
     if said := [f"{some_names(names)} ({reason})" for reason, names in by_reason.items()]:
         yield f"Left out {'; '.join(said)}."
+
+
+def task_sentences(note: str) -> list[str]:
+    return [worded(note)] if note else []
 
 
 def some_names(names: list[str] | tuple[str, ...]) -> str:

@@ -10,6 +10,7 @@ from bagwise.errors import InputError, check_choice, note
 from bagwise.table.convert import Values, array_of, as_numbers, plain_array
 from bagwise.table.labels import MISSING, MIXED, declare, spelt_twice
 from bagwise.table.limits import MAX_CLASSES, MAX_TARGET
+from bagwise.table.numbers import parse_numbers
 from bagwise.table.raw_column import Converter, RawColumn
 from bagwise.table.schema import Label
 
@@ -62,6 +63,14 @@ def holds_quantity(column: RawColumn, convert: Converter) -> bool:
         np.isnan(numbers).sum() < column.counts[convert.blank(column)].sum() + len(numbers) / 2
     )
     return bool(is_mostly_numbers) and is_quantity(numbers)
+
+
+def could_be_numbers(classes: tuple[Label, ...]) -> bool:
+    """Whether they are numbers, or amounts in one unit. Plain digits as text were declared so."""
+    if not any(isinstance(each, str) for each in classes):
+        return True
+    numbers = parse_numbers(classes, None, certain=False)
+    return bool(numbers.unit) and not np.isnan(numbers.values).any()
 
 
 def has_leading_zeros(column: RawColumn) -> bool:

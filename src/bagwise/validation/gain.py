@@ -40,7 +40,9 @@ class Gain(Record):
 
 def gain_of(scores: PoolScores, members: int, within: float) -> Gain:
     cv = scores.cv
-    mean, low, high = difference(cv, scores.single, scores.bag_losses(members))
+    losses = scores.bag_losses(members)
+    mean, low, high = difference(cv, scores.single, losses)
+    within = float(cv.metric.tolerance(within, cv.mean(losses)))
     helps = "no" if high < within else "yes" if low > 0 and mean > within else "unclear"
     chance = by_t_test = t_test_chance(mean - within, high - low, cv.n_folds * scores.plan.repeats)
     if not cv.metric.chance or cv.in_order:

@@ -10,7 +10,7 @@ _SHARE_OF_THE_LEAD = 0.1  # The most of the lead over guessing that a tolerance 
 
 class Guess:
     def __init__(self, cv: Resampling) -> None:
-        self._cv, self._task = cv, task_of(cv.table)
+        self._cv, self._task, self.metric = cv, task_of(cv.table), cv.metric
         self.losses = self._task.guess(cv)
         self.loss = cv.mean(self.losses)
 
@@ -26,6 +26,7 @@ class Guess:
         return mean - margin(self._cv, self._task.without_mix(self._cv, self.losses - losses))
 
     def narrowed(self, within: float, best_loss: float) -> float:
-        """The tolerance that keeps most of the best model's lead over guessing."""
+        """The value of `within` that keeps most of the best model's lead over guessing."""
         lead = self.loss - best_loss
-        return min(within, _SHARE_OF_THE_LEAD * lead) if lead > 0 else within
+        most = float(_SHARE_OF_THE_LEAD * lead / self.metric.tolerance(1, best_loss))
+        return min(within, most) if lead > 0 else within

@@ -19,15 +19,18 @@ def paired_gain(by_fold: Floats, test_to_train: float, in_order: bool = False) -
 
 def margin(cv: Resampling, losses: Floats) -> float:
     """Half the width of the t interval of the mean loss."""
-    test = paired_gain(cv.deviations(losses), cv.test_to_train, cv.in_order)
-    return round((test.high - test.low) / 2, 12)
+    test = paired_gain(cv.deviations(losses) / cv.unit, cv.test_to_train, cv.in_order)
+    return round((test.high - test.low) / 2, 12) * cv.unit
 
 
 def difference(cv: Resampling, first: Floats, second: Floats) -> tuple[float, float, float]:
     """The loss of `first` less that of `second`, and its interval from their common repeats."""
     mean, common = cv.mean(first) - cv.mean(second), min(len(first), len(second))
     half = margin(cv, first[:common] - second[:common])
-    return round(mean, 12), round(mean - half, 12), round(mean + half, 12)
+    found, low, high = (
+        round(each / cv.unit, 12) * cv.unit for each in (mean, mean - half, mean + half)
+    )
+    return found, low, high
 
 
 def loss_interval(cv: Resampling, losses: Floats) -> tuple[float, float]:

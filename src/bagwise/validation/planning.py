@@ -26,7 +26,7 @@ def plan_resampling(
 ) -> Resampling:
     """Score enough rows, or `all_rows`, as far as a `pool`'s predictions for them fit in memory."""
     wanted = table.n_rows if all_rows else _ENOUGH_SCORED_ROWS
-    room = _MOST_PROBABILITIES // ((pool or defaults.POOL) * table.schema.n_classes)
+    room = _MOST_PROBABILITIES // ((pool or defaults.POOL) * table.schema.n_outputs)
     can_differ = count_units(table) > _FOLDS  # Otherwise each fold is one group, in any repeat.
     repeats = 2 if can_differ and table.n_rows <= min(room, _MOST_ROWS_TO_REPEAT) else 1
     cv = Resampling.of(table, metric, seed, count_folds(table, metric), repeats)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bagwise.analysis.chance import Instability
 from bagwise.analysis.curves import weighted_sum
-from bagwise.analysis.forecast import fit_law, law_past_pool, loss_at
+from bagwise.analysis.forecast import law_past_pool, loss_at
 from bagwise.arrays import Floats, Singles
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.ensemble.schemes import Recipe, single_recipe
@@ -51,7 +51,7 @@ class PoolPlan:
         """Estimated from the table's shape, for one core."""
         cost = self.recipe.learner.cost(cv.table.schema, self.most_rows or cv.train_rows)
         fitting = cv.n_splits(self.most_rows) * cost.fit * share_of_work(cv.table)
-        testing = len(cv.scored) * (cost.predict + _SCORING * cv.table.schema.n_classes)
+        testing = len(cv.scored) * (cost.predict + _SCORING * cv.table.schema.n_outputs)
         return float(self.repeats * (self.pool + 1) * (fitting + testing))
 
     def recipe_for(self, members: int) -> Recipe:
@@ -89,7 +89,7 @@ class PoolScores:
         metric, curve = self.cv.metric, self.curve
         losses = loss_at(metric, self.pool, members)
         if members > len(curve):
-            losses += law_past_pool(metric, curve)(members) - fit_law(metric, curve)(members)
+            losses += law_past_pool(metric, curve)(members) - loss_at(metric, curve, members)
         mean = self.cv.mean(losses)
         return losses + (metric.clip_to_range(mean) - mean)
 
@@ -140,9 +140,9 @@ class PoolFitter:
     def predict(self, plan: PoolPlan, repeat: int, advance: Advance) -> tuple[Singles, Singles]:
         """The single model's and the pool's predictions, as (scored rows, members, classes)."""
         cv, earlier = self._cv, self._kept.pop(repeat, None)
-        n_rows, n_classes = len(cv.scored), cv.table.schema.n_classes
-        single = np.empty((n_rows, 1, n_classes), dtype=np.float32)
-        pool = np.empty((n_rows, plan.pool, n_classes), dtype=np.float32)
+        n_rows, n_outputs = len(cv.scored), cv.table.schema.n_outputs
+        single = np.empty((n_rows, 1, n_outputs), dtype=np.float32)
+        pool = np.empty((n_rows, plan.pool, n_outputs), dtype=np.float32)
         wanted, done = [(single_recipe(plan.learner), range(1))], 0
         if earlier is not None:
             single, wanted, done = earlier[0], [], earlier[1].shape[1]

@@ -15,7 +15,7 @@ def member_blocks(model: Ensemble, table: Table) -> Iterator[tuple[slice, Floats
     """For each block of rows: (members, rows, classes) probabilities or votes, times weights."""
     for rows, proba in model.members.proba_blocks(table):
         if not np.isfinite(proba).all():
-            raise ValueError("The learner gave NaN as a probability.")
+            raise ValueError("The learner gave NaN as a probability or prediction.")
         yield rows, combined_parts(proba, model.votes, model.member_weights)
 
 
@@ -26,10 +26,14 @@ def combined_parts(proba: Floats, vote: bool, weights: Floats | None) -> Floats:
 
 
 def member_predictions(model: Ensemble, table: Table, compact: bool = False) -> Singles:
-    """The same for all rows, as (rows, members, classes). `compact` rounds as compact C does."""
+    """The same for all rows, as (rows, members, classes). `compact` rounds as compact C does.
+
+    For a numeric target these are residuals, the predictions less the true values.
+    """
     if compact:
         model, table = as_compact(model, table)
-    pool = np.empty((table.n_rows, len(model), table.schema.n_classes), dtype=np.float32)
+    pool = np.empty((table.n_rows, len(model), table.schema.n_outputs), dtype=np.float32)
     for rows, parts in member_blocks(model, table):
-        pool[rows] = parts.transpose(1, 0, 2)
+        own = parts - table.y[rows, None] if table.schema.is_regression else parts
+        pool[rows] = own.transpose(1, 0, 2)
     return pool

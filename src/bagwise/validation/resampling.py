@@ -111,6 +111,13 @@ class Resampling:
     def resolution(self) -> float:
         return self.metric.resolution(self.scored_table.y, self.scored_table.weights)
 
+    @cached_property
+    def unit(self) -> float:
+        """A power of two near the size of the losses, against which round-off is judged."""
+        if not self.metric.in_target_units:
+            return 1.0
+        return float(np.ldexp(1.0, np.frexp(self.scored_table.y.std())[1]))
+
     def losses(
         self,
         pool: Singles,

@@ -75,23 +75,24 @@ def make_sizing(scores: PoolScores, within: float, share: float | None = None) -
     fitted = law_past_pool(metric, measured)
     limit = float(metric.clip_to_range(fitted.limit))
     resampled = cv.bootstrap.drawn(scores.pool.mean(axis=0))
+    tolerance = metric.tolerance(within, min(limit, measured[-1]) or measured[-1])
     if share is None:
-        members = size_within(metric, measured, within)
-        low, high = interval_within(metric, resampled, within)
+        members = size_within(metric, measured, tolerance)
+        low, high = interval_within(metric, resampled, tolerance)
     else:
-        members = size_for_share(measured, share) if measured[0] - limit > within else 1
+        members = size_for_share(measured, share) if measured[0] - limit > tolerance else 1
         low, high = interval_for_share(resampled, share)
 
     pool = len(measured)
     sizes = np.arange(1, max(_SIZES_SHOWN, pool, members) + 1)
     losses = np.concatenate([measured, metric.clip_to_range(fitted(sizes[pool:]))])
-    law = Law(limit, measured[0] - limit, FUMERA)(sizes)
+    law = (fitted if metric.law_of_square else Law(limit, measured[0] - limit, FUMERA))(sizes)
     margin = _NORMAL_95 * spread(metric, scores.variance, len(sizes))
     band = np.sort(
         metric.as_score(metric.clip_to_range([losses - margin, losses + margin])), axis=0
     )
     columns = (sizes, metric.as_score(losses), metric.as_score(law), *band, sizes <= pool)
-    remark = _deviation_from_law(measured, law[:pool], limit, within)
+    remark = _deviation_from_law(measured, law[:pool], limit, tolerance)
     law_holds = not remark
     if members == MAX_MEMBERS:
         remark += f" Even {MAX_MEMBERS:,} members may not be enough; try a wider --within."
@@ -101,7 +102,7 @@ def make_sizing(scores: PoolScores, within: float, share: float | None = None) -
         within=within,
         share=share,
         members=members,
-        least_members=members if share else min(members, least_size(metric, measured, within)),
+        least_members=members if share else min(members, least_size(metric, measured, tolerance)),
         members_interval=(min(low, members), max(high, members)),
         score=float(metric.as_score(losses[members - 1])),
         single=metric.as_score(cv.mean(scores.single)),

@@ -5,9 +5,16 @@ from itertools import product
 
 import numpy as np
 
-from bagwise.analysis.calibration import Coefficients, needed_calibration
+from bagwise.analysis.calibration import (
+    Coefficients,
+    calibrated,
+    needed_calibration,
+    probability_fault,
+)
 from bagwise.analysis.chance import Instability, instability
+from bagwise.analysis.losses import absolute_errors
 from bagwise.analysis.metrics import METRICS, Metric
+from bagwise.analysis.prediction_intervals import spread_of
 from bagwise.arrays import Array, Floats, Singles
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.errors import InputError
@@ -56,6 +63,12 @@ class Classification:
     def calibration(self, cv: Resampling, held_out: HeldOut) -> Coefficients | None:
         return needed_calibration(held_out.proba, cv.scored_table.y, cv.scored_table.weights)
 
+    def probability_fault(
+        self, cv: Resampling, held_out: HeldOut, calibration: Coefficients | None
+    ) -> str:
+        rows, proba = cv.scored_table, held_out.proba.astype(np.float64)
+        return probability_fault(calibrated(proba, calibration), rows.y, rows.weights)
+
     def ranks_rows(self, cv: Resampling, held_out: HeldOut) -> bool:
         """Whether the probabilities put the rows in a clearly better order than chance."""
         ranking = replace(cv, metric=METRICS["auc"])
@@ -70,6 +83,10 @@ class Classification:
         """The classes' frequencies. In time order, guessing knows those of the test periods."""
         totals = (cv.scored_table if cv.in_order else cv.table).class_totals()
         return totals / totals.sum()
+
+    def guessed(self, cv: Resampling) -> str:
+        """What guessing says for every row."""
+        return str(cv.table.schema.classes[self.prior(cv).argmax()])
 
     def guess(self, cv: Resampling) -> Floats:
         """The losses of giving every row the prior or, for a ranking, of a random order."""
@@ -95,5 +112,59 @@ class Classification:
         return losses - (np.bincount(y, cv.shares * losses[0]) / shares)[y]
 
 
-def task_of(table: Table) -> Classification:
-    return Classification()
+class Regression:
+    """The same for a numeric target, whose pools hold residuals."""
+
+    def most_folds(self, table: Table, metric: Metric) -> int:
+        return table.n_rows
+
+    def check_folds(self, cv: Resampling) -> None:
+        if not np.ptp(cv.scored_table.y):
+            raise InputError(
+                "The target is the same in all the tested rows, so no score says much."
+            )
+
+    def rules(self, cv: Resampling, pool: Singles, repeat: int) -> DecisionRules:
+        return DecisionRules(None, None)
+
+    def held_out(self, pool: Singles, rules: DecisionRules) -> dict[int, HeldOut]:
+        by_member = pool[:, :, 0].T.astype(np.float64)
+        return {
+            size: HeldOut(total / np.float32(size), rules, spread_of(by_member[:size]), size)
+            for size, total in sums_by_size(pool).items()
+        }
+
+    def calibration(self, cv: Resampling, held_out: HeldOut) -> None:
+        return None
+
+    def probability_fault(self, cv: Resampling, held_out: HeldOut, calibration: object) -> str:
+        return ""
+
+    def ranks_rows(self, cv: Resampling, held_out: HeldOut) -> bool:
+        return False
+
+    def instability(self, cv: Resampling, single: Singles, pool: Singles) -> Instability:
+        return Instability(np.nan, np.nan)  # It is counted in labels.
+
+    def prior(self, cv: Resampling) -> float:
+        """The best constant: the mean, or the median for absolute errors."""
+        rows = cv.scored_table if cv.in_order else cv.table
+        weights = np.ones(rows.n_rows) if rows.weights is None else rows.weights
+        if cv.metric.loss is not absolute_errors:
+            return float(np.average(rows.y, weights=weights))
+        order = np.argsort(rows.y)
+        return float(rows.y[order[weights[order].cumsum().searchsorted(weights.sum() / 2)]])
+
+    def guessed(self, cv: Resampling) -> str:
+        return f"{self.prior(cv):.6g}"
+
+    def guess(self, cv: Resampling) -> Floats:
+        losses = cv.metric.loss(np.full((len(cv.scored), 1), self.prior(cv)), cv.targets())
+        return np.tile(losses, (len(cv.folds), 1))
+
+    def without_mix(self, cv: Resampling, losses: Floats) -> Floats:
+        return losses
+
+
+def task_of(table: Table) -> Classification | Regression:
+    return Regression() if table.schema.is_regression else Classification()

@@ -14,6 +14,7 @@ from bagwise.table.table import Table
 
 _ROWS_TIMED = 7
 _TIMINGS = 3
+_FLASH_OF_CODE, _FLASH_A_LEAF = 1_000, 6
 
 
 class Footprint(NamedTuple):
@@ -58,6 +59,12 @@ def parse_budget(max_size: Any, max_latency: Any, max_flash: Any = None) -> Budg
         parse_seconds("latency", max_latency),
         parse_bytes("flash", max_flash),
     )
+
+
+def shallow_tree(max_flash: float, members: int) -> str:
+    """The name of a regression tree of which about so many members fit in the flash."""
+    leaves = max(2, (max_flash - _FLASH_OF_CODE) / (members * _FLASH_A_LEAF))
+    return f"tree(max_depth={int(math.log2(leaves))})"
 
 
 def measure(ensemble: Ensemble, table: Table, with_flash: bool) -> Footprint:

@@ -77,7 +77,7 @@ def evaluate_model(
     n_groups = None if table.groups is None else count_units(table)
     if n_groups == 1:
         warnings.append("The rows are of one group, so the interval holds for that group alone.")
-    if fault := probability_fault(proba, table.y, table.weights):
+    if table.schema.classes and (fault := probability_fault(proba, table.y, table.weights)):
         warnings.append(f"Do not use this model's probabilities: on these rows they {fault}.")
     warned(warnings)
     grouped, validation = check_new_rows(table)

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bagwise import defaults
-from bagwise.analysis.metrics import ERROR, metric_named
+from bagwise.analysis.metrics import ERROR, RMSE
 from bagwise.ensemble.grow import Size, fit_ensemble
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.promise import Promise
 from bagwise.ensemble.schemes import single_recipe
-from bagwise.ensemble.scoring import check_costs
 from bagwise.errors import InputError, warned
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
@@ -25,7 +24,7 @@ from bagwise.validation.pool import SMALLEST_POOL, PoolPlan, PoolScores, score_p
 from bagwise.validation.size import make_sizing
 from bagwise.workflows.options import Options
 from bagwise.workflows.plan import is_never_bagged
-from bagwise.workflows.setup import make_promise, prepare, resampling_for, set_up
+from bagwise.workflows.setup import make_promise, prepare, resampling_for, set_up, task_note
 
 _SECONDS_FOR_THE_PROMISE, _FEWEST_SCORED_ROWS = 1.0, 300
 
@@ -44,6 +43,7 @@ class Fit(Result):
     validation: Validation
     ignored: dict[str, str]
     bytes: int | None = None
+    task_note: str = field(default="", repr=False)
     ensemble: Ensemble = field(repr=False)
     output: PathLike | None = field(default=None, repr=False)
 
@@ -58,17 +58,17 @@ def fit_learner(
     progress: Progress = no_progress,
 ) -> Fit:
     """One member means the single model."""
-    checked = prepare(table, options)
+    checked, options = prepare(table, options), options.for_table(table)
     table = checked.table
     if members == "auto" and is_never_bagged(learner):
         members = 1
     recipe = single_recipe(learner)
     if members != 1 or not learner.is_ensemble:
         recipe = options.recipe(learner, table)
-    # The out-of-bag curve is of the error rate, and takes the rows to be independent.
-    named, rule, recall = metric_named(check_costs(options.metric, options.costs)), None, None
-    given, scores = options, None
-    if named.tunes_rule or (members == "auto" and (named != ERROR or table.times is not None)):
+    # The out-of-bag curve is of the error rate or the RMSE, and takes the rows to be independent.
+    metric, rule, recall = options.metric_for(table), None, None
+    given, scores, has_curve = options, None, metric in (ERROR, RMSE) and table.times is None
+    if metric.tunes_rule or (members == "auto" and not has_curve):
         if members != "auto":
             options = replace(options, pool=int(np.clip(members, SMALLEST_POOL, defaults.POOL)))
         cv, schedule, _ = set_up(checked, {name: learner}, options)
@@ -77,9 +77,7 @@ def fit_learner(
             members = make_sizing(scores, options.size_within).members
             select = select and min(select, members)
         held_out = scores.held_out(members)
-        metric, rule, recall = cv.metric, held_out.rules.final, held_out.recall(cv)
-    else:
-        metric = options.metric_for(table)
+        rule, recall = held_out.rules.final, held_out.recall(cv)
     warned(class_warnings(table, metric, recall))
     model = fit_ensemble(
         single_recipe(learner) if members == 1 else recipe,
@@ -99,6 +97,8 @@ def fit_learner(
         (low, high), loss = loss_interval(cv, losses), float(metric.clip_to_range(cv.mean(losses)))
         found = Guess(cv).loss, loss, (low, high + fall)
         promise = make_promise("fit", given, checked.validation, cv, *found)
+        if model.intervals is None or cv.in_order:
+            model = replace(model, intervals=scores.held_out(len(model)).intervals(cv.scored_table))
     return Fit(
         rows=table.n_rows,
         columns=table.schema.n_columns,
@@ -109,6 +109,7 @@ def fit_learner(
         metric=metric.name,
         validation=checked.validation,
         ignored=checked.ignored,
+        task_note=task_note(table, options),
         ensemble=replace(model, promise=promise),
     )
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bagwise import defaults
 from bagwise.analysis.calibration import reliability
 from bagwise.analysis.losses import Targets
-from bagwise.analysis.metrics import Metric
+from bagwise.analysis.metrics import NUMERIC_METRICS, Metric
 from bagwise.analysis.operating_points import OperatingPoint, operating_points
 from bagwise.analysis.ranking import auc
 from bagwise.arrays import Array, Floats, Indices
@@ -39,6 +41,18 @@ class CalibrationPoint:
     rows: float
 
 
+@dataclass(frozen=True)
+class Residuals:
+    """Every metric's score, the mean of true less predicted, and how the 90% intervals fared."""
+
+    scores: dict[str, float]
+    mean: float
+    coverage: float | None
+    interval_width: float | None
+    true: Floats = field(repr=False, compare=False)
+    predicted: Floats = field(repr=False, compare=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Review(Record):
     """`confusion` has a row for each true class, in the order of `classes`, as do the two rates.
@@ -46,23 +60,24 @@ class Review(Record):
     `calibration` is of the probability of `calibration_of`, or if that is None, of the largest.
     Of two classes, `auc`, the model's own `threshold` and the `operating_points` are about that
     class too. An importance is the score that is lost when one column is shuffled. The largest come
-    first.
+    first. A numeric target has `residuals`, and none of what is about classes.
     """
 
     rows: int
     metric: str
-    classes: tuple[Label, ...]
-    confusion: tuple[tuple[float, ...], ...]
-    precision: tuple[float, ...]
-    recall: tuple[float, ...]
-    calibration_of: Label | None
-    calibration: tuple[CalibrationPoint, ...]
-    auc: float | None
-    threshold: float | None
-    operating_points: tuple[OperatingPoint, ...]
+    classes: tuple[Label, ...] = ()
+    confusion: tuple[tuple[float, ...], ...] = ()
+    precision: tuple[float, ...] = ()
+    recall: tuple[float, ...] = ()
+    calibration_of: Label | None = None
+    calibration: tuple[CalibrationPoint, ...] = ()
+    auc: float | None = None
+    threshold: float | None = None
+    operating_points: tuple[OperatingPoint, ...] = ()
     importances: dict[str, float]
     importance_intervals: dict[str, tuple[float, float]]
-    counts: tuple[float, ...] = field(repr=False)
+    residuals: Residuals | None = None
+    counts: tuple[float, ...] = field(default=(), repr=False)
 
     def operating_point(self, *, flagged: float) -> OperatingPoint:
         """Of `operating_points`, the one that flags most without passing this share of the rows."""
@@ -76,7 +91,11 @@ class Review(Record):
         return found[-1]
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each class."""
+        """One row for each class or, for a numeric target, for each scored row."""
+        if self.residuals is not None:
+            return pd.DataFrame(
+                {"true": self.residuals.true, "predicted": self.residuals.predicted}
+            )
         rates = {"rows": self.counts, "precision": self.precision, "recall": self.recall}
         return pd.DataFrame(rates, pd.Index(self.classes, name="class"))
 
@@ -104,6 +123,31 @@ def review(
 ) -> Review:
     """`model` stands for the cost of predicting, and has the final decision rule."""
     table, schema = scored.table, scored.table.schema
+    found = _importances(scored, model, seed, n_jobs, progress, seconds)
+    ranked = sorted(zip(schema.names, found, strict=False), key=lambda pair: -pair[1][0])
+    return Review(
+        rows=table.n_rows,
+        metric=scored.metric.name,
+        importances={name: mean for name, (mean, _) in ranked},
+        importance_intervals={name: (mean - half, mean + half) for name, (mean, half) in ranked},
+        **(_of_number if schema.is_regression else _of_classes)(scored, model),
+    )
+
+
+def _of_number(scored: Scored, model: Ensemble) -> dict[str, Any]:
+    table, predicted = scored.table, scored.proba[:, 0]
+    y, weights, coverage, width = table.y, table.weights, None, None
+    if model.intervals is not None:
+        low, high = model.interval(table, predicted, defaults.COVERAGE)
+        coverage = float(np.average((low <= y) & (y <= high), weights=weights))
+        width = float(np.average(high - low, weights=weights))
+    scores = {name: each.score(scored.proba, y, weights) for name, each in NUMERIC_METRICS.items()}
+    mean = float(np.average(y - predicted, weights=weights))
+    return {"residuals": Residuals(scores, mean, coverage, width, y, predicted)}
+
+
+def _of_classes(scored: Scored, model: Ensemble) -> dict[str, Any]:
+    table, schema = scored.table, scored.table.schema
     weights = np.ones(table.n_rows) if table.weights is None else table.weights
     known = np.ones(schema.n_classes) if model.class_weights is None else model.class_weights
     order = [code for code in schema.sorted_classes if known[code] or (table.y == code).any()]
@@ -125,24 +169,18 @@ def review(
         threshold = float(1 - known[shown] / known[order].sum())
         points = operating_points(scored.proba[:, shown], table.y == shown, weights, scored.folds)
 
-    found = _importances(scored, model, seed, n_jobs, progress, seconds)
-    ranked = sorted(zip(schema.names, found, strict=False), key=lambda pair: -pair[1][0])
-    return Review(
-        rows=table.n_rows,
-        metric=scored.metric.name,
-        classes=tuple(schema.classes[code] for code in order),
-        confusion=tuple(map(tuple, matrix.tolist())),
-        precision=tuple(precision.tolist()),
-        recall=tuple(recall.tolist()),
-        calibration_of=None if shown is None else schema.classes[shown],
-        calibration=tuple(map(CalibrationPoint, *(each.tolist() for each in bins))),
-        auc=area,
-        threshold=threshold,
-        operating_points=tuple(points),
-        importances={name: mean for name, (mean, _) in ranked},
-        importance_intervals={name: (mean - half, mean + half) for name, (mean, half) in ranked},
-        counts=tuple(matrix.sum(axis=1).tolist()),
-    )
+    return {
+        "classes": tuple(schema.classes[code] for code in order),
+        "confusion": tuple(map(tuple, matrix.tolist())),
+        "precision": tuple(precision.tolist()),
+        "recall": tuple(recall.tolist()),
+        "calibration_of": None if shown is None else schema.classes[shown],
+        "calibration": tuple(map(CalibrationPoint, *(each.tolist() for each in bins))),
+        "auc": area,
+        "threshold": threshold,
+        "operating_points": tuple(points),
+        "counts": tuple(matrix.sum(axis=1).tolist()),
+    }
 
 
 def _importances(

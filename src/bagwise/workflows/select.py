@@ -8,10 +8,12 @@ import pandas as pd
 
 from bagwise import defaults
 from bagwise.analysis.ensemble_size import size_below
+from bagwise.analysis.losses import r2_losses, rmse_losses
 from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.select import selection_order
 from bagwise.errors import warned
+from bagwise.learners.common.inputs import standard_scores
 from bagwise.learners.protocol import Learner
 from bagwise.records import Result
 from bagwise.table.table import Table
@@ -25,10 +27,11 @@ from bagwise.validation.pool import PoolPlan, naming_learner_in_errors
 from bagwise.validation.resampling import Resampling
 from bagwise.validation.rules import out_of_bag_rule
 from bagwise.workflows.options import Options
-from bagwise.workflows.setup import prepare, quick_loss, shuffled
+from bagwise.workflows.setup import prepare, quick_loss, shuffled, task_note
 
 _REPEATS = 2
 _RANDOM_ORDERS = 8
+_POOLED = (rmse_losses, r2_losses)  # The mean of small folds' own scores would be biased.
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Selection(Result):
     validation: Validation
     ignored: dict[str, str]
     warnings: tuple[str, ...]
+    task_note: str = field(default="", repr=False)
     title: str = field(default="", repr=False, compare=False)
 
     def to_frame(self) -> pd.DataFrame:
@@ -69,6 +73,7 @@ class Selection(Result):
 def measure_selection(
     table: Table, name: str, learner: Learner, options: Options, progress: Progress = no_progress
 ) -> Selection:
+    options = options.for_table(table)
     table, ignored, validation, _ = prepare(table, options)
     metric, pool = options.metric_for(table), options.pool or defaults.POOL
     n_folds = plan_resampling(table, metric, options.seed, pool).n_folds
@@ -85,14 +90,18 @@ def measure_selection(
             by_fold.append(each)
             progress("Selecting members", len(by_fold), len(cv.folds) * cv.n_folds)
     by_fold = [each for each in by_fold if not np.isnan(each).any()]  # A fold of one class.
-    selected, random = np.stack(by_fold, axis=2)
-    sign, curve = -1 if metric.higher_is_better else 1, []
+    selected, random = (_pooled(cv, each) for each in np.stack(by_fold, axis=2))
+    sign, unit, curve = -1 if metric.higher_is_better else 1, cv.unit, []
     for size, (ours, theirs) in enumerate(zip(selected, random, strict=True), start=1):
-        gain = paired_gain(sign * (theirs - ours), 1 / (cv.n_folds - 1), cv.in_order)
+        gain = paired_gain(sign * (theirs - ours) / unit, 1 / (cv.n_folds - 1), cv.in_order)
         means = float(ours.mean()), float(theirs.mean())
-        curve.append(SelectionPoint(size, *means, gain.mean, (gain.low, gain.high)))
-    losses = (sign * each.mean(axis=1) for each in (selected, random))
-    fewest, usual = (size_below(each, each[-1] + options.within) for each in losses)
+        curve.append(
+            SelectionPoint(size, *means, unit * gain.mean, (unit * gain.low, unit * gain.high))
+        )
+    losses = (metric.as_score(each.mean(axis=1)) for each in (selected, random))
+    fewest, usual = (
+        size_below(each, each[-1] + metric.tolerance(options.within, each[-1])) for each in losses
+    )
     if validation.is_found:
         loss = quick_loss(shuffled(cv, options), plan, pool, options)
         validation = replace(validation, shuffled_score=metric.as_score(loss))
@@ -106,8 +115,20 @@ def measure_selection(
         curve=tuple(curve),
         validation=validation,
         ignored=ignored,
+        task_note=task_note(table, options),
         warnings=warnings,
     )
+
+
+def _pooled(cv: Resampling, by_fold: Floats) -> Floats:
+    """Turn the folds' squared errors into scores that average to those of all the rows."""
+    rows = cv.scored_table
+    if cv.metric.loss is rmse_losses:
+        rmse = np.sqrt(by_fold.mean(axis=1, keepdims=True))
+        return (by_fold / np.where(rmse > 0, rmse, 1) + rmse) / 2
+    if cv.metric.loss is r2_losses:
+        return 1 - by_fold / standard_scores(rows.y, rows.weights)[1] ** 2
+    return by_fold
 
 
 def _score_orders(metric: Metric, shares: Floats, fitted: Fitted) -> Floats:
@@ -119,6 +140,8 @@ def _score_orders(metric: Metric, shares: Floats, fitted: Fitted) -> Floats:
     def score(proba: Floats) -> float:
         if metric.pseudo_values:
             return metric.score(proba, test.y, test.weights, rule)
+        if metric.loss in _POOLED:
+            return float(((proba[:, 0] - test.y) ** 2 * shares[split.test]).sum())
         losses = metric.row_losses(proba, rows, rule)
         return metric.as_score(float((losses * shares[split.test]).sum()))
 

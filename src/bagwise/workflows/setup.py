@@ -7,12 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from bagwise.ensemble.promise import Promise
-from bagwise.errors import warned
+from bagwise.errors import warn, warned
 from bagwise.learners.protocol import Learner
 from bagwise.records import Record
 from bagwise.table.folds import count_units
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
+from bagwise.table.target import FEW_VALUES, could_be_numbers
 from bagwise.validation.checks.classes import untested_warnings
 from bagwise.validation.checks.table import Checked, Validation, check_table
 from bagwise.validation.planning import plan_resampling
@@ -32,6 +33,7 @@ class Setup(Record):
 
     rows: int
     columns: int
+    task: str
     classes: int
     target: str
     groups: int | None
@@ -50,6 +52,7 @@ class Setup(Record):
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
     least_gain: float = field(repr=False)
+    task_note: str = field(default="", repr=False)
     title: str = field(default="", repr=False, compare=False)
 
 
@@ -60,6 +63,29 @@ def prepare(table: Table, options: Options) -> Checked:
     """Refuse a table that cannot be learned from, leave out its IDs and choose its folds."""
     check_learnable(table)
     return check_table(table, options.validation)
+
+
+def task_note(table: Table, options: Options) -> str:
+    """A sentence for a result to show, where the kind of target was guessed.
+
+    Many classes that are all numbers are so doubtful that they get a warning instead.
+    """
+    schema, name = table.schema, repr(table.schema.target)
+    if options.implied_task != "auto":
+        return ""
+    if schema.is_regression:
+        other = " If its values are classes, use --task classification." * (not (table.y % 1).any())
+        return f"The target {name} is taken as a number, so this is a regression.{other}"
+    if schema.n_classes < 3 or not could_be_numbers(schema.classes):
+        return ""
+    said = (
+        f"The target {name} is taken as {schema.n_classes:,} classes. "
+        "To predict it as a number, use --task regression."
+    )
+    if schema.n_classes <= FEW_VALUES:
+        return said
+    warn(said)
+    return ""
 
 
 def resampling_for(table: Table, options: Options) -> Resampling:
@@ -79,6 +105,7 @@ def set_up(
         rows=table.n_rows,
         columns=table.schema.n_columns,
         classes=int(np.count_nonzero(table.class_totals())),
+        task=table.schema.task,
         target=table.schema.target,
         groups=None if table.groups is None else count_units(table),
         in_order=cv.in_order,

@@ -1,6 +1,6 @@
 """`size`: one learner's score for every ensemble size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from bagwise.errors import InputError, check_fraction
@@ -15,7 +15,14 @@ from bagwise.validation.pool import score_pool
 from bagwise.validation.size import Sizing, make_sizing
 from bagwise.workflows.options import Options
 from bagwise.workflows.plan import is_never_bagged
-from bagwise.workflows.setup import Setup, prepare, set_up, with_shuffled_score, with_warnings
+from bagwise.workflows.setup import (
+    Setup,
+    prepare,
+    set_up,
+    task_note,
+    with_shuffled_score,
+    with_warnings,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,7 +49,9 @@ def find_size(
         check_fraction("share", share, "0.9 for nine tenths of the reduction")
     if is_never_bagged(learner):
         raise InputError("A refined forest is sized by a budget: `bagwise advise --max-flash`.")
+    options = options.for_table(table)
     cv, schedule, setup = set_up(prepare(table, options), {name: learner}, options)
+    setup = replace(setup, task_note=task_note(table, options))
     scores = score_pool(cv, schedule.plans[0], options.n_jobs, progress)
     sizing = make_sizing(scores, options.size_within, share)
     recall = scores.held_out(sizing.members).recall(cv)

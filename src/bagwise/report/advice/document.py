@@ -129,10 +129,14 @@ def _method(advice: Advice) -> Iterator[str]:
         f"A gain's interval is from {test}. It is not adjusted for the number of learners, and on "
         "a few hundred rows it often misses a real gain."
     )
+    fit = (
+        "Real curves mostly fall a little later, so sizes and forecasts are read from a shifted law"
+    )
+    if advice.task == "regression":
+        fit = "That is exact for the squared error, and sizes and forecasts are read from it"
     yield (
         "Fumera, Roli and Serrau (2008) predict that m members leave 1/m of the loss that bagging "
-        "can remove. Real curves mostly fall a little later, so sizes and forecasts are read from "
-        "a shifted law, with a margin. A size's interval is from resampling the rows."
+        f"can remove. {fit}, with a margin. A size's interval is from resampling the rows."
     )
     rule = (
         f"Of the models within {scale.tolerance(advice.tolerance)} of the best, a single one is "

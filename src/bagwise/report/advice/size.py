@@ -8,7 +8,7 @@ import numpy as np
 
 from bagwise.errors import counted
 from bagwise.option_names import worded
-from bagwise.report.conditions import fold_sentences, ignored_sentences
+from bagwise.report.conditions import fold_sentences, ignored_sentences, task_sentences
 from bagwise.report.document import (
     Bullets,
     Document,
@@ -45,7 +45,13 @@ def size_document(size: SizeCurve) -> Document:
     shape, method = setting_lines(size)
     parts = [
         Paragraph(" ".join(_recommendation(size)), "verdict", "Recommendation"),
-        Bullets([*fold_sentences(size.validation, size.metric), *ignored_sentences(size.ignored)]),
+        Bullets(
+            [
+                *task_sentences(size.task_note),
+                *fold_sentences(size.validation, size.metric),
+                *ignored_sentences(size.ignored),
+            ]
+        ),
         warning_boxes(size.warnings),
         curve_parts(size),
         text_only(f"{clip(size.title, 40)}: {shape} {method}"),
@@ -58,9 +64,10 @@ def setting_lines(setting: Setup) -> tuple[str, str]:
     """The table's shape, and how it was cross-validated."""
     grouped = setting.groups is not None and setting.validation.kind != "blocks"
     groups = f" in {counted(setting.groups or 0, 'group')}" * grouped
+    target = counted(setting.classes, "class") if setting.classes else "a number"
     shape = (
         f"{counted(setting.rows, 'row')}{groups}, {counted(setting.columns, 'column')}, "
-        f"{counted(setting.classes, 'class')} in '{clip(setting.target, 30)}'."
+        f"{target} in '{clip(setting.target, 30)}'."
     )
     source = f"{setting.folds}-fold cross-validation{', run twice' * (setting.repeats == 2)}"
     if setting.in_order:
@@ -175,7 +182,7 @@ def _recommendation(size: SizeCurve) -> list[str]:
         figures += f", with a margin. The fewest that would do are about {size.least_members:,}"
     figures += f" (95% interval {low:,} to {high:,})."
     gain = gain_sentence(size, size, size.learner)
-    if size.members == 1 and size.gain <= size.within:
+    if size.members == 1 and size.gain <= scale.in_score(size.within, size.score):
         return [f"do not bag '{size.learner}': use the single model.", figures]
     if size.helps == "no" or (size.helps == "unclear" and size.is_decided and size.chance < 0.5):
         return [f"do not bag '{size.learner}'.", gain, f"If you do bag it, {figures}"]

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 
+from bagwise import defaults
 from bagwise.analysis.metrics import ERROR, metric_named
 from bagwise.report.advice.budget import budget_sentences, chosen_row, phrase
 from bagwise.report.advice.size import chance_text, gain_sentence
-from bagwise.report.conditions import fold_sentences, ignored_sentences, some_names
+from bagwise.report.conditions import fold_sentences, ignored_sentences, some_names, task_sentences
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip, listed
-from bagwise.report.render.units import Scale, in_bytes
+from bagwise.report.render.units import Scale, in_bytes, significant
 from bagwise.validation.size import Sizing
 from bagwise.workflows.advise.result import Advice, LearnerAdvice, ScoredModel
 
@@ -95,13 +96,14 @@ def conditions(advice: Advice) -> Iterator[str]:
     yield from fold_sentences(advice.validation, advice.metric)
     if _is_corrected(advice):
         yield _correction(advice)
+    yield from task_sentences(advice.task_note)
     yield from ignored_sentences(advice.ignored)
     if advice.budget:
         yield budget_sentences(advice, advice.budget)
 
 
 def findings(advice: Advice) -> Iterator[str]:
-    """Whether bagging helps, the size, and each class's recall."""
+    """Whether bagging helps, the size, and each class's recall or the intervals' width."""
     scale, chosen, best = Scale(advice.metric), advice.chosen, advice.best
     if not advice.beats_guessing:
         yield (
@@ -123,6 +125,13 @@ def findings(advice: Advice) -> Iterator[str]:
         size += f" To export to C or ONNX, use {phrase(rival)}, at {scale.score(rival.score)}."
     if advice.members > 1 or not advice.budget:
         yield size
+    if advice.interval_width is not None:
+        yield (
+            f"Each prediction comes with a {defaults.COVERAGE:.0%} interval, on average "
+            f"±{significant(advice.interval_width / 2, digits=3)}."
+        )
+    if not advice.recall:
+        return
     lowest = sorted(advice.recall, key=advice.recall.__getitem__)[:_BEST_FEW]
     shares = (f"{advice.recall[name]:.1%} of '{clip(name, 18)}'" for name in lowest)
     rest = len(advice.recall) - len(lowest)
@@ -141,6 +150,8 @@ def reasons(advice: Advice) -> Iterator[str]:
     free = budget.unlimited if budget else advice.choice
     if scale.metric == ERROR:
         yield f"Guessing means always saying '{clip(advice.majority, 30)}'."
+    if advice.task == "regression":
+        yield f"Guessing means always saying {significant(float(advice.majority))}."
     if advice.best_beats_guessing and free != best:
         yield (
             f"The best here, {phrase(best)}, scores {scale.score(best.score)}. The cheapest within "
@@ -168,7 +179,8 @@ def reasons(advice: Advice) -> Iterator[str]:
 
 def _is_corrected(advice: Advice) -> bool:
     """Whether the promise is far enough from the table's score to need a word beside it."""
-    return advice.beats_guessing and abs(advice.score - advice.cv_score) > advice.within
+    tolerance = Scale(advice.metric).in_score(advice.within, advice.score)
+    return advice.beats_guessing and abs(advice.score - advice.cv_score) > tolerance
 
 
 def _correction(advice: Advice) -> str:

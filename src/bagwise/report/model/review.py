@@ -22,6 +22,7 @@ from bagwise.report.document import (
     text_only,
     warning_boxes,
 )
+from bagwise.report.model.residuals import residual_parts
 from bagwise.report.render.figure import (
     BLUE,
     GREY,
@@ -55,9 +56,10 @@ def evaluation_document(found: Evaluation) -> Document:
         f"(95% interval {scale.span(*found.score_interval)})."
         f"{metric_options(found.costs, found.positive)}"
     )
+    labels = "The labels are the model's own, with its decision rule. " * bool(found.classes)
     method = (
-        "The labels are the model's own, with its decision rule. The interval is from resampling "
-        f"the {'groups' if found.groups else 'rows'}{', and from ten periods' * found.in_order}. "
+        f"{labels}The interval is from resampling the {'groups' if found.groups else 'rows'}"
+        f"{', and from ten periods' * found.in_order}. "
         "It holds for rows like these. Importances are Breiman's (2001), by permutation, and their "
         "intervals take the rows to be independent."
     )
@@ -94,6 +96,12 @@ def _against_promise(found: Evaluation) -> Iterator[str]:
 
 
 def review_parts(review: Review, level: int = 3) -> Iterator[Part]:
+    found = review.residuals
+    yield _class_parts(review, level) if found is None else residual_parts(found, level)
+    yield Heading("Which columns it uses", level), _importances(review)
+
+
+def _class_parts(review: Review, level: int) -> Iterator[Part]:
     columns = zip(review.classes, review.counts, review.precision, review.recall, strict=True)
     rows = [(str(name), _count(n), _rate(p), _rate(r)) for name, n, p, r in columns]
     yield Heading("Each class", level), Grid(("Class", "Rows", "Precision (%)", "Recall (%)"), rows)
@@ -114,7 +122,6 @@ def review_parts(review: Review, level: int = 3) -> Iterator[Part]:
     ]
     yield Group(plots if len(review.classes) <= _CLASSES_IN_A_FIGURE else plots[1:])
     yield _thresholds(review, level) if review.operating_points else None
-    yield Heading("Which columns it uses", level), _importances(review)
 
 
 def _thresholds(review: Review, level: int) -> Iterator[Part]:

@@ -15,8 +15,9 @@ def shrink_document(found: Shrunk) -> Document:
     rows = [(f"{p.members:,}", scale.number(p.score)) for p in found.curve if p.members in shown]
     what = f"Kept {found.members:,} of {counted(found.original_members, 'member')}"
     if found.method == "distilled":
-        what = "The best that fits is a refined forest, which learnt from the model and these rows"
-        what = what if found.fits else "Nothing fits. This is a small refined forest"
+        kind = "refined forest" if found.ensemble.schema.classes else f"{found.learner} model"
+        what = f"The best that fits is a {kind}, which learnt from the model and these rows"
+        what = what if found.fits else f"Nothing fits. This is a small {kind}"
     lines = [
         f"{what}. Expect {scale.with_article} of {scale.score(found.score)}, against "
         f"{scale.score(found.original_score)} for the whole model."

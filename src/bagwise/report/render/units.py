@@ -27,9 +27,11 @@ class Scale:
 
     @property
     def with_article(self) -> str:
-        return ("an " if self.name[0] in "AEFMaeiou" else "a ") + self.name
+        return ("an " if self.name[0] in "AEFMRaeiou" else "a ") + self.name
 
     def number(self, value: float, sign: str = "", digits: int = 4) -> str:
+        if self.metric.in_target_units:
+            return significant(value, sign, digits)
         digits = 2 if self.is_rate else digits
         return f"{value * self.factor:{sign}z.{digits}f}" if math.isfinite(value) else "n/a"
 
@@ -45,7 +47,13 @@ class Scale:
             f"{self.tolerance(tolerance)}, a tenth of the distance from guessing to the {model}."
         )
 
+    def in_score(self, within: float, score: float) -> float:
+        """The difference in score that `within` means near this one."""
+        return float(self.metric.tolerance(within, self.metric.as_score(score)))
+
     def tolerance(self, value: float) -> str:
+        if self.metric.task == "regression":
+            return f"{100 * value:.3g}%"
         shown = f"{float(f'{value * self.factor:.3g}'):g}"
         return shown + ((" point" if shown == "1" else " points") if self.is_rate else "")
 
@@ -59,6 +67,17 @@ class Scale:
 
     def interval(self, ends: tuple[float, float]) -> str:
         return " to ".join(map(self.gain, ends)) if math.isfinite(ends[0]) else "none"
+
+
+def significant(value: float, sign: str = "", digits: int = 4) -> str:
+    """A number of any size, such as 123,500, 0.01235 or 1.235e-09."""
+    if not math.isfinite(value):
+        return "n/a"
+    rounded = float(f"{value:.{digits}g}")
+    power = math.floor(math.log10(abs(rounded))) if rounded else digits
+    if not -5 < power < 9:
+        return f"{rounded:{sign}.{digits - 1}e}"
+    return f"{rounded:{sign}z,.{max(0, digits - 1 - power)}f}"
 
 
 def in_bytes(size: float) -> str:

@@ -13,6 +13,8 @@ _SELDOM, _NEARLY_ALWAYS = 0.5, 0.9
 
 def class_warnings(table: Table, metric: Metric, recall: Floats | None = None) -> list[str]:
     """Name the class that is found least, if it is rare or seldom found. `recall` is by code."""
+    if table.schema.is_regression:
+        return []
     totals = table.class_totals()
     rare = (totals > 0) & (totals < _RARE * totals.max())
     is_weighed = metric.balanced or metric.tunes_rule  # The user has said what mistakes matter.

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bagwise import defaults
 from bagwise.analysis.metrics import ERROR
 from bagwise.export import compact_c
 from bagwise.export.exportable import can_export
@@ -34,6 +35,7 @@ from bagwise.workflows.setup import (
     make_promise,
     prepare,
     set_up,
+    task_note,
     with_shuffled_score,
     with_warnings,
 )
@@ -53,7 +55,8 @@ def give_advice(
     options: Options,
     progress: Progress = no_progress,
 ) -> Advice:
-    checked = prepare(table, options)
+    checked, options = prepare(table, options), options.for_table(table)
+    note = task_note(table, options)
     table, (schedule, setup, selection) = checked.table, _race(checked, learners, options, progress)
     if _error_cannot_tell(selection, options):
         for name in _METRICS_FOR_A_RARE_CLASS:
@@ -79,9 +82,9 @@ def give_advice(
     exportable = can_export(final_fit.plan.learner)
     flash, stack = compact_c.footprint(final_fit.build()) if budget.limits_flash else (None, None)
     low, high = sorted(metric.as_score(end) for end in choice.interval)
-    classes = list(map(str, table.schema.classes))
+    classes, intervals = list(map(str, table.schema.classes)), final_fit.intervals
     return Advice(
-        **vars(with_warnings(setup, warnings)),
+        **vars(replace(with_warnings(setup, warnings), task_note=note)),
         learner=winner.model.learner,
         members=winner.model.members,
         score=metric.as_score(choice.loss),
@@ -95,9 +98,10 @@ def give_advice(
         tolerance=selection.tolerance,
         recall={c: float(r) for c, r in zip(classes, recall, strict=True) if not np.isnan(r)},
         probabilities=Probabilities(not fault, fault or None, final_fit.calibration is not None),
+        interval_width=intervals.width(final_fit.members, defaults.COVERAGE) if intervals else None,
         relies_on=find_reliance(cv, guess, winner, final_fit.plan, options) if is_sound else None,
         guess=metric.as_score(guess.loss),
-        majority=classes[task_of(table).prior(cv).argmax()],
+        majority=task_of(table).guessed(cv),
         beats_guessing=is_sound,
         best_beats_guessing=selection.any_beats_guessing,
         best=best.model,

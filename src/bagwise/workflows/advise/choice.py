@@ -91,6 +91,7 @@ def choose(
     """The cheapest candidate `within` of the best. One not `preferred` wins only as the best."""
     order = sorted(range(len(candidates)), key=lambda index: candidates[index].expense)
     ranked = [candidates[index] for index in order]
+    within = cv.metric.tolerance(within, min(each.loss for each in ranked))
     pick = partial(_first_within, within * (np.array(preferred)[order] if any(preferred) else 1))
     index = int(pick(np.array([each.loss for each in ranked])))
     losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
@@ -116,6 +117,7 @@ def distances_to_win(
         return []
     best = min(each.loss for each in candidates)
     tolerance = 0.0 if options.budget.limits_flash else guess.narrowed(options.within, best)
+    tolerance = guess.metric.tolerance(tolerance, best)
     good = [each for each in candidates if each.loss <= best + tolerance]
     choice = min(good, key=lambda each: each.expense)
     return [

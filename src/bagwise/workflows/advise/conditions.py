@@ -46,10 +46,11 @@ def reconsider(
     for model in (each.model for each in [winner, *near[:_MOST_RIVALS]]):
         plan = selection.results[model.learner].scores.plan
         losses[model] = quick_loss(plain, plan, model.members, options)
+    least = min(losses.values())
     good = [
         model
         for model, loss in losses.items()
-        if loss <= min(losses.values()) + selection.tolerance
+        if loss <= least + cv.metric.tolerance(selection.tolerance, least)
     ]
     if winner.model in good:
         return choice
@@ -69,7 +70,9 @@ def find_reliance(
         return None
     enough = 0.8 * (guessed - loss)
     if loss <= guessed / 5:
-        enough = min(enough, max(3 * loss, guessed / 4))
+        # A number's error is continuous, so even a small one can be many times too small.
+        least = guessed / (50 if cv.table.schema.is_regression else 4)
+        enough = min(enough, max(3 * loss, least))
     rest = replace(cv, table=cv.table.without(columns))
     [(name, tree)] = named_learners(FOREST_TREE).items()
     forest = PoolPlan(name, tree, make_recipe(tree, rest.table.schema), 1, _FOREST, plan.most_rows)

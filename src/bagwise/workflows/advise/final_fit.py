@@ -1,11 +1,13 @@
 """The recommended model, fitted lazily: on all rows, or fold by fold for its review."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from bagwise.analysis.calibration import Coefficients, calibrated, probability_fault, rule_after
+from bagwise.analysis.calibration import Coefficients, calibrated, rule_after
+from bagwise.analysis.prediction_intervals import Intervals
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.model import Ensemble
@@ -49,8 +51,11 @@ class FinalFit:
         return cls(cv, plan, members, held_out, calibration, promise, options)
 
     def probability_fault(self) -> str:
-        rows, proba = self.cv.scored_table, self.held_out.proba.astype(np.float64)
-        return probability_fault(calibrated(proba, self.calibration), rows.y, rows.weights)
+        return task_of(self.cv.table).probability_fault(self.cv, self.held_out, self.calibration)
+
+    @cached_property
+    def intervals(self) -> Intervals | None:
+        return self.held_out.intervals(self.cv.scored_table)
 
     def build(self, progress: Progress = no_progress) -> Ensemble:
         if self._fitted is None:
@@ -70,7 +75,8 @@ class FinalFit:
                 )
             if self.options.budget.max_size < _ROOM_FOR_A_SKETCH:
                 fitted = replace(fitted, sketch=RowSketch.of(table, _SMALL_SKETCH))
-            self._fitted = replace(fitted.with_calibration(self.calibration), promise=self.promise)
+            fitted = fitted.with_calibration(self.calibration)
+            self._fitted = replace(fitted, promise=self.promise, intervals=self.intervals)
         return self._fitted
 
     def review(self, progress: Progress = no_progress) -> Review:
@@ -101,7 +107,7 @@ class FinalFit:
         split_of_row = split_of_row[kept] - (n_splits - n_folds)
 
         def predict(rows: Table, numbers: Indices) -> Floats:
-            proba = np.empty((rows.n_rows, table.schema.n_classes))
+            proba = np.empty((rows.n_rows, table.schema.n_outputs))
             for split in np.unique(split_of_row[numbers]):
                 own = np.flatnonzero(split_of_row[numbers] == split)
                 proba[own] = models[split].proba(rows.take(own))

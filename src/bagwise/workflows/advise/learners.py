@@ -12,13 +12,15 @@ from bagwise.export.exportable import EXPORTABLE, can_export
 from bagwise.learners.names import split_names
 from bagwise.learners.protocol import Learner
 from bagwise.learners.refined.layout import empty_flash, workable_budget
-from bagwise.learners.registry import FOREST_TREE, REGISTRY, native_learner
+from bagwise.learners.registry import FOREST_TREE, REGISTRY, TWELVE, native_learner
 from bagwise.learners.resolve import named_learners
 from bagwise.table.schema import Schema
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
+from bagwise.workflows.budget import shallow_tree
 
 _REFINED = "refined-forest"
+_NUMERIC = "forest-tree,tree,linear,knn(n_neighbors=5),mlp(epochs=200)"
 _OTHER_BUDGETS = (1 / 3, 1 / 9, 3, 9)  # The first few of these that make sense show the trend.
 _ROOM_FOR_TREES = 300
 _LARGEST_ABOVE = 10_000  # A forest over the budget is only for comparison, so it must be quick.
@@ -31,6 +33,20 @@ def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
         return named_learners(wanted)
     every = named_learners(list(REGISTRY))
     return {n: each for n, each in every.items() if applies(scheme, each) and not each.is_ensemble}
+
+
+def numeric_learners(named: Mapping[str, Learner], wanted: Any, scheme: str) -> dict[str, Learner]:
+    """For a numeric target, "all" and the default are the learners that have a regression."""
+    if not _is_open(wanted):
+        return dict(named)
+    usual = {n: each for n, each in named_learners(_NUMERIC).items() if applies(scheme, each)}
+    return usual | {n: each for n, each in named.items() if wanted is not None and n not in TWELVE}
+
+
+def _is_open(wanted: Any) -> bool:
+    return wanted is None or (
+        isinstance(wanted, str) and "all" in map(str.casefold, split_names(wanted))
+    )
 
 
 def learners_for(table: Table) -> dict[str, Learner]:
@@ -56,10 +72,10 @@ def flash_learners(
     if math.isinf(max_flash):
         return dict(learners), []
     kept = {name: learner for name, learner in learners.items() if can_export(learner)}
-    is_open = wanted is None or (
-        isinstance(wanted, str) and "all" in map(str.casefold, split_names(wanted))
-    )
-    if is_open or kept.get(_REFINED) == native_learner(_REFINED):
+    is_open = _is_open(wanted)
+    if schema.is_regression and is_open:
+        kept |= named_learners([shallow_tree(max_flash, members) for members in (3, 12)])
+    elif is_open or kept.get(_REFINED) == native_learner(_REFINED):
         kept.pop(_REFINED, None)
         kept |= _refined_forests(int(max_flash), schema, 0 if effort == "quick" else 2)
     if not kept:

@@ -174,7 +174,8 @@ def _is_open(result: SingleResult, distance: float, n_errors: float) -> bool:
     if scores.plan.compact:  # The question is then the choice, and not each learner's verdict.
         return distance <= error
     low, high = gain.gain_interval
-    near_a_bound = min(abs(low), abs(high - result.within)) < error
+    within = cv.metric.tolerance(result.within, scores.curve[-1])
+    near_a_bound = min(abs(low), abs(high - within)) < error
     if gain.helps == "unclear" and not gain.is_decided and pool < SMALLEST_POOL:
         return True  # So few members widen the interval themselves.
     # An error that is small beside the interval only moves a verdict that is marginal anyway.

@@ -113,6 +113,9 @@ class Advice(Result, Setup):
     tolerance: float
     recall: dict[str, float]
     probabilities: Probabilities
+    interval_width: (
+        float | None
+    )  # For a numeric target: of a prediction's 90% interval, on average.
     relies_on: Reliance | None
     guess: float
     majority: str

@@ -1,4 +1,4 @@
-"""A refined forest that learns from a larger model as well as from the rows.
+"""A small model that learns from a larger one as well as from the rows.
 
 A few rows hold little of what the model knows. So new rows are made by crossing each row with a
 near one, and the model labels them.
@@ -10,20 +10,27 @@ import numpy as np
 import pandas as pd
 
 from bagwise.analysis.metrics import ERROR
+from bagwise.analysis.prediction_intervals import fit_intervals
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.learners.protocol import Learner
+from bagwise.learners.refined.layout import workable_budget
 from bagwise.learners.refined.members import RefinedMembers
 from bagwise.learners.refined.refit import softmax
+from bagwise.learners.registry import native_learner
+from bagwise.learners.resolve import as_learner
 from bagwise.table.folds import count_units
+from bagwise.table.limits import MIN_ROWS
+from bagwise.table.schema import Schema
 from bagwise.table.sketch import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, run_tasks
 from bagwise.validation.interval import loss_interval
 from bagwise.validation.resampling import Resampling
 from bagwise.validation.rules import cross_validated_rules
+from bagwise.workflows.budget import shallow_tree
 from bagwise.workflows.options import Options
 
 _ROWS = 10_000  # given and made
@@ -31,6 +38,13 @@ _MADE_FROM_EACH = 20
 _NEIGHBOURS_TRIED = 8
 _FOLDS = 3
 _POWERS = np.geomspace(0.2, 5, 25)
+
+
+def students(schema: Schema, max_flash: float) -> list[Learner]:
+    """The learners to try: a refined forest, or for a numeric target three small models."""
+    if schema.is_regression:
+        return list(map(as_learner, ["linear", "mlp(epochs=100)", shallow_tree(max_flash, 1)]))
+    return [native_learner("refined-forest", max_flash=workable_budget(max_flash, schema))]
 
 
 def distil(
@@ -59,18 +73,23 @@ def distil(
     models = []
     for model in run_tasks(fit, trains, options.n_jobs):
         models.append(model)
-        progress("Fitting refined forests", len(models), len(trains))
-    proba = np.empty((table.n_rows, table.schema.n_classes))
+        progress("Fitting small models", len(models), len(trains))
+    proba = np.empty((table.n_rows, table.schema.n_outputs))
     for split, each in zip(splits, models, strict=False):
         proba[split.test] = each.proba(table.take(split.test))
-    scored = cv.scored_table
-    power = _best_power(proba[cv.scored], scored)
-    proba = _raised(proba[cv.scored], power)
+    scored, proba = cv.scored_table, proba[cv.scored]
+    if isinstance(members := model.members, RefinedMembers):
+        power = _best_power(proba, scored)
+        proba, members = (
+            _raised(proba, power),
+            replace(members, steps=members.steps * np.float32(power)),
+        )
+    else:
+        found = fit_intervals(scored.y, proba[:, 0], np.zeros(len(proba)), scored.weights, 1)
+        model = replace(model, intervals=found if found.rows >= MIN_ROWS else None)
     rule = by_row = teacher.class_weights
     if metric.tunes_rule:
         rule, by_row = cross_validated_rules(cv, proba)
-    assert isinstance(model.members, RefinedMembers)
-    members = replace(model.members, steps=model.members.steps * np.float32(power))
     loss = metric.as_score(metric.score(proba, scored.y, scored.weights, by_row))
     model = replace(model, members=members, class_weights=rule, scoring=metric.scoring)
     interval = loss_interval(cv, metric.row_losses(proba, cv.targets(), by_row)[None])
@@ -90,7 +109,7 @@ def _with_made_rows(teacher: Ensemble, table: Table, rng: np.random.Generator) -
     made = table.take(first)
     is_swapped = rng.random(made.values.shape) < rng.uniform(0.1, 0.5, n_made)
     made.values[is_swapped] = table.values[:, second][is_swapped]
-    if teacher.metric == ERROR:
+    if teacher.metric == ERROR or table.schema.is_regression:
         labels = teacher.predict(made)
     else:  # Drawn labels teach the probabilities too, at the price of some noise.
         proba = _raised(teacher.proba(made), _best_power(teacher.proba(table), table))
@@ -99,7 +118,7 @@ def _with_made_rows(teacher: Ensemble, table: Table, rng: np.random.Generator) -
     both = replace(
         table.take(parents),
         values=np.hstack([table.values, made.values]),
-        y=np.append(table.y, labels).astype(np.int32),
+        y=np.append(table.y, labels).astype(table.y.dtype),
         groups=parents.astype(np.int32) if table.groups is None else table.groups[parents],
     )
     return both.take(parents.argsort(kind="stable"))

@@ -20,8 +20,6 @@ from bagwise.errors import InputError, counted, warned
 from bagwise.export.compact_c import footprint
 from bagwise.export.exportable import can_export
 from bagwise.files import PathLike
-from bagwise.learners.refined.layout import workable_budget
-from bagwise.learners.registry import native_learner
 from bagwise.learners.resolve import learner_name
 from bagwise.records import Result
 from bagwise.table.limits import MIN_ROWS
@@ -33,10 +31,12 @@ from bagwise.validation.guess import Guess
 from bagwise.validation.interval import loss_interval
 from bagwise.validation.predictions import member_predictions
 from bagwise.validation.resampling import Holdout
+from bagwise.validation.rules import DecisionRules
+from bagwise.validation.task import task_of
 from bagwise.workflows.evaluate import check_unseen
 from bagwise.workflows.options import Options
 from bagwise.workflows.setup import make_promise
-from bagwise.workflows.shrink.distil import distil
+from bagwise.workflows.shrink.distil import distil, students
 
 _MOST_PROBABILITIES = 30_000_000  # With more, a sample of the rows gives the curve.
 _FEW_ROWS = 200
@@ -104,10 +104,14 @@ def shrink_model(
     progress: Progress,
 ) -> Shrunk:
     """If the table is known to be the training rows, `drawn` says which each member saw."""
+    options, schema = options.for_table(table), table.schema
     metric, within, max_flash = model.metric, options.within, options.budget.max_flash
     has_budget, seed, n_jobs = options.budget.limits_flash, options.seed, options.n_jobs
-    if table.n_rows < MIN_ROWS or np.count_nonzero(table.class_totals()) < 2:
-        raise InputError(f"Shrinking needs at least {MIN_ROWS} rows, of more than one class.")
+    if table.n_rows < MIN_ROWS or not np.ptp(
+        table.y if table.weights is None else table.y[table.weights > 0]
+    ):
+        what = "class" if schema.classes else "value"
+        raise InputError(f"Shrinking needs at least {MIN_ROWS} rows, of more than one {what}.")
     if has_budget and is_sparse(table):
         raise InputError("max_flash needs dense rows. Give fewer of them, or use within.")
     n_unseen = None if drawn is None else (~drawn).sum(axis=0)
@@ -119,7 +123,7 @@ def shrink_model(
         else np.arange(table.n_rows)
     )
     most, rng = (
-        max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * table.schema.n_classes)),
+        max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * schema.n_outputs)),
         np.random.default_rng(seed),
     )
     table, kept = check_new_rows(table)[0], np.sort(rng.permutation(usable)[:most])
@@ -147,6 +151,12 @@ def shrink_model(
         forecast = law_past_pool(metric, curve)(np.arange(enough, len(model)) + 1)
         curve = np.append(curve, metric.clip_to_range(forecast))
 
+    if schema.is_regression and model.intervals is None:  # Such as a scikit-learn forest.
+        held_out = task_of(table).held_out(pool, DecisionRules(None, None))[pool.shape[1]]
+        model, ordered = (
+            replace(m, intervals=held_out.intervals(scored)) for m in (model, ordered)
+        )
+
     def subset(size: int) -> tuple[Ensemble, float, tuple[float, float]]:
         small = model if size == len(model) else ordered.take(range(size))
         return small, curve[size - 1], loss_interval(rows, loss_at(metric, by_row, size)[None])
@@ -154,15 +164,16 @@ def shrink_model(
     tolerance = None
     if not has_budget:
         tolerance = guess.narrowed(within, float(curve[-1]))
-        small, loss, interval = subset(size_near_pool(metric, curve, tolerance))
+        size = size_near_pool(metric, curve, metric.tolerance(tolerance, curve[-1]))
+        small, loss, interval = subset(size)
     else:
         size = most_within(ordered, max_flash) if can_export(model.recipe.learner) else 0
         found = [subset(size)] if size else []
-        if size < len(model):
-            budget = workable_budget(max_flash, table.schema)
-            learner = native_learner("refined-forest", max_flash=budget)
+        for learner in students(schema, max_flash) if size < len(model) else ():
             found.append(distil(model, table, learner, not out_of_bag, options, progress))
-        small, loss, interval = min(found, key=lambda each: each[1])
+        small, loss, interval = min(
+            found, key=lambda each: (max(footprint(each[0]).flash, max_flash), each[1])
+        )
     promise = make_promise("shrink", options, Validation(), rows, guess.loss, loss, interval)
     small = replace(small, promise=replace(promise, validation="holdout", validation_column=None))
     flash, stack = footprint(small) if has_budget else (None, None)
@@ -194,7 +205,13 @@ def _is_too_right(pool: Singles, table: Table) -> bool:
     """Whether the rows look like training rows, for a model that has no sketch of those.
 
     On new rows a close vote is often lost. On training rows, which most members saw, none is.
+    A tree repeats a rare number exactly only if it saw the row.
     """
+    if table.schema.is_regression:
+        _, codes, counts = np.unique(table.y, return_inverse=True, return_counts=True)
+        rare = counts[codes] <= 2
+        is_exact = np.abs(pool[rare, :, 0]) <= 1e-12 * np.abs(table.y[rare, None])
+        return bool(is_exact.size and is_exact.mean() > 1 / 3)
     total: Floats = pool.sum(axis=1, dtype=np.float64)
     second, first = np.sort(total, axis=1)[:, -2:].T
     expected = (0.5 * (second / first.clip(1e-30)) ** 2).sum()
@@ -203,10 +220,10 @@ def _is_too_right(pool: Singles, table: Table) -> bool:
 
 
 def best_first(model: Ensemble, pool: Singles, table: Table, metric: Metric) -> Indices:
-    """The members in the order that lowers the Brier score fastest."""
+    """The members in the order that lowers the Brier score or the squared error fastest."""
     rows = metric.targets(table.y, table.weights)
     weights = rows.weights * (1 if rows.costs is None else rows.costs[table.y])
-    truth = np.eye(pool.shape[2], dtype=np.float32)[table.y]
+    truth = table.exact_predictions().astype(np.float32) * bool(table.schema.classes)
     residuals = pool / model.weights.clip(1e-30)[:, None].astype(np.float32) - truth[:, None]
     residuals *= np.sqrt(weights)[:, None, None]
     flat = residuals.transpose(1, 0, 2).reshape(len(model), -1).astype(np.float64)
