@@ -91,7 +91,7 @@ def test_memory_follows_the_stored_values(member, tmp_path):
     assert min(score, bag.oob_score_) > (0.99 if member is None else 0.49)
     if member is None:
         bagwise.save_model(bag, tmp_path / "m")
-        assert bagwise.evaluate(tmp_path / "m", X, y).score == 0
+        assert bagwise.evaluate(tmp_path / "m", X, y, allow_seen=True).score == 0
 
 
 def test_past_the_dense_limit_other_learners_are_left_out_or_refused(monkeypatch):

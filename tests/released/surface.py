@@ -63,7 +63,7 @@ def attributes(instance):
 def signatures():
     public = {name: getattr(bagwise, name) for name in bagwise.__all__}
     return {
-        name: {} if name in ("InputError", "BagwiseWarning") else parameters(each)
+        name: {} if name.endswith(("Error", "Warning", "Note")) else parameters(each)
         for name, each in public.items()
     }
 
