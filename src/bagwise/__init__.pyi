@@ -6,12 +6,10 @@ from .api.compile import compile_kernels
 from .api.evaluate import evaluate
 from .api.explain import explain
 from .api.export import export_model
-from .api.fit import fit_model
 from .api.models import load_model, save_model, set_threshold
+from .api.one_learner import fit_model, selection_curve, size_curve
 from .api.reproduce import reproduce
-from .api.select import selection_curve
 from .api.shrink import shrink
-from .api.size import size_curve
 from .api.study import report_study, run_study
 from .errors import BagwiseNote, BagwiseWarning, InputError
 from .estimators.bagging import BaggingClassifier

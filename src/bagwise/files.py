@@ -30,10 +30,11 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"Cannot write '{target}': the folder is read-only.")
 
 
-def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
-    """Refuse outputs that are unwritable or would overwrite another of the command's files."""
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object]) -> None:
+    """Refuse outputs that are unwritable or would overwrite one another or an input's file."""
+    paths = [each for each in inputs if isinstance(each, str | os.PathLike)]
     # The readers expand ~ in a path, so do the same here.
-    taken = [Path(os.path.expanduser(each)).resolve() for each in inputs if each is not None]  # noqa: PTH111
+    taken = [Path(os.path.expanduser(each)).resolve() for each in paths]  # noqa: PTH111
     for output in outputs:
         if output is not None:
             check_writable(output)

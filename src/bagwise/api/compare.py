@@ -99,7 +99,7 @@ def compare(
     multiple classifiers through Bayesian analysis.
     """
     is_file = isinstance(scores, str | os.PathLike)
-    check_outputs([plot, report, *_latex_paths(latex)], [scores] if is_file else [])
+    check_outputs([plot, report, *_latex_paths(latex)], [scores])
     if unknown := [name for name in file_options if not is_file or name not in _FILE_OPTIONS]:
         raise TypeError(f"compare() takes no argument {quoted(unknown)} for these scores.")
     if is_file:

@@ -1,7 +1,7 @@
 """From a workflow's data, in memory or in a file, to a table."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -53,7 +53,7 @@ class Data(NamedTuple):
 class RowRoles(NamedTuple):
     """What the caller says about the rows and columns. `groups` and `time` may name a column."""
 
-    weights: Any = None
+    sample_weight: Any = None
     groups: Any = None
     time: Any = None
     in_order: bool = False
@@ -61,12 +61,18 @@ class RowRoles(NamedTuple):
     use: Any = ()
     task: str | None = None
 
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], task: str | None = None) -> "RowRoles":
+        """Take those of a public function's keywords that are roles."""
+        given = {name: keywords[name] for name in cls._fields if name in keywords}
+        return cls(**given)._replace(task=task)
+
     def per_row(self, X: Any) -> dict[str, Any]:
         groups, times = (
             pd.DataFrame(as_rows(X)).iloc[:, _positions(X, each)[0]] if _is_name(each) else each
             for each in (self.groups, self.time)
         )
-        return {"weights": self.weights, "groups": groups, "times": times}
+        return {"weights": self.sample_weight, "groups": groups, "times": times}
 
     def options(self, X: Any) -> dict[str, Any]:
         """Those that name columns or say how the file is written. Rows' own values are left out."""

@@ -1,6 +1,5 @@
 """`bagwise.evaluate`."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -75,7 +74,7 @@ def evaluate(
     >>> found.classes[0], found.confusion[0], len(found.importances)
     ('setosa', (23, 2, 0), 4)
     """
-    check_outputs([report], [model] if isinstance(model, str | os.PathLike) else [])
+    check_outputs([report], [model])
     if is_theirs := not is_ours(model):
         from bagwise.estimators.pipelines import as_one_member, check_agreement
     ensemble = as_one_member(model, X) if is_theirs else ensemble_of(model)

@@ -1,6 +1,5 @@
 """`bagwise.export_model`."""
 
-import os
 from typing import Any
 
 from bagwise.api.models import ensemble_of
@@ -56,8 +55,7 @@ def export_model(
     >>> bagwise.export_model(bag, "iris.c").format
     'c'
     """
-    inputs = [model] if isinstance(model, str | os.PathLike) else []
-    check_outputs([path], [*inputs, verify.source if isinstance(verify, DataFile) else None])
+    check_outputs([path], [model, verify.source if isinstance(verify, DataFile) else None])
     ensemble, rows = ensemble_of(model), None
     plan_export(ensemble, path, to, verify is not None, compact)
     if isinstance(verify, DataFile):

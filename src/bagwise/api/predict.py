@@ -9,7 +9,6 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from bagwise import defaults
 from bagwise.analysis.combine import decide
 from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, warn
@@ -28,9 +27,9 @@ def write_predictions(
     output: PathLike | None,
     keep: Sequence[str],
     n_jobs: int,
-    lenient: bool = False,
-    reasons: int = 0,
-    coverage: float = defaults.COVERAGE,
+    lenient: bool,
+    reasons: int | None,
+    coverage: float,
 ) -> int:
     """Write to `output`, or else to standard output, a block at a time. Return the rows written."""
     check_outputs([output], [model, data.source])
@@ -60,7 +59,7 @@ def _destination(output: PathLike | None) -> Iterator[IO[bytes]]:
 
 
 def _predictions(
-    ensemble: Ensemble, rows: EncodedRows, n_jobs: int, reasons: int, coverage: float
+    ensemble: Ensemble, rows: EncodedRows, n_jobs: int, reasons: int | None, coverage: float
 ) -> pd.DataFrame:
     classes = ensemble.schema.classes
     proba = ensemble.proba(rows.table, n_jobs)

@@ -1,7 +1,6 @@
 """`bagwise.shrink`."""
 
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,7 +12,6 @@ from bagwise.api.data import RowRoles, load_labelled
 from bagwise.api.evaluate import metric_for
 from bagwise.api.models import ensemble_of, is_ours
 from bagwise.api.progress import reporting
-from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, check_fraction, refuse_to_save
 from bagwise.files import PathLike, check_outputs
 from bagwise.model_file.file import can_save, check_savable, write_model
@@ -91,8 +89,7 @@ def shrink(
     budget = parse_bytes("flash", max_flash)
     if within not in (None, 0):
         check_fraction("within", within)
-    is_file = isinstance(model, str | os.PathLike)
-    check_outputs([output], [model] if is_file else [])
+    check_outputs([output], [model])
     roles, pipeline = RowRoles(sample_weight, groups, time, in_order), None
     if not is_ours(model):
         from bagwise.estimators import from_sklearn, pipelines
@@ -125,16 +122,7 @@ def shrink(
         drawn = np.array([np.bincount(each, minlength=n_rows) > 0 for each in samples])
     chosen = metric_for(ensemble, data.table, metric, costs, positive)
     ensemble = replace(ensemble, scoring=chosen.scoring)
-    options = Options(
-        metric=metric,
-        costs=costs,
-        positive=positive,
-        within=within,
-        budget=Budget(max_flash=budget),
-        seed=as_seed(random_state),
-        n_jobs=n_jobs,
-        others=data.options,
-    )
+    options = Options.of(locals(), budget=Budget(max_flash=budget), others=data.options)
     with reporting(progress) as tell:
         found = shrink_model(ensemble, data.table, options, drawn, allow_seen, tell)
     found, as_loss = replace(data.about(found), pipeline=pipeline), chosen.as_score

@@ -1,1 +1,1 @@
-"""The command line, one file a command. Internal."""
+"""The command line. Internal."""

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from bagwise.cli.data import file_options
-from bagwise.cli.options import json_option
+import bagwise
+from bagwise.cli.options import file_options, json_option
 from bagwise.cli.output import show
 
 
@@ -37,7 +37,7 @@ from bagwise.cli.output import show
 @click.option("--latex", metavar="DIR", help="Write LaTeX tables and the diagram as PDF.")
 @json_option
 @file_options
-def command(scores: str, higher: bool, lower: bool, as_json: bool, **options: Any) -> None:
+def compare(scores: str, higher: bool, lower: bool, as_json: bool, **options: Any) -> None:
     """Test which methods differ: Friedman, Nemenyi, and Wilcoxon with Holm's correction.
 
     SCORES is wide, with a row a data set and a column a method, or long, with columns for the data
@@ -47,7 +47,4 @@ def command(scores: str, higher: bool, lower: bool, as_json: bool, **options: An
         raise click.UsageError(
             "Give exactly one of --higher-is-better (accuracy, AUC) and --lower-is-better (error)."
         )
-    from bagwise.api.compare import compare
-
-    result = compare(scores, higher_is_better=higher, **options)
-    show(result, as_json)
+    show(bagwise.compare(scores, higher_is_better=higher, **options), as_json)

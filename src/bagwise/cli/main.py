@@ -9,34 +9,23 @@ import warnings
 from collections import Counter
 from contextlib import suppress
 from glob import glob
-from importlib import import_module
 from typing import Any
 
 import click
 
 from bagwise.api.options import __version__, discard_unfinished
+from bagwise.cli import advise, compare, learning, models, reproduce, study
 from bagwise.cli.output import WarningPrinter
 from bagwise.cli.streams import is_closed_pipe, tolerant_streams
 from bagwise.errors import BagwiseWarning, InputError
 from bagwise.option_names import command_line
 
-COMMANDS = (
-    "advise",
-    "size",
-    "select",
-    "fit",
-    "info",
-    "predict",
-    "evaluate",
-    "threshold",
-    "shrink",
-    "export",
-    "study",
-    "report",
-    "compare",
-    "reproduce",
-    "compile",
-)
+_IN_ORDER = [
+    *(advise.advise, learning.size, learning.select, learning.fit),
+    *(models.info, models.predict, models.evaluate, models.threshold, models.shrink, models.export),
+    *(study.study, study.report, compare.compare, reproduce.reproduce, learning.compile_kernels),
+]
+COMMANDS = {str(each.name): each for each in _IN_ORDER}
 _SHOW_CURSOR = "\x1b[?25h"
 
 
@@ -45,13 +34,10 @@ class BadInput(click.ClickException):
 
 
 class Commands(click.Group):
-    """Each command is `command` in the module of its name, which imports the library lazily."""
+    """A command imports the library only when it runs, so that `--help` is instant."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"bagwise.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def main(self, args: Any = None, *more: Any, **options: Any) -> Any:
         if args is None and os.name == "nt":
@@ -106,7 +92,9 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, args: list[str])
         _refuse_repeats(inner, below, rest[1:])
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="bagwise")
 def cli() -> None:
     """Does bagging help on your table, with which learner, and how few members are enough?

@@ -3,12 +3,12 @@
 import json
 import math
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import click
 
+from bagwise.cli.options import take_data
 from bagwise.errors import BagwiseNote, UnfitModelError
 
 
@@ -30,19 +30,32 @@ class WarningPrinter:
                 click.echo(f"{click.style('Warning:', 'yellow', bold=True)} {text}", err=True)
 
 
-@contextmanager
-def showing_progress() -> Iterator[Callable[[str, float, float], None]]:
-    """A progress function that also prints warnings, so that they come before the wait."""
+def run(workflow: Callable[..., Any], options: dict[str, Any], *arguments: Any) -> Any:
+    """Call a function of the api with a command's options, show its progress, and print its result.
+
+    DATA, which is `source` among the options, stands for X and y.
+    """
     from bagwise.api.progress import reporting
 
+    form = options.pop("as_json"), options.pop("details", False)
+    if "source" in options:
+        options |= {"X": take_data(options.pop("source"), options), "y": None}
     printer = click.get_current_context().obj
-    with reporting(True) as report:
+    try:
+        with reporting(True) as report:
 
-        def progress(label: str, done: float, total: float) -> None:
-            printer.flush()
-            report(label, done, total)
+            def progress(label: str, done: float, total: float) -> None:
+                printer.flush()  # Warnings come before the wait.
+                report(label, done, total)
 
-        yield progress
+            result = workflow(*arguments, progress=progress, **options)
+    except UnfitModelError as error:  # The result is worth reading even if its model is not saved.
+        show(error.result, *form)
+        raise click.ClickException(str(error)) from error
+    show(result, *form)
+    if options.get("report") is not None:
+        click.echo(f"Wrote the report to {options['report']}", err=True)
+    return result
 
 
 def show(result: Any, as_json: bool, details: bool = False) -> None:
@@ -62,13 +75,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-@contextmanager
-def showing_unsaved(as_json: bool, details: bool = False) -> Iterator[None]:
-    """Print the result even if its model is not fit to be saved."""
-    try:
-        yield
-    except UnfitModelError as error:
-        show(error.result, as_json, details)
-        raise click.ClickException(str(error)) from error

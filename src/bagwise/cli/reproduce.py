@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+import bagwise
 from bagwise.cli.options import run_options, scheduler_option, together
-from bagwise.cli.output import show, showing_progress
+from bagwise.cli.output import run
 
 reproduce_options = together(
     click.option(
@@ -27,11 +28,11 @@ data_option = click.option(
 
 
 @click.group(short_help="Set a paper's claims beside our measurements.")
-def command() -> None:
+def reproduce() -> None:
     """Run a paper's experiments again, and set each of its claims beside our measurement."""
 
 
-@command.command()
+@reproduce.command()
 @reproduce_options
 @data_option
 @click.option("--repeats", type=click.IntRange(min=1), metavar="N", help="[default: 10]")
@@ -53,7 +54,7 @@ def liang(**options: Any) -> None:
     _reproduce("liang", **options)
 
 
-@command.command()
+@reproduce.command()
 @reproduce_options
 @data_option
 @click.option(
@@ -67,18 +68,13 @@ def fumera(**options: Any) -> None:
     _reproduce("fumera", **options)
 
 
-@command.command()
+@reproduce.command()
 @reproduce_options
 def theory(**options: Any) -> None:
     """Fumera et al.'s equations, on a problem with known posteriors."""
     _reproduce("theory", **options)
 
 
-def _reproduce(paper: str, as_json: bool, **options: Any) -> None:
-    from bagwise.api.reproduce import reproduce
-
-    with showing_progress() as progress:
-        result = reproduce(paper, progress=progress, **options)
-    show(result, as_json)
-    if result.failures:
+def _reproduce(paper: str, **options: Any) -> None:
+    if run(bagwise.reproduce, options, paper).failures:
         raise click.exceptions.Exit(1)

@@ -1,23 +1,27 @@
-"""`bagwise study`."""
+"""`bagwise study`, and `bagwise report` on its folder."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
+import bagwise
 from bagwise.api.options import DataFile, defaults
-from bagwise.cli.data import data_options, order_options, task_option, validation_option
-from bagwise.cli.options import (
-    combine_option,
-    cost_options,
-    run_options,
-    scheduler_option,
-    scheme_option,
-)
-from bagwise.cli.output import show, showing_progress
-from bagwise.cli.report import test_options
+from bagwise.cli import options as shared
+from bagwise.cli.output import run, show
 from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
+
+
+def test_options(post_hoc: str | None, control: str) -> Callable[[shared.Command], shared.Command]:
+    return shared.together(
+        shared.t_test_option,
+        click.option(
+            "--control", metavar="NAME", help=f"Test the others against it.  [default: {control}]"
+        ),
+        shared.choice_option("post_hoc", post_hoc, "The test behind the diagram's groups: {}."),
+    )
 
 
 @click.command()
@@ -69,31 +73,33 @@ from bagwise.cli.study_config import DATA_ENTRIES, OF_A_DATA_SET, load_config
     help="Those of `bagwise advise`, or scikit-learn's scorers such as f1_macro.  "
     "[default: error, or rmse]",
 )
-@cost_options
-@scheme_option
-@combine_option
+@shared.cost_options
+@shared.scheme_option
+@shared.combine_option
 @test_options(defaults.POST_HOC, "the first method")
-@scheduler_option
-@run_options
-@data_options
-@order_options
-@validation_option
-@task_option
-def command(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+@shared.scheduler_option
+@shared.training_options
+def study(sources: tuple[str, ...], **options: Any) -> None:
     """Compare methods, or single and bagged learners, on data sets.
 
     DATA may be a folder of data sets. Results are saved as they finish. The same command resumes,
     and one that adds to it computes only what is new. The exit status is 1 if any cell failed.
     """
-    from bagwise.api.study import run_study
-
     files = _data_files(sources, {name: options.pop(name) for name in OF_A_DATA_SET})
     options |= {name: options[name] or None for name in ("learners", "metric")}
-    with showing_progress() as progress:
-        study = run_study(files, progress=progress, **options)
-    show(study, as_json)
-    if study.failures:
+    if run(bagwise.run_study, options, files).failures:
         raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--latex", is_flag=True, help="Also write tables, figures and a methods paragraph.")
+@click.option("--partial", is_flag=True, help="Report on an unfinished study, marked as such.")
+@test_options(None, "the study's")
+@shared.json_option
+def report(folder: str, as_json: bool, **options: Any) -> None:
+    """Write a study's report.html and scores.csv into its folder."""
+    show(bagwise.report_study(folder, **options), as_json)
 
 
 def _data_files(sources: tuple[str, ...], data: dict[str, Any]) -> list[DataFile]:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from bagwise.api.options import is_path
-from bagwise.cli.data import DATA_OPTIONS
+from bagwise.cli.options import DATA_OPTIONS
 from bagwise.errors import InputError, suggestion
 
 DATA_ENTRIES = "bagwise.data"  # Where the context keeps the file's list of data sets.
