@@ -190,3 +190,18 @@ def test_reasons_support_the_prediction_in_the_files_own_words(loans, run_cli):
     assert [each.get_width() for each in why.plot(row=2).axes[0].patches] == sorted(
         why.contributions.loc[2], key=abs, reverse=True
     )
+
+
+@pytest.mark.parametrize("learner", ["stump", "oner"])
+def test_a_row_on_the_typical_side_of_a_split_has_a_reason_too(learner):
+    rows = pd.DataFrame({"other": np.arange(100) % 7, "debt": np.arange(100.0)})
+    model = bagwise.make_learner(learner).fit(rows, rows.debt > 79)
+    found = explain(model, rows).reasons(2)
+    assert found.reason_1.tolist() == [f"debt = {each}" for each in range(100)]
+    assert set(found.reason_2) == {""}
+
+
+def test_a_prediction_that_no_value_supports_says_so():
+    rows = pd.DataFrame({"same": np.ones(30)})
+    model = bagwise.C45().fit(rows, np.arange(30) > 9)
+    assert explain(model, rows[:1]).reasons(2).values.tolist() == [["predicted by default", ""]]

@@ -79,3 +79,20 @@ def test_a_threshold_needs_two_classes_one_of_their_names_and_a_probability():
             bagwise.set_threshold(model, label, threshold)
     with pytest.raises(bagwise.InputError, match="needs two classes"):
         bagwise.evaluate(three, *mixed_frame(60, seed=1)).operating_point(flagged=0.05)
+
+
+def test_a_threshold_replaces_the_cost_that_the_model_is_judged_by():
+    model = bagwise.fit_model("logistic", *customers(300), members=1, costs={"yes": 9})
+    new = customers(300, seed=1)
+    moved = bagwise.set_threshold(model, "yes", 0.25)
+    found = bagwise.evaluate(moved, *new)
+    assert found.costs["yes"] == 3
+    assert found.score == bagwise.evaluate(moved, *new, costs={"yes": 3}).score
+    assert found.promised is None
+
+
+def test_a_promised_auc_is_not_taken_for_a_balanced_error():
+    model = bagwise.fit_model("logistic", *customers(300), members=1, metric="auc")
+    assert bagwise.set_threshold(model, "yes", 0.25).info.score == model.info.score > 0.5
+    info = model.set_params(decision_weights="balanced").info
+    assert (info.metric, info.score) == ("balanced-error", None)

@@ -42,6 +42,15 @@ def test_a_rule_for_some_classes_cannot_follow_them_and_says_so():
         voter.fit(X, np.where(IS_HIGH, "yes", "no"))
 
 
+def test_a_rule_for_one_of_the_labels_1_and_2_never_weights_the_other():
+    model, y = NaiveBayes(decision_weights={1: 5}), IS_HIGH + 1
+    with pytest.raises(InputError, match="give a weight for every class"):
+        VotingClassifier([("ours", model)]).fit(X, y)
+    assert GridSearchCV(model, {}, cv=2).fit(X, y - 1).best_score_ > 0.5
+    moved = bagwise.set_threshold(NaiveBayes().fit(X, y), 1, 0.2)
+    assert_array_equal(VotingClassifier([("ours", moved)]).fit(X, y).predict(X), moved.predict(X))
+
+
 @pytest.mark.parametrize("weights", [None, "balanced", {"c1": 9}])
 @pytest.mark.parametrize("before", [None, "balanced", {"c3": 4}])
 def test_a_new_rule_takes_effect_on_a_loaded_model(before, weights, tmp_path):

@@ -97,8 +97,23 @@ def test_what_would_be_misread_is_refused_or_warned_of(form, rows, change, messa
 def test_a_column_of_new_labels_is_refused(form, table, encode):
     with pytest.raises(InputError, match="'Bath, UK' is new to the model, as are most"):
         encode(table.schema, LOANS.assign(town=LOANS.town + ", UK"), form)
-    with pytest.raises(InputError, match="'Leeds' is new to the model, as are most"):
-        encode(table.schema, LOANS.assign(town="Leeds"), form)
+    for towns in ("York, UK", LOANS.town.str[::-1]):
+        with pytest.raises(InputError, match="is new to the model, as are most"):
+            encode(table.schema, LOANS.assign(town=towns), form)
+
+
+@FORMS
+@pytest.mark.parametrize("towns", ["Leeds", ["Leeds"] * 50 + ["Derby"] * 2 + ["York"] * 8])
+def test_a_batch_from_one_new_site_is_counted(form, towns, table, encode):
+    with pytest.warns(BagwiseWarning, match="'town' has .. values that .* such as 'Leeds'"):
+        encode(table.schema, LOANS.assign(town=towns), form)
+
+
+def test_a_frame_and_a_file_leave_out_the_same_text_of_many_values(write):
+    n = np.arange(3000)
+    rows = pd.DataFrame({"kept": n % 500, "zip": n % 501}).map("{}xx".format).assign(y=n % 2)
+    from_file = read_table(write(rows.to_csv(index=False)))
+    assert list(make_table(rows[["kept", "zip"]], rows.y).keys) == list(from_file.keys) == ["zip"]
 
 
 @FORMS

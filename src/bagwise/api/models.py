@@ -98,7 +98,8 @@ def set_threshold(
     if len(classes) != 2:
         raise InputError(f"A threshold needs two classes, and the model has {len(classes):,}.")
     check_choice("class", str(label), classes)
-    changed.set_params(decision_weights={classes[str(label)]: 1 / threshold - 1})
+    weights = dict.fromkeys(classes.values(), 1.0) | {classes[str(label)]: 1 / threshold - 1}
+    changed.set_params(decision_weights=weights)
     if output is not None:
         save_model(changed, output)
     return changed

@@ -135,10 +135,11 @@ class Ensemble:
         weights = None if self.member_weights is None else self.member_weights[np.asarray(index)]
         return replace(self, members=self.members.take(index), member_weights=weights, promise=None)
 
-    def with_rule(self, rule: Floats | None) -> Self:
-        """The model with another decision rule, for which a promise about labels does not hold."""
-        promise = None if self.metric.of_labels else self.promise
-        return replace(self, class_weights=rule, promise=promise)
+    def with_rule(self, rule: Floats | None, metric: Metric) -> Self:
+        """With another decision rule and metric. Only a promise about probabilities can remain."""
+        holds = metric.scoring == self.scoring and not metric.of_labels
+        promise = self.promise if holds else None
+        return replace(self, class_weights=rule, scoring=metric.scoring, promise=promise)
 
     def with_calibration(self, calibration: Coefficients | None) -> Self:
         """The model with another calibration, and the decision rule that keeps its labels."""

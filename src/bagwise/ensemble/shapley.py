@@ -7,6 +7,7 @@ about the sets along some fixed orders and their reverses. A row's values depend
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from math import comb
 from typing import Any
@@ -21,7 +22,7 @@ from bagwise.errors import InputError, warn
 from bagwise.learners.registry import registered_name
 from bagwise.learners.tree.nodes import TreeMembers
 from bagwise.learners.tree.shapley import shares_blanks, tree_shapley
-from bagwise.table.summary import typical_row
+from bagwise.table.summary import training_values, typical_row
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, run_tasks
 
@@ -66,6 +67,23 @@ def shapley_values(
     return cells, values + sizes * (rest / sizes.sum(axis=1).clip(1e-300))[:, None], base
 
 
+def effects_against_training(model: Ensemble, table: Table, outputs: Indices) -> Floats:
+    """(rows, columns): how far each output falls, on average, if one column takes training values.
+
+    It is 0 where the reference row is blank, since the Shapley values then show this already.
+    """
+    effects, rows = np.zeros((table.n_rows, model.schema.n_columns)), np.arange(table.n_rows)
+    if _takes_blanks(model) or not len(table.values):
+        return effects
+    own, changed = model.proba(table)[rows, outputs], replace(table, values=table.values.copy())
+    for at, column in enumerate(model.schema.columns):
+        for value, share in training_values(column):
+            changed.values[at] = value
+            effects[:, at] += share * (own - model.proba(changed)[rows, outputs])
+        changed.values[at] = table.values[at]
+    return effects
+
+
 def known_outputs(model: Ensemble, table: Table, n_jobs: int | None = None) -> Floats:
     """The predictions, with no probability for a class that had no training row."""
     proba = model.proba(table, n_jobs)
@@ -97,14 +115,17 @@ def _cells(model: Ensemble, table: Table) -> tuple[Array, Array, Callable[[Array
     return cells[1:], cells[0], lambda c: Table(schema, np.empty((0, len(c))), source=convert(c))
 
 
+def _takes_blanks(model: Ensemble) -> bool:
+    if isinstance(model.members, TreeMembers):
+        return shares_blanks(model.members._forest, model.schema.arities)
+    return registered_name(model.recipe.learner) in _TAKE_BLANKS
+
+
 def _reference(model: Ensemble) -> Floats:
-    schema, members = model.schema, model.members
-    blanks = np.full(schema.n_columns, np.nan)
-    if registered_name(model.recipe.learner) in _TAKE_BLANKS or (
-        isinstance(members, TreeMembers) and shares_blanks(members._forest, schema.arities)
-    ):
+    blanks = np.full(model.schema.n_columns, np.nan)
+    if _takes_blanks(model):
         return blanks
-    if (typical := typical_row(schema)) is None:
+    if (typical := typical_row(model.schema)) is None:
         warn(
             "This model does not know its columns' typical values, so its reasons compare each row "
             "with a blank one, which can mislead. A model that is fitted again from a table does."

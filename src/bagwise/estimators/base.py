@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from inspect import signature
 from numbers import Real
+from traceback import walk_stack
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -180,7 +181,16 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
         wanted = self.decision_weights
         if isinstance(wanted, str) and wanted == "balanced":
             return {"metric": BALANCED_ERROR}
-        return {} if wanted is None else {"rule": _decision_rule(wanted, table.schema.classes)}
+        if wanted is None:
+            return {}
+        classes = table.schema.classes
+        rule = _decision_rule(wanted, classes)
+        if len(wanted) < len(classes) and _may_be_renumbered(classes):
+            raise InputError(
+                f"decision_weights names only {quoted(wanted)}, and scikit-learn's ensembles "
+                "renumber the classes from 0, so give a weight for every class."
+            )
+        return {"rule": rule}
 
     def _fitted(self) -> Ensemble:
         """The ensemble, with the rule of any `decision_weights` that were set since the fit."""
@@ -190,6 +200,8 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
         metric = ERROR if ensemble.metric.balanced else ensemble.metric
         if not isinstance(wanted, str) or wanted != "balanced":
             rule = _decision_rule({} if wanted is None else wanted, ensemble.schema.classes)
+            if metric.costs:  # A weight says what a miss costs, so it replaces the earlier cost.
+                metric = replace(metric, costs=tuple(rule.tolist()))
         elif ensemble.class_totals:
             metric = BALANCED_ERROR
             rule = np.asarray(metric.decision_rule(np.array(ensemble.class_totals)))
@@ -199,7 +211,7 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
                 "Give decision_weights as a dict."
             )
         rule = rule * np.isin(np.arange(len(rule)), self._class_order)
-        self.ensemble_ = replace(ensemble.with_rule(rule), scoring=metric.scoring)
+        self.ensemble_ = ensemble.with_rule(rule, metric)
         self._weights_in_use = copy(wanted)
         return self.ensemble_
 
@@ -296,6 +308,17 @@ def _decision_rule(wanted: Any, classes: tuple[Label, ...]) -> Floats:
     return np.array([float(wanted.get(label, 1)) for label in classes])
 
 
+def _may_be_renumbered(classes: tuple[Label, ...]) -> bool:
+    """Whether they are 0, 1, ... and the fit was called by an ensemble such as VotingClassifier.
+
+    The labels cannot tell: after renumbering, 1 and 2 look exactly like a user's own 0 and 1.
+    """
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(None))
+    return classes == tuple(range(len(classes))) and any(
+        name.startswith(("sklearn.ensemble", "sklearn.multiclass")) for name in callers
+    )
+
+
 def decision_weights_of(ensemble: Ensemble) -> str | dict[Label, float] | None:
     """The parameter that gives a clone the same decision rule."""
     if ensemble.class_weights is None or not ensemble.has_rule:
@@ -329,8 +352,8 @@ def training_table(
         table = table_for([learner], X, make)
         if table.keys:
             warn(
-                f"The model will not use {quoted(table.keys)}: text that seldom repeats is an ID "
-                "or free text. If it is nominal, give it the category dtype."
+                f"The model will not use {quoted(table.keys)}: text with so many different values "
+                "is taken for an ID or free text. If it is nominal, give it the category dtype."
             )
         return table
     table = make(encode=False)

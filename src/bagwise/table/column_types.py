@@ -141,14 +141,14 @@ def _dtype(labels: tuple[Label, ...]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(pd.Index(labels))
 
 
-def key_codes(column: RawColumn, convert: Converter, most: int = _MOST_CATEGORIES) -> Floats | None:
-    """The codes of a column of text, if it is an ID, a key or prose, or has over `most` values."""
+def key_codes(column: RawColumn, convert: Converter) -> Floats | None:
+    """The codes of a column of text, if it is an ID, a key or prose, or has too many values."""
     filled = ~convert.blank(column)
     texts = {text for text, is_filled in zip(column.texts, filled, strict=True) if is_filled}
     n_values, n_texts = column.counts[filled].sum(), len(texts)
     unique = n_texts >= _MANY_VALUES and n_texts > 0.95 * n_values
     prose = n_texts > 50 and sum(text.count(" ") for text in texts) >= 5 * n_texts
-    if not (unique or prose or n_texts > min(most, max(20, n_values / 2))):
+    if not (unique or prose or n_texts > min(_MOST_CATEGORIES, max(20, n_values / 2))):
         return None
     codes = pd.factorize(np.array(column.texts, dtype=object))[0]
     return column.expand(np.where(filled, codes, np.nan), np.nan)

@@ -9,7 +9,6 @@ import pandas as pd
 from bagwise.arrays import Floats
 from bagwise.table.column_types import as_categories, guess_values, key_codes, plain_categories
 from bagwise.table.convert import Values, column_arrays, plain_array
-from bagwise.table.limits import MAX_CATEGORIES
 from bagwise.table.raw_column import Converter, RawColumn
 from bagwise.table.schema import Reading
 
@@ -37,7 +36,7 @@ def read_frame_columns(X: pd.DataFrame, names: list[str], used: Collection[str])
         typed: Values | None = plain_categories(column, convert)
         if typed is not None or (typed := guess_values(column, convert)) is not None:
             arrays[at] = typed
-        elif name not in used and (key := key_codes(column, convert, MAX_CATEGORIES)) is not None:
+        elif name not in used and (key := key_codes(column, convert)) is not None:
             keys[name], arrays[at] = key, np.full(len(X), np.nan)
         elif all(isinstance(each, str) for each in column.distinct):
             arrays[at] = as_categories(column, convert)

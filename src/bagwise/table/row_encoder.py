@@ -43,7 +43,7 @@ class RowEncoder:
         self._outside: Any = 0  # Each column's values outside its training range.
         self._misread: dict[str, str] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
-        self._unseen: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._unseen: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     @cached_property
     def _convert(self) -> Converter:
@@ -130,10 +130,11 @@ class RowEncoder:
         codes = match(raw.values, raw.name, categories, NO_NUMBER | self._convert.spellings)
         if (unseen := codes == UNSEEN).any():
             labels = self._unseen[raw.name]
-            labels |= dict.fromkeys(map(str, pd.unique(np.asarray(raw.values, object)[unseen])[:5]))
+            found = Counter(map(str, np.asarray(raw.values, object)[unseen]))
+            labels.update(dict(found.most_common(_MOST_NEW_PERIODS + 1)))
             n_unseen = self._count(raw.name, "unseen", unseen)
             n_known = self.rows + np.count_nonzero(codes >= 0) + np.count_nonzero(unseen) - n_unseen
-            if n_unseen > n_known and _is_recoded(column, list(labels), n_unseen):
+            if n_unseen > n_known and _is_recoded(column, labels, n_unseen, n_known):
                 self._refuse_value(
                     raw,
                     unseen,
@@ -207,8 +208,11 @@ def _raw(values: Any, column: Column, index: pd.Index | None) -> RawColumn:
     return RawColumn(column.name, values if column.categories else plain_array(values), index)
 
 
-def _is_recoded(column: Column, unseen: list[str], n_rows: int) -> bool:
-    """Whether mostly unseen labels are no honest drift, as one new row's or later months' are."""
+def _is_recoded(column: Column, unseen: Counter[str], n_unseen: int, n_known: int) -> bool:
+    """Whether mostly unseen labels are the known ones in another coding.
+
+    A few new rows, later months and one new category, such as a new site, are honest drift.
+    """
     counts = column.summary.counts if column.summary else ()
     if not counts or counts.count(1) > sum(counts) / 4:
         return False  # So many categories were seen only once that most new rows bring a new one.
@@ -217,10 +221,14 @@ def _is_recoded(column: Column, unseen: list[str], n_rows: int) -> bool:
     def is_code(text: str) -> bool:
         return is_number(text) or text in _TRUTHS
 
+    is_batch = n_unseen >= _ROWS_TO_JUDGE
+
     def is_respelt(text: str) -> bool:
-        """As `yes` for `y`, or 1 among words."""
-        is_like = len(known) == 2 and any(text.startswith(k) or k.startswith(text) for k in known)
-        return (is_like and text.isalpha()) or (is_code(text) and not any(map(is_number, known)))
+        """As `yes` for `y`, or 1 among words. But `site 10` is no spelling of `site 1`."""
+        is_like = any(text.startswith(k) or k.startswith(text) for k in known)
+        if is_like and text[-1:].isalpha() and (is_batch or len(known) == 2):
+            return True
+        return is_code(text) and not any(map(is_number, known))
 
     def is_month(text: str) -> bool:
         return period_start(text) is not None or re.split("[^a-z]", text)[0] in MONTH_NUMBERS
@@ -228,7 +236,8 @@ def _is_recoded(column: Column, unseen: list[str], n_rows: int) -> bool:
     new = list(map(loosely, unseen))
     if len(new) <= _MOST_NEW_PERIODS and all(map(is_month, [*new, *known])):
         return False
-    return n_rows >= _ROWS_TO_JUDGE or any(map(is_respelt, new))
+    n_other_unseen = n_unseen - max(unseen.values())
+    return (is_batch and n_other_unseen > n_known) or any(map(is_respelt, new))
 
 
 def _encode_plainly(values: Any, column: Column, code_of: Mapping[Label | None, float]) -> Any:

@@ -1,5 +1,6 @@
 """What the columns held in training, and how far new rows have moved from that."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -69,6 +70,15 @@ def typical_value(column: Column) -> float:
         return np.nan
     _, quantiles, counts = column.summary
     return quantiles[MEDIAN] if quantiles else float(np.argmax(counts))
+
+
+def training_values(column: Column) -> list[tuple[float, float]]:
+    """A few of the column's values, each with about its share of the training rows."""
+    _, quantiles, counts = column.summary or Summary(1)
+    if quantiles:
+        return list(zip(quantiles, np.gradient(LEVELS).tolist(), strict=True))
+    commonest = Counter(dict(enumerate(counts))).most_common(len(LEVELS))
+    return [(code, count / sum(counts)) for code, count in commonest if count]
 
 
 def in_words(column: Column, value: float) -> str:

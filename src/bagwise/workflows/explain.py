@@ -9,7 +9,7 @@ import pandas as pd
 from bagwise.analysis.combine import decide
 from bagwise.arrays import Array, Floats
 from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.shapley import shapley_values
+from bagwise.ensemble.shapley import effects_against_training, shapley_values
 from bagwise.errors import check_whole
 from bagwise.files import PathLike
 from bagwise.records import Result
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ROUNDING = 1e-9  # A contribution below this share of the row's largest is no reason.
+_NO_REASON = "predicted by default"  # No value of the row speaks for its prediction.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +39,7 @@ class Explanation(Result):
     prediction: pd.Series
     schema: Schema = field(repr=False)
     cells: Array = field(repr=False)  # (rows, columns): encoded, or the caller's own
+    support: Floats = field(repr=False)  # (rows, columns): above 0 for a reason
 
     def reasons(self, n: int = 3) -> pd.DataFrame:
         """The columns `reason_1` to `reason_n`: what most supports each row's prediction, in words.
@@ -45,13 +47,11 @@ class Explanation(Result):
         A row with fewer reasons in its favour has "" for the rest.
         """
         check_whole("The number of reasons", n)
-        values: Floats = self.contributions.to_numpy()
-        is_for = values.sum(axis=1) >= 0 if self.label is None else self.label == self.prediction
-        support = values * np.where(is_for, 1, -1)[:, None]
-        texts = np.full((len(values), n), "", dtype=object)
-        for row, own in enumerate(support):
+        texts = np.full((len(self.support), n), "", dtype=object)
+        texts[:, 0] = _NO_REASON
+        for row, own in enumerate(self.support):
             for place, column in enumerate(np.argsort(-own, kind="stable")[:n]):
-                if own[column] > _ROUNDING * abs(own).max():
+                if own[column] > 0:
                     texts[row, place] = self._words(row, column)
         return pd.DataFrame(texts, self.base.index, [f"reason_{k + 1}" for k in range(n)])
 
@@ -75,7 +75,7 @@ class Explanation(Result):
     def _rows(self, rows: Any) -> "Explanation":
         label = None if self.label is None else self.label.iloc[rows]
         own = self.contributions.iloc[rows], self.base.iloc[rows], label, self.prediction.iloc[rows]
-        return Explanation(*own, self.schema, self.cells[rows])
+        return Explanation(*own, self.schema, self.cells[rows], self.support[rows])
 
     def _words(self, row: int, place: int) -> str:
         column, value = self.schema.columns[place], self.cells[row, place]
@@ -100,6 +100,14 @@ def explain_rows(
         outputs = np.full(table.n_rows, positive)
     cells, values, base = shapley_values(model, table, outputs.astype(np.intp), n_jobs, progress)
     classes = pd.Index(schema.classes)
+    signs = np.where(outputs == predicted if len(classes) else values.sum(axis=1) >= 0, 1, -1)
+    is_neutral = abs(values) <= _ROUNDING * abs(values).max(axis=1, keepdims=True)
+    support = np.where(is_neutral, 0, values * signs[:, None])
+    # A typical value contributes nothing, yet it may be all that decides a typical row.
+    if len(rows := np.flatnonzero(support.max(axis=1) <= 0)):
+        effects = effects_against_training(model, table.take(rows), outputs[rows])
+        turn = signs[rows] if len(classes) else np.sign(effects.sum(axis=1))
+        support[rows] = effects * is_neutral[rows] * turn[:, None]
     return Explanation(
         pd.DataFrame(values, index, list(schema.names)),
         pd.Series(base, index, name="base"),
@@ -107,4 +115,5 @@ def explain_rows(
         pd.Series(classes[predicted] if len(classes) else proba[:, 0], index, name="prediction"),
         schema,
         cells,
+        support,
     )
