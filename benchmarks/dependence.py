@@ -3,13 +3,15 @@
 import time
 import warnings
 from collections import Counter
+from functools import partial
 
 import click
 import numpy as np
+from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 import bagwise
 from bagwise.validation.checks.table import check_table
-from benchmarks.dependent_tables import REPORTED, generated
+from benchmarks.dependent_tables import FIELD, UNTOUCHED, generated
 from benchmarks.reference import cached, load_table, public_names
 
 SEEDS = range(100, 104)  # The constants were chosen on seeds 0 to 3.
@@ -20,13 +22,15 @@ LISTINGS = ("balance-scale", "car", "kr-vs-kp", "tic-tac-toe")
 def promised(case):
     X, y, new_X, new_y = case()
     advice = bagwise.advise(X, y, n_jobs=1)
+    accuracy = {"error": accuracy_score, "balanced-error": balanced_accuracy_score}[advice.metric]
     return {
         "kind": advice.validation.kind,
         "model": str(advice.choice),
         "shuffled": advice.validation.shuffled_score or advice.score,
         "score": advice.score,
         "interval": advice.score_interval,
-        "unseen": np.mean(advice.model.predict(new_X) != np.asarray(new_y)),
+        "metric": advice.metric,
+        "unseen": 1 - accuracy(new_y, advice.model.predict(new_X)),
     }
 
 
@@ -43,17 +47,20 @@ def summary(name, results):
 
 def real(cache):
     print("| Table | Folds | Shuffled | Promised | Interval | Unseen |\n|---|---|--:|--:|--:|--:|")
-    results = []
-    for name, case in REPORTED.items():
-        results.append(found := cached(cache, name, lambda case=case: promised(case)))
-        numbers = found["shuffled"], found["score"], *found["interval"], found["unseen"]
-        cells = "{:.1f} | {:.1f} | {:.1f} to {:.1f} | {:.1f}".format(*100 * np.array(numbers))
-        print(f"| {name} | {found['kind']} | {cells} |", flush=True)
-    summary("real", results)
+    for title, cases in {"field": FIELD, "untouched": UNTOUCHED}.items():
+        results = {name: cached(cache, name, partial(promised, cases[name])) for name in cases}
+        for name, each in results.items():
+            numbers = each["shuffled"], each["score"], *each["interval"], each["unseen"]
+            cells = "{:.1f} | {:.1f} | {:.1f} to {:.1f} | {:.1f}".format(*100 * np.array(numbers))
+            print(
+                f"| {name} | {each['kind']} | {cells} |",
+                "" if each["metric"] == "error" else each["metric"],
+            )
+        summary(title, list(results.values()))
 
 
 def simulated(cache):
-    results = {n: cached(cache, n, lambda c=c: promised(c)) for n, c in generated(SEEDS).items()}
+    results = {n: cached(cache, n, partial(promised, c)) for n, c in generated(SEEDS).items()}
     for family in ("series", "dated series", "people"):
         summary(family, [each for name, each in results.items() if name.startswith(family)])
 

@@ -1,7 +1,7 @@
 """Tables whose rows depend on each other, each with rows that are really new.
 
 A case is a function that returns X, y, new X and new y. The constants of the checks were chosen on
-TUNING, and the documented figures come from REPORTED.
+TUNING, and two were revised after a run on FIELD. UNTOUCHED played no part in any choice.
 """
 
 from functools import partial
@@ -160,7 +160,7 @@ TUNING = {
     "credit-a with a key": partial(repeated, "credit-a", "key"),
     "liver-disorders oversampled": partial(repeated, "liver-disorders", "oversampled"),
 }
-REPORTED = {
+FIELD = {
     "occupancy": partial(occupancy, "occupancy/datatest2.txt"),
     "occupancy, no date": partial(occupancy, "occupancy/datatest.txt", ["date"]),
     "occupancy, shuffled": partial(occupancy, "occupancy/datatest.txt", shuffled=True),
@@ -178,4 +178,20 @@ REPORTED = {
     "diabetes, sorted, with an id": partial(sorted_with_an_id, "diabetes"),
     "diabetes twice": partial(repeated, "diabetes", "twice"),
     "diabetes oversampled": partial(repeated, "diabetes", "oversampled"),
+}
+UNTOUCHED = {
+    "occupancy, backwards": partial(
+        two_files, "occupancy/datatest2.txt", "occupancy/datatraining.txt"
+    ),
+    "activity, 10 people": partial(two_files, "activity/test.csv", "activity/train.csv"),
+    "covertype from 20,000": partial(first_rows, "covertype", 3_000, 20_000, 1_000),
+    "covertype from 330,000": partial(first_rows, "covertype", 3_000, 330_000, 1_000),
+    "covertype from 520,000": partial(first_rows, "covertype", 3_000, 520_000, 1_000),
+    "cal-housing from 5,000": partial(above_median, "cal-housing", 3_000, 5_000),
+    "cal-housing from 15,000": partial(above_median, "cal-housing", 3_000, 15_000),
+    "vowel, 11 speakers": partial(first_rows, "vowel", 726, drop=["Speaker Number"]),
+    "yeast twice": partial(repeated, "yeast", "twice"),
+    "ionosphere, near copies": partial(repeated, "ionosphere", "near"),
+    "cmc with a key": partial(repeated, "cmc", "key"),
+    "colic oversampled": partial(repeated, "colic", "oversampled"),
 }

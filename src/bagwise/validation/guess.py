@@ -17,11 +17,11 @@ class Guess:
     def least_lead(self, losses: Floats) -> float:
         """The lower end of the interval of a model's lead over guessing.
 
-        Periods differ in their mix of classes. That changes the size of a lead far more often than
-        its sign, so the mix is held fixed.
+        Periods and blocks differ in their mix of classes. That changes the size of a lead far more
+        often than its sign, so the mix is held fixed.
         """
         mean, low, _ = difference(self._cv, self.losses, losses)
-        if not self._cv.in_order:
+        if not self._cv.tests_one_unit_a_fold:
             return low
         return mean - margin(self._cv, self._task.without_mix(self._cv, self.losses - losses))
 

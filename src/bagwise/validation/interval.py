@@ -5,10 +5,8 @@ import numpy as np
 from bagwise.analysis.paired_tests import MeanTest, corrected_t_test
 from bagwise.analysis.time_series import mean_in_order, next_value_top
 from bagwise.arrays import Floats
-from bagwise.table.folds import count_units
 from bagwise.validation.resampling import Holdout, Resampling
 
-_FEW_GROUPS = 10
 _UNSEEN_ROWS = 3  # The rule of three: an outcome that no row showed may be this common.
 
 
@@ -47,7 +45,6 @@ def loss_interval(cv: Resampling, losses: Floats) -> tuple[float, float]:
     ends += np.quantile(cv.bootstrap.drawn(losses.mean(axis=0)[:, None]), [0.025, 0.975]).tolist()
     if cv.parts[0].any():
         ends += difference(cv, losses, 0 * losses)
-    has_few_groups = cv.table.groups is not None and count_units(cv.table) <= _FEW_GROUPS
-    if (cv.in_order or has_few_groups) and not isinstance(cv, Holdout):
+    if cv.tests_one_unit_a_fold and not isinstance(cv, Holdout):
         ends.append(next_value_top(within_range + cv.deviations(losses), cv.in_order))
     return min(ends), max(ends)

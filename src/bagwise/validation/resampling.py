@@ -50,6 +50,13 @@ class Resampling:
     def in_order(self) -> bool:
         return self.splitter.in_order
 
+    @property
+    def tests_one_unit_a_fold(self) -> bool:
+        """Whether each fold is a period, a block or one of a few groups."""
+        return self.in_order or (
+            self.table.groups is not None and count_units(self.table) <= _PARTS
+        )
+
     @cached_property
     def n_folds(self) -> int:
         return int(self.folds[0].max()) + 1

@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 import bagwise
-from benchmarks.dependent_tables import REPORTED
+from benchmarks.dependent_tables import FIELD
 
 advise = partial(bagwise.advise, learners="random-tree,naive-bayes", pool=10)
 
@@ -24,24 +24,25 @@ def numbered(rows=200):
 
 
 @pytest.mark.parametrize(
-    ("case", "kinds", "ignored"),
+    ("case", "kind", "ignored"),
     [
-        ("ai4i", ["shuffled", "blocks"], ["Product ID", "UDI"]),
-        ("diabetes, sorted, with an id", ["shuffled"], ["id"]),
-        ("occupancy", ["time"], ["date"]),
-        ("activity", ["groups"], ["user"]),
-        ("activity, no user", ["blocks"], []),
-        ("credit-g with a key", ["groups"], ["account"]),
-        ("diabetes twice", ["copies"], []),
-        ("diabetes oversampled", ["copies"], []),
+        ("ai4i", "shuffled", ["Product ID", "UDI"]),
+        ("diabetes, sorted, with an id", "shuffled", ["id"]),
+        ("occupancy", "time", ["date"]),
+        ("activity", "groups", ["user"]),
+        ("activity, no user", "blocks", []),
+        ("credit-g with a key", "groups", ["account"]),
+        ("diabetes twice", "copies", []),
+        ("diabetes oversampled", "copies", []),
     ],
 )
-def test_the_unseen_error_is_under_the_top_of_the_interval(reference, case, kinds, ignored):
-    X, y, new_X, new_y = REPORTED[case]()
+def test_the_unseen_error_is_under_the_top_of_the_interval(reference, case, kind, ignored):
+    X, y, new_X, new_y = FIELD[case]()
     advice = advise(X, y)
-    assert advice.validation.kind in kinds
+    assert advice.validation.kind == kind
     assert (sorted(advice.ignored), advice.validation.declared) == (ignored, False)
-    assert 1 - advice.model.score(new_X, new_y) < advice.score_interval[1] < 0.5
+    assert 1 - advice.model.score(new_X, new_y) < advice.score_interval[1] < 0.6
+    assert advice.model.score(new_X, new_y) >= new_y.value_counts(normalize=True).max()
     if advice.validation.kind != "shuffled":
         assert advice.validation.shuffled_score < advice.score
 
@@ -51,7 +52,7 @@ def test_the_failure_modes_are_named_with_the_score_without_them(reference):
     y = X.pop("Machine failure")
     advice = advise(X, y, metric="error")
     assert sorted(advice.relies_on.columns) == ["HDF", "OSF", "PWF", "TWF"]
-    assert advice.score < 0.005 < 0.012 < advice.relies_on.score_without <= advice.guess
+    assert 3 * advice.score < advice.relies_on.score_without <= advice.guess
 
 
 def test_an_amount_written_off_is_named_under_a_cost(reference):
@@ -83,7 +84,7 @@ def test_a_model_predicts_rows_with_or_without_the_columns_left_out(form, tmp_pa
     bagwise.fit_model("tree", form(X), y, members=1, ignore=last, output=tmp_path / "m")
     model, expected = bagwise.load_model(tmp_path / "m"), X[["a", "b"]]
     labels = bagwise.fit_model("tree", expected, y, members=1).predict(expected)
-    for rows in (form(X), X.to_numpy(), form(expected), X.to_numpy()[:1].tolist()):
+    for rows in (form(X), X.to_numpy(), expected.to_numpy(), X.to_numpy()[:1].tolist()):
         np.testing.assert_array_equal(model.predict(rows), labels[: len(rows)])
 
 

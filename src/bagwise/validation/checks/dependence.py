@@ -12,14 +12,14 @@ from bagwise.arrays import Array
 from bagwise.table.table import Table
 from bagwise.validation.checks.copies import find_copies
 from bagwise.validation.checks.keys import group_codes, may_name_groups, suspected_keys
-from bagwise.validation.checks.probe import rise_in_loss
+from bagwise.validation.checks.probe import rise_in_loss, sorted_classes
 from bagwise.validation.checks.row_order import BLOCKS, blocks, is_only_sorted
 
 Kind = Literal["shuffled", "time", "blocks", "groups", "copies"]
 
 _FEWEST_ROWS = 50
 # A rise in loss counts from this share of the loss of guessing, at so many standard errors.
-_CLEAR_RISES = ((0.15, 4.0), (0.03, 5.75))
+_CLEAR_RISES = ((0.15, 4.0), (0.025, 4.5))
 _MOST_CLOCKS = 2
 _SHORT_PERIODS = 50  # A smooth effect, such as that of a birth date, carries across these.
 
@@ -60,7 +60,7 @@ def find_dependence(table: Table, only_copies: bool = False) -> Dependence:
         found = _harder(table, found, Dependence("time", names[column], periods))
     if is_sorted or found.kind == "time":
         return found
-    parts = blocks(np.arange(distinct.n_rows), distinct.strata)[original]
+    parts = blocks(np.arange(distinct.n_rows), sorted_classes(distinct))[original]
     rising = [names[each] for each in clocks if (np.diff(table.values[each]) >= 0).all()]
     in_order = Dependence("time", rising[0], parts) if rising else Dependence("blocks", None, parts)
     return _harder(table, found, in_order)

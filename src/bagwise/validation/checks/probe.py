@@ -12,6 +12,7 @@ from bagwise.table.table import Table
 _ROWS, _FEWEST_STRETCHES, _MOST_STRETCHES = 3_000, 10, 50
 _MOST_COLUMNS = 100
 _MOST_INDICATORS = 16
+_FEWEST_IN_CLASS, _LEAST_SPAN = 10, 0.6
 _FOLDS, _NEIGHBOURS = 5, 5
 
 
@@ -21,7 +22,7 @@ def rise_in_loss(table: Table, before: Array, after: Array) -> tuple[float, floa
     The rise is given as a share of the loss of guessing, and in standard errors.
     """
     count = int(np.clip(after.max() + 1, _FEWEST_STRETCHES, _MOST_STRETCHES))
-    rows = stretches(np.argsort(after, kind="stable"), table.strata, count)
+    rows = stretches(np.argsort(after, kind="stable"), sorted_classes(table), count)
     sample = table.take(rows)
     points, targets = as_points(sample), as_targets(sample)
     rises = _losses(points, targets, after[rows]) - _losses(points, targets, before[rows])
@@ -34,6 +35,14 @@ def rise_in_loss(table: Table, before: Array, after: Array) -> tuple[float, floa
 def stretches(order: Indices, classes: Array, count: int = _FEWEST_STRETCHES) -> Indices:
     """A sample made of runs of each class's rows, since a random one would part the neighbours."""
     return order[(count * progress(classes[order])) % 1 < _ROWS / len(order)]
+
+
+def sorted_classes(table: Table) -> Array:
+    """The classes if the file is sorted by them, so that each has an order of its own, or zeros."""
+    classes = table.strata
+    _, first, sizes = np.unique(classes, return_index=True, return_counts=True)
+    spans = table.n_rows - np.unique(classes[::-1], return_index=True)[1] - first
+    return classes * (spans[sizes >= _FEWEST_IN_CLASS] < _LEAST_SPAN * table.n_rows).any()
 
 
 def progress(classes: Array) -> Floats:

@@ -21,7 +21,7 @@ _BEYOND_CHANCE = 4.0  # Standard errors.
 
 
 def blocks(order: Indices, classes: Array, count: int = BLOCKS) -> Ints:
-    """Cut each class's rows into consecutive parts, so that a file may be sorted by class."""
+    """Cut the rows into consecutive parts: those of each of the `classes` on their own."""
     return (count * progress(classes[order]))[np.argsort(order)].astype(np.int32)
 
 

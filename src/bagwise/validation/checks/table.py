@@ -80,7 +80,7 @@ def check_table(
     """Dependence of a kind that is not to be adopted is only measured."""
     check_choice("validation", validation, VALIDATIONS)
     table = _without_identifiers(table)
-    ignored = dict.fromkeys(table.keys, "a row number, an ID or free text")
+    ignored = dict.fromkeys(table.keys, "an ID, a row number or text of too many values")
     used = found = declared_validation(table, validation)
     if not used.declared:
         dependence = find_dependence(table)
