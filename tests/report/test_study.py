@@ -14,8 +14,8 @@ import bagwise
 from bagwise.report.render import latex
 from bagwise.report.render.figure import new_axes, new_figure
 from bagwise.report.render.labels import label_points
+from bagwise.report.study.document import write_report
 from bagwise.report.study.figures import study_figures
-from bagwise.report.study.files import write_report
 from bagwise.report.study.sentences import bagging_verdict
 from bagwise.report.study.tables import study_tables
 from bagwise.workflows.study.plan import Provenance

@@ -6,7 +6,6 @@ import numpy as np
 
 from bagwise.analysis.forecast import early_size, fit_law, law_past_pool
 from bagwise.analysis.metrics import Metric
-from bagwise.analysis.size_law import Law
 from bagwise.arrays import Floats
 
 MAX_MEMBERS = 1_000
@@ -29,11 +28,6 @@ def least_size(metric: Metric, curve: Floats, within: float) -> int:
     """The same without a margin: the best estimate of the smallest size that is enough."""
     past_pool = max(len(curve), law_past_pool(metric, curve).members_within(within))
     return _whole(min(fit_law(metric, curve).members_within(within), past_pool))
-
-
-def size_of_law(law: Law, within: float) -> int:
-    """The same from a law that is already fitted, such as the out-of-bag curve's."""
-    return math.ceil(law.members_within(within))
 
 
 def size_below(curve: Floats, bound: float) -> int:

@@ -44,18 +44,18 @@ class SignedRanks(NamedTuple):
 
 
 def corrected_t_test(
-    differences: ArrayLike, test_to_train: float, *, confidence: float = 0.95
+    differences: ArrayLike, test_to_train: float, *, confidence: float = 0.95, scale: float = 1.0
 ) -> MeanTest:
     """The resampled t-test of Nadeau and Bengio (2003), on one difference a fold.
 
     Folds share training rows, so the variance of the mean of n of them is s²(1/n + test_to_train)
     and not s²/n. In k-fold cross-validation, repeated or not, `test_to_train` is 1/(k − 1).
     """
-    values = _without_round_off(differences, 1.0)
+    values = _without_round_off(differences, scale)
     n, mean = len(values), float(values.mean())
     if n < 2:
         return MeanTest(mean, -np.inf, np.inf, 1.0)
-    if np.ptp(values) <= ROUND_OFF:
+    if np.ptp(values) <= ROUND_OFF * scale:
         # Error rates are discrete, so a few agree by chance. With no spread, use the sign test.
         p = 2.0 ** (1 - n) if mean else 1.0
         margin = np.inf if mean and p >= 1 - confidence else 0.0
@@ -66,9 +66,11 @@ def corrected_t_test(
     return MeanTest(mean, mean - margin, mean + margin, p)
 
 
-def paired_t_test(differences: ArrayLike, *, confidence: float = 0.95) -> MeanTest:
+def paired_t_test(
+    differences: ArrayLike, *, confidence: float = 0.95, scale: float = 1
+) -> MeanTest:
     """The plain t-test: right across data sets, and too liberal across overlapping folds."""
-    test = corrected_t_test(differences, 0.0, confidence=confidence)
+    test = corrected_t_test(differences, 0.0, confidence=confidence, scale=scale)
     return MeanTest(test.mean, *test.interval, test.p)
 
 
@@ -108,6 +110,11 @@ def wilcoxon(differences: ArrayLike, *, scale: ArrayLike = 1.0) -> SignedRanks:
     wins, losses = int((signs > 0).sum()), int((signs < 0).sum())
     p = _signed_ranks_p(ranks, signs)
     return SignedRanks(r_plus, r_minus, min(r_plus, r_minus), p, wins, len(zeros), losses)
+
+
+def fewest_datasets(n_tests: int, alpha: float) -> int:
+    """How many the signed-ranks test needs to pass Holm's correction: N wins give p = 2 / 2^N."""
+    return int(np.log2(2 * n_tests / alpha)) + 1
 
 
 def holm(p_values: ArrayLike) -> Floats:

@@ -224,7 +224,7 @@ def report_study(
     >>> [path.name for path in bagwise.report_study("run").files]
     ['report.html', 'scores.csv']
     """
-    from bagwise.report.study.files import write_report
+    from bagwise.report.study.document import write_report
 
     results = read_results(folder)
     if results.partial and not partial:

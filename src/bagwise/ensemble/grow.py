@@ -1,5 +1,6 @@
 """Fitting an ensemble of a given size, or of the size that its out-of-bag curve recommends."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from bagwise import defaults
-from bagwise.analysis.ensemble_size import MARGIN, size_of_law
+from bagwise.analysis.ensemble_size import MARGIN
 from bagwise.analysis.metrics import RMSE, Metric, default_metric
 from bagwise.arrays import Floats
 from bagwise.ensemble.fit import Trainer
@@ -135,7 +136,7 @@ def _grow_until_enough(
         tolerance = within
         if trainer.table.schema.is_regression:
             tolerance = RMSE.tolerance(within / MARGIN, law.limit or law(new.stop))
-        if (enough := size_of_law(law, tolerance)) <= new.stop:
+        if (enough := math.ceil(law.members_within(tolerance))) <= new.stop:
             return resize(pool, enough)
         if new.stop == MOST_AUTO_MEMBERS:
             warn(

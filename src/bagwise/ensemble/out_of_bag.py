@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.analysis.combine import as_votes
+from bagwise.analysis.combine import as_votes, inverse_error_weight
 from bagwise.analysis.oob_curve import OutOfBagCurve, fit_curve, fit_rmse_curve, tie_shared_error
 from bagwise.analysis.prediction_intervals import Intervals, fit_intervals, spread_of
 from bagwise.analysis.size_law import Law
-from bagwise.analysis.weights import inverse_error_weight
 from bagwise.arrays import Array, Bools, Floats, Indices
 from bagwise.ensemble.fit import Trainer
 from bagwise.learners.members import Members

@@ -30,7 +30,7 @@ def stacked_results(jobs: Mapping[Name, Sequence[Job]], run: Run) -> dict[Name, 
     """For each name, the arrays of its jobs, stacked along a new first axis."""
     flat = [job for alike in jobs.values() for job in alike]
     with open_store(run.out, write=True) as store:
-        tally = run_jobs(store, lambda: flat, n_jobs=run.n_jobs, progress=run.progress)
+        tally = run_jobs(store, flat, run.n_jobs, run.progress)
         if tally.failed:
             raise InputError(
                 f"{counted(tally.failed, 'cell')} failed, the first with {tally.first_error}. "

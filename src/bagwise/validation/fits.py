@@ -11,7 +11,7 @@ from bagwise.ensemble.schemes import Recipe
 from bagwise.tasks import run_tasks
 from bagwise.validation.splitters import Fold
 
-Result = TypeVar("Result")
+Score = TypeVar("Score")
 
 
 class Fitted(NamedTuple):
@@ -26,12 +26,12 @@ class Fitted(NamedTuple):
 def cross_validate(
     folds: Iterable[Fold],
     wanted: Sequence[tuple[Recipe, range]],
-    score: Callable[[Fitted], Result],
+    score: Callable[[Fitted], Score],
     *,
     metric: Metric | None = None,
     in_batches: bool = False,
     n_jobs: int | None = None,
-) -> Iterator[Result]:
+) -> Iterator[Score]:
     """Fit each recipe's members on each fold, and yield their scores in that order.
 
     With `in_batches`, a few members at a time are scored and dropped, which keeps tasks short and
@@ -47,7 +47,7 @@ def cross_validate(
                 else:
                     yield fold, recipe, None, numbers
 
-    def run(task: tuple[Fold, Recipe, Trainer | None, range]) -> Result:
+    def run(task: tuple[Fold, Recipe, Trainer | None, range]) -> Score:
         fold, recipe, shared, numbers = task
         trainer = shared or Trainer(recipe, fold.train, fold.split.seed)
         model = assemble(trainer, trainer.fit(numbers), numbers, metric=metric)

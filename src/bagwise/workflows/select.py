@@ -91,13 +91,11 @@ def measure_selection(
             progress("Selecting members", len(by_fold), len(cv.folds) * cv.n_folds)
     by_fold = [each for each in by_fold if not np.isnan(each).any()]  # A fold of one class.
     selected, random = (_pooled(cv, each) for each in np.stack(by_fold, axis=2))
-    sign, unit, curve = -1 if metric.higher_is_better else 1, cv.unit, []
+    sign, curve = -1 if metric.higher_is_better else 1, []
     for size, (ours, theirs) in enumerate(zip(selected, random, strict=True), start=1):
-        gain = paired_gain(sign * (theirs - ours) / unit, 1 / (cv.n_folds - 1), cv.in_order)
+        gain = paired_gain(sign * (theirs - ours), 1 / (cv.n_folds - 1), cv.in_order, cv.unit)
         means = float(ours.mean()), float(theirs.mean())
-        curve.append(
-            SelectionPoint(size, *means, unit * gain.mean, (unit * gain.low, unit * gain.high))
-        )
+        curve.append(SelectionPoint(size, *means, gain.mean, (gain.low, gain.high)))
     losses = (metric.as_score(each.mean(axis=1)) for each in (selected, random))
     fewest, usual = (
         size_below(each, each[-1] + metric.tolerance(options.within, each[-1])) for each in losses

@@ -9,9 +9,9 @@ import pytest
 from scipy.signal import lfilter
 
 import bagwise
-from bagwise.analysis.time_series import next_value_top
 from bagwise.errors import InputError
 from bagwise.table.encode import make_table
+from bagwise.validation.interval import next_value_top
 from bagwise.workflows.options import Options
 from bagwise.workflows.setup import resampling_for
 from tests.tables import people, sensors

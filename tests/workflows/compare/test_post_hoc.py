@@ -8,7 +8,7 @@ from scipy import stats
 
 from bagwise import BagwiseWarning, InputError, compare
 from bagwise.analysis.paired_tests import holm
-from bagwise.workflows.compare import groups
+from bagwise.workflows.compare import rank_tests
 from bagwise.workflows.compare.bayesian import DRAWS
 from tests.workflows.compare.references import RECORDED, TABLES, table, tied_table
 
@@ -93,14 +93,17 @@ def test_groups_are_all_the_largest_sets_in_which_no_two_differ(seed):
     subsets = (each for size in range(2, 8) for each in combinations(range(7), size))
     cliques = [set(each) for each in subsets if alike[np.ix_(each, each)].all()]
     runs = [each for each in cliques if max(each) - min(each) < len(each)]
-    for find, found in [(groups.largest_groups, cliques), (groups.consecutive_groups, runs)]:
+    for find, found in [
+        (rank_tests.largest_groups, cliques),
+        (rank_tests.consecutive_groups, runs),
+    ]:
         assert find(alike) == sorted(sorted(a) for a in found if not any(a < b for b in found))
 
 
 def test_too_many_groups_give_way_to_those_of_neighbours(monkeypatch):
     triples = np.arange(198) // 3  # 3⁶⁶ cliques.
-    assert groups.largest_groups(triples[:, None] != triples) is None
-    monkeypatch.setattr(groups, "MOST_GROUPS", 1)
+    assert rank_tests.largest_groups(triples[:, None] != triples) is None
+    monkeypatch.setattr(rank_tests, "MOST_GROUPS", 1)
     with pytest.warns(BagwiseWarning, match="only those of neighbours"):
         result = compare(table("usual"), higher_is_better=True, post_hoc="holm")
     assert all(result.differ(*pair[:2]) == (pair.holm_p < 0.05) for pair in result.pairs)

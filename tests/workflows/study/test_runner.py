@@ -17,7 +17,7 @@ def store(tmp_path):
 
 
 def jobs_of(function, count):
-    return lambda: (Job(str(number), None, function, (number,), 1.0) for number in range(count))
+    return [Job(str(number), None, function, (number,), 1.0) for number in range(count)]
 
 
 def square(table, number):

@@ -26,9 +26,9 @@ CELLS = 160
 SLOWED = """
 import time
 from bagwise.cli.main import main
-from bagwise.workflows.study import pending
-real = pending.run_cells
-pending.run_cells = lambda *arguments: time.sleep(0.1) or real(*arguments)
+from bagwise.workflows.study import fits
+real = fits.run_cells
+fits.run_cells = lambda *arguments: time.sleep(0.1) or real(*arguments)
 main()
 """
 ONE_BY_ONE = """

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bagwise.report.compare.grids import group_letter, group_letters
+from bagwise.report.document import Plot
 from bagwise.report.render.figure import (
     BLUE,
     FONT_SIZE,
@@ -30,6 +32,17 @@ if TYPE_CHECKING:
 _LINE, _BAR, _ARM, _TOP = 0.26, 0.13, 0.42, 0.62
 _TEXT: dict[str, Any] = {"fontsize": FONT_SIZE, "color": INK}
 _SMALL: dict[str, Any] = {"fontsize": FONT_SIZE - 1.5}
+
+
+def rank_plots(comparison: Comparison, whom: str = "methods") -> tuple[Plot, Plot]:
+    diagram = f"Demšar's diagram of the {whom}. A bar joins those that do not differ significantly."
+    bars = f"Mean ranks of the {whom}. Hollow marks differ significantly from the first."
+    if comparison.post_hoc == "nemenyi":
+        bars += " If Friedman's test is significant, two differ where their bars do not overlap."
+    return (
+        Plot(partial(demsar_diagram, comparison), diagram, "critical-difference"),
+        Plot(partial(rank_bars, comparison), bars, "ranks"),
+    )
 
 
 def rank_bars(comparison: Comparison, ax: Axes | None = None) -> Figure:

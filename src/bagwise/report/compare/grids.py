@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
 from bagwise.analysis.paired_tests import tied_ranks
+from bagwise.arrays import Floats
 from bagwise.report.render.grid import Entry, Grid
 from bagwise.report.render.text import p_value
 from bagwise.workflows.compare.compare import Comparison, Pair
@@ -79,31 +81,37 @@ def bayesian_grid(comparison: Comparison) -> Grid:
 def score_grid(comparison: Comparison) -> Grid:
     """Data sets by methods, with the best in bold. Then mean ranks, and the control's record."""
     scores, style = comparison.scores, _style(comparison)
-    losses = scores.to_numpy() * (-1 if comparison.higher_is_better else 1)
-    exact = (d for d in range(5) if np.array_equal(losses.round(d), losses))
+    exact = (d for d in range(5) if np.array_equal(scores.round(d), scores))
     if style.endswith("f") and (digits := next(exact, None)) is not None:  # As it was printed.
         style = f".{digits}f"
     rows: list[list[str]] = []
-    for name, values, row in zip(scores.index, scores.to_numpy(), losses, strict=True):
-        ranks = tied_ranks(row, np.abs(row))
-        best = ranks == ranks.min()
+    for name, values in zip(scores.index, scores.to_numpy(), strict=True):
+        best = is_best(values, comparison.higher_is_better)
         entries = (Entry(format(v, style), bold=b) for v, b in zip(values, best, strict=True))
         rows.append([str(name), *entries])
     rows.append(["Mean rank", *(f"{comparison.mean_ranks[name]:.2f}" for name in scores.columns)])
     direction = "Higher" if comparison.higher_is_better else "Lower"
     caption = f"The scores, with each data set's best in bold. {direction} is better."
     if comparison.control is not None:
-        caption += (
-            f" W/T/L counts the wins, ties and losses of {comparison.control}, and * marks a "
-            f"difference by {_HOLM} at {comparison.alpha:g}."
-        )
-        records = {
-            pair.b: Entry(_record(pair), mark="*" * (pair.holm_p < comparison.alpha))
-            for pair in comparison.against_control
-        }
-        rows.append(["W/T/L", *(records.get(name, "control") for name in scores.columns)])
+        row, note = control_row(comparison.against_control, list(scores.columns), comparison.alpha)
+        rows, caption = [*rows, row], caption + note
     header, n_summaries = ["Data set", *scores.columns], len(rows) - len(scores)
     return Grid(header, rows, summary_rows=n_summaries, caption=caption, name="scores")
+
+
+def is_best(scores: Floats, higher_is_better: bool) -> list[bool]:
+    """For one data set. Scores that differ only by round-off are equal."""
+    ranks = tied_ranks(-scores if higher_is_better else scores, np.abs(scores))
+    return (ranks == ranks.min()).tolist()
+
+
+def control_row(pairs: Sequence[Pair], methods: list[str], alpha: float) -> tuple[list[str], str]:
+    """The last row of a table of scores, and its sentence in the caption."""
+    records = {e.b: Entry(record_text(e), mark="*" * (e.holm_p < alpha)) for e in pairs}
+    return ["W/T/L", *(records.get(name, "control") for name in methods)], (
+        f" W/T/L counts the wins, ties and losses of {pairs[0].a}, and * marks a difference by "
+        f"{_HOLM} at {alpha:g}."
+    )
 
 
 def group_letter(number: int) -> str:
@@ -123,7 +131,14 @@ def group_letters(comparison: Comparison, name: str) -> str:
 def _tests(pairs: Sequence[Pair], alpha: float, which: str) -> Grid:
     def row(pair: Pair) -> list[str]:
         t = f"{pair.wilcoxon_t:.1f}".removesuffix(".0")
-        return [pair.a, pair.b, _record(pair), t, p_value(pair.wilcoxon_p), p_value(pair.holm_p)]
+        return [
+            pair.a,
+            pair.b,
+            record_text(pair),
+            t,
+            p_value(pair.wilcoxon_p),
+            p_value(pair.holm_p),
+        ]
 
     significant = [number for number, pair in enumerate(pairs) if pair.holm_p < alpha]
     caption = (
@@ -134,8 +149,8 @@ def _tests(pairs: Sequence[Pair], alpha: float, which: str) -> Grid:
     return Grid(header, list(map(row, pairs)), "llrrrr", significant, caption=caption)
 
 
-def _record(pair: Pair) -> str:
-    return f"{pair.wins}/{pair.ties}/{pair.losses}"
+def record_text(test: Any) -> str:
+    return f"{test.wins}/{test.ties}/{test.losses}"
 
 
 def _style(comparison: Comparison) -> str:

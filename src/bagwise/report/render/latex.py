@@ -28,7 +28,7 @@ _FONTS = {
 _BOLD = 1.16
 
 
-class _Layout(NamedTuple):
+class _TableLayout(NamedTuple):
     width: int
     font: int
     gap: float  # Points on each side of a column.
@@ -38,17 +38,17 @@ class _Layout(NamedTuple):
 
 
 _LAYOUTS = (
-    _Layout(_COLUMN, 9, 4, 8),
-    _Layout(_COLUMN, 8, 3, 5.5),
-    _Layout(_PAGE, 9, 5, 10, 20),
-    _Layout(_PAGE, 8, 3, 5.5),
-    _Layout(_PAGE, 7, 2, 4.6, 12),
-    _Layout(_PAGE, 7, 2, 4.6, 12, stacked=True),
-    _Layout(_PAGE, 7, 2, 3.8, 10, stacked=True),
-    _Layout(_PAGE, 6, 1.5, 4.4, 10),
-    _Layout(_PAGE, 6, 2, 4, 8, stacked=True),
+    _TableLayout(_COLUMN, 9, 4, 8),
+    _TableLayout(_COLUMN, 8, 3, 5.5),
+    _TableLayout(_PAGE, 9, 5, 10, 20),
+    _TableLayout(_PAGE, 8, 3, 5.5),
+    _TableLayout(_PAGE, 7, 2, 4.6, 12),
+    _TableLayout(_PAGE, 7, 2, 4.6, 12, stacked=True),
+    _TableLayout(_PAGE, 7, 2, 3.8, 10, stacked=True),
+    _TableLayout(_PAGE, 6, 1.5, 4.4, 10),
+    _TableLayout(_PAGE, 6, 2, 4, 8, stacked=True),
 )
-_IN_PARTS = _Layout(_PAGE, 7, 3, 4.6, 12, stacked=True)
+_IN_PARTS = _TableLayout(_PAGE, 7, 3, 4.6, 12, stacked=True)
 
 
 class _Line(NamedTuple):
@@ -100,7 +100,7 @@ def table(grid: Grid, *, caption: str, label: str) -> str:
     return "\n".join(floats)
 
 
-def _wrapped(grid: Grid, layout: _Layout) -> list[Row]:
+def _wrapped(grid: Grid, layout: _TableLayout) -> list[Row]:
     def lines(value: str, side: str, bold: bool) -> list[_Line]:
         if isinstance(value, Entry):
             bold |= value.bold
@@ -128,7 +128,7 @@ def _wrapped(grid: Grid, layout: _Layout) -> list[Row]:
     return [header, *rows]
 
 
-def _width(column: Sequence[list[_Line]], layout: _Layout) -> float:
+def _width(column: Sequence[list[_Line]], layout: _TableLayout) -> float:
     widest = max(ems(line.text) * (_BOLD if line.bold else 1) for each in column for line in each)
     return widest * _FONTS[layout.font][1] + 2 * layout.gap
 
@@ -157,7 +157,7 @@ def _set(row: Row, columns: list[int], *, upwards: bool = False) -> Iterator[str
         yield " & ".join(texts) + r" \\"
 
 
-def _float(heading: str, sides: str, body: list[str], layout: _Layout) -> str:
+def _float(heading: str, sides: str, body: list[str], layout: _TableLayout) -> str:
     kind = "table" if layout.width == _COLUMN else "table*"
     lines = [
         rf"\begin{{{kind}}}",

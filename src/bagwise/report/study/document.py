@@ -1,13 +1,15 @@
-"""A study's report: the order of its verdicts, tables and figures."""
+"""A study's report: the order of its verdicts, tables and figures, and its files."""
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
-from bagwise.errors import as_argument, counted
+from bagwise.errors import InputError, as_argument, counted
+from bagwise.files import write_text
+from bagwise.report.compare.document import disagreement_box, rank_summary
 from bagwise.report.compare.grids import pair_grid
-from bagwise.report.compare.text import comparison_notes, rank_summary
 from bagwise.report.document import (
     Bullets,
     Document,
@@ -17,11 +19,14 @@ from bagwise.report.document import (
     Paragraph,
     Part,
     Plot,
+    named,
     page_only,
     text_only,
     warning_boxes,
 )
+from bagwise.report.render import latex, page
 from bagwise.report.render.grid import Grid
+from bagwise.report.render.spreadsheet import write_csv
 from bagwise.report.render.text import listed
 from bagwise.report.study.figures import study_figures
 from bagwise.report.study.protocol import findings, methods_paragraph, protocol
@@ -35,6 +40,7 @@ from bagwise.report.study.sentences import (
     scale_of,
 )
 from bagwise.report.study.tables import overview_table, pairing_table, study_tables
+from bagwise.workflows.study.folder import check_inputs_are_kept
 from bagwise.workflows.study.study import Study
 from bagwise.workflows.study.summary import ALPHA
 
@@ -46,6 +52,9 @@ _T_TESTS = {
     "paired": "the plain paired t-test. It takes overlapping folds to be independent, and so finds "
     "differences that are not there",
 }
+PAGE, SCORES = "report.html", "scores.csv"
+# The plan does not name a file that the caller read or wrote, so these are told by a first line.
+_FIRST_LINES = {SCORES: rb"dataset\W+learner\W+method\W", "methods.tex": rb"^\\begin\{sloppypar\}"}
 
 
 def study_document(study: Study) -> Document:
@@ -107,10 +116,9 @@ def _wide(grid: Grid) -> Part:
 def _ranks(study: Study, figures: dict[str, Plot]) -> Part:
     ranked = study.ranked
     assert ranked is not None
-    notes = " ".join(comparison_notes(ranked))
     return page_only(
         figures["critical-difference"],
-        Paragraph(notes, "warning", "The two tests disagree") if notes else None,
+        disagreement_box(ranked),
         figures["ranks"],
         Only(Group(lambda: pair_grid(ranked), "Every pair, by Wilcoxon's test"), ("page",)),
     )
@@ -169,3 +177,24 @@ def _closing(study: Study) -> str:
         f"Computed {counted(study.computed, 'cell')} and reused {study.reused:,}. "
         f"For the full report: {command}"
     )
+
+
+def write_report(study: Study, *, for_paper: bool = False) -> list[Path]:
+    """Write the page and the scores, and for a paper LaTeX tables and PDF figures."""
+    document, folder = study_document(study), study.folder
+    names = [PAGE, SCORES, *(named(document, "latex") if for_paper else ())]
+    paths = [folder / name for name in names]
+    check_inputs_are_kept(paths, study.results.plan.provenance.inputs, folder)
+    for path in (each for each in paths if each.name in _FIRST_LINES and each.is_file()):
+        with path.open("rb") as file:
+            line = file.readline(200)
+        if line and not re.search(_FIRST_LINES[path.name], line):
+            raise InputError(
+                f"Writing '{path}' would replace a file that no study wrote, and that may be an "
+                "input. Move that file first."
+            )
+    write_text(folder / PAGE, page.render(document))
+    write_csv(folder / SCORES, study.to_frame())
+    if for_paper:
+        latex.write(document, folder)
+    return paths

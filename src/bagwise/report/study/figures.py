@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bagwise.report.compare.figures import demsar_diagram, rank_bars
+from bagwise.report.compare.figures import rank_plots
 from bagwise.report.document import Plot
 from bagwise.report.render.figure import (
     BLUE,
@@ -26,7 +26,7 @@ from bagwise.report.render.figure import (
 )
 from bagwise.report.render.labels import label_points
 from bagwise.report.render.units import Scale
-from bagwise.report.study.sentences import SCALED, critical_difference, has_terms, scale_of, scope
+from bagwise.report.study.sentences import SCALED, has_terms, scale_of, scope
 from bagwise.workflows.study.gains import GainCurve, LearnerSummary
 from bagwise.workflows.study.study import Study
 
@@ -64,20 +64,8 @@ def _figures(study: Study) -> Iterator[Plot]:
             caption = f"Robustness by {by} against stability, for the single models: {SCALED}."
             yield Plot(partial(robustness_map, learners, by), caption, f"robustness-by-{by}")
     if ranked := study.ranked:
-        whom = f"{'methods' if study.comparison else 'bags'} by {scale.name}"
-        if critical := critical_difference(ranked):
-            critical += (
-                " Bars span half of it on each side: if Friedman's test is significant, two differ "
-                "where their bars do not overlap."
-            )
-        hollow = "Hollow marks differ significantly from the first."
-        yield Plot(
-            partial(rank_bars, ranked), f"Mean ranks of the {whom}.{critical} {hollow}", "ranks"
-        )
-        caption = (
-            f"Demšar's diagram of the {whom}. A bar joins those that the test cannot tell apart."
-        )
-        yield Plot(partial(demsar_diagram, ranked), caption, "critical-difference")
+        whom = "methods" if study.comparison else "bags"
+        yield from rank_plots(ranked, f"{whom} by {scale.name}")
 
 
 def _as_partial(draw: Callable[..., Figure], ax: Axes | None = None) -> Figure:

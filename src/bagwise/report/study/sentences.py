@@ -3,14 +3,14 @@
 import math
 from collections import defaultdict
 
+from bagwise.analysis.paired_tests import fewest_datasets
 from bagwise.errors import counted
-from bagwise.report.compare.text import rank_summary
+from bagwise.report.compare.document import rank_summary
 from bagwise.report.render.text import listed
 from bagwise.report.render.units import Scale
-from bagwise.workflows.compare.compare import Comparison
 from bagwise.workflows.study.results import Failure
 from bagwise.workflows.study.study import Study
-from bagwise.workflows.study.summary import ALPHA, fewest_datasets
+from bagwise.workflows.study.summary import ALPHA
 
 SCALED = "0 is first on every data set and 1 is last on every one"
 _FAILURES_LISTED = 10
@@ -32,11 +32,6 @@ def scope(study: Study) -> str:
 
 def marked(study: Study, dataset: str) -> str:
     return dataset + "†" * (dataset in study.dependence)
-
-
-def critical_difference(ranked: Comparison) -> str:
-    distance = f" Nemenyi's critical difference is {ranked.critical_difference:.2f}."
-    return distance if ranked.post_hoc == "nemenyi" else ""
 
 
 def all_warnings(study: Study) -> list[str]:
@@ -65,7 +60,7 @@ def methods_verdict(study: Study) -> str:
 
 def bagging_verdict(study: Study) -> str:
     """The findings in a few sentences, from the test that suits the number of data sets."""
-    if len(study.datasets) >= fewest_datasets(len(study.learners)):
+    if len(study.datasets) >= fewest_datasets(len(study.learners), ALPHA):
         basis = "Across the data sets"
         significant = [(e.name, e.bagging_leads) for e in study.learners if e.holm_p < ALPHA]
     else:

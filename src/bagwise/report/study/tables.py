@@ -2,26 +2,26 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
 from bagwise.analysis.metrics import ERROR
-from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.ensemble.schemes import TREE_SETTINGS
+from bagwise.report.compare.grids import control_row, is_best, record_text
 from bagwise.report.render.grid import Entry, Grid
 from bagwise.report.render.text import p_value
 from bagwise.report.render.units import Scale
 from bagwise.report.study.sentences import (
     SCALED,
-    critical_difference,
     has_terms,
     marked,
     scale_of,
     scope,
 )
-from bagwise.workflows.compare.compare import Pair
+from bagwise.workflows.study.fold_scores import MethodScore, fitting_seconds
 from bagwise.workflows.study.gains import LearnerSummary, Pairing
-from bagwise.workflows.study.method_scores import MethodScore, fitting_seconds
 from bagwise.workflows.study.study import Study
 from bagwise.workflows.study.summary import ALPHA
 
@@ -49,7 +49,7 @@ def overview_table(study: Study) -> Grid:
             f" W/T/L counts the wins, ties and losses of {study.control}; p is from Wilcoxon's "
             "test against it."
         )
-    pairs = {pair.b: [_record(pair), p_value(pair.holm_p)] for pair in study.against_control}
+    pairs = {pair.b: [record_text(pair), p_value(pair.holm_p)] for pair in study.against_control}
     on_first, rows = {each.method: each for each in study.method_scores}, []
     for each in sorted(study.methods, key=lambda each: each.mean_rank):
         spread = f"{each.mean_rank:.2f}" if several else scale.number(on_first[each.name].deviation)
@@ -98,20 +98,14 @@ def _scores(study: Study) -> Grid:
         return f"{value * scale.factor:z.{digits}f}".replace("-", "−")
 
     def entries(scores: Sequence[MethodScore]) -> Iterator[Entry]:
-        means = np.array([each.mean for each in scores])
-        ranks = tied_ranks(-means if scale.metric.higher_is_better else means, np.abs(means))
-        for each, is_best in zip(scores, (ranks == ranks.min()).tolist(), strict=True):
+        best = is_best(np.array([each.mean for each in scores]), scale.metric.higher_is_better)
+        for each, bold in zip(scores, best, strict=True):
             deviation = "" if math.isnan(each.deviation) else number(each.deviation)
             mark = (_BETTER if each.gain > 0 else _WORSE) if each.p < ALPHA else ""
-            yield Entry(number(each.mean), deviation=deviation, bold=is_best, mark=mark)
+            yield Entry(number(each.mean), deviation=deviation, bold=bold, mark=mark)
 
-    rows: list[list[str]] = [
-        [
-            marked(study, dataset),
-            *entries(study.method_scores[row * len(names) : (row + 1) * len(names)]),
-        ]
-        for row, dataset in enumerate(study.datasets)
-    ]
+    by_dataset = groupby(study.method_scores, lambda each: each.dataset)
+    rows = [[marked(study, dataset), *entries(list(scores))] for dataset, scores in by_dataset]
     caption = (
         f"{scale.heading}: the mean and standard deviation over the folds, with each data set's "
         f"best mean in bold; {scale.direction}."
@@ -125,14 +119,8 @@ def _scores(study: Study) -> Grid:
         rows.append(["Mean", *(number(each.score) for each in study.methods)])
         rows.append(["Mean rank", *(f"{each.mean_rank:.2f}" for each in study.methods)])
     if len(study.datasets) > 1 and control is not None:
-        pairs = {
-            e.b: Entry(_record(e), mark="*" * (e.holm_p < ALPHA)) for e in study.against_control
-        }
-        rows.append(["W/T/L", *(pairs.get(name, "control") for name in names)])
-        caption += (
-            f" W/T/L counts the data sets on which {control} has the better, the same or the worse "
-            "mean, and * marks a difference by Wilcoxon's test with Holm's correction."
-        )
+        row, note = control_row(study.against_control, names, ALPHA)
+        rows, caption = [*rows, row], caption + note
     caption += _DEPENDENT * bool(study.dependence)
     below = len(rows) - len(study.datasets)
     return Grid(["Data set", *names], rows, summary_rows=below, caption=caption, name="scores")
@@ -156,26 +144,20 @@ def _of_learners(study: Study) -> Iterator[Grid]:
         yield _sizes(study)
     if study.ranks is not None:
         single, bagged = (comparison.mean_ranks for comparison in study.ranks)
+        critical = f" Nemenyi's critical difference is {study.ranks[1].critical_difference:.2f}."
         yield Grid(
             ["Learner", "Among the bags", "Among the single models"],
             [[name, f"{rank:.2f}", f"{single[name]:.2f}"] for name, rank in bagged.items()],
             caption=f"The learners' mean ranks by {scale_of(study).name}; 1 is best."
-            + critical_difference(study.ranks.bagged),
+            + critical * (study.ranks.bagged.post_hoc == "nemenyi"),
             name="ranks",
         )
     if has_terms(study) and len(study.learners) > 1:
+        ranks = attrgetter("robustness_by_error", "robustness_by_bias", "stability")
+        ordered = sorted(study.learners, key=lambda each: each.robustness_by_error)
         yield Grid(
             ["Learner", "Robustness by error", "Robustness by bias", "Stability"],
-            [
-                [
-                    e.name,
-                    *(
-                        f"{x:.2f}"
-                        for x in (e.robustness_by_error, e.robustness_by_bias, e.stability)
-                    ),
-                ]
-                for e in sorted(study.learners, key=lambda each: each.robustness_by_error)
-            ],
+            [[each.name, *map("{:.2f}".format, ranks(each))] for each in ordered],
             caption="The single models' mean ranks by error, by bias and by variance (stability): "
             f"{SCALED}.",
             name="robustness",
@@ -184,10 +166,8 @@ def _of_learners(study: Study) -> Iterator[Grid]:
 
 def _gains(study: Study) -> Grid:
     if len(study.datasets) > 1:
-        header, tests = (
-            ["W/T/L", "p"],
-            {e.name: [_record(e), p_value(e.wilcoxon_p)] for e in study.learners},
-        )
+        header = ["W/T/L", "p"]
+        tests = {e.name: [record_text(e), p_value(e.wilcoxon_p)] for e in study.learners}
         source = (
             "The interval is from a t-test across the data sets. W/T/L counts bagging's wins, ties "
             "and losses, and p is Wilcoxon's."
@@ -225,24 +205,13 @@ def _sizes(study: Study) -> Grid:
 
 def _of_run(study: Study) -> Iterator[Grid]:
     plan, rows = study.results.plan, []
-    header = [
-        "Data set",
-        "Rows",
-        "Columns",
-        "Classes",
-        "Repeats",
-        *["Cells finished"] * study.partial,
-    ]
+    header = ["Data set", "Rows", "Columns", "Classes", "Repeats"]
+    header += ["Cells finished"] * study.partial
     for dataset, found in zip(plan.datasets, study.results.datasets, strict=True):
         shape = (dataset.rows, dataset.columns, dataset.classes, dataset.repeats)
         cells = f"{found.finished.sum():,} of {found.finished.size:,}"
-        rows.append(
-            [
-                marked(study, dataset.name),
-                *(f"{number:,}" if number else "n/a" for number in shape),
-                cells,
-            ][: len(header)]
-        )
+        counts = (f"{number:,}" if number else "n/a" for number in shape)
+        rows.append([marked(study, dataset.name), *counts, cells][: len(header)])
     caption = "The data sets." + _DEPENDENT * bool(study.dependence)
     yield Grid(header, rows, caption=caption, name="datasets")
     if parameters := plan.provenance.parameters:
@@ -274,7 +243,3 @@ def _gain_cells(study: Study, record: LearnerSummary | Pairing) -> list[str]:
     scale = scale_of(study)
     scores = map(scale.number, (record.single, record.bagged))
     return [*scores, scale.gain(record.gain), scale.interval(record.gain_interval)]
-
-
-def _record(record: Pair | LearnerSummary) -> str:
-    return f"{record.wins}/{record.ties}/{record.losses}"

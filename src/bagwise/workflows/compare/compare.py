@@ -10,14 +10,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.paired_tests import holm, paired_t_test, wilcoxon
+from bagwise.analysis.paired_tests import fewest_datasets, holm, paired_t_test, wilcoxon
 from bagwise.arrays import Bools, Floats
 from bagwise.errors import InputError, check_choice, counted, quoted
 from bagwise.files import PathLike
 from bagwise.records import Result
 from bagwise.workflows.compare.bayesian import signed_rank_posterior
-from bagwise.workflows.compare.groups import MOST_GROUPS, consecutive_groups, largest_groups
-from bagwise.workflows.compare.rank_tests import Friedman, critical_difference, friedman, mean_ranks
+from bagwise.workflows.compare.rank_tests import (
+    MOST_GROUPS,
+    Friedman,
+    consecutive_groups,
+    critical_difference,
+    friedman,
+    largest_groups,
+    mean_ranks,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -131,7 +138,7 @@ class Comparison(Result):
         With `ax`, it draws on those matplotlib axes and returns their figure.
         """
         check_choice("kind of plot", kind, ("diagram", "bars"))
-        return self._plot("critical-difference" if kind == "diagram" else kind, path, ax)
+        return self._plot("critical-difference" if kind == "diagram" else "ranks", path, ax)
 
     def to_latex(self, folder: PathLike) -> list[Path]:
         """Write each table as a .tex file and the diagram as a PDF, and return their paths."""
@@ -299,9 +306,7 @@ def _power_warnings(
             f"{distance:.1f} ranks, on a scale from 1 to {n_methods}. Finding no difference says "
             "little. Add data sets, or compare fewer methods."
         )
-    # A method that wins on every one of N data sets has p = 2 / 2^N.
-    needed = math.floor(math.log2(2 * math.comb(n_methods, 2) / alpha)) + 1
-    if n_sets < needed:
+    if n_sets < (needed := fewest_datasets(math.comb(n_methods, 2), alpha)):
         messages.append(
             f"{size}, no pair can be significant by Wilcoxon's test with Holm's correction over "
             f"all pairs, even if one method always wins. That takes at least {needed} data sets."

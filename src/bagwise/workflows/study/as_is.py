@@ -53,9 +53,8 @@ class AsIsLearner(ForeignLearner):
         last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
         is_bag = getattr(last, "bootstrap", False) or type(last).__module__.startswith("bagwise.")
         members = getattr(last, "n_estimators", None)
-        return BAGGED if is_bag else "ensemble", int(members) if isinstance(
-            members, Integral
-        ) else None
+        size = int(members) if isinstance(members, Integral) else None
+        return BAGGED if is_bag else "ensemble", size
 
     def key(self) -> str:
         """Our own estimators count by what was set, so a parameter added later changes no key."""

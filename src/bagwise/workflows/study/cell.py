@@ -108,12 +108,10 @@ def cached_fold(table: Table, n_folds: int, seed: int, repeat: int, fold: int) -
     return splitter.split(table, folds, seed, repeat, fold).of(table)
 
 
-def compact(codes: Array) -> Array:
-    return (
-        codes
-        if codes.dtype.kind == "f" or codes.min() < 0
-        else codes.astype(np.min_scalar_type(codes.max()))
-    )
+def compact(values: Array) -> Array:
+    """Class codes or fold numbers in the smallest type that holds them."""
+    is_unsigned = values.dtype.kind != "f" and values.min() >= 0
+    return values.astype(np.min_scalar_type(values.max())) if is_unsigned else values
 
 
 def _rules_by_fold(cv: Resampling, proba_by_fold: Sequence[Any]) -> list[Floats]:

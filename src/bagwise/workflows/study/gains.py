@@ -21,7 +21,7 @@ _RANKED_BY = {
 
 
 @dataclass(frozen=True)
-class Terms:
+class ErrorTerms:
     """The error rate and its two parts, of the single model and of the bag.
 
     The corrected parts allow for the number of repeats.
@@ -40,7 +40,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Pairing(Terms):
+class Pairing(ErrorTerms):
     """One learner on one data set. `holm_p` allows for all the pairings of the study."""
 
     dataset: str
@@ -55,7 +55,7 @@ class Pairing(Terms):
 
 
 @dataclass(frozen=True)
-class LearnerSummary(Terms):
+class LearnerSummary(ErrorTerms):
     """One learner, over the data sets. `holm_p` allows for all the learners.
 
     Robustness and stability are the single model's mean ranks by corrected bias, error and
@@ -93,7 +93,7 @@ class GainCurve:
 
 
 def named_terms(single: Iterable[float], bagged: Iterable[float]) -> dict[str, float]:
-    """The fields of `Terms`, from the decompositions of the single model and of the bag."""
+    """The fields of `ErrorTerms`, from the decompositions of the single model and of the bag."""
     names = [prefix + name for prefix in ("", "bagged_") for name in Decomposition._fields]
     return dict(zip(names, [*single, *bagged], strict=True))
 
@@ -137,7 +137,7 @@ def summarize_learners(
     if not pairings:
         return []
     rows = pd.DataFrame(map(vars, pairings))
-    means = rows.groupby("learner")[[*Terms.__dataclass_fields__, "single", "bagged"]].mean()
+    means = rows.groupby("learner")[[*ErrorTerms.__dataclass_fields__, "single", "bagged"]].mean()
     for field, term in _RANKED_BY.items():
         losses = rows.pivot(index="dataset", columns="learner", values=term).dropna().to_numpy()
         can_rank = len(losses) and len(names) > 1
@@ -149,9 +149,8 @@ def summarize_learners(
     adjusted = holm([test.p for test in signed]).tolist()
     summaries = []
     for index, (name, test) in enumerate(zip(names, signed, strict=True)):
-        # Data sets are independent, so the plain test is right across them. One has only its folds.
-        across = paired_t_test(gains[index] / units.max())
-        mean, low, high = (each * float(units.max()) for each in across[:3])
+        # Data sets are independent, so the plain test is right. A single one is tested by folds.
+        mean, low, high, _ = paired_t_test(gains[index], scale=float(units.max()))
         summary = LearnerSummary(
             **{str(field): float(means[field][name]) for field in means},
             name=name,
@@ -176,4 +175,4 @@ def as_frame(records: list[LearnerSummary] | list[Pairing]) -> pd.DataFrame:
         low, high = np.transpose(frame.pop("gain_interval").tolist())
         frame.insert(index, "gain_high", high)
         frame.insert(index, "gain_low", low)
-    return frame[sorted(frame.columns, key=lambda name: name in Terms.__dataclass_fields__)]
+    return frame[sorted(frame.columns, key=lambda name: name in ErrorTerms.__dataclass_fields__)]

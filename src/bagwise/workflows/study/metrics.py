@@ -83,10 +83,8 @@ def table_metrics(
             metrics.append(choose_metric(name, schema, totals, own_costs, label))
             continue
         code, labels = None, class_labels(schema)
-        if (
-            schema.classes and not callable(each) and labels.dtype.kind != "i"
-        ):  # Codes are quicker than text.
-            labels = np.argsort(schema.sorted_classes)
+        if schema.classes and not callable(each) and labels.dtype.kind != "i":
+            labels = np.argsort(schema.sorted_classes)  # Codes are quicker to score than text.
         if name in takers and has_two:
             code = choose_metric("f1", schema, totals, None, label).positive
             labels = 1 * (np.arange(schema.n_classes) == code)

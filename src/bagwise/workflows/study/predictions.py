@@ -121,7 +121,7 @@ def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
 def _of_members(fitted: Fitted, sizes: Sequence[int], earlier: Arrays | None) -> Arrays:
     bag, test = fitted.model, fitted.fold.test
     weights = bag.weights if earlier is None else np.r_[earlier["weights"], bag.weights]
-    keeps_members = len(weights) * test.n_rows * test.schema.n_classes <= MOST_SAVED
+    keeps_members = len(weights) * test.n_rows * test.schema.n_outputs <= MOST_SAVED
     blocks = []
     for rows, parts in member_blocks(bag, test):
         if earlier is not None:

@@ -17,11 +17,10 @@ from bagwise.tasks import Progress, no_progress, thread_count
 from bagwise.validation.checks.table import Checked
 from bagwise.validation.splitters import splitter_for
 from bagwise.workflows.study.cell import cached_fold, compact
-from bagwise.workflows.study.fits import PlannedFit, entry_key, is_as_is, plan_fits
+from bagwise.workflows.study.fits import PendingCells, PlannedFit, entry_key, is_as_is, plan_fits
 from bagwise.workflows.study.folder import open_predictions, open_store
 from bagwise.workflows.study.keys import digest
 from bagwise.workflows.study.metrics import Wanted, table_metrics
-from bagwise.workflows.study.pending import PendingCells
 from bagwise.workflows.study.plan import (
     MOST_CELLS,
     Dataset,
@@ -31,7 +30,7 @@ from bagwise.workflows.study.plan import (
     methods_of_learner,
 )
 from bagwise.workflows.study.provenance import library_versions, provenance
-from bagwise.workflows.study.runner import Tally, Workload, run_workload
+from bagwise.workflows.study.runner import CellCounts, Workload, run_workload
 from bagwise.workflows.study.sources import naming_dataset
 from bagwise.workflows.study.store import Outcome, Store, pack
 
@@ -43,10 +42,8 @@ def make_plan(
     metrics: Mapping[str, Wanted] | None = None,
 ) -> Plan:
     """A plan without data sets. By default it has the one size and metric of the settings."""
-    sizes, metrics = (
-        list(sizes or [settings.members]),
-        metrics or {settings.metric: settings.metric},
-    )
+    sizes = list(sizes or [settings.members])
+    metrics = metrics or {settings.metric: settings.metric}
     learners = [name for name, entry in entries.items() if not is_as_is(entry)]
     methods = [
         Method(name, name, *each.shape) for name, each in entries.items() if hasattr(each, "shape")
@@ -70,7 +67,7 @@ def compute_study(
     n_jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress = no_progress,
-) -> Tally:
+) -> CellCounts:
     """Make this the folder's study, and compute the cells that it lacks.
 
     `repeats`, `metrics` and `findings` are by data set. The tables are taken as they are. All data

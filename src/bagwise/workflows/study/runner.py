@@ -2,10 +2,9 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, replace
 from queue import SimpleQueue
 from typing import Any, NamedTuple, Self
 
@@ -23,7 +22,7 @@ Save = Callable[[list[Outcome], float], None]
 
 
 @dataclass
-class Tally:
+class CellCounts:
     """What became of the cells in one run."""
 
     reused: int = 0
@@ -40,24 +39,13 @@ class Workload(NamedTuple):
 
 
 def run_jobs(
-    store: Store,
-    jobs: Callable[[], Iterable[Job]],
-    *,
-    n_jobs: int | None = None,
-    progress: Progress = no_progress,
-) -> Tally:
-    """Run, roughly in order, the jobs that have no result yet, including those that failed before.
-
-    `jobs` is called twice and must give the same jobs each time, so that they need not be held.
-    """
-    lacking, seconds = bytearray(), 0.0
-    for job in jobs():
-        lacking.append(not all(store.has(job.keys)))
-        seconds += job.seconds * lacking[-1]
-    work = Workload(compress(jobs(), lacking), lacking.count(1), seconds)
+    store: Store, jobs: Sequence[Job], n_jobs: int | None = None, progress: Progress = no_progress
+) -> CellCounts:
+    """Run, roughly in order, the jobs that have no result yet, including those that failed."""
+    lacking = [job for job in jobs if not all(store.has(job.keys))]
+    work = Workload(iter(lacking), len(lacking), sum(job.seconds for job in lacking))
     tally = run_workload(store, work, thread_count(n_jobs), None, progress)
-    tally.reused = lacking.count(0)
-    return tally
+    return replace(tally, reused=len(jobs) - len(lacking))
 
 
 def run_workload(
@@ -67,8 +55,8 @@ def run_workload(
     scheduler: str | None,
     progress: Progress,
     predictions: Store | None = None,
-) -> Tally:
-    tally = Tally()
+) -> CellCounts:
+    tally = CellCounts()
     if work.cells == 0:
         return tally
 
@@ -133,7 +121,11 @@ class _Writer:
     """A thread that commits whatever has finished, ten times a second and once more at the end."""
 
     def __init__(
-        self, store: Store, predictions: Store | None, tally: Tally, show: Callable[[float], None]
+        self,
+        store: Store,
+        predictions: Store | None,
+        tally: CellCounts,
+        show: Callable[[float], None],
     ) -> None:
         self._store, self._predictions, self._tally, self._show = store, predictions, tally, show
         self._finished: SimpleQueue[tuple[list[Outcome], float]] = SimpleQueue()

@@ -36,7 +36,7 @@ _ROWS_PER_STATEMENT = 240
 
 Arrays = dict[str, Array]
 Row = tuple[Any, ...]
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 
 class Outcome(NamedTuple):
@@ -121,8 +121,8 @@ class Store:
         return self.transact(lambda connection: connection.execute(sql, values).fetchall())
 
     def transact(
-        self, work: Callable[[sqlite3.Connection], Result], seconds: float | None = None
-    ) -> Result:
+        self, work: Callable[[sqlite3.Connection], Value], seconds: float | None = None
+    ) -> Value:
         """Do the work and commit it, trying again while another program has the file locked."""
         deadline = time.monotonic() + (seconds or _SECONDS_TO_OPEN)
         while True:
@@ -166,7 +166,7 @@ def unpack(packed: bytes) -> Arrays:
     return {name: np.ndarray(shape, dtype, packed, start) for name, dtype, shape, start in layout}
 
 
-def batches(items: Iterable[Result]) -> Iterable[list[Result]]:
+def batches(items: Iterable[Value]) -> Iterable[list[Value]]:
     rest = iter(items)
     return iter(lambda: list(islice(rest, _ROWS_PER_STATEMENT)), [])
 

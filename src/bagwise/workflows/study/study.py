@@ -10,9 +10,9 @@ from bagwise.errors import InputError, check_choice
 from bagwise.files import PathLike
 from bagwise.records import Record, Result
 from bagwise.workflows.compare.compare import Comparison, Pair
+from bagwise.workflows.study.fold_scores import MethodScore, MethodSummary, fitting_seconds
 from bagwise.workflows.study.folder import check_inputs_are_kept
 from bagwise.workflows.study.gains import GainCurve, LearnerSummary, Pairing, as_frame
-from bagwise.workflows.study.method_scores import MethodScore, MethodSummary, fitting_seconds
 from bagwise.workflows.study.results import Failure, Results
 
 

@@ -1,6 +1,5 @@
 """From a study's scores to its result: the methods' table, their ranks, and bagging's gains."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise import defaults
+from bagwise.analysis.paired_tests import fewest_datasets
 from bagwise.errors import check_choice, quoted
 from bagwise.workflows.compare.compare import (
     MAX_METHODS,
@@ -17,8 +17,7 @@ from bagwise.workflows.compare.compare import (
     pairwise_wilcoxon,
 )
 from bagwise.workflows.study import gains
-from bagwise.workflows.study.fold_scores import FoldScores
-from bagwise.workflows.study.method_scores import score_methods, summarize_methods
+from bagwise.workflows.study.fold_scores import FoldScores, score_methods, summarize_methods
 from bagwise.workflows.study.plan import T_TESTS, Plan
 from bagwise.workflows.study.results import Results
 from bagwise.workflows.study.study import Ranks, Study
@@ -46,11 +45,6 @@ def check_tests(plan: Plan, t_test: str, control: str | None, post_hoc: str) -> 
     check_choice("post-hoc test", post_hoc, POST_HOC_TESTS)
     if control is not None:
         check_choice("method", control, plan.tabulated())
-
-
-def fewest_datasets(n_learners: int) -> int:
-    """How many the signed-ranks test needs to pass Holm's correction: N wins give p = 2 / 2^N."""
-    return math.floor(math.log2(2 * n_learners / ALPHA)) + 1
 
 
 def _by_metric(
@@ -124,7 +118,7 @@ def _warnings(study: Study, compared: Sequence[str]) -> Iterator[str]:
             f"Some folds of {quoted(undefined)} have no score{by_metric}, because they lack a "
             "class or test only rows of weight 0. They are left out; fewer folds would avoid it."
         )
-    if study.learners and 1 < n_sets < (needed := fewest_datasets(len(study.learners))):
+    if study.learners and 1 < n_sets < (needed := fewest_datasets(len(study.learners), ALPHA)):
         yield (
             f"Across {n_sets} data sets, no gain can be significant by the signed-ranks "
             f"test with Holm's correction. That takes {needed}, so go by the tests on each one."
