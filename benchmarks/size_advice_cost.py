@@ -22,7 +22,7 @@ def seconds(name):
     cv = resampling_for(table, Options(pool=50))
     [plan] = make_schedule(cv, Options(pool=50), named_learners("tree")).plans
     started = time.process_time()
-    make_sizing(score_pool(cv, plan, 1), Options().within)
+    make_sizing(score_pool(cv, plan, 1), Options().usual_within)
     halfway = time.process_time()
     for repeat in range(plan.repeats):
         for split in cv.splits(repeat, plan.most_rows):

@@ -33,7 +33,7 @@ CHOICES: dict[str, Collection[str]] = {
     "validation": VALIDATIONS,
 }
 LARGEST_POOL = 300
-_NO_KEYWORDS = ("others", "budget", "n_jobs", "usual_within", "has_within")
+_NO_KEYWORDS = ("others", "budget", "n_jobs", "usual_within")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ class Options:
     metric: str | None = None
     costs: Mapping[Any, float] | None = None
     positive: Any = None
-    within: Any = None  # Without one, `usual_within`.
+    within: Any = None  # `for_table` replaces None by `usual_within`.
     scheme: str = defaults.SCHEME
     combine: str = defaults.COMBINE
     effort: str = defaults.EFFORT
@@ -55,19 +55,14 @@ class Options:
     n_jobs: int | None = None
     others: Mapping[str, Any] = field(default_factory=dict)  # The data's and the learners'.
     usual_within: float = defaults.WITHIN
-    has_within: bool = True
 
     def __post_init__(self) -> None:
-        if self.within is None:
-            vars(self).update(within=self.usual_within, has_within=False)
         for name, known in CHOICES.items():
             if (value := getattr(self, name)) is not None or name != "metric":
                 check_choice("combining rule" if name == "combine" else name, value, known)
         check_costs(self.metric, self.costs)
-        if not (
-            isinstance(self.within, Real)
-            and (self.within == 0 or (self.costs and float(self.within) >= 1))
-        ):
+        is_cost = self.costs and isinstance(self.within, Real) and float(self.within) >= 1
+        if self.within not in (None, 0) and not is_cost:
             check_fraction("within", self.within)
         if self.pool is not None:
             check_whole("pool", self.pool, SMALLEST_POOL)
@@ -91,7 +86,9 @@ class Options:
     def for_table(self, table: Table) -> Self:
         """With the defaults of the table's kind of target."""
         usual = default_metric(table.schema.task).default_within
-        return replace(self, usual_within=usual, within=self.within if self.has_within else None)
+        return replace(
+            self, usual_within=usual, within=usual if self.within is None else self.within
+        )
 
     @property
     def size_within(self) -> float:

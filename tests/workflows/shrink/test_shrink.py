@@ -15,6 +15,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 import bagwise
+from bagwise.api.models import ensemble_of
+from bagwise.estimators.wrap import as_estimator
 from bagwise.export.compact_c import footprint
 from bagwise.workflows.shrink import distil
 from bagwise.workflows.shrink.shrink import most_within
@@ -166,3 +168,12 @@ def test_in_time_order_the_distilled_forest_is_never_scored_on_earlier_rows(monk
     bagwise.shrink(model, X[300:], y[300:], max_flash="1kB", in_order=True, n_jobs=1)
     assert len(trained) == 4
     assert all(times.tolist() == list(range(len(times))) for times in trained)
+
+
+@pytest.mark.parametrize("metric", ["log-loss", "brier"])
+def test_a_calibrated_model_is_scored_as_it_predicts(metric):
+    bag = bagwise.BaggingClassifier("tree", n_estimators=6, random_state=0).fit(X[TRAIN], y[TRAIN])
+    model = as_estimator(ensemble_of(bag).with_calibration((0.05, 0.01, 0.9, 0.04, 0.0)))
+    shrunk = bagwise.shrink(model, X[UNSEEN], y[UNSEEN], metric=metric)
+    measured = bagwise.evaluate(model, X[UNSEEN], y[UNSEEN], metric=metric).score
+    assert shrunk.original_score == pytest.approx(measured, rel=1e-5)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -11,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from bagwise.learners.resolve import as_learner
 from bagwise.table.encode import make_table
+from bagwise.workflows.study.fits import _Inputs
 from bagwise.workflows.study.keys import learner_key, table_key
 from tests.tables import mixed_table
 
@@ -122,3 +124,12 @@ def test_keys_are_the_same_in_every_process_so_that_studies_resume():
     table = make_table(np.array([[1.5, 0], [2, 1]]), ["a", "b"])
     assert table_key(table) == "c23391fc5ed2d4951af76bd7b54a2201"
     assert learner_key(as_learner("c45")) == "fc1b8ddd7789a473f99bfbe82a454808"
+
+
+def test_the_order_of_a_frames_categories_is_part_of_its_key():
+    def key(order):
+        X = pd.DataFrame({"size": pd.Categorical(["small", "large"] * 10, order)})
+        table = replace(make_table(X, [0, 1] * 10), source=X)
+        return table_key(_Inputs(table)._own)
+
+    assert key(["small", "large"]) == key(["small", "large"]) != key(["large", "small"])

@@ -7,6 +7,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_validate
 
 import bagwise
+from bagwise.report.study.tables import study_tables
 from bagwise.table.encode import make_table
 from bagwise.table.folds import assign_folds, splits
 
@@ -46,3 +47,15 @@ def test_the_command_takes_the_task_and_names_what_does_not_fit(tmp_path, run_cl
     assert "c45 has no regression" in run_cli(*study, "--learners", "c45", status=2).stderr
     with pytest.raises(bagwise.InputError, match="a number in 'a', and classes in the other"):
         bagwise.run_study({"a": (X, Y), "iris": "iris"}, "knn", out=tmp_path / "mixed")
+
+
+def test_a_scorer_in_the_targets_units_is_shown_and_warned_of_like_rmse(tmp_path):
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    datasets = {"large": (X, X.prod(axis=1)), "small": (X, X.prod(axis=1) / 1000)}
+    metrics = "neg_mean_squared_error,rmse"
+    with pytest.warns(bagwise.BagwiseWarning) as caught:
+        study = bagwise.run_study(datasets, "linear", out=tmp_path, cv=3, metric=metrics)
+    assert any("neg_mean_squared_error is in its target's" in str(e.message) for e in caught)
+    large, small = (row[1].value[1:] for row in study_tables(study)["scores"].rows[:2])
+    assert float(small) == pytest.approx(float(large) / 1e6)
+    assert "Where a t-test of RMSE was significant" in study.methods_paragraph()

@@ -161,14 +161,13 @@ def _tests(study: Study) -> Iterator[str]:
             f"{which} ensemble was compared with its single model on each data set by {test} with "
             f"Holm's correction{across}."
         )
-    if (
-        plan.provenance.checks_rows
-        and study.t_test == "corrected"
-        and (study.control or study.learners)
-    ):
+    by_row = {metric for each in study.results.datasets for metric, _ in each.row_losses}
+    if by_row and study.t_test == "corrected" and (study.control or study.learners):
+        titles = listed(study.results.metric(plan.metrics[each]).title for each in sorted(by_row))
+        which = f" of {titles}" * (len(by_row) < len(plan.metrics))
         yield (
-            "Where a t-test was significant, p is the larger of its value and that of a sign test "
-            "on the rows, each of which counted once over all repeats."
+            f"Where a t-test{which} was significant, p is the larger of its value and that of a "
+            "sign test on the rows, each of which counted once over all repeats."
         )
     if ranked := study.ranked:
         post_hoc = "Nemenyi's test (Demšar, 2006)"

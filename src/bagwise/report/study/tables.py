@@ -94,7 +94,7 @@ def _scores(study: Study) -> Grid:
     def number(value: float) -> str:  # One digit fewer than elsewhere, so that twelve columns fit.
         digits = 1 if scale.is_rate else 3
         if scale.metric.in_target_units and value:  # Each data set has its own units.
-            digits = max(0, 3 - math.floor(math.log10(value)))
+            digits = max(0, 3 - math.floor(math.log10(abs(value))))
         return f"{value * scale.factor:z.{digits}f}".replace("-", "−")
 
     def entries(scores: Sequence[MethodScore]) -> Iterator[Entry]:

@@ -57,7 +57,8 @@ def distil(
 ) -> tuple[Ensemble, float, tuple[float, float]]:
     """The model from all the rows, and its cross-validated loss with an interval.
 
-    A teacher that was trained on these rows `makes_rows` that would leak the test folds' classes.
+    `makes_rows` is false if the teacher was trained on these rows, since the labels that it gives
+    to made rows would then leak the test folds' classes.
     """
     metric, seed = teacher.metric, options.seed
     by_group = table.times is None and count_units(table) >= _FOLDS
@@ -80,10 +81,8 @@ def distil(
     scored, proba = cv.scored_table, proba[cv.scored]
     if isinstance(members := model.members, RefinedMembers):
         power = _best_power(proba, scored)
-        proba, members = (
-            _raised(proba, power),
-            replace(members, steps=members.steps * np.float32(power)),
-        )
+        proba = _raised(proba, power)
+        members = replace(members, steps=members.steps * np.float32(power))
     else:
         found = fit_intervals(scored.y, proba[:, 0], np.zeros(len(proba)), scored.weights, 1)
         model = replace(model, intervals=found if found.rows >= MIN_ROWS else None)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bagwise.analysis.calibration import rule_before
+from bagwise.analysis.calibration import calibrated, rule_before
 from bagwise.analysis.curves import weighted_sum
 from bagwise.analysis.ensemble_size import size_near_pool
 from bagwise.analysis.forecast import law_past_pool, loss_at
@@ -73,9 +73,7 @@ class Shrunk(Result):
     stack: int | None
     fits: bool
     guess: float
-    out_of_bag: (
-        bool  # The rows were the training rows, each scored by members that did not draw it.
-    )
+    out_of_bag: bool  # Training rows were given, and scored by the members that left them out.
     curve: tuple[ShrinkPoint, ...]
     warnings: tuple[str, ...]
     ensemble: Ensemble = field(repr=False, compare=False)
@@ -107,25 +105,18 @@ def shrink_model(
     options, schema = options.for_table(table), table.schema
     metric, within, max_flash = model.metric, options.within, options.budget.max_flash
     has_budget, seed, n_jobs = options.budget.limits_flash, options.seed, options.n_jobs
-    if table.n_rows < MIN_ROWS or not np.ptp(
-        table.y if table.weights is None else table.y[table.weights > 0]
-    ):
+    counted_y = table.y if table.weights is None else table.y[table.weights > 0]
+    if table.n_rows < MIN_ROWS or not np.ptp(counted_y):
         what = "class" if schema.classes else "value"
         raise InputError(f"Shrinking needs at least {MIN_ROWS} rows, of more than one {what}.")
     if has_budget and is_sparse(table):
         raise InputError("max_flash needs dense rows. Give fewer of them, or use within.")
-    n_unseen = None if drawn is None else (~drawn).sum(axis=0)
-    enough = 0 if n_unseen is None else int(np.quantile(n_unseen, 0.1))
+    n_unseen = np.zeros(table.n_rows) if drawn is None else (~drawn).sum(axis=0)
+    enough = int(np.quantile(n_unseen, 0.1))
     out_of_bag = enough >= _FEWEST_OUT_OF_BAG
-    usable = (
-        np.flatnonzero(n_unseen >= enough)
-        if n_unseen is not None and out_of_bag
-        else np.arange(table.n_rows)
-    )
-    most, rng = (
-        max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * schema.n_outputs)),
-        np.random.default_rng(seed),
-    )
+    usable = np.flatnonzero(n_unseen >= enough * out_of_bag)
+    most = max(_FEW_ROWS, _MOST_PROBABILITIES // (len(model) * schema.n_outputs))
+    rng = np.random.default_rng(seed)
     table, kept = check_new_rows(table)[0], np.sort(rng.permutation(usable)[:most])
     scored = table.take(kept)
     pool = member_predictions(model, scored, has_budget and can_export(model.recipe.learner))
@@ -134,7 +125,7 @@ def shrink_model(
         pool, ordered = np.take_along_axis(pool, unseen_first[:, :enough, None], axis=1), model
         warnings: tuple[str, ...] = ()
     else:
-        seen = model.sketch.share_seen(table) if model.sketch else _is_too_right(pool, scored)
+        seen = model.sketch.share_seen(table) if model.sketch else _seems_trained_on(pool, scored)
         warnings = check_unseen(1 if drawn is not None else seen, allow_seen)
         ordered = model.take(best_first(model, pool, scored, metric))
     if table.n_rows < _FEW_ROWS:
@@ -145,7 +136,7 @@ def shrink_model(
     # The curve is of members taken at random, so it is free of selection bias.
     rows = Holdout.of_rows(scored, metric, seed)
     rule, guess = rule_before(model.class_weights, model.calibration), Guess(rows)
-    by_row = rows.losses(pool, 0, rule, seed, n_jobs).by_row
+    by_row = replace(rows, metric=_as_predicted(model)).losses(pool, 0, rule, seed, n_jobs).by_row
     curve = weighted_sum(rows.shares, by_row)
     if out_of_bag:
         forecast = law_past_pool(metric, curve)(np.arange(enough, len(model)) + 1)
@@ -201,7 +192,15 @@ def shrink_model(
     )
 
 
-def _is_too_right(pool: Singles, table: Table) -> bool:
+def _as_predicted(model: Ensemble) -> Metric:
+    """The metric of the members' mean, once it is calibrated as the model's probabilities are."""
+    metric, fit = model.metric, model.calibration
+    if fit is None or metric.of_labels:
+        return metric
+    return replace(metric, loss=lambda proba, rows: metric.loss(calibrated(proba, fit), rows))
+
+
+def _seems_trained_on(pool: Singles, table: Table) -> bool:
     """Whether the rows look like training rows, for a model that has no sketch of those.
 
     On new rows a close vote is often lost. On training rows, which most members saw, none is.

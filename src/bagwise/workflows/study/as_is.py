@@ -13,13 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from bagwise import defaults
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers
-from bagwise.learners.foreign_input import (
-    InputForm,
-    input_form,
-    member_input,
-    numeric_means,
-    picks_columns,
-)
+from bagwise.learners.foreign_input import InputForm, input_form, member_input, numeric_means
 from bagwise.learners.protocol import Draws, Fit, Learner
 from bagwise.learners.resolve import as_learner
 from bagwise.table.table import Table
@@ -43,7 +37,7 @@ class AsIsLearner(ForeignLearner):
     def takes_frame(self) -> bool:
         """Whether it gets a file's categories and blanks as they are."""
         is_native = self._is_ours and not isinstance(self._member, ForeignLearner)
-        return is_native or picks_columns(self.estimator)
+        return is_native or self.picks_columns
 
     @property
     def shape(self) -> tuple[str, int | None]:

@@ -48,7 +48,9 @@ def table_key(table: Table) -> str:
     """A key for a table's content, whatever file it came from. It reads every cell."""
     source = table.source
     if isinstance(source, pd.DataFrame):  # A user's estimator sees the types, and the index.
-        source = [list(map(str, source.dtypes)), pd.util.hash_pandas_object(source).to_numpy()]
+        # A category's code depends on the order of the categories, which its hash does not.
+        types = [[str(each), *map(repr, getattr(each, "categories", ()))] for each in source.dtypes]
+        source = [types, pd.util.hash_pandas_object(source).to_numpy()]
     return digest(fingerprint(table), source)
 
 

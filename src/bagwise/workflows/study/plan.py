@@ -76,7 +76,6 @@ class Provenance:
     inputs: list[str] = field(default_factory=list)  # of every run, relative to the folder
     tests: Mapping[str, str | None] = field(default_factory=dict)  # "control" and "post_hoc"
     tunes_rules: bool = False  # whether the learners' decision rules were tuned
-    checks_rows: bool = False  # whether the cells hold their rows' losses
     warnings: list[str] = field(default_factory=list)
 
 

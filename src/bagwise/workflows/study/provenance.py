@@ -28,8 +28,12 @@ def provenance(entries: Mapping[str, Learner], has_scorers: bool) -> Provenance:
     versions = {"Python": platform.python_version()}
     versions |= _versions(["bagwise", "numpy", "scipy", "pandas"])
     versions |= library_versions(entries, has_scorers)
-    one_hot = [name for name in estimators if not _takes_frame(entries[name])]
-    return Provenance(parameters, foreign, one_hot, versions, tunes_rules=True, checks_rows=True)
+    one_hot = [
+        name
+        for name in estimators
+        if not getattr(entries[name], "takes_frame", entries[name].picks_columns)
+    ]
+    return Provenance(parameters, foreign, one_hot, versions, tunes_rules=True)
 
 
 def input_paths(data_files: Iterable[PathLike], folder: PathLike) -> list[str]:
@@ -47,12 +51,6 @@ def library_versions(entries: Mapping[str, Learner], has_scorers: bool) -> dict[
         kinds = [kind for part in parts if hasattr(part, "fit") for kind in type(part).__mro__]
         packages |= set(map(_package, kinds))
     return _versions(sorted(each for each in packages if not each.startswith(("bagwise", "__"))))
-
-
-def _takes_frame(entry: Any) -> bool:
-    from bagwise.learners.foreign_input import picks_columns  # Imports scikit-learn.
-
-    return getattr(entry, "takes_frame", False) or picks_columns(entry.estimator)
 
 
 def _versions(packages: Iterable[str]) -> dict[str, str]:

@@ -19,6 +19,7 @@ from bagwise.workflows.study.scorers import Scorer
 from bagwise.workflows.study.store import Arrays, Store, unpack
 
 _REPAIR = "Run the command that made the study again: it reuses every intact cell."
+_IN_TARGET_UNITS = ("squared_error", "absolute_error", "max_error")  # How such scorers' names end.
 
 
 class Failure(NamedTuple):
@@ -60,7 +61,10 @@ class Results:
 
     def metric(self, name: str) -> Metric:
         """A planned metric's title, direction and unit."""
-        return Scorer.named(name) if name in self.plan.scorers else ALL_METRICS[name]
+        if name not in self.plan.scorers:
+            return ALL_METRICS[name]
+        in_units = self.plan.is_regression and name.endswith(_IN_TARGET_UNITS)
+        return Scorer.named(name, in_target_units=in_units)
 
     def to_frame(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
         """The rows of scores.csv. Repeats and folds count from 0."""
