@@ -16,7 +16,7 @@ from bagwise.learners.resolve import as_learner
 from bagwise.records import Record
 from bagwise.table.weights import warn_of_large_weights
 from bagwise.tasks import Progress
-from bagwise.workflows.study.gains import Terms, named_terms
+from bagwise.workflows.study.gains import ErrorTerms, named_terms
 from bagwise.workflows.study.plan import BAGGED, SINGLE, Settings, parse_cv
 from bagwise.workflows.study.results import read_results
 from bagwise.workflows.study.run import compute_study, make_plan
@@ -24,7 +24,7 @@ from bagwise.workflows.study.sources import Source
 
 
 @dataclass(frozen=True, repr=False)
-class BiasVariance(Terms, Record):
+class BiasVariance(ErrorTerms, Record):
     """The result of `bias_variance`.
 
     `error` is `bias` plus `variance` for the single model, and `bagged_error` is `bagged_bias` plus

@@ -139,7 +139,7 @@ class ForeignLearner(Learner):
             )
 
     @property
-    def tasks(self) -> tuple[str, ...]:
+    def tasks(self) -> tuple[str, ...]:  # type: ignore[override]
         return _TASKS[self._kind]
 
     @property
@@ -148,12 +148,12 @@ class ForeignLearner(Learner):
         return get_tags(self.estimator).estimator_type if tagged else None
 
     @property
-    def is_ensemble(self) -> bool:
+    def is_ensemble(self) -> bool:  # type: ignore[override]
         last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
         return hasattr(last, "n_estimators") or type(last).__module__.startswith("sklearn.ensemble")
 
     @property
-    def picks_columns(self) -> bool:
+    def picks_columns(self) -> bool:  # type: ignore[override]
         return picks_columns(self.estimator)
 
     def prepare(self, table: Table) -> Fit:
@@ -231,9 +231,9 @@ def _fitted(
     try:
         estimator.fit(X, y, **arguments)
     except Exception:
-        classes, y = (
-            (np.empty(0, np.intp), y) if is_regression else np.unique(y, return_inverse=True)
-        )
+        classes = np.empty(0, np.intp)
+        if not is_regression:
+            classes, y = np.unique(y, return_inverse=True)
         has_gap = bool((classes != np.arange(len(classes))).any())
         for unnamed in [False] * has_gap + [True] * isinstance(X, pd.DataFrame):
             with suppress(Exception):  # The first error is the one that the user can act on.

@@ -128,15 +128,12 @@ def _distinct_rows(rows: Floats, columns: Ints) -> tuple[Floats, Indices]:
 @dataclass(frozen=True, kw_only=True)
 class KnnLearner(CalibratedLearner):
     members_type = KnnMembers
+    tasks = BOTH_TASKS
 
     n_neighbors: int = 1
 
     def __post_init__(self) -> None:
         check_whole("n_neighbors", self.n_neighbors)
-
-    @property
-    def tasks(self) -> tuple[str, ...]:
-        return BOTH_TASKS
 
     def prepare(self, table: Table) -> Fit:
         weights = np.ones(table.n_rows) if table.weights is None else table.weights.copy()

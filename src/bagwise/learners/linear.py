@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bagwise.arrays import Floats
+from bagwise.arrays import Floats, Indices
 from bagwise.errors import check_positive
 from bagwise.jit import kernel
 from bagwise.learners.common.inputs import (
@@ -31,9 +31,8 @@ class RidgeMembers(LinearMembers):
             _predict(table.values, coding, self.planes.part(member), inputs, predicted[member])
         return predicted
 
-    def check(self, schema: Schema) -> None:
-        self.check_planes(schema, lambda n_seen: n_seen)
-        self.check_weights()
+    def n_planes(self, n_seen: Indices) -> Indices:
+        return n_seen
 
     def describe(self, member: int, schema: Schema) -> str:
         terms = weighted_sum_text(
@@ -48,15 +47,12 @@ class LinearLearner(PenalisedLearner):
     """`alpha` is the penalty, as in scikit-learn's Ridge."""
 
     members_type = RidgeMembers
+    tasks = ("regression",)
 
     alpha: float = 1.0
 
     def __post_init__(self) -> None:
         check_positive("alpha", self.alpha)
-
-    @property
-    def tasks(self) -> tuple[str, ...]:
-        return ("regression",)
 
     @property
     def penalty(self) -> float:

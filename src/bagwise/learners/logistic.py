@@ -39,9 +39,8 @@ class LogisticMembers(LinearMembers):
             _predict(table.values, *model, np.empty(len(coding.scaling)), sums, proba[member])
         return proba
 
-    def check(self, schema: Schema) -> None:
-        self.check_planes(schema, lambda n_seen: n_seen - 1)
-        self.check_weights()
+    def n_planes(self, n_seen: Indices) -> Indices:
+        return n_seen - 1
 
     def describe(self, member: int, schema: Schema) -> str:
         names = input_names(schema, self.columns[member])

@@ -97,6 +97,7 @@ class MlpLearner(CalibratedLearner):
     """If `hidden_units` is None, it is half the sum of the inputs and classes, or else 16."""
 
     members_type = MlpMembers
+    tasks = BOTH_TASKS
 
     hidden_units: int | None = None
     epochs: int = 500
@@ -112,10 +113,6 @@ class MlpLearner(CalibratedLearner):
             raise InputError(f"learning_rate must be above 0 and at most 1, not {rate!r}.")
         if not isinstance(momentum, Real) or not 0 <= float(momentum) < 1:
             raise InputError(f"momentum must be at least 0 and below 1, not {momentum!r}.")
-
-    @property
-    def tasks(self) -> tuple[str, ...]:
-        return BOTH_TASKS
 
     def prepare(self, table: Table) -> Fit:
         widths = input_widths(table.schema)

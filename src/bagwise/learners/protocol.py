@@ -75,21 +75,12 @@ class Learner(Upgradable, ABC):
     version: ClassVar[int] = 1
     # Whether it and its members can work from the `source` of a table that is kept sparse.
     takes_sparse: ClassVar[bool] = False
-
-    @property
-    def tasks(self) -> tuple[str, ...]:
-        """Whether it predicts classes, a number or both."""
-        return ("classification",)
-
-    @property
-    def is_ensemble(self) -> bool:
-        """Whether one member already combines many models, so that bagging it gains little."""
-        return False
-
-    @property
-    def picks_columns(self) -> bool:
-        """Whether it chooses among the caller's columns itself, so that none may be left out."""
-        return False
+    # Whether it predicts classes, a number or both.
+    tasks: ClassVar[tuple[str, ...]] = ("classification",)
+    # Whether one member already combines many models, so that bagging it gains little.
+    is_ensemble: ClassVar[bool] = False
+    # Whether it chooses among the caller's columns itself, so that none may be left out.
+    picks_columns: ClassVar[bool] = False
 
     @abstractmethod
     def prepare(self, table: Table) -> Fit:

@@ -23,6 +23,7 @@ class RandomTreeLearner(GrowingLearner):
     For a numeric target it splits by squared error, and always in two.
     """
 
+    tasks = BOTH_TASKS
     fit_rates = (13e4, 15, 0.045, 1.5, 1.8, 0.1, 2.7)
 
     max_features: str | float | None = "log2"
@@ -39,10 +40,6 @@ class RandomTreeLearner(GrowingLearner):
         check_whole("blank_pieces", self.blank_pieces)
         if self.blank_pieces > MOST_PIECES:
             raise InputError(f"blank_pieces can be at most {MOST_PIECES}, not {self.blank_pieces}.")
-
-    @property
-    def tasks(self) -> tuple[str, ...]:
-        return BOTH_TASKS
 
     @property
     def splits_by_subset(self) -> bool:

@@ -44,15 +44,12 @@ class RefinedForestLearner(Learner):
     """`max_flash` is the most that the model may take as compact C, once linked."""
 
     members_type = RefinedMembers
+    is_ensemble = True
 
     max_flash: str | float = "8kB"
 
     def __post_init__(self) -> None:
         self.budget  # noqa: B018  It checks the setting.
-
-    @property
-    def is_ensemble(self) -> bool:
-        return True
 
     @property
     def budget(self) -> int:

@@ -14,20 +14,19 @@ from bagwise.arrays import Bools, Floats, Indices, Ints
 from bagwise.errors import check_positive
 from bagwise.jit import kernel
 from bagwise.learners.common.cost import CalibratedLearner, TableSize, Terms
-from bagwise.learners.common.impute import fit_fills
 from bagwise.learners.common.inputs import (
     Coding,
     LinearMembers,
     check_size,
     code_row,
     code_rows,
+    fit_fills,
     fit_scaling,
     input_names,
     input_widths,
     weighted_sum_text,
     weighted_sums,
 )
-from bagwise.learners.members import require
 from bagwise.learners.protocol import Fit
 from bagwise.learners.solvers.smo import fit_plane
 from bagwise.table.schema import Schema
@@ -49,9 +48,8 @@ class SvmMembers(LinearMembers):
         _predict(table.values, input_widths(table.schema), *model, proba)
         return proba
 
-    def check(self, schema: Schema) -> None:
-        self.check_planes(schema, lambda n_seen: n_seen * (n_seen - 1) // 2)
-        require(np.isfinite(self.planes.values).all(), "'planes' holds a value that is not finite")
+    def n_planes(self, n_seen: Indices) -> Indices:
+        return n_seen * (n_seen - 1) // 2
 
     def describe(self, member: int, schema: Schema) -> str:
         names = input_names(schema, self.columns[member])

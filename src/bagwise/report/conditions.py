@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from bagwise.option_names import worded
 from bagwise.report.render.text import clip, listed
@@ -28,6 +29,12 @@ def ignored_sentences(ignored: Mapping[str, str]) -> Iterator[str]:
         by_reason[reason].append(name)
     if said := [f"{some_names(names)} ({reason})" for reason, names in by_reason.items()]:
         yield f"Left out {'; '.join(said)}."
+
+
+def table_sentences(result: Any) -> list[str]:
+    """For a result of `size`, `select` or `fit`: the kind of target, the folds and the columns."""
+    folds = fold_sentences(result.validation, result.metric)
+    return [*task_sentences(result.task_note), *folds, *ignored_sentences(result.ignored)]
 
 
 def task_sentences(note: str) -> list[str]:

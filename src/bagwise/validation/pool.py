@@ -20,9 +20,8 @@ from bagwise.learners.registry import registered_name
 from bagwise.table.sparse import share_of_work
 from bagwise.table.table import Table
 from bagwise.tasks import Advance, Progress, Tally, no_progress
-from bagwise.validation.fits import Fitted, cross_validate
+from bagwise.validation.fits import Fitted, cross_validate, member_predictions
 from bagwise.validation.held_out import HeldOut
-from bagwise.validation.predictions import member_predictions
 from bagwise.validation.resampling import Resampling
 from bagwise.validation.task import task_of
 

@@ -18,7 +18,7 @@ from bagwise.arrays import Floats, Indices, Ints, Singles
 from bagwise.ensemble.sampling import derived_seed
 from bagwise.table.folds import count_units
 from bagwise.table.table import Table
-from bagwise.validation.splitters import Split, Splitter, splitter_for
+from bagwise.validation.splitters import FoldRows, Splitter, splitter_for
 
 _PARTS = 10
 _SAMPLE_STREAM, _BOOTSTRAP_STREAM = 1, 2
@@ -82,15 +82,15 @@ class Resampling:
         """A sample that the spare rows can supply is fitted once, for all the scored rows."""
         return 1 if most_rows and most_rows <= len(self.spare_rows) else self.folds_run
 
-    def splits(self, repeat: int = 0, most_rows: int | None = None) -> Iterator[Split]:
+    def splits(self, repeat: int = 0, most_rows: int | None = None) -> Iterator[FoldRows]:
         folds = self.folds[repeat]
         for fold in np.unique(folds[self.scored]).tolist():
             train, _, seed = self.splitter.split(self.table, folds, self.seed, repeat, fold)
             if self.n_splits(most_rows) < self.folds_run:
-                yield Split(self.sample(self.spare_rows, most_rows), self.scored, seed)
+                yield FoldRows(self.sample(self.spare_rows, most_rows), self.scored, seed)
                 return
             test = self.scored[folds[self.scored] == fold]
-            yield Split(self.sample(train, most_rows), test, seed)
+            yield FoldRows(self.sample(train, most_rows), test, seed)
 
     def sample(self, rows: Indices, most: int | None) -> Indices:
         """At most so many of the rows; a smaller sample lies within a larger one."""

@@ -14,7 +14,7 @@ from bagwise.table.folds import assign_folds, time_folds
 from bagwise.table.table import Table
 
 
-class Split(NamedTuple):
+class FoldRows(NamedTuple):
     """One fold's rows of the table, and the seed of its members."""
 
     train: Indices
@@ -28,7 +28,7 @@ class Split(NamedTuple):
 class Fold(NamedTuple):
     train: Table
     test: Table
-    split: Split
+    split: FoldRows
 
 
 class Splitter:
@@ -52,10 +52,10 @@ class Splitter:
         """Of test rows that depend on each other: the parts whose scores an interval compares."""
         return None
 
-    def split(self, table: Table, folds: Ints, seed: int, repeat: int, fold: int) -> Split:
+    def split(self, table: Table, folds: Ints, seed: int, repeat: int, fold: int) -> FoldRows:
         train, test = np.flatnonzero(self.trains(table, folds, fold)), np.flatnonzero(folds == fold)
         # The seed does not depend on the learner, so all learners get the same bootstrap samples.
-        return Split(train, test, derived_seed(seed, repeat, fold))
+        return FoldRows(train, test, derived_seed(seed, repeat, fold))
 
 
 class GroupSplitter(Splitter):

@@ -34,9 +34,7 @@ class NodeRows(NamedTuple):
     counts: Ints  # the copies of each row
     weight: Floats  # of all of a row's copies
     blocked: Ints  # the row of each copy, in the order that the node's own folds follow
-    stratified: (
-        Ints  # the same, shuffled within each class, for the folds of a candidate's children
-    )
+    stratified: Ints  # the same, shuffled within each class, for the folds of its children
 
 
 class Bins(NamedTuple):

@@ -5,7 +5,8 @@ nominal column with more has an indicator for each. A member's *scaling* is a ce
 per input, which map the range of its own rows to [-1, 1].
 """
 
-from collections.abc import Callable, Iterator
+from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,8 +41,11 @@ class LinearMembers(Members):
     seen: Bools  # (members, classes)
     planes: Ragged
 
-    def check_planes(self, schema: Schema, n_planes: Callable[[Indices], Indices]) -> None:
-        """`n_planes` is a function of the number of classes that a member saw."""
+    @abstractmethod
+    def n_planes(self, n_seen: Indices) -> Indices:
+        """For each member, from the number of classes that it saw."""
+
+    def check(self, schema: Schema) -> None:
         n_inputs = checked_input_counts(self.columns, self.scaling, schema)
         require_array("fills", self.fills, np.float64, self.columns.shape)
         require(np.isfinite(self.fills).all(), "'fills' holds a value that is not finite")
@@ -49,13 +53,9 @@ class LinearMembers(Members):
         n_seen = np.count_nonzero(self.seen, axis=1)
         require(self.seen.view(np.uint8).max() == 1 and n_seen.all(), "'seen' is impossible")
         require_array("planes", self.planes.values, np.float64, (None,))
-        expected = n_planes(n_seen) * (n_inputs + 1)
+        expected = self.n_planes(n_seen) * (n_inputs + 1)
         require(np.array_equal(np.diff(self.planes.starts), expected), "'planes' does not fit")
-
-    def check_weights(self) -> None:
-        require(
-            (np.abs(self.planes.values) < _FARTHEST).all(), "'planes' holds an impossible value"
-        )
+        require((abs(self.planes.values) < _FARTHEST).all(), "'planes' holds an impossible value")
 
     def codings(self, schema: Schema) -> Iterator[Coding]:
         widths = input_widths(schema)
@@ -173,3 +173,30 @@ def weighted_sums(weights: np.ndarray, inputs: Floats, sums: Floats) -> None:
         for j in range(len(inputs)):
             total += own[j] * inputs[j]
         sums[unit] = total + own[len(inputs)]
+
+
+@kernel
+def fit_fills(
+    values: Floats, rows: Indices, weights: Floats, columns: Ints, arities: Ints
+) -> Floats:
+    """Each column's weighted mean or first mode over `rows`, or 0 if it is blank in all of them."""
+    fills = np.zeros(len(columns))
+    for index, column in enumerate(columns):
+        x, total = values[column], 0.0
+        if arities[column]:
+            by_category = np.zeros(arities[column])
+            for row in rows:
+                if not np.isnan(x[row]):
+                    by_category[int(x[row])] += weights[row]
+            for category, weight in enumerate(by_category):
+                if weight > total:
+                    fills[index], total = category, weight
+        else:
+            # A running mean of the halves cannot overflow, and is exact on a constant column.
+            half = 0.0
+            for row in rows:
+                if not np.isnan(x[row]):
+                    total += weights[row]
+                    half += (x[row] / 2 - half) * (weights[row] / total)
+            fills[index] = 2 * half
+    return fills

@@ -10,8 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from bagwise.arrays import Bools, Floats, Indices, Ints
-from bagwise.learners.common.impute import fit_fills
-from bagwise.learners.common.inputs import check_size, fit_scaling, input_widths, standard_scores
+from bagwise.learners.common.inputs import (
+    check_size,
+    fit_fills,
+    fit_scaling,
+    input_widths,
+    standard_scores,
+)
 from bagwise.learners.protocol import Cost, Fit, Learner
 from bagwise.learners.solvers.softmax import SparseRows, fit_softmax
 from bagwise.table.schema import Schema

@@ -51,7 +51,7 @@ class ForestSearch(NamedTuple):
         yield flash
 
 
-class _Fold(NamedTuple):
+class _TuningSplit(NamedTuple):
     train: TrainingRows
     held: TrainingRows
     pool: Trees
@@ -69,7 +69,7 @@ def fit_forest(
     shrinkage, flash, ridge, sharpness = FAST, float(job.budget), Ridge(1.0), 1.0
     if splits:
         parts = [(rows.take(train), rows.take(held)) for train, held in splits]
-        folds = [_Fold(train, held, job.pool(train)) for train, held in parts]
+        folds = [_TuningSplit(train, held, job.pool(train)) for train, held in parts]
         trial = _grow_while_it_helps(job, folds, FAST, 1.0)
         if trial.flash < job.budget:
             needed = (trial.flash - job.empty) / (job.budget - job.empty)
@@ -85,7 +85,7 @@ def fit_forest(
 
 
 def _grow_while_it_helps(
-    job: ForestSearch, folds: list[_Fold], shrinkage: float, as_good: float
+    job: ForestSearch, folds: list[_TuningSplit], shrinkage: float, as_good: float
 ) -> _Trial:
     selections = [TreeSelector(f.pool, f.train, job.schema, shrinkage, job.rng) for f in folds]
     least, n_worse = math.inf, 0
@@ -102,7 +102,7 @@ def _grow_while_it_helps(
     return best
 
 
-def _tune_ridge(folds: list[_Fold], trial: _Trial) -> tuple[Ridge, float]:
+def _tune_ridge(folds: list[_TuningSplit], trial: _Trial) -> tuple[Ridge, float]:
     """Start at the middle ridge penalty, and move in the direction that lowers the loss."""
 
     @cache
@@ -121,7 +121,7 @@ def _tune_ridge(folds: list[_Fold], trial: _Trial) -> tuple[Ridge, float]:
     return best, outcome(best)[1]
 
 
-def _held_out_loss(folds: list[_Fold], forests: list[AdditiveForest]) -> tuple[float, float]:
+def _held_out_loss(folds: list[_TuningSplit], forests: list[AdditiveForest]) -> tuple[float, float]:
     """Return the held-out Brier score at the best scaling of the scores, and that scaling."""
     losses = np.zeros(len(_SHARPNESSES))
     for (_, held, _), forest in zip(folds, forests, strict=True):

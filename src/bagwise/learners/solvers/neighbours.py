@@ -40,7 +40,7 @@ class MemberGroup(NamedTuple):
     n_neighbors: Ints  # (members,)
 
 
-class _Search(NamedTuple):
+class _Query(NamedTuple):
     bounds: Singles  # (rows,); NaN once a row is on the shortlist
     shortlist: Indices  # The rows with the smallest bounds, in order.
     short_bounds: Singles
@@ -105,7 +105,7 @@ def add_votes(stored: Stored, group: MemberGroup, queries: Floats, votes: Floats
                 own = bounds[lane, first : first + _ROWS_IN_CACHE]
                 _find_bounds(stored, group.columns, query, first, own)
         for lane, query in enumerate(block):
-            search = _Search(bounds[lane], *scratch)
+            search = _Query(bounds[lane], *scratch)
             _make_shortlist(search)
             for member in range(len(group.counts)):
                 _scale_query(stored, group, member, query, search.scaling)
@@ -144,7 +144,7 @@ def _find_bounds(stored: Stored, columns: Ints, query: Floats, first: int, bound
 
 
 @kernel(borrow=True)
-def _make_shortlist(search: _Search) -> None:
+def _make_shortlist(search: _Query) -> None:
     bounds, rows, kept = search.bounds, search.shortlist, search.short_bounds
     for index in range(len(kept)):
         kept[index] = np.inf
@@ -174,7 +174,7 @@ def _scale_query(
 
 
 @kernel(borrow=True)
-def _vote(stored: Stored, group: MemberGroup, member: int, search: _Search, votes: Floats) -> None:
+def _vote(stored: Stored, group: MemberGroup, member: int, search: _Query, votes: Floats) -> None:
     counts, nearest = group.counts[member], search.nearest[: group.n_neighbors[member]]
     for index in range(len(nearest)):
         nearest[index] = np.inf

@@ -16,7 +16,7 @@ from bagwise.learners.mlp import MlpLearner
 from bagwise.learners.protocol import Learner
 from bagwise.learners.tree.settings import TreeLearner
 from bagwise.table.table import Table
-from bagwise.validation.predictions import combined_parts
+from bagwise.validation.fits import combined_parts
 from bagwise.workflows.study.store import Arrays
 
 VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.

@@ -2,7 +2,7 @@
 
 from bagwise.errors import counted
 from bagwise.option_names import on_command_line
-from bagwise.report.conditions import fold_sentences, ignored_sentences, task_sentences
+from bagwise.report.conditions import table_sentences
 from bagwise.report.document import Bullets, Document, Paragraph
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.units import Scale
@@ -31,14 +31,9 @@ def selection_document(found: Selection) -> Document:
         f"{counted(found.members, 'selected member')}, or {found.random_members} at random. "
         f"{_verdict(found)}"
     )
-    said = [
-        *task_sentences(found.task_note),
-        *fold_sentences(found.validation, found.metric),
-        *ignored_sentences(found.ignored),
-    ]
     parts = (
         Paragraph(verdict, "verdict"),
-        Bullets(said),
+        Bullets(table_sentences(found)),
         Grid(header, rows, "rrrr", caption=caption),
     )
     return Document("Does selecting members help?", parts, short=True)

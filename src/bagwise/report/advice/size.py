@@ -8,7 +8,7 @@ import numpy as np
 
 from bagwise.errors import counted
 from bagwise.option_names import worded
-from bagwise.report.conditions import fold_sentences, ignored_sentences, task_sentences
+from bagwise.report.conditions import table_sentences
 from bagwise.report.document import (
     Bullets,
     Document,
@@ -45,13 +45,7 @@ def size_document(size: SizeCurve) -> Document:
     shape, method = setting_lines(size)
     parts = [
         Paragraph(" ".join(_recommendation(size)), "verdict", "Recommendation"),
-        Bullets(
-            [
-                *task_sentences(size.task_note),
-                *fold_sentences(size.validation, size.metric),
-                *ignored_sentences(size.ignored),
-            ]
-        ),
+        Bullets(table_sentences(size)),
         warning_boxes(size.warnings),
         curve_parts(size),
         text_only(f"{clip(size.title, 40)}: {shape} {method}"),

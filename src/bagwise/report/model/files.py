@@ -3,7 +3,7 @@
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.errors import counted
 from bagwise.export.exporting import ExportedFile
-from bagwise.report.conditions import fold_sentences, ignored_sentences, task_sentences
+from bagwise.report.conditions import table_sentences
 from bagwise.report.document import Bullets, Document
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
 from bagwise.workflows.fit import Fit
@@ -21,11 +21,7 @@ def fit_document(fit: Fit) -> Document:
             f"Expect {scale.with_article} of about {scale.score(promise.score)}, where guessing "
             f"scores {scale.score(promise.guess or 0)}."
         )
-    lines += [
-        *task_sentences(fit.task_note),
-        *fold_sentences(fit.validation, fit.metric),
-        *ignored_sentences(fit.ignored),
-    ]
+    lines += table_sentences(fit)
     if fit.bytes is not None:
         lines.append(f"Saved {fit.output}: {in_bytes(fit.bytes)}.")
     return Document("The fitted model", [Bullets(lines, "")], short=True)

@@ -27,9 +27,9 @@ from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.tasks import Progress
 from bagwise.validation.checks.table import Validation, check_new_rows
+from bagwise.validation.fits import member_predictions
 from bagwise.validation.guess import Guess
 from bagwise.validation.interval import loss_interval
-from bagwise.validation.predictions import member_predictions
 from bagwise.validation.resampling import Holdout
 from bagwise.validation.rules import DecisionRules
 from bagwise.validation.task import task_of

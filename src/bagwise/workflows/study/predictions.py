@@ -16,8 +16,7 @@ import numpy as np
 from bagwise.arrays import Array, Floats, Indices
 from bagwise.ensemble.schemes import Recipe
 from bagwise.table.schema import Schema
-from bagwise.validation.fits import Fitted, cross_validate
-from bagwise.validation.predictions import member_blocks
+from bagwise.validation.fits import Fitted, cross_validate, member_blocks
 from bagwise.validation.splitters import Fold
 from bagwise.workflows.study.store import Arrays
 
