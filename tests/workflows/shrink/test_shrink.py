@@ -95,11 +95,11 @@ def test_the_count_that_fits_is_the_largest():
 
 def test_the_training_rows_are_noticed():
     order = np.random.default_rng(0).permutation(400)
-    with pytest.warns(bagwise.BagwiseWarning, match="right even where its members disagree"):
+    with pytest.raises(bagwise.InputError, match="was trained on"):
         bagwise.shrink(forest(), X[order], y[order])
     shallow = RandomForestClassifier(10, max_depth=4, random_state=0).fit(X[TRAIN], y[TRAIN])
     with pytest.warns(bagwise.BagwiseWarning, match="was trained on"):
-        bagwise.shrink(shallow, X[TRAIN], y[TRAIN])
+        bagwise.shrink(shallow, X[TRAIN], y[TRAIN], allow_seen=True)
 
 
 def test_the_command_shrinks_a_file_and_keeps_its_rule(run_cli, tmp_path, monkeypatch):
@@ -115,8 +115,8 @@ def test_the_command_shrinks_a_file_and_keeps_its_rule(run_cli, tmp_path, monkey
     assert len(small) < 30
     assert_array_equal(small.ensemble_.class_weights, bag.ensemble_.class_weights)
 
-    done = run_cli("shrink", "m", "new.csv", "--max-flash", 300, "-o", "s")
-    assert "No model fits in 300 bytes of flash. The model saved as s" in done.stderr
+    done = run_cli("shrink", "m", "new.csv", "--max-flash", 300, "-o", "s", status=1)
+    assert "No model fits the budget, so nothing was written" in done.stderr
     assert "would replace" in run_cli("shrink", "m", "new.csv", "-o", "m", status=2).stderr
 
 
