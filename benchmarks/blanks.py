@@ -1,6 +1,7 @@
 """Bagged trees on tables with a third of their values blanked, beside the complete tables.
 
 The exact errors carry every fraction of every row, as WEKA does and as trees on few rows do.
+"Whole rows" is the bag's error with blank_pieces=1.
 Times are CPU times of fitting, on one thread.
 """
 
@@ -54,6 +55,7 @@ def measure(learner, name, n_rows, members, exact):
         spread(with_blanks.seconds / without.seconds),
     ]
     row += errors(fit(learner, train, members), test)
+    row += errors(fit(replace(learner, blank_pieces=1), train, members), test)[1:]
     if exact:
         with patch.object(fractions, "MOST_EXACT_WEIGHT", np.inf):
             start, fitted = time.process_time(), fit(learner, train, members)
@@ -63,13 +65,14 @@ def measure(learner, name, n_rows, members, exact):
 
 
 @click.command(help=__doc__)
-@click.option("--learner", default="tree", show_default=True)
+@click.option("--learner", type=click.Choice(["tree", "forest-tree"]), default="tree")
 @click.option("--sets", default="letter,adult,shuttle,covertype", show_default=True)
 @click.option("--rows", default=12_000, show_default=True)
 @click.option("--members", default=25, show_default=True)
 @click.option("--exact/--no-exact", default=True, help="Also fit the slow, exact trees.")
 def main(learner, sets, rows, members, exact):
     header = ["Data", "Rows", "A complete tree", "With blanks", "Member's error", "Bag's error"]
+    header += ["Whole rows"]
     header += ["Exact: time", "Member's", "Bag's"] * exact
     measured = (
         measure(native_learner(learner), name, rows, members, exact) for name in sets.split(",")

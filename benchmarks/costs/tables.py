@@ -3,13 +3,13 @@
 import numpy as np
 
 from bagwise import read_data
-from bagwise.learners.registry import REGISTRY, native_learner
+from bagwise.learners.registry import FOREST_TREE, REGISTRY, native_learner
 from bagwise.table.encode import make_table
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
 from benchmarks.reference import load_table, public_names, reference_folder
 
-LEARNERS = [name for name in REGISTRY if not native_learner(name).is_ensemble]
+LEARNERS = [name for name in (*REGISTRY, FOREST_TREE) if not native_learner(name).is_ensemble]
 _LARGE = "shuttle", "adult", "letter", "covertype"
 _FIELD = {
     "telco": ("telco.csv", {"target": "Churn", "ignore": ["customerID"]}),

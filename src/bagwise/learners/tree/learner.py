@@ -18,6 +18,8 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 
 TreeFit = Callable[[Draws], TreeMembers]
+_SUBSET_RATES = (75e3, 11, 0, 1.7, 3.1, 0.55, 1)  # In place of `fit_rates`, for two-way splits.
+_REGRESSION_FACTOR = 2  # A node is hardly ever pure, so nearly every row gets its own leaf.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +40,11 @@ class GrowingLearner(TreeLearner):
     def cost_terms(self, size: TableSize, schema: Schema) -> tuple[Terms, Terms]:
         rules, _ = self.plan(schema, size.columns)
         levels, share = min(size.depth, rules.max_depth), rules.n_searched / size.columns
-        # A split on many categories takes the place of several levels.
-        visits = size.rows * levels / math.sqrt(math.log2(max(2, size.widest)))
+        by_subset = self.splits_by_subset or schema.is_regression
+        code_bits = math.log2(max(2, size.widest))
+        # A branch for each of many categories takes the place of several levels.
+        visits = size.rows * levels / (1 if by_subset else math.sqrt(code_bits))
+        visits *= _REGRESSION_FACTOR if schema.is_regression else 1
         searched = share * visits * math.sqrt(size.bits)
         amounts = (
             1,
@@ -51,7 +56,9 @@ class GrowingLearner(TreeLearner):
             size.rows * size.classes,  # The leaves' distributions.
         )
         predict = [(10, 1), (2.3, levels), (0.9, size.classes)]
-        return list(zip(self.fit_rates, amounts, strict=True)), predict
+        predict.append((0.7, by_subset * levels * (code_bits - 1)))  # Searching the subsets.
+        rates = _SUBSET_RATES if by_subset else self.fit_rates
+        return list(zip(rates, amounts, strict=True)), predict
 
     def prepare(self, table: Table) -> TreeFit:
         ranked = rank_table(table, self.splits_by_subset)
