@@ -101,7 +101,10 @@ def main(learners, calibrate, keep):
         by_class.setdefault((type(each["learner"]), by_subset), []).append(each)
     for (kind, by_subset), records in by_class.items():
         if hasattr(kind, "cost_terms"):
-            print(kind.__name__ + " by subset" * by_subset, *(fitted_rates(records, part) for part in PARTS))
+            print(
+                kind.__name__ + " by subset" * by_subset,
+                *(fitted_rates(records, part) for part in PARTS),
+            )
     header = ["Learner", "Tables", "Lowest", "Median", "Highest", "At most 3", "Within 3 times"]
     rows = (checked(*each) for each in found.items())
     print_table("CPU time over cost", [*header, "Most MB a second"], rows)

@@ -19,7 +19,7 @@ from bagwise.table.table import Table
 
 TreeFit = Callable[[Draws], TreeMembers]
 _SUBSET_RATES = (75e3, 11, 0, 1.7, 3.1, 0.55, 1)  # In place of `fit_rates`, for two-way splits.
-_REGRESSION_FACTOR = 2  # A node is hardly ever pure, so nearly every row gets its own leaf.
+_REGRESSION_FACTOR = 3  # A node is hardly ever pure, so nearly every row gets its own leaf.
 
 
 @dataclass(frozen=True, kw_only=True)
