@@ -72,22 +72,26 @@ def recommended(name, seed):
 def size(name, seed):
     found = []
     for learner in ("tree", "forest-tree"):
-        automatic, large, sizes, curves = [], [], [], []
+        automatic, expected, large, sizes, curves = [], [], [], [], []
         for X, y, new_X, new_y in splits(name, seed):
             bag = bagwise.BaggingRegressor(learner, "auto", random_state=seed).fit(X, y)
             automatic.append(bag.predict(new_X) - new_y)
             sizes.append(len(bag))
-            bag.set_params(n_estimators=LARGE_BAG, random_state=seed + 1000).fit(X, y)
+            bag.set_params(n_estimators=LARGE_BAG).fit(X, y)
             sums = np.arange(1, LARGE_BAG + 1)[:, None] * (list(bag.staged_predict(new_X)) - new_y)
             sums = np.vstack([np.zeros(len(new_y)), sums])
             large.append(sums[-1] / LARGE_BAG)
+            members, rng = np.diff(sums, axis=0), np.random.default_rng(seed)
+            others = (rng.permutation(LARGE_BAG)[: sizes[-1]] for _ in range(30))
+            expected.append(np.mean([members[each].mean(axis=0) ** 2 for each in others], axis=0))
             # The squared error of each size, from the disjoint bags of consecutive members.
             curves.append([np.mean(np.diff(sums[::m], axis=0) ** 2) / m**2 for m in range(1, 101)])
         measured = np.sqrt(np.mean(curves, axis=0))
         law = fit_law(RMSE, measured[:POOL])(np.arange(1, len(measured) + 1))
-        excess = np.sqrt(np.mean(np.hstack(automatic) ** 2) / np.mean(np.hstack(large) ** 2)) - 1
+        squares = np.mean([np.hstack(automatic) ** 2, np.hstack(expected)], axis=1)
+        excess, usual = np.sqrt(squares / np.mean(np.hstack(large) ** 2)) - 1
         deviation = np.abs(law / measured - 1)
-        row = {"learner": learner, "members": np.mean(sizes), "excess": excess}
+        row = {"learner": learner, "members": np.mean(sizes), "excess": excess, "expected": usual}
         found.append(row | {"mean deviation": deviation.mean(), "largest": deviation.max()})
     return found
 
@@ -113,7 +117,8 @@ def show_recommended(runs):
 
 
 def show_size(runs):
-    runs["within 2%"] = runs["excess"] <= 0.02
+    # "expected" is of random bags of the automatic size, and "excess" of the very bag.
+    runs["within 2%"], runs["expected within"] = runs["excess"] <= 0.02, runs["expected"] <= 0.02
     for key in ("set", "learner"):
         print(runs.groupby(key).mean(numeric_only=True).to_string(float_format="%.4f"))
     print(f"{len(runs)} runs:", runs.mean(numeric_only=True).round(4).to_dict())
