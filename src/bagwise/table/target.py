@@ -49,9 +49,9 @@ def is_quantity(values: Values) -> bool:
     if isinstance(values, pd.Categorical) or pd.api.types.infer_dtype(values) not in _NUMBERS:
         return False
     numbers = as_numbers(plain_array(values)).astype(np.float64)
-    known = numbers[np.isfinite(numbers)]
+    known = numbers[~np.isnan(numbers)]
     most = min(MAX_CLASSES, max(FEW_VALUES, len(known) / 5))
-    return bool((known % 1).any()) or len(np.unique(known)) > most
+    return bool(np.isinf(known).any() or (known % 1).any()) or len(np.unique(known)) > most
 
 
 def holds_quantity(column: RawColumn, convert: Converter) -> bool:

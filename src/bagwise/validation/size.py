@@ -81,6 +81,8 @@ def make_sizing(scores: PoolScores, within: float, share: float | None = None) -
         low, high = interval_within(metric, resampled, tolerance)
     else:
         members = size_for_share(measured, share) if measured[0] - limit > tolerance else 1
+        if metric.law_of_square and members > 1:  # Its law is exact, and needs no fitted shift.
+            members = least_size(metric, measured, (1 - share) * (measured[0] - limit))
         low, high = interval_for_share(resampled, share)
 
     pool = len(measured)

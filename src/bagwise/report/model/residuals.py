@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _POINTS = 1_000
+_ABBREVIATED_FROM = 100_000  # As in 500k and 1.5M.
 _BINS, _FEWEST_IN_A_BIN = 12, 30
 
 
@@ -42,8 +43,8 @@ def residual_parts(found: Residuals, level: int) -> Iterator[Part]:
 
 def _against_true(found: Residuals) -> "Figure":
     axes = _scatter(found.predicted, found.true, "True")
-    ends = [found.true.min(), found.true.max()]
-    axes.plot(ends, ends, "--", color=GREY, linewidth=1)
+    middle = float(np.median(found.true))
+    axes.axline((middle, middle), slope=1, linestyle="--", color=GREY, linewidth=1)
     return figure_of(axes)
 
 
@@ -60,7 +61,12 @@ def _residual_figure(found: Residuals) -> "Figure":
 
 
 def _scatter(predicted: np.ndarray, values: np.ndarray, title: str) -> "Axes":
+    from matplotlib.ticker import EngFormatter
+
     axes = axes_or_new(None, 4.8, 3.8, x="Predicted", y=title, grid="both")
     rows = np.random.default_rng(0).permutation(len(values))[:_POINTS]
     axes.plot(predicted[rows], values[rows], "o", color=BLUE, markersize=3, alpha=0.35, mew=0)
+    if np.ptp(predicted) > _ABBREVIATED_FROM:
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_major_formatter(EngFormatter(sep=""))
     return axes
