@@ -34,7 +34,9 @@ def measure(learner, table, members, seed):
                 out_of_bag = OutOfBag(trainer.table)
                 for prediction in predict_out_of_bag(trainer, bag.members):
                     out_of_bag.add(prediction)
-                estimates = out_of_bag.error(), out_of_bag.curve()(members)
+                proba = out_of_bag.proba()
+                wrong = proba.argmax(axis=1) != trainer.table.y
+                estimates = wrong[proba[:, 0] >= 0].mean(), out_of_bag.curve()(members)
             found.append([*estimates, np.mean(bag.predict(table.take(test)) != table.y[test])])
     return 100 * np.array(found).T
 

@@ -72,14 +72,14 @@ def test_a_bag_of_the_users_estimators_gets_its_own_frame_shuffled():
     X, y = customers(300)
     X = X.assign(b=np.random.default_rng(1).normal(size=300))
     bag = bagwise.BaggingClassifier(LogisticRegression(), 3, random_state=0).fit(X, y)
-    assert list(bagwise.evaluate(bag, X, y, metric="brier").importances)[-1] == "b"
+    assert list(bagwise.evaluate(bag, X, y, metric="brier", allow_seen=True).importances)[-1] == "b"
 
 
 def test_both_pages_name_the_columns_as_text():
     X, y = mixed_frame(150)
     X, y = X.rename(columns={"length": "<b>$x$"}), pd.Series(y).cat.rename_categories({"c1": "<i>"})
     advice = bagwise.advise(X, y, learners="stump", pool=10)
-    for page in (advice.to_html(), bagwise.evaluate(advice.model, X, y).to_html()):
+    for page in (advice.to_html(), bagwise.evaluate(advice.model, X, y, allow_seen=True).to_html()):
         assert "&lt;b&gt;$x$" in page
         assert "<b>" not in page
         assert "<i>" not in page
@@ -89,7 +89,8 @@ def test_both_pages_name_the_columns_as_text():
 @pytest.mark.parametrize("metric", ["f1", "mcc"])
 def test_a_score_needs_rows_of_the_classes_that_it_is_about(metric):
     X, y = customers(300)
-    model, rest = bagwise.fit_model("logistic", X, y, members=1), (X[y == "no"], y[y == "no"])
+    model = bagwise.fit_model("logistic", *customers(300, seed=1), members=1)
+    rest = X[y == "no"], y[y == "no"]
     with pytest.raises(bagwise.InputError, match="No tested row is of the class 'yes'"):
         bagwise.evaluate(model, *rest, metric=metric, positive="yes")
     assert "says nothing about" in bagwise.evaluate(model, *rest).warnings[0]

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from bagwise.cli.main import cli, expanded
 from bagwise.errors import InputError, as_argument
 from bagwise.files import check_outputs
+from bagwise.option_names import command_line
 
 ENCODINGS = ("cp1252", "cp437", "ascii")
 
@@ -19,7 +20,7 @@ ENCODINGS = ("cp1252", "cp437", "ascii")
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # The blank class makes a warning, which is printed before the work.
-    rows = [f"{n},{n % 7},{'éè'[n > 20]}" for n in range(40)]
+    rows = [f"{n / 3},{n % 7},{'éè'[n > 20]}" for n in range(40)]
     Path("d.csv").write_text("\n".join(["x,z,class", *rows, "1,1,"]), encoding="utf-8")
     scores = [f"d{n},{n},{n + n % 3},{n - 1}" for n in range(8)]
     Path("s.csv").write_text("\n".join(["set,a,b,c", *scores]))
@@ -45,7 +46,7 @@ def closed_pipe():
         ("advise d.csv --learners stump --save m --report r.html", ["m", "r.html"]),
         ("size d.csv --learner stump --plot p.svg", ["p.svg"]),
         ("fit d.csv --learner stump -o m", ["m"]),
-        ("evaluate old d.csv --report r.html", ["r.html"]),
+        ("evaluate old d.csv --allow-seen --report r.html", ["r.html"]),
         ("predict old d.csv -o p.csv", ["p.csv"]),
         ("export old -o m.c", ["m.c"]),
         ("compare s.csv --lower-is-better --plot p.svg", ["p.svg"]),
@@ -77,7 +78,7 @@ def test_a_closed_pipe_ends_the_process_quietly(command, status, closed_pipe, ru
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_output_is_utf_8_whatever_the_locale(encoding):
     printed(encoding, "fit", "d.csv", "--learner", "stump", "-o", "m")
-    assert "é".encode() in printed(encoding, "evaluate", "m", "d.csv")
+    assert "é".encode() in printed(encoding, "evaluate", "m", "d.csv", "--allow-seen")
     assert "proba_é".encode() in printed(encoding, "predict", "m", "d.csv")
 
 
@@ -113,7 +114,8 @@ def test_on_windows_only_paths_are_expanded():
 
 def test_on_windows_a_hint_is_in_double_quotes(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
-    hints = [as_argument(each) for each in ("unit price", "R&D", "C:\\runs\\a")]
+    with command_line(()):
+        hints = [as_argument(each) for each in ("unit price", "R&D", "C:\\runs\\a")]
     assert hints == ['"unit price"', '"R&D"', "C:\\runs\\a"]
 
 

@@ -2,7 +2,7 @@
 
 from bagwise import __version__, defaults
 from bagwise.files import discard_unfinished
-from bagwise.readers.data_file import DataFile
+from bagwise.readers.data_file import BUILT_IN, DataFile
 
 __all__ = ["DataFile", "__version__", "choices", "defaults", "discard_unfinished", "is_path"]
 
@@ -16,6 +16,4 @@ def choices(option: str) -> tuple[str, ...]:
 
 
 def is_path(source: str) -> bool:
-    from bagwise.readers.builtin import BUILT_IN
-
     return source not in BUILT_IN and not source.startswith("openml:")

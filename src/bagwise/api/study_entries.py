@@ -99,7 +99,7 @@ def _estimator(text: str, task: str) -> Any:
     """One of our learners is its single model, and with any of a bag's settings that bag."""
     from bagwise.estimators.bagging import BaggingClassifier
     from bagwise.estimators.bagging_regressor import BaggingRegressor
-    from bagwise.estimators.learners import classifier_of, regressor_of
+    from bagwise.estimators.learners import unfitted
 
     name, settings = parse_name(text)
     if ":" in name:
@@ -109,8 +109,8 @@ def _estimator(text: str, task: str) -> Any:
     seed = settings.pop("random_state", None)
     bag = {key: settings.pop(key) for key in _OF_A_BAG if key in settings}
     learner = native_learner(name, **settings)
-    regresses = (task if task in learner.tasks else learner.tasks[0]) == "regression"
-    single = regressor_of(learner) if regresses else classifier_of(learner)
+    task = task if task in learner.tasks else learner.tasks[0]
+    single, regresses = unfitted(learner, task), task == "regression"
     if not bag:
         return single.set_params(random_state=seed)
     if "members" in bag:

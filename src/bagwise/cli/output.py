@@ -1,7 +1,6 @@
 """Printing: the result on standard output, and warnings and progress on standard error."""
 
 import json
-import math
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -62,16 +61,7 @@ def show(result: Any, as_json: bool, details: bool = False) -> None:
     """Print a record as text, or as strict JSON, in which a number that is not finite is null."""
     click.get_current_context().obj.flush()
     if as_json:
-        click.echo(json.dumps(_plain(result.to_dict()), indent=2))
+        text = json.dumps(result.to_dict(), default=lambda array: array.tolist())
+        click.echo(json.dumps(json.loads(text, parse_constant=lambda _: None), indent=2))
     else:
         click.echo(result.to_text(details=True) if details else result)
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

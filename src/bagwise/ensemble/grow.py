@@ -19,12 +19,12 @@ from bagwise.ensemble.out_of_bag import (
     member_weights,
     out_of_bag_intervals,
     predict_out_of_bag,
+    selection_order,
 )
 from bagwise.ensemble.schemes import Recipe, single_recipe
-from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_fraction, check_whole, counted, warn
 from bagwise.learners.members import Members
-from bagwise.table.sketch import RowSketch
+from bagwise.table.fingerprint import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 

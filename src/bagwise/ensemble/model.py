@@ -1,4 +1,4 @@
-"""A fitted ensemble: members, their weights and the decision rule."""
+"""A fitted ensemble: members, their weights, the decision rule and the promised score."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,12 +12,11 @@ from bagwise.analysis.combine import add_members, decide
 from bagwise.analysis.metrics import BALANCED_ERROR, ERROR, Metric, Scoring, metric_named
 from bagwise.analysis.prediction_intervals import Intervals, spread_of
 from bagwise.arrays import Array, Floats
-from bagwise.ensemble.promise import Promise
 from bagwise.ensemble.schemes import Recipe
 from bagwise.errors import InputError
 from bagwise.learners.members import Members
+from bagwise.table.fingerprint import RowSketch
 from bagwise.table.schema import Schema
-from bagwise.table.sketch import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import run_tasks, thread_count
 from bagwise.upgrade import upgraded
@@ -25,6 +24,25 @@ from bagwise.upgrade import upgraded
 _ROWS_PER_TASK = 25_000  # Not a power of two, which would cause CPU cache conflicts.
 _FEWEST_ROWS_TO_SHARE = 512
 _MEMBERS_PER_STAGE = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Promise:
+    """The score that a model was handed over with, and the options that made it.
+
+    It holds no time or path, so that the same model always gives the same file.
+    `validation` is the kind of folds behind the score, and `options` are the keywords with which
+    `workflow` would make the model again from the same rows.
+    """
+
+    workflow: str
+    options: dict[str, Any] = field(default_factory=dict)
+    rows: int
+    score: float | None = None
+    score_interval: tuple[float, ...] | None = None
+    guess: float | None = None
+    validation: str | None = None
+    validation_column: str | None = None
 
 
 def _is_rule(class_weights: Floats | None) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from bagwise.analysis.combine import as_votes, inverse_error_weight
 from bagwise.analysis.oob_curve import OutOfBagCurve, fit_curve, fit_rmse_curve, tie_shared_error
 from bagwise.analysis.prediction_intervals import Intervals, fit_intervals, spread_of
+from bagwise.analysis.selection import order_members, residual_products
 from bagwise.analysis.size_law import Law
 from bagwise.arrays import Array, Bools, Floats, Indices
 from bagwise.ensemble.fit import Trainer
@@ -27,6 +28,7 @@ Numbers = range | Indices
 _REFIT_FOLDS = 3
 _CERTAIN = 0.999
 _ROWS_FOR_INTERVALS = 2_000
+_RESIDUALS_HELD = 20_000_000  # Above this many residuals, use evenly spaced rows only.
 
 
 class OutOfBagPrediction(NamedTuple):
@@ -71,6 +73,24 @@ def member_weights(
 ) -> Floats:
     """The weights of `combine="weighted"`. Each depends on its own member only."""
     return np.array([each.weight for each in predict_out_of_bag(trainer, members, numbers, n_jobs)])
+
+
+def selection_order(
+    trainer: Trainer, members: Members, numbers: Numbers | None = None, n_jobs: int | None = None
+) -> Indices:
+    """Order the members so that every prefix of the order is a good ensemble."""
+    table = trainer.table
+    stride = -(-len(members) * table.n_rows * table.schema.n_outputs // _RESIDUALS_HELD)
+    truth = table.exact_predictions(slice(None, None, stride))
+    scale = np.ones(len(truth)) if table.weights is None else np.sqrt(table.weights[::stride])
+    residuals = np.zeros((len(members), *truth.shape))
+    unseen = np.zeros(residuals.shape[:2], dtype=bool)
+    for member, prediction in enumerate(predict_out_of_bag(trainer, members, numbers, n_jobs)):
+        kept = prediction.rows % stride == 0
+        rows = prediction.rows[kept] // stride
+        residuals[member, rows] = (prediction.proba[kept] - truth[rows]) * scale[rows, None]
+        unseen[member, rows] = True
+    return order_members(residual_products(residuals, unseen))
 
 
 def out_of_bag_intervals(trainer: Trainer, members: Members) -> Intervals | None:
@@ -140,12 +160,6 @@ class OutOfBag:
             if self.table.schema.is_regression:
                 return self._total / self._counts[:, None]
             return self._total / self._total.sum(axis=1, keepdims=True)
-
-    def error(self) -> float:
-        """The plain out-of-bag error, on the rows that some member left out."""
-        rows, weights = self._covered()
-        wrong = self._total[rows].argmax(axis=1) != self.table.y[rows]
-        return float(np.average(wrong, weights=weights)) if len(wrong) else np.nan
 
     def law(self) -> Law:
         """Of the error rate, or of the RMSE."""

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sized
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,20 +19,20 @@ from bagwise.ensemble.out_of_bag import (
     out_of_bag_intervals,
     predict_out_of_bag,
     refitted_intervals,
+    selection_order,
 )
 from bagwise.ensemble.sampling import SINGLE, Sampler, Sampling, as_seed
 from bagwise.ensemble.schemes import TREE_SETTINGS, Recipe, make_recipe
-from bagwise.ensemble.select import selection_order
 from bagwise.errors import InputError, check_whole, warn
 from bagwise.estimators.base import EnsembleClassifier, training_table
-from bagwise.estimators.routing import RoutingBag, unfitted
-from bagwise.estimators.sequence import MemberSequence
+from bagwise.estimators.learners import unfitted
+from bagwise.estimators.member import MemberSequence
+from bagwise.estimators.routing import RoutingBag
 from bagwise.learners.foreign import ForeignLearner, ForeignMembers, of_rows
 from bagwise.learners.members import Members
 from bagwise.learners.protocol import Learner
 from bagwise.table.encode import labelled_rows
-from bagwise.table.fingerprint import fingerprint
-from bagwise.table.sketch import RowSketch
+from bagwise.table.fingerprint import RowSketch, fingerprint
 from bagwise.table.table import Table
 
 
@@ -49,8 +49,24 @@ def _members_have_decision_function(bag: "BaggingClassifier") -> bool:
     return hasattr(bag.estimator, "decision_function")
 
 
+@dataclass(eq=False, repr=False)
 class Bag(RoutingBag, MemberSequence):
     """What BaggingClassifier and BaggingRegressor share."""
+
+    estimator: Any = None
+    n_estimators: Size = 10
+    _: KW_ONLY
+    max_samples: float | None = None
+    max_features: float = 1.0
+    bootstrap: bool = True
+    bootstrap_features: bool = False
+    oob_score: bool = False
+    warm_start: bool = False
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
+    scheme: str = defaults.SCHEME
+    strict: bool = False
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **fit_params: Any
@@ -71,21 +87,15 @@ class Bag(RoutingBag, MemberSequence):
         recipe = self._recipe(learner, table)
         decision, kept = self._decision(table), self._kept_members(recipe, table)
         seed = as_seed(self.random_state) if kept is None else self._origin().sampler.seed
-        trainer, members = grow(
-            Trainer(recipe, table, seed),
-            self.n_estimators,
-            kept,
-            self.within,
-            self.n_jobs,
-            self._report,
-        )
+        trainer, size = Trainer(recipe, table, seed), self.n_estimators
+        trainer, members = grow(trainer, size, kept, self.within, self.n_jobs, self._report)
         ensemble = assemble(trainer, members, n_jobs=self.n_jobs, **decision)
         ensemble = replace(ensemble, sketch=RowSketch.of(table))
         # A user's member may fail on a row that it never saw, which must not stop the fit.
         with suppress(*[Exception] * isinstance(learner, ForeignLearner)):
             find = out_of_bag_intervals if trainer.recipe is recipe else refitted_intervals
             ensemble = replace(ensemble, intervals=find(trainer, members))
-        self._adopt_fit(ensemble, y)
+        self._adopt(ensemble, y)
         self.origin_ = Origin(trainer.sampler, np.arange(len(members)), fingerprint(table), rows)
         if self.oob_score:
             self._score_out_of_bag(trainer, n_given)
@@ -195,6 +205,7 @@ class Bag(RoutingBag, MemberSequence):
             print(f"{label}: {done} of {total}", file=sys.stderr)
 
 
+@dataclass(eq=False, repr=False)
 class BaggingClassifier(Bag, EnsembleClassifier):
     """Many models, each fitted to a random sample of the rows, that predict together.
 
@@ -269,42 +280,10 @@ class BaggingClassifier(Bag, EnsembleClassifier):
     L. Breiman, "Bagging predictors", Machine Learning 24, 1996.
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        n_estimators: Size = 10,
-        *,
-        max_samples: float | None = None,
-        max_features: float = 1.0,
-        bootstrap: bool = True,
-        bootstrap_features: bool = False,
-        oob_score: bool = False,
-        warm_start: bool = False,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-        combine: str = defaults.COMBINE,
-        scheme: str = defaults.SCHEME,
-        within: float = defaults.WITHIN,
-        decision_weights: Any = None,
-        strict: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.max_samples = max_samples
-        self.max_features = max_features
-        self.bootstrap = bootstrap
-        self.bootstrap_features = bootstrap_features
-        self.oob_score = oob_score
-        self.warm_start = warm_start
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
-        self.combine = combine
-        self.scheme = scheme
-        self.within = within
-        self.decision_weights = decision_weights
-        self.strict = strict
+    _: KW_ONLY
+    combine: str = defaults.COMBINE
+    within: float = defaults.WITHIN
+    decision_weights: Any = None
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
         """Yield `predict_proba` for the first 1, 2, ... members."""

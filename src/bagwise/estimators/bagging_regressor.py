@@ -1,18 +1,19 @@
 """BaggingRegressor."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
 from bagwise import defaults
 from bagwise.arrays import Floats, Indices
-from bagwise.ensemble.grow import Size
 from bagwise.ensemble.out_of_bag import OutOfBag
 from bagwise.estimators.bagging import Bag
 from bagwise.estimators.base import EnsembleRegressor
 
 
+@dataclass(eq=False, repr=False)
 class BaggingRegressor(Bag, EnsembleRegressor):
     """Many models of a number, each fitted to a random sample of the rows, that are averaged.
 
@@ -47,40 +48,9 @@ class BaggingRegressor(Bag, EnsembleRegressor):
     True
     """
 
-    combine = defaults.COMBINE
-
-    def __init__(
-        self,
-        estimator: Any = None,
-        n_estimators: Size = 10,
-        *,
-        max_samples: float | None = None,
-        max_features: float = 1.0,
-        bootstrap: bool = True,
-        bootstrap_features: bool = False,
-        oob_score: bool = False,
-        warm_start: bool = False,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-        scheme: str = defaults.SCHEME,
-        within: float = defaults.NUMERIC_WITHIN,
-        strict: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.max_samples = max_samples
-        self.max_features = max_features
-        self.bootstrap = bootstrap
-        self.bootstrap_features = bootstrap_features
-        self.oob_score = oob_score
-        self.warm_start = warm_start
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
-        self.scheme = scheme
-        self.within = within
-        self.strict = strict
+    _: KW_ONLY
+    within: float = defaults.NUMERIC_WITHIN
+    combine = defaults.COMBINE  # It is no parameter, since numbers are always averaged.
 
     def staged_predict(self, X: Any) -> Iterator[Floats]:
         """Yield `predict` for the first 1, 2, ... members."""

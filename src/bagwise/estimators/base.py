@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from inspect import signature
 from numbers import Real
 from traceback import walk_stack
 from typing import Any, ClassVar, Self
@@ -70,14 +69,9 @@ class EnsembleEstimator(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         is_older = state.pop("_bagwise_version", None) != __version__
         ensemble = state.get("ensemble_")
-        if is_older:  # A parameter that was added since takes its default.
-            own = signature(type(self)).parameters.values()
-            if self._task is None:
-                state.setdefault("decision_weights", ensemble and decision_weights_of(ensemble))
-                state.setdefault("_weights_in_use", copy(state["decision_weights"]))
-            state = {
-                each.name: each.default for each in own if each.default is not each.empty
-            } | state
+        if is_older and self._task is None:  # Any other new parameter has its class's default.
+            state.setdefault("decision_weights", ensemble and decision_weights_of(ensemble))
+            state.setdefault("_weights_in_use", copy(state["decision_weights"]))
         super().__setstate__(state)
         if is_older and ensemble:
             self._upgrade()
@@ -93,8 +87,8 @@ class EnsembleEstimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _adopt(self, ensemble: Ensemble) -> Self:
-        """Replace the whole fitted state."""
+    def _adopt(self, ensemble: Ensemble, y: Any = None) -> Self:
+        """Replace the whole fitted state. `y` is the target, if this estimator fitted it."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
         self.ensemble_, schema = ensemble, ensemble.schema
@@ -103,15 +97,14 @@ class EnsembleEstimator(BaseEstimator):
             self.feature_names_in_ = np.array(schema.names, dtype=object)
         return self
 
-    def _adopt_fit(self, ensemble: Ensemble, y: Any) -> Self:
-        return self._adopt(ensemble)
-
     def _decision(self, table: Table) -> dict[str, Any]:
         """The arguments with which the final fit attaches a decision rule."""
         return {}
 
-    def _without_blanks(self, y: Any, predicted: Array, weights: Any) -> tuple[Any, Array, Any]:
-        rows = labelled_rows(y)
+    def _scored_rows(self, X: Any, y: Any, weights: Any) -> tuple[Any, Array, Any]:
+        """The targets, predictions and weights of the rows that have a target."""
+        check_same_order("y", y, X)
+        predicted, rows = self.predict(X), labelled_rows(y)
         if n_blank := np.size(y) - len(rows):
             check_consistent_length(predicted, np.ravel(y), weights)
             if not len(rows):
@@ -159,8 +152,7 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the accuracy. As in `fit`, rows with no class are left out, with a warning."""
-        check_same_order("y", y, X)
-        y, predicted, weights = self._without_blanks(y, self.predict(X), sample_weight)
+        y, predicted, weights = self._scored_rows(X, y, sample_weight)
         check_consistent_length(y, predicted, weights)
         # As elsewhere, True is the class "True" that was read from a file, and 1 is "1".
         classes = self.classes_.tolist()
@@ -215,24 +207,19 @@ class EnsembleClassifier(ClassifierMixin, EnsembleEstimator):
         self._weights_in_use = copy(wanted)
         return self.ensemble_
 
-    def _adopt(self, ensemble: Ensemble) -> Self:
+    def _adopt(self, ensemble: Ensemble, y: Any = None) -> Self:
         super()._adopt(ensemble)
         schema, rule = ensemble.schema, ensemble.class_weights
         mixed = len({type(label) for label in schema.classes}) > 1
         as_objects = mixed or isinstance(schema.classes[0], str)
         self._labels = np.array(schema.classes, dtype=object if as_objects else None)
+        dtype = y.dtype if hasattr(y, "dtype") else np.asarray(y).dtype
+        if isinstance(dtype, np.dtype) and dtype.kind in "biufU":  # As scikit-learn's classes_.
+            self._labels = self._labels.astype(dtype)
         order = schema.sorted_classes
         self._class_order = order if rule is None else order[rule[order] > 0]
         self.classes_ = self._labels[self._class_order]
         self.n_classes_, self._weights_in_use = len(self.classes_), copy(self.decision_weights)
-        return self
-
-    def _adopt_fit(self, ensemble: Ensemble, y: Any) -> Self:
-        """Adopt a new fit, with `classes_` as scikit-learn has it: y's own values and dtype."""
-        self._adopt(ensemble)
-        dtype = y.dtype if hasattr(y, "dtype") else np.asarray(y).dtype
-        if isinstance(dtype, np.dtype) and dtype.kind in "biufU":
-            self._labels, self.classes_ = self._labels.astype(dtype), self.classes_.astype(dtype)
         return self
 
     def _labels_of(self, declared_proba: Floats) -> Array:
@@ -269,8 +256,7 @@ class EnsembleRegressor(RegressorMixin, EnsembleEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give R². As in `fit`, rows with a blank target are left out, with a warning."""
-        check_same_order("y", y, X)
-        y, predicted, weights = self._without_blanks(y, self.predict(X), sample_weight)
+        y, predicted, weights = self._scored_rows(X, y, sample_weight)
         return r2_score(y, predicted, sample_weight=weights)
 
 

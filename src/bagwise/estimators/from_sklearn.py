@@ -11,11 +11,11 @@ from bagwise.arrays import Array, Indices
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import Recipe
 from bagwise.errors import InputError
+from bagwise.estimators.pipelines import check_fitted, schema_of
 from bagwise.learners.common.float32 import as_singles, last_double
 from bagwise.learners.members import Ragged
 from bagwise.learners.registry import native_learner
 from bagwise.learners.tree.nodes import ANY, NODE_TYPES, TreeMembers
-from bagwise.table.schema import Column, Schema
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
@@ -27,12 +27,7 @@ _EXTRA_TREES = ensemble.ExtraTreesClassifier | ensemble.ExtraTreesRegressor
 def native_forest(forest: Any) -> Ensemble:
     """Take a random forest, extra trees or a bag of trees, for classes or for a number."""
     _check(forest)
-    named = hasattr(forest, "feature_names_in_")
-    names = forest.feature_names_in_ if named else (f"x{i}" for i in range(forest.n_features_in_))
-    classes = tuple(np.asarray(label).item() for label in getattr(forest, "classes_", ()))
-    schema = Schema(
-        tuple(Column(str(name)) for name in names), classes, "class" if classes else "target", named
-    )
+    schema = schema_of(forest, forest.n_features_in_)
     every = [np.arange(schema.n_columns)] * len(forest.estimators_)
     trees = [
         _arrays(tree, columns, schema.n_classes)
@@ -72,8 +67,7 @@ def _check(forest: Any) -> None:
             "BaggingClassifier of trees, the regressor of one of these, or one of bagwise's bags, "
             "alone or in a Pipeline."
         )
-    if not hasattr(forest, "estimators_"):
-        raise InputError(f"This {kind} is not fitted yet. Call fit first.")
+    check_fitted(forest)
     member = forest.estimators_[0]
     if not isinstance(member, BaseDecisionTree):
         raise InputError(f"This {kind}'s members are {type(member).__name__}, not trees.")

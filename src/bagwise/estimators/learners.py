@@ -6,6 +6,7 @@ from typing import Any, TypeVar, dataclass_transform
 
 from bagwise.errors import check_choice
 from bagwise.estimators.single import RegisteredClassifier, SingleClassifier, SingleRegressor
+from bagwise.learners.foreign import ForeignLearner
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import REGISTRY, native_learner, registered_name
 
@@ -29,30 +30,28 @@ Notes
 -----
 It takes numeric and nominal columns and missing values as they come. `print` shows the model.
 
-Examples"""
+Examples
+--------
+"""
+_SHARED_EXAMPLE = """>>> import bagwise
+>>> X, y = bagwise.read_data("iris")
+>>> bagwise.{}(random_state=0).fit(X, y).predict(X[:2]).tolist()
+['setosa', 'setosa']"""
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def _estimator(cls: Classifier) -> Classifier:
     """Add a constructor that only stores the parameters, and the shared part of the docstring."""
-    own = inspect.cleandoc(cls.__doc__ or "")
+    own, _, example = inspect.cleandoc(cls.__doc__ or "").partition("\n\nExamples\n--------\n")
     heading = "" if "Parameters" in own else "\n\nParameters\n----------"
-    cls.__doc__ = own.replace("\n\nExamples", heading + _SHARED_DOC)
+    cls.__doc__ = own + heading + _SHARED_DOC + (example or _SHARED_EXAMPLE.format(cls.__name__))
     _CLASS_BY_PATH[REGISTRY[cls.learner_name].path] = cls
     return dataclass(kw_only=True, eq=False, repr=False)(cls)  # type: ignore[return-value]
 
 
 @_estimator
 class NaiveBayes(SingleClassifier):
-    """Naive Bayes, with normal distributions for numeric columns (John and Langley 1995).
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.NaiveBayes().fit(X, y).score(X, y), 2)
-    0.96
-    """
+    """Naive Bayes, with normal distributions for numeric columns (John and Langley 1995)."""
 
     learner_name = "naive-bayes"
 
@@ -65,13 +64,6 @@ class KNearestNeighbors(SingleClassifier):
     ----------
     n_neighbors : int, default=1
         How many rows vote. Rows tied with the last one vote too.
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.KNearestNeighbors(n_neighbors=5).fit(X, y).score(X, y), 2)
-    0.96
     """
 
     learner_name = "knn"
@@ -88,13 +80,6 @@ class LinearSVM(SingleClassifier):
     ----------
     C : float, default=1.0
         The cost of a row on the wrong side of the margin, with columns scaled to [0, 1].
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.LinearSVM().fit(X, y).score(X, y), 2)
-    0.97
     """
 
     learner_name = "svm"
@@ -111,13 +96,6 @@ class Logistic(SingleClassifier):
     ----------
     C : float, default=1.0
         The inverse of the penalty, as in scikit-learn.
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.Logistic().fit(X, y).score(X, y), 2)
-    0.97
     """
 
     learner_name = "logistic"
@@ -138,13 +116,6 @@ class MultilayerPerceptron(SingleClassifier):
         The size of a step, in (0, 1].
     momentum : float, default=0.2
         The share of the last step that the next one repeats, in [0, 1).
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> bagwise.MultilayerPerceptron(random_state=0).fit(X, y).score(X, y) > 0.95
-    True
     """
 
     learner_name = "mlp"
@@ -162,13 +133,6 @@ class DecisionStump(SingleClassifier):
     ----------
     max_features, n_best_splits, skip_constant
         As in `RandomTree`, but all columns are searched by default.
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.DecisionStump().fit(X, y).score(X, y), 2)
-    0.67
     """
 
     learner_name = "stump"
@@ -180,15 +144,7 @@ class DecisionStump(SingleClassifier):
 
 @_estimator
 class NBTree(SingleClassifier):
-    """A tree with naive Bayes in its leaves, split where cross-validation gains (Kohavi 1996).
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.NBTree(random_state=0).fit(X, y).score(X, y), 2)
-    0.97
-    """
+    """A tree with naive Bayes in its leaves, split where cross-validation gains (Kohavi 1996)."""
 
     learner_name = "nbtree"
 
@@ -201,13 +157,6 @@ class DecisionTable(SingleClassifier):
     ----------
     stale_limit : int, default=5
         The search ends after this many steps without a better table.
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.DecisionTable().fit(X, y).score(X, y), 2)
-    0.96
     """
 
     learner_name = "decision-table"
@@ -254,13 +203,6 @@ class C45(SingleClassifier):
         Laplace's correction: a leaf's probabilities count one more row of each class.
     max_features, n_best_splits, skip_constant
         As in `RandomTree`, but all columns are searched by default.
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.C45().fit(X, y).score(X, y), 2)
-    0.98
     """
 
     learner_name = "c45"
@@ -308,13 +250,6 @@ class REPTree(SingleClassifier):
         One of this many folds prunes the tree, and the others grow it.
     max_depth, max_features, n_best_splits, skip_constant
         As in `RandomTree`, but all columns are searched by default.
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.REPTree(random_state=0).fit(X, y).score(X, y), 2)
-    0.97
     """
 
     learner_name = "reptree"
@@ -348,13 +283,6 @@ class RandomTree(SingleClassifier):
     blank_pieces : int, default=1
         In a bag on over 1,000 rows, into how many pieces a row with blanks is cut, at most 16.
         More take longer, and mostly err less. The learners "tree" and "forest-tree" take 2.
-
-    Examples
-    --------
-    >>> import bagwise
-    >>> X, y = bagwise.read_data("iris")
-    >>> round(bagwise.RandomTree(random_state=0).fit(X, y).score(X, y), 2)
-    1.0
     """
 
     learner_name = "random-tree"
@@ -414,21 +342,18 @@ def make_learner(
     """
     learner = native_learner(name, **settings)
     check_choice(f"task of {name}", task or learner.tasks[0], learner.tasks)
-    make = regressor_of if (task or learner.tasks[0]) == "regression" else classifier_of
-    return make(learner, random_state=random_state)
+    return unfitted(learner, task or learner.tasks[0], random_state=random_state)
 
 
-def regressor_of(learner: Learner, **shared: Any) -> SingleRegressor:
+def unfitted(learner: Learner, task: str | None, **shared: Any) -> Any:
+    """The estimator that a learner stands for."""
+    if isinstance(learner, ForeignLearner):
+        return learner.estimator
     name = str(registered_name(learner))
-    usual = vars(native_learner(name))
-    settings = {key: value for key, value in vars(learner).items() if value != usual[key]}
-    return SingleRegressor(name, settings or None, **shared)
-
-
-def classifier_of(learner: Learner, **shared: Any) -> SingleClassifier:
-    """The unfitted classifier that has a native learner's settings."""
-    name = registered_name(learner)
-    assert name is not None
+    if task == "regression":
+        usual = vars(native_learner(name))
+        settings = {key: value for key, value in vars(learner).items() if value != usual[key]}
+        return SingleRegressor(name, settings or None, **shared)
     if own_class := name in REGISTRY and _CLASS_BY_PATH.get(REGISTRY[name].path):
         return own_class(**asdict(learner), **shared)
     return RegisteredClassifier(name, asdict(learner), **shared)

@@ -49,37 +49,47 @@ def with_last_step(model: Any, estimator: Any) -> Any:
     return pipeline
 
 
+def check_fitted(model: Any) -> None:
+    try:
+        check_is_fitted(last_step(model))
+    except NotFittedError:
+        kind = type(model).__name__
+        raise InputError(f"This {kind} is not fitted yet. Call fit first.") from None
+
+
+def schema_of(model: Any, n_columns: int) -> Schema:
+    """The columns and classes that a fitted estimator says that it has."""
+    names, last = getattr(model, "feature_names_in_", None), last_step(model)
+    columns = (f"x{i}" for i in range(n_columns)) if names is None else map(str, names)
+    classes = (
+        tuple(np.asarray(each).item() for each in last.classes_) if is_classifier(last) else ()
+    )
+    target = "class" if classes else "target"
+    return Schema(tuple(map(Column, columns)), classes, target, names is not None)
+
+
 def as_one_member(model: Any, X: Any, typical: bool = False) -> Ensemble:
     """Any fitted estimator as an ensemble on the caller's own columns, which are those of X.
 
     With `typical`, it takes its typical row from X.
     """
-    learner, last = ForeignLearner(estimator=model), last_step(model)
-    try:
-        check_is_fitted(last)
-    except NotFittedError:
-        raise InputError(
-            f"This {type(model).__name__} is not fitted yet. Call fit first."
-        ) from None
-    X = as_rows(X)
-    names = getattr(model, "feature_names_in_", None)
-    numbered = (f"x{i}" for i in range(getattr(model, "n_features_in_", X.shape[1])))
-    columns = tuple(Column(str(name)) for name in (numbered if names is None else names))
+    learner, last, X = ForeignLearner(estimator=model), last_step(model), as_rows(X)
+    check_fitted(model)
+    schema = schema_of(model, getattr(model, "n_features_in_", X.shape[1]))
+    labels = schema.classes
     # Our own estimator keeps its order of classes for ties, its decision rule and its metric.
-    own = last._fitted() if isinstance(last, EnsembleEstimator) else None
-    labels = np.asarray(last.classes_).tolist() if is_classifier(last) else []
-    classes = own.schema.classes if own else tuple(labels)
-    schema = Schema(columns, classes, own.schema.target if own else "y", names is not None)
-    rank_of = {classes[code]: rank for rank, code in enumerate(schema.sorted_classes)}
+    if own := isinstance(last, EnsembleEstimator) and last._fitted():
+        schema = replace(schema, classes=own.schema.classes, target=own.schema.target)
+    rank_of = {schema.classes[code]: rank for rank, code in enumerate(schema.sorted_classes)}
     estimators = np.empty(1, dtype=object)
     estimators[0] = Relabelled(model, np.array([rank_of[each] for each in labels], dtype=np.intp))
-    every = np.arange(len(columns), dtype=np.int32)[None]
+    every = np.arange(schema.n_columns, dtype=np.int32)[None]
     members = ForeignMembers(estimators, every, np.zeros(every.shape), np.array(InputForm.SOURCE))
     if typical:
         members = members.with_typical_row(align_rows(schema, X, encode=False))
     scoring = own.scoring if own else default_metric(schema.task).scoring
     whole = Ensemble(schema, single_recipe(learner), members, scoring=scoring)
-    if own is None:
+    if not own:
         return whole
     return replace(whole, class_weights=own.class_weights, class_totals=own.class_totals)
 

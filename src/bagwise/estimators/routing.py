@@ -15,8 +15,8 @@ from bagwise import defaults
 from bagwise.analysis.combine import add_members
 from bagwise.arrays import Floats
 from bagwise.estimators.base import EnsembleEstimator
-from bagwise.estimators.learners import classifier_of, regressor_of
-from bagwise.learners.foreign import ForeignLearner, ForeignMembers
+from bagwise.estimators.learners import unfitted
+from bagwise.learners.foreign import ForeignMembers
 from bagwise.learners.protocol import Learner
 from bagwise.learners.resolve import as_learner
 
@@ -47,11 +47,8 @@ class RoutingBag(EnsembleEstimator):
         return as_learner(defaults.LEARNER if self.estimator is None else self.estimator)
 
     def _member(self) -> Any:
-        return (
-            self.estimator
-            if hasattr(self.estimator, "fit")
-            else unfitted(self._as_learner(), self._task)
-        )
+        is_estimator = hasattr(self.estimator, "fit")
+        return self.estimator if is_estimator else unfitted(self._as_learner(), self._task)
 
     def _route_fit(self, groups: Any, params: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         """The groups by which the bag draws, and the arguments of each member's `fit`."""
@@ -86,13 +83,6 @@ class RoutingBag(EnsembleEstimator):
             proba = ensemble.members.take([index]).proba(rows, **routed)
             add_members(total, proba, weights[index : index + 1], ensemble.votes)
         return total / weights.sum()
-
-
-def unfitted(learner: Learner, task: str | None) -> Any:
-    """The estimator that a learner stands for."""
-    if isinstance(learner, ForeignLearner):
-        return learner.estimator
-    return regressor_of(learner) if task == "regression" else classifier_of(learner)
 
 
 def _refuse_weights(routing: Any) -> None:

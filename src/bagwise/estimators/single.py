@@ -19,35 +19,20 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import native_learner
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class SingleEstimator(EnsembleEstimator):
-    random_state: Any
+    random_state: Any = None
+    strict: bool = False
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit on a frame, an array or a sparse matrix. A weight of 2 counts as a repeated row."""
         recipe = single_recipe(self.to_learner())
         table = training_table(recipe.learner, X, y, sample_weight, task=self._task)
         seed = as_seed(self.random_state)
-        return self._adopt_fit(fit_ensemble(recipe, table, 1, seed, **self._decision(table)), y)
-
-    def to_learner(self) -> Learner:
-        return native_learner(self.name, **(self.settings or {}))
+        return self._adopt(fit_ensemble(recipe, table, 1, seed, **self._decision(table)), y)
 
     def __str__(self) -> str:
         return self.describe() if self.__sklearn_is_fitted__() else repr(self)
-
-
-class SingleRegressor(SingleEstimator, EnsembleRegressor):
-    """Any registered learner that predicts numbers."""
-
-    def __init__(
-        self,
-        name: str,
-        settings: Mapping[str, Any] | None = None,
-        random_state: Any = None,
-        strict: bool = False,
-    ) -> None:
-        self.strict = strict
-        self.name, self.settings, self.random_state = name, settings, random_state
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -57,9 +42,7 @@ class SingleClassifier(SingleEstimator, EnsembleClassifier):
     learner_name: ClassVar[str]
     weak: ClassVar[bool] = False  # Too simple to learn the problems in scikit-learn's checks.
 
-    random_state: Any = None
     decision_weights: Any = None
-    strict: bool = False
 
     def to_learner(self) -> Learner:
         settings = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -78,18 +61,20 @@ class SingleClassifier(SingleEstimator, EnsembleClassifier):
         return tags
 
 
-class RegisteredClassifier(SingleClassifier):
+@dataclass(eq=False, repr=False)
+class _ByName:
+    name: str
+    settings: Mapping[str, Any] | None = None
+
+    def to_learner(self) -> Learner:
+        return native_learner(self.name, **(self.settings or {}))
+
+
+@dataclass(eq=False, repr=False)
+class RegisteredClassifier(_ByName, SingleClassifier):
     """Any registered learner that has no class of its own."""
 
-    def __init__(
-        self,
-        name: str,
-        settings: Mapping[str, Any] | None = None,
-        random_state: Any = None,
-        decision_weights: Any = None,
-        strict: bool = False,
-    ) -> None:
-        self.decision_weights, self.strict = decision_weights, strict
-        self.name, self.settings, self.random_state = name, settings, random_state
 
-    to_learner = SingleEstimator.to_learner
+@dataclass(eq=False, repr=False)
+class SingleRegressor(_ByName, SingleEstimator, EnsembleRegressor):
+    """Any registered learner that predicts numbers."""

@@ -8,7 +8,7 @@ from bagwise.ensemble.sampling import SINGLE
 from bagwise.estimators.bagging import BaggingClassifier
 from bagwise.estimators.bagging_regressor import BaggingRegressor
 from bagwise.estimators.base import decision_weights_of
-from bagwise.estimators.routing import unfitted
+from bagwise.estimators.learners import unfitted
 from bagwise.learners.foreign import ForeignLearner
 
 

@@ -1,10 +1,7 @@
 """The templates of C and ONNX source. Nothing is escaped, so users' text must come as literals."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    import jinja2
+from typing import Any
 
 
 def render(template: str, /, **values: Any) -> str:
@@ -12,7 +9,7 @@ def render(template: str, /, **values: Any) -> str:
 
 
 @cache
-def _environment() -> "jinja2.Environment":
+def _environment() -> Any:
     import jinja2
 
     return jinja2.Environment(

@@ -17,15 +17,14 @@ from bagwise.readers.libsvm import sparse_rows
 from bagwise.readers.opening import open_source
 from bagwise.readers.options import FileOptions, find_all, find_column
 from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile, no_rows
-from bagwise.table.convert import Values
+from bagwise.table.align import find_columns
 from bagwise.table.encode import group_codes
 from bagwise.table.labelled import encode_target, with_target
 from bagwise.table.limits import check_size
-from bagwise.table.names import find_columns
 from bagwise.table.raw_column import RawColumn
 from bagwise.table.row_encoder import RowEncoder
 from bagwise.table.schema import Schema
-from bagwise.table.spelling import NO_NUMBER, as_text, tidy
+from bagwise.table.spelling import as_text, tidy
 from bagwise.table.table import Table
 from bagwise.table.times import time_ranks
 
@@ -55,10 +54,7 @@ def read_blocks(
     names = _locate(schema, source, kept)
     encoder = RowEncoder(schema, strict, source.converter(options))
     for block, values in _encoded(data, source, encoder, names, kept):
-        texts = {n: _as_typed(RawColumn(n, block.columns[n], block.index)) for n in kept}
-        yield EncodedRows(
-            Table(schema, values), pd.DataFrame(texts, range(values.shape[1]), dtype=object)
-        )
+        yield EncodedRows(Table(schema, values), _as_typed(block, kept).reset_index(drop=True))
 
 
 def read_labelled(
@@ -74,28 +70,21 @@ def read_labelled(
     The option `target` names the class column, if it is not called what it was in training.
     """
     source, options = _open(data, schema, file_options)
-    convert = source.converter(options)
-    missing = NO_NUMBER | convert.spellings
     if sparse and (table := sparse_rows(source, options, schema, True)):
         return table
     check_size(source.rows, schema.n_columns)
     target = _locate_target(schema, source, options.target)
     names = _locate(schema, replace(source, names=[n for n in source.names if n != target]), [])
     group, time = (n and find_column(n, source.names) for n in (options.group, options.time))
-    kept, parts, texts, n_rows = [name for name in (group, time) if name], [], [], 0
+    kept, parts, texts = [name for name in (group, time) if name], [], []
+    convert = source.converter(options)
     encoder = RowEncoder(schema, strict, convert)
     for block, values in _encoded(data, source, encoder, names, [target, *kept]):
-        typed = {n: _as_typed(RawColumn(n, block.columns[n], block.index)) for n in kept}
-        texts.append(pd.DataFrame(typed, block.index, dtype=object))
-        n_rows += len(block.index)
-        check_size(n_rows, schema.n_columns)
-        truth = block.columns[target]
-        if schema.is_regression:
-            truth = convert.numbers(RawColumn(target, truth, block.index))
-        codes = encode_target(schema, truth, block.index, missing)
-        parts.append(
-            (values, codes, np.ones(len(codes)) if block.weights is None else block.weights)
-        )
+        check_size(encoder.rows, schema.n_columns)
+        texts.append(_as_typed(block, kept))
+        codes = encode_target(schema, block.columns[target], block.index, convert)
+        weights = np.ones(len(codes)) if block.weights is None else block.weights
+        parts.append((values, codes, weights))
     values, codes, weights = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
     table, text = Table(schema, values), pd.concat(texts)
     if group:
@@ -197,7 +186,10 @@ def _locate_target(schema: Schema, source: OpenedFile, target: str | None) -> st
     )
 
 
-def _as_typed(raw: RawColumn) -> Values:
-    midnight = " 00:00:00" if raw.values.dtype.kind == "M" else ""
-    texts = [as_text(value).removesuffix(midnight) for value in raw.distinct]
-    return raw.expand(np.array(texts, dtype=object), "")
+def _as_typed(block: Block, names: list[str]) -> pd.DataFrame:
+    columns = {}
+    for raw in (RawColumn(name, block.columns[name], block.index) for name in names):
+        midnight = " 00:00:00" if raw.values.dtype.kind == "M" else ""
+        texts = [as_text(value).removesuffix(midnight) for value in raw.distinct]
+        columns[raw.name] = raw.expand(np.array(texts, dtype=object), "")
+    return pd.DataFrame(columns, block.index, dtype=object)

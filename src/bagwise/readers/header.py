@@ -41,7 +41,7 @@ def guess_header(sample: list[Row], unit: str) -> tuple[list[str] | None, int]:
         )
         return None, start
     above = [row for row in wide[:first] if not columns.votes(row.fields)[0]] or wide[:1]
-    if max(filled) == 2 and any(columns.typed):  # "OpenedFile,survey" is as full as the header.
+    if max(filled) == 2 and any(columns.typed):  # "Source,survey" is as full as the header.
         above.reverse()
     header = max(above, key=lambda row: len(set(row.fields) - {""}))
     if header is not sample[0]:

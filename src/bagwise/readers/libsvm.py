@@ -16,10 +16,10 @@ from bagwise.readers.layout import check_width
 from bagwise.readers.options import FileOptions
 from bagwise.readers.source import BLOCK_VALUES, Block, OpenedFile
 from bagwise.readers.text import TextFile, check_bytes
+from bagwise.table.align import find_columns
 from bagwise.table.convert import matrix_numbers
 from bagwise.table.encode import make_table
 from bagwise.table.labelled import encode_target, with_target
-from bagwise.table.names import find_columns
 from bagwise.table.schema import Column, Schema
 from bagwise.table.sparse import checked, is_better_sparse
 from bagwise.table.table import Table
@@ -108,7 +108,9 @@ def sparse_rows(
     X, y, lines = found
     own = X[:, find_columns(schema.names, source.names[:-1])]
     table = checked(Table(schema, np.empty((0, len(y))), source=own))
-    return with_target(table, encode_target(schema, y, lines), None) if labelled else table
+    if not labelled:
+        return table
+    return with_target(table, encode_target(schema, y, lines, source.converter(options)), None)
 
 
 def _matrix(source: OpenedFile, options: FileOptions) -> tuple[Any, Array, pd.Index] | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from bagwise.errors import InputError, quoted
 from bagwise.files import PathLike
 from bagwise.readers.arff import is_arff, open_arff
-from bagwise.readers.builtin import BUILT_IN
+from bagwise.readers.data_file import BUILT_IN
 from bagwise.readers.delimited import open_delimited
 from bagwise.readers.libsvm import is_libsvm, open_libsvm
 from bagwise.readers.options import FileOptions

@@ -46,8 +46,8 @@ def read_data(
 ) -> tuple[Any, ...]:
     """Read a table, as tidy or untidy as it was saved.
 
-    Whatever had to be guessed or left out is reported as a `BagwiseNote`. A file that is faulty
-    or ambiguous raises `InputError`, with the line and the remedy.
+    Whatever had to be guessed or left out is reported as a `BagwiseNote`. A file that is faulty,
+    ambiguous or past a limit raises `InputError`, with the line and the remedy.
 
     Parameters
     ----------
@@ -92,11 +92,6 @@ def read_data(
         no target are dropped.
     weights : ndarray of shape (n_rows,)
         Only with `return_weights`.
-
-    Raises
-    ------
-    InputError
-        If the file is faulty, ambiguous or past a limit, or an option does not fit it.
 
     Examples
     --------

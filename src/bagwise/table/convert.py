@@ -1,6 +1,6 @@
 """Reading the caller's containers as rows, and their columns as numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -97,14 +97,11 @@ def matrix_numbers(matrix: Any) -> Floats:
     return values
 
 
-def check_finite(values: Floats, names: Sequence[str]) -> None:
-    infinite = np.isinf(values)
-    if infinite.any():
-        column, row = np.argwhere(infinite)[0]
-        raise InputError(
-            f"Column {names[column]!r}, row {row + 1}: the value is infinite (inf). "
-            "Replace it with a number, or leave it blank."
-        )
+def infinite_value(column: str, row: int) -> InputError:
+    return InputError(
+        f"Column {column!r}, row {row}: the value is infinite (inf). "
+        "Replace it with a number, or leave it blank."
+    )
 
 
 def plain_array(values: Values) -> Values:

@@ -17,7 +17,7 @@ from bagwise.table.convert import (
     as_frame,
     as_numbers,
     as_rows,
-    check_finite,
+    infinite_value,
     matrix_numbers,
     to_list,
 )
@@ -171,7 +171,9 @@ def declare_columns(
         kinds = [each.dtype.kind for each in X]
     else:
         values, categories, kinds = matrix_numbers(X), [None] * len(names), ["f"] * len(names)
-    check_finite(values, names)
+    if (infinite := np.isinf(values)).any():
+        column, row = np.argwhere(infinite)[0]
+        raise infinite_value(names[column], row + 1)
     summaries = summarize(values, [len(each or ()) for each in categories])
     readings = readings or [Reading()] * len(names)
     return tuple(map(_column, names, categories, kinds, readings, summaries)), values

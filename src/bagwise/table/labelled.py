@@ -1,6 +1,5 @@
 """New rows with their true classes or numbers, on which a model is scored."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -10,15 +9,12 @@ import pandas as pd
 from bagwise.arrays import Array
 from bagwise.errors import InputError, quoted
 from bagwise.table.align import align_rows
-from bagwise.table.convert import (
-    Values,
-    array_of,
-    as_rows,
-)
+from bagwise.table.convert import Values, array_of, as_rows
 from bagwise.table.encode import checked_weights, group_codes, per_row, without_unlabelled
 from bagwise.table.labels import UNSEEN, match
+from bagwise.table.raw_column import Converter
 from bagwise.table.schema import Schema
-from bagwise.table.spelling import as_text
+from bagwise.table.spelling import NO_NUMBER, as_text
 from bagwise.table.table import Table
 from bagwise.table.target import target_numbers
 from bagwise.table.times import time_ranks
@@ -45,7 +41,7 @@ def align_labelled(
         raise InputError("The table has no rows.")
     X = as_rows(X)
     index = pd.RangeIndex(1, table.n_rows + 1, name="row")
-    codes = encode_target(schema, array_of(per_row("y", y, X)), index)
+    codes = encode_target(schema, array_of(per_row("y", y, X)), index, Converter(schema.missing))
     if weights is not None:
         weights = per_row("sample_weight", weights, X)
     if groups is not None:
@@ -56,13 +52,11 @@ def align_labelled(
     return with_target(table, codes, weights)
 
 
-def encode_target(
-    schema: Schema, labels: Values, index: pd.Index, missing: Collection[str] = ("",)
-) -> Array:
+def encode_target(schema: Schema, labels: Values, index: pd.Index, convert: Converter) -> Array:
     """Encode true targets. An unknown class is refused: dropping its rows would raise the score."""
     if schema.is_regression:
-        return target_numbers(labels, schema.target, index)
-    codes = match(labels, schema.target, schema.classes, missing)
+        return target_numbers(labels, schema.target, index, convert)
+    codes = match(labels, schema.target, schema.classes, NO_NUMBER | convert.spellings)
     if (codes == UNSEEN).any():
         row = int((codes == UNSEEN).argmax())
         raise InputError(

@@ -19,7 +19,7 @@ from bagwise.table.spelling import NO_NUMBER, as_text, tidy
 from bagwise.table.times import period_start
 
 INFINITE = "is infinite. Replace it with a number, or leave it blank."
-_CONVERT = "Convert the column first."
+_NAME_THE_MARK = "Name the mark with `--decimal .` or `--decimal ,`."
 _SAY_WHICH = "Say which with `--date-format %d/%m/%Y` or `--date-format %m/%d/%Y`."
 
 
@@ -126,7 +126,7 @@ class Converter:
         )
 
     def _likely_decimal(self, column: RawColumn) -> str | None:
-        trained = self.trained.get(column.name, Reading()).decimal
+        trained = self._trained(column).decimal
         if column.name in self._decimals:
             return self._decimals[column.name]
         if not self.is_file:
@@ -135,20 +135,10 @@ class Converter:
 
     def accept_numbers(self, column: RawColumn, numbers: Numbers) -> Floats:
         if numbers.ambiguous.any():
-            raise column.error(
-                column.first(numbers.ambiguous),
-                "could have a decimal mark or a thousands separator. "
-                + (
-                    "Name the mark with `--decimal .` or `--decimal ,`."
-                    if self.is_file
-                    else _CONVERT
-                ),
-            )
+            doubt = "could have a decimal mark or a thousands separator."
+            raise self._ambiguity(column, numbers.ambiguous, doubt, _NAME_THE_MARK)
         self._decimals[column.name] = numbers.decimal
-        trained, decimal = (
-            self.trained.get(column.name, Reading()),
-            self.reading(column.name).decimal,
-        )
+        trained, decimal = self._trained(column), self.reading(column.name).decimal
         if numbers.decimal == "," and "," not in (decimal, trained.decimal):
             self._note_once(f"Read column {column.name!r} with a decimal comma.")
         decimal = numbers.decimal if any("," in text for text in column.texts) else decimal
@@ -169,11 +159,9 @@ class Converter:
     def try_dates(self, column: RawColumn) -> Dates:
         pairs = zip(column.texts, self.blank(column), strict=True)
         texts = ["" if blank else text for text, blank in pairs]
-        trained, so_far = self.trained.get(column.name, Reading()), self._readings.get(column.name)
-        day_first, date_format = (
-            (so_far or trained).day_first,
-            self.date_format or trained.date_format,
-        )
+        trained, so_far = self._trained(column), self._readings.get(column.name)
+        day_first = (so_far or trained).day_first
+        date_format = self.date_format or trained.date_format
         dates = parse_dates(texts, date_format, day_first, certain=so_far is not None)
         if column.name in self.trained:  # It may have been a frame's column of periods.
             for at in np.flatnonzero(np.isnat(dates.values)):
@@ -182,13 +170,10 @@ class Converter:
 
     def accept_dates(self, column: RawColumn, dates: Dates) -> Array:
         if dates.ambiguous.any():
-            raise column.error(
-                column.first(dates.ambiguous),
-                "could have the day or the month first. "
-                + (_SAY_WHICH if self.is_file else _CONVERT),
-            )
+            doubt = "could have the day or the month first."
+            raise self._ambiguity(column, dates.ambiguous, doubt, _SAY_WHICH)
         self._readings[column.name] = Reading("", None, self.date_format, dates.day_first)
-        known = self.trained.get(column.name, Reading()).day_first
+        known = self._trained(column).day_first
         if dates.day_first not in (None, known) and not self.date_format:
             first = "day" if dates.day_first else "month"
             self._note_once(f"Read column {column.name!r} as dates with the {first} first.")
@@ -201,6 +186,13 @@ class Converter:
         if (words := np.isnat(dates.values) & ~self.blank(column)).any():
             raise self.stray_word(column, words, "date")
         return self.accept_dates(column, dates)
+
+    def _trained(self, column: RawColumn) -> Reading:
+        return self.trained.get(column.name, Reading())
+
+    def _ambiguity(self, column: RawColumn, marked: Bools, doubt: str, remedy: str) -> InputError:
+        remedy = remedy if self.is_file else "Convert the column first."
+        return column.error(column.first(marked), f"{doubt} {remedy}")
 
     def _finite(self, column: RawColumn, numbers: Floats) -> Floats:
         """Blank the numbers, such as -999, that the user says mean missing, and refuse infinity."""
@@ -222,9 +214,8 @@ class Converter:
         text = column.texts[words.argmax()][:60]
         ways = f"Correct it, or use `--missing {as_argument(text)}`{remedy}."
         if not self.is_file:
-            ways = "Correct it, or make it None." + " For categories, use that dtype." * bool(
-                remedy
-            )
+            ways = "Correct it, or make it None."
+            ways += " For categories, use that dtype." if remedy else ""
         elif kind == "date" and text.isdecimal():
             ways = "If it is a spreadsheet's day number, format the column as dates and save again."
         elif kind == "date":

@@ -133,7 +133,7 @@ class RowEncoder:
             found = Counter(map(str, np.asarray(raw.values, object)[unseen]))
             labels.update(dict(found.most_common(_MOST_NEW_PERIODS + 1)))
             n_unseen = self._count(raw.name, "unseen", unseen)
-            n_known = self.rows + np.count_nonzero(codes >= 0) + np.count_nonzero(unseen) - n_unseen
+            n_known = self.rows + int(np.count_nonzero(unseen | (codes >= 0))) - n_unseen
             if n_unseen > n_known and _is_recoded(column, labels, n_unseen, n_known):
                 self._refuse_value(
                     raw,

@@ -9,7 +9,7 @@ import numpy as np
 
 from bagwise.arrays import Floats, Indices
 from bagwise.errors import InputError
-from bagwise.table.convert import is_matrix
+from bagwise.table.convert import infinite_value, is_matrix
 from bagwise.table.limits import MAX_VALUES
 from bagwise.table.table import Table
 
@@ -48,11 +48,8 @@ def checked(table: Table) -> Table:
         matrix = matrix.astype(np.float64)
         matrix.sum_duplicates()
     for at in np.flatnonzero(np.isinf(matrix.data))[:1]:
-        raise InputError(
-            f"Column {table.schema.names[matrix.indices[at]]!r}, row "
-            f"{matrix.indptr.searchsorted(at, 'right')}: the value is infinite (inf). "
-            "Replace it with a number, or leave it blank."
-        )
+        row = matrix.indptr.searchsorted(at, "right")
+        raise infinite_value(table.schema.names[matrix.indices[at]], row)
     return replace(table, source=matrix)
 
 

@@ -27,14 +27,14 @@ def declare_target(target: "pd.Series[Any]", task: str | None) -> tuple[Array, t
     Without a `task`, the target is classes and fractions are refused, as classifiers do.
     """
     values, name = array_of(target), target_name(target, task)
+    rows = pd.RangeIndex(1, len(values) + 1, name="row")
     if task is not None:
         check_choice("task", task, TASKS)
     if task == "auto" and pd.api.types.infer_dtype(values) == "string":
-        rows = pd.RangeIndex(1, len(values) + 1, name="row")
         is_text_of_numbers = holds_quantity(RawColumn(name, plain_array(values), rows), Converter())
         task = "regression" if is_text_of_numbers else task
     if task == "regression" or (task == "auto" and is_quantity(values)):
-        return target_numbers(values, name), ()
+        return target_numbers(values, name, rows, Converter()), ()
     return _declare_classes(target, name, allows_fractions=task is not None)
 
 
@@ -77,15 +77,15 @@ def has_leading_zeros(column: RawColumn) -> bool:
     return any(text[:1] == "0" and text[1:2].isdigit() for text in column.texts)
 
 
-def target_numbers(values: Values, name: str, index: "pd.Index[Any] | None" = None) -> Floats:
+def target_numbers(values: Values, name: str, index: pd.Index, convert: Converter) -> Floats:
     """With NaN for a blank. `index` numbers the rows for messages."""
     values = plain_array(values)
     if values.dtype.kind in "mM":
         raise InputError(f"The target {name!r} holds dates or durations. Convert it to numbers.")
-    index = pd.RangeIndex(1, len(values) + 1, name="row") if index is None else index
     if values.dtype.kind not in "biuf":
-        values = Converter().numbers(RawColumn(name, values, index))
+        values = convert.numbers(RawColumn(name, values, index))
     numbers = np.array(as_numbers(values), dtype=np.float64)
+    numbers[np.isin(numbers, convert.sentinels)] = np.nan
     for row in np.flatnonzero(np.abs(numbers) > MAX_TARGET)[:1]:
         where = f"{index.name} {index[row]}"
         fault = "infinite" if np.isinf(numbers[row]) else f"past the limit of {MAX_TARGET:g}"

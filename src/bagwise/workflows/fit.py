@@ -7,8 +7,7 @@ import numpy as np
 from bagwise import defaults
 from bagwise.analysis.metrics import ERROR, RMSE
 from bagwise.ensemble.grow import Size, fit_ensemble
-from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.promise import Promise
+from bagwise.ensemble.model import Ensemble, Promise
 from bagwise.ensemble.schemes import single_recipe
 from bagwise.errors import InputError, warned
 from bagwise.files import PathLike

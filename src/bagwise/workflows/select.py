@@ -11,7 +11,7 @@ from bagwise.analysis.ensemble_size import size_below
 from bagwise.analysis.losses import r2_losses, rmse_losses
 from bagwise.analysis.metrics import Metric
 from bagwise.arrays import Floats, Indices
-from bagwise.ensemble.select import selection_order
+from bagwise.ensemble.out_of_bag import selection_order
 from bagwise.errors import warned
 from bagwise.learners.common.inputs import standard_scores
 from bagwise.learners.protocol import Learner

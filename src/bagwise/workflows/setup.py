@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from bagwise.ensemble.promise import Promise
+from bagwise.ensemble.model import Promise
 from bagwise.errors import warn, warned
 from bagwise.learners.protocol import Learner
 from bagwise.records import Record

@@ -11,7 +11,7 @@ from bagwise.learners.registry import TWELVE
 from bagwise.learners.resolve import named_learners
 from bagwise.papers.datasets import LIANG_SETS, load_sets
 from bagwise.papers.jobs import Run
-from bagwise.readers.builtin import BUILT_IN
+from bagwise.readers.data_file import BUILT_IN
 from bagwise.readers.read import read_table
 from bagwise.table.table import Table
 from bagwise.workflows.compare.rank_tests import mean_ranks

@@ -12,7 +12,7 @@ from bagwise.export import compact_c
 from bagwise.export.exportable import can_export
 from bagwise.learners.compiling.ahead import compile_ahead
 from bagwise.learners.protocol import Learner
-from bagwise.table.sketch import sketch_bytes
+from bagwise.table.fingerprint import sketch_bytes
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.checks.classes import class_warnings

@@ -10,9 +10,8 @@ from bagwise.analysis.calibration import Coefficients, calibrated, rule_after
 from bagwise.analysis.prediction_intervals import Intervals
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.grow import fit_ensemble
-from bagwise.ensemble.model import Ensemble
-from bagwise.ensemble.promise import Promise
-from bagwise.table.sketch import RowSketch
+from bagwise.ensemble.model import Ensemble, Promise
+from bagwise.table.fingerprint import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, no_progress
 from bagwise.validation.fits import cross_validate

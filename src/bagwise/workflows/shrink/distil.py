@@ -21,10 +21,10 @@ from bagwise.learners.refined.members import RefinedMembers
 from bagwise.learners.refined.refit import softmax
 from bagwise.learners.registry import native_learner
 from bagwise.learners.resolve import as_learner
+from bagwise.table.fingerprint import RowSketch
 from bagwise.table.folds import count_units
 from bagwise.table.limits import MIN_ROWS
 from bagwise.table.schema import Schema
-from bagwise.table.sketch import RowSketch
 from bagwise.table.table import Table
 from bagwise.tasks import Progress, run_tasks
 from bagwise.validation.interval import loss_interval

@@ -12,8 +12,7 @@ import numpy as np
 from bagwise import defaults
 from bagwise.errors import InputError, quoted, suggestion, warn
 from bagwise.files import PathLike
-from bagwise.readers.builtin import BUILT_IN
-from bagwise.readers.data_file import DataFile
+from bagwise.readers.data_file import BUILT_IN, DataFile
 
 _SEVERAL = (list, tuple, Set, Iterator)  # A frame or a text is iterable too.
 # What counts as a data set in a folder. A file that is named by itself may end in anything.
