@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from bagwise.errors import InputError
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 Progress = Callable[[str, float, float], None]
 """Told what is being worked on, how much is done and how much there is in all."""
@@ -57,8 +57,8 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 def run_tasks(
-    task: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None, *, ahead: int = 4
-) -> Iterator[Result]:
+    task: Callable[[Item], Output], items: Iterable[Item], n_jobs: int | None, *, ahead: int = 4
+) -> Iterator[Output]:
     """Yield `task(item)` in the items' order.
 
     At most `ahead` results per thread are buffered, so memory does not grow with the items.
@@ -69,7 +69,7 @@ def run_tasks(
         return
     abandoned = threading.Event()
     pool = ThreadPoolExecutor(threads, "bagwise", _start_thread, (abandoned, sklearn_config()))
-    waiting: deque[Future[Result]] = deque()
+    waiting: deque[Future[Output]] = deque()
     try:
         for item in items:
             waiting.append(pool.submit(task, item))
@@ -98,7 +98,7 @@ def _start_thread(abandoned: threading.Event, config: dict[str, Any]) -> None:
     use_sklearn_config(config)
 
 
-def _result(future: Future[Result]) -> Result:
+def _result(future: Future[Output]) -> Output:
     while not future.done():
         wait([future], timeout=0.1)  # On Windows, Ctrl-C cannot end a wait with no time-out.
     return future.result()

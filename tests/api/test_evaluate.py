@@ -93,7 +93,7 @@ def test_a_score_needs_rows_of_the_classes_that_it_is_about(metric):
     rest = X[y == "no"], y[y == "no"]
     with pytest.raises(bagwise.InputError, match="No tested row is of the class 'yes'"):
         bagwise.evaluate(model, *rest, metric=metric, positive="yes")
-    assert "says nothing about" in bagwise.evaluate(model, *rest).warnings[0]
+    assert "says nothing about" in " ".join(bagwise.evaluate(model, *rest).warnings)
 
 
 def test_rows_of_one_group_get_the_interval_of_that_group(model):

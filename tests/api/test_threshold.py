@@ -96,3 +96,9 @@ def test_a_promised_auc_is_not_taken_for_a_balanced_error():
     assert bagwise.set_threshold(model, "yes", 0.25).info.score == model.info.score > 0.5
     info = model.set_params(decision_weights="balanced").info
     assert (info.metric, info.score) == ("balanced-error", None)
+
+
+def test_a_threshold_takes_1_for_the_class_1_0_and_leaves_a_plain_model_lenient():
+    X, y = customers(50)
+    moved = bagwise.set_threshold(bagwise.Logistic().fit(X, (y == "yes") * 1.0), 1, 0.2)
+    assert (moved.decision_weights, moved.strict) == ({0: 1, 1: 4}, False)

@@ -82,6 +82,7 @@ def test_training_on_a_frame_or_on_read_data_gives_the_files_reading(table, writ
         ({"amount": LOANS.amount * 100}, "'amount', .* on another scale"),
         ({"amount": LOANS.amount / 1000}, "'amount', .* on another scale"),
         ({"owner": LOANS.owner.map({"y": "yes", "n": "no"})}, "'owner', .* expects 'n', 'y'"),
+        ({"owner": "T"}, "'owner', .* expects 'n', 'y'"),
         ({"town": N % 3}, "'town', .* is new to the model"),
     ],
 )

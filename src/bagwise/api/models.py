@@ -10,6 +10,7 @@ from bagwise.ensemble.model import Ensemble
 from bagwise.errors import InputError, check_choice, check_fraction
 from bagwise.files import PathLike
 from bagwise.model_file.file import read_model, write_model
+from bagwise.table.spelling import as_text
 
 if TYPE_CHECKING:
     from bagwise.estimators.base import EnsembleEstimator
@@ -94,12 +95,12 @@ def set_threshold(
 
     check_fraction("The threshold", threshold, "0.2")
     changed: Any = as_estimator(ensemble_of(model))
-    classes = {str(each): each for each in np.array(getattr(changed, "classes_", [])).tolist()}
+    classes = {as_text(each): each for each in np.array(getattr(changed, "classes_", [])).tolist()}
     if len(classes) != 2:
         raise InputError(f"A threshold needs two classes, and the model has {len(classes):,}.")
-    check_choice("class", str(label), classes)
-    weights = dict.fromkeys(classes.values(), 1.0) | {classes[str(label)]: 1 / threshold - 1}
-    changed.set_params(decision_weights=weights)
+    check_choice("class", as_text(label), classes)
+    weights = dict.fromkeys(classes.values(), 1.0) | {classes[as_text(label)]: 1 / threshold - 1}
+    changed.set_params(decision_weights=weights, strict=getattr(model, "strict", True))
     if output is not None:
         save_model(changed, output)
     return changed

@@ -120,6 +120,8 @@ def shrink(
     if is_training:
         samples, n_rows = model.estimators_samples_, data.table.n_rows
         drawn = np.array([np.bincount(each, minlength=n_rows) > 0 for each in samples])
+    elif is_theirs and from_sklearn.was_trained_on_in_any_order(model, data.table):
+        drawn = np.ones((len(ensemble), data.table.n_rows), dtype=bool)  # Any may have been.
     chosen = metric_for(ensemble, data.table, metric, costs, positive)
     ensemble = replace(ensemble, scoring=chosen.scoring)
     options = Options.of(locals(), budget=Budget(max_flash=budget), others=data.options)

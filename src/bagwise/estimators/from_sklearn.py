@@ -1,5 +1,7 @@
 """A fitted scikit-learn forest as a native ensemble that gives the same probabilities."""
 
+from collections.abc import Iterator
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,7 @@ from bagwise.table.table import Table
 _BAGS = ensemble.BaggingClassifier | ensemble.BaggingRegressor
 _FORESTS = ensemble.RandomForestClassifier | ensemble.RandomForestRegressor
 _EXTRA_TREES = ensemble.ExtraTreesClassifier | ensemble.ExtraTreesRegressor
+_FEWEST_LEAVES, _FEWEST_SMALL_LEAVES, _TREES_CHECKED = 5, 12, 20
 
 
 def native_forest(forest: Any) -> Ensemble:
@@ -43,20 +46,30 @@ def native_forest(forest: Any) -> Ensemble:
 
 def was_trained_on(forest: Any, table: Table) -> bool:
     """Whether a tree's own sample of these rows fills its leaves as its training sample did."""
-    if not (samples := getattr(forest, "estimators_samples_", None)):
+    samples = getattr(forest, "estimators_samples_", None)  # Other libraries' forests have none.
+    if not samples or is_sparse(table) or samples[0].max() >= table.n_rows:
         return False
-    tree, sample = forest.estimators_[0], samples[0]
-    if is_sparse(table) or sample.max() >= table.n_rows or tree.tree_.node_count < 9:
+    found, fitted = next(_leaf_sizes(forest, table.take(np.unique(samples[0]))))
+    return len(fitted) >= _FEWEST_LEAVES and np.array_equal(found, fitted)
+
+
+def was_trained_on_in_any_order(forest: Any, table: Table) -> bool:
+    """Whether the rows fill many small leaves, of which as many new rows would miss some."""
+    samples = getattr(forest, "estimators_samples_", None)
+    if not samples or is_sparse(table) or table.n_rows > len(samples[0]):
         return False
-    columns = getattr(forest, "estimators_features_", [slice(None)])[0]
-    is_leaf, drawn = tree.tree_.children_left < 0, table.take(np.unique(sample))
-    if is_sparse(drawn):
-        rows = drawn.source[:, columns].astype(np.float32)
-        rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
-    else:
-        rows = as_singles(drawn.values[columns].T)
-    reached = np.bincount(tree.tree_.apply(rows), minlength=len(is_leaf))
-    return np.array_equal(reached[is_leaf], tree.tree_.n_node_samples[is_leaf])
+    trees = list(islice(_leaf_sizes(forest, table), _TREES_CHECKED))
+    n_small = max(np.count_nonzero(fitted <= 2) for _, fitted in trees)
+    return bool(n_small >= _FEWEST_SMALL_LEAVES) and all((a >= b).all() for a, b in trees)
+
+
+def _leaf_sizes(forest: Any, table: Table) -> Iterator[tuple[Indices, Indices]]:
+    """For each tree, the number of these rows in each leaf, and of the rows that it drew."""
+    features = getattr(forest, "estimators_features_", repeat(slice(None)))
+    for estimator, columns in zip(forest.estimators_, features, strict=False):
+        tree, is_leaf = estimator.tree_, estimator.tree_.children_left < 0
+        leaves = tree.apply(as_singles(table.values[columns].T))
+        yield np.bincount(leaves, minlength=len(is_leaf))[is_leaf], tree.n_node_samples[is_leaf]
 
 
 def _check(forest: Any) -> None:

@@ -28,7 +28,7 @@ def guess_header(sample: list[Row], unit: str) -> tuple[list[str] | None, int]:
     filled = [sum(map(bool, row.fields)) for row in sample]
     usual = sorted(filled)[len(filled) // 2]
     wide = [row for row, count in zip(sample, filled, strict=True) if 2 * count > usual]
-    columns = _Columns(_without_repeated_header([row.fields for row in wide]))
+    columns = _SampleColumns(_without_repeated_header([row.fields for row in wide]))
     leading = wide[:MOST_ROWS_ABOVE_DATA]
     first = next((at for at, row in enumerate(leading) if columns.is_data(row.fields)), 1)
     if first == 0 and not columns.named_by_numbers(wide[0].fields):
@@ -66,7 +66,7 @@ def _without_repeated_header(rows: list[list[str]]) -> list[list[str]]:
     return rows if any(name and name == value for name, value in pairs) else [rows[0], *others]
 
 
-class _Columns:
+class _SampleColumns:
     """What the columns of a sample hold."""
 
     def __init__(self, rows: list[list[str]]) -> None:

@@ -27,6 +27,7 @@ _MOST_OUTLIERS = 0.1  # A larger share of values that are off the scale is no ch
 _MOST_NEW_PERIODS = 4
 _NUMBERS = {float, int, bool, np.float64, np.int64, type(None)}
 _TRUTHS = {"true": 1.0, "false": 0.0}
+_ANSWERS = {*_TRUTHS, "yes", "no", "y", "n", "t", "f", "0", "1"}
 _MICROSECONDS_A_DAY = 86_400_000_000
 
 
@@ -228,7 +229,8 @@ def _is_recoded(column: Column, unseen: Counter[str], n_unseen: int, n_known: in
         is_like = any(text.startswith(k) or k.startswith(text) for k in known)
         if is_like and text[-1:].isalpha() and (is_batch or len(known) == 2):
             return True
-        return is_code(text) and not any(map(is_number, known))
+        is_answer = len(known) == 2 and _ANSWERS.issuperset([text, *known])
+        return is_answer or (is_code(text) and not any(map(is_number, known)))
 
     def is_month(text: str) -> bool:
         return period_start(text) is not None or re.split("[^a-z]", text)[0] in MONTH_NUMBERS

@@ -102,6 +102,17 @@ def test_the_training_rows_are_noticed():
         bagwise.shrink(shallow, X[TRAIN], y[TRAIN], allow_seen=True)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_shuffled_training_rows_of_two_columns_are_told_from_as_many_new_ones(seed):
+    rng = np.random.default_rng(seed)
+    rows, order = rng.normal(size=(600, 2)), rng.permutation(300)
+    labels = rows[:, 0] + rng.normal(size=600) > 0.7
+    theirs = RandomForestClassifier(20, random_state=0).fit(rows[:300], labels[:300])
+    with pytest.raises(bagwise.InputError, match="was trained on"):
+        bagwise.shrink(theirs, rows[order], labels[order])
+    assert bagwise.shrink(theirs, rows[300:], labels[300:]).original_score > 0.15
+
+
 def test_the_command_shrinks_a_file_and_keeps_its_rule(run_cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     frame, kind = mixed_frame(700)
