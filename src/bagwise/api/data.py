@@ -40,7 +40,7 @@ class Data(NamedTuple):
     title: str
     warnings: tuple[str, ...]
     column: str | None = None  # The one that was given for the time or the groups.
-    options: dict[str, Any] = {}  # noqa: RUF012  Those that would read the same table again.
+    options: dict[str, Any] = {}  # noqa: RUF012  The keywords that read this table again.
 
     def about(self, result: AnyResult) -> AnyResult:
         """The result, with this table's name and warnings."""
@@ -85,14 +85,6 @@ class RowRoles(NamedTuple):
         plain = {k: v if np.isscalar(v) else list(v) for k, v in given.items() if v is not None}
         return {key: each for key, each in plain.items() if each != []}
 
-    def column(self, X: Any) -> str | None:
-        """The name of the column that forms the folds."""
-        if isinstance(X, DataFile):
-            return X.options.get("time") or (None if self.in_order else X.options.get("group"))
-        role = self.time if self.in_order or self.time is not None else self.groups
-        name = role if _is_name(role) else getattr(role, "name", None)
-        return None if name is None else str(name)
-
 
 def load(
     learners: Iterable[Learner], X: Any, y: Any, outputs: Iterable[PathLike | None], roles: RowRoles
@@ -122,7 +114,7 @@ def load_labelled(
     roles: RowRoles,
     strict: bool = False,
 ) -> Data:
-    """The same for new rows and their classes, in a fitted model's schema."""
+    """As `load`, for new rows and their true targets, in a fitted model's schema."""
 
     def table() -> Table:
         if isinstance(X, DataFile):
@@ -197,7 +189,8 @@ def _load(
         table = table.take(np.argsort(table.times, kind="stable"))
     title = Path(X.source).name if is_file else "Your table"
     options = {"target": table.schema.target} | roles.options(X)
-    return Data(table, title, tuple(warned), roles.column(X), options)
+    column = options.get("group" if table.times is None else "time")
+    return Data(table, title, tuple(warned), None if column is None else str(column), options)
 
 
 def _check_not_code(output: Path) -> None:

@@ -2,8 +2,8 @@
 
 A column that is not yet known has the value of a *reference* row. That is a blank where the learner
 averages over a blank or fills it in, and otherwise the typical value in training. Trees are solved
-exactly. Any other model is asked about every set of known columns if there are few, and otherwise
-about the sets along some fixed orders and their reverses. A row's values depend on that row alone.
+exactly. Any other model predicts every set of known columns if there are few, and otherwise
+the sets along some fixed orders and their reverses. A row's values depend on that row alone.
 """
 
 from collections.abc import Callable
@@ -41,9 +41,10 @@ def shapley_values(
     cells, reference, as_table = _cells(model, table)
     members, rows = model.members, np.arange(table.n_rows)
 
-    # Calibration bends the mean: slightly of two classes, and much of more. Asking trees is slow.
-    most_to_ask = 0 if model.calibration is None else 100 if model.positive is None else 10
-    is_mean = not model.votes and len(reference) > most_to_ask
+    # The exact method for trees ignores calibration, which matters most with over two classes.
+    # So up to this many columns, calibrated trees take the slower, general method.
+    most_columns = 0 if model.calibration is None else 100 if model.positive is None else 10
+    is_mean = not model.votes and len(reference) > most_columns
 
     def predict(some: Array) -> Floats:
         return known_outputs(model, as_table(some))
@@ -53,7 +54,7 @@ def shapley_values(
             trees = members._forest, model.weights, model.schema.arities
             return tree_shapley(*trees, reference, cells[block], outputs[block])
         return np.array(
-            [*map(partial(_by_asking, predict, reference), cells[block], outputs[block])]
+            [*map(partial(_from_predictions, predict, reference), cells[block], outputs[block])]
         )
 
     values = np.zeros(cells.shape)
@@ -61,7 +62,7 @@ def shapley_values(
     for block, part in zip(blocks, run_tasks(solve, blocks, n_jobs), strict=True):
         values[block] = part
         progress("Explaining rows", min(block.stop, len(rows)), len(rows))
-    # The trees' values are those of their plain mean. What calibration adds is shared out by size.
+    # The trees' values are those of their plain mean. What calibration adds is shared pro rata.
     base, sizes = predict(reference[None])[0, outputs], abs(values)
     rest = known_outputs(model, table, n_jobs)[rows, outputs] - base - values.sum(axis=1)
     return cells, values + sizes * (rest / sizes.sum(axis=1).clip(1e-300))[:, None], base
@@ -133,7 +134,7 @@ def _reference(model: Ensemble) -> Floats:
     return blanks if typical is None else typical
 
 
-def _by_asking(
+def _from_predictions(
     predict: Callable[[Array], Floats], reference: Array, row: Array, output: int
 ) -> Floats:
     # pandas compares its own kinds of blank, where NumPy would raise.
@@ -149,8 +150,8 @@ def _by_asking(
             mixed = np.tile(reference, (len(some), 1))
             mixed[:, differing] = np.where(some, row[differing], reference[differing])
             found.append(predict(mixed)[:, output])
-        worth = np.concatenate(found)
-        values[differing] = ((worth[with_it] - worth[without]) * weights).sum(axis=1)
+        predicted = np.concatenate(found)
+        values[differing] = ((predicted[with_it] - predicted[without]) * weights).sum(axis=1)
         if 2**n <= n_sets or not _is_close(values):
             break
     return values

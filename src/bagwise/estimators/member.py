@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class BagMember(EnsembleEstimator):
-    """It takes the columns that it drew."""
+    """One native member. As in scikit-learn, its X holds only the columns that it drew."""
 
     columns_: Ints
 
@@ -146,7 +146,7 @@ class MemberSequence(EnsembleEstimator):
     def _origin(self) -> "Origin":
         self._fitted()
         if not hasattr(self, "origin_"):
-            raise AttributeError("Only a bag fitted by its own fit knows its members' samples.")
+            raise AttributeError("Only a bag made by calling its fit method knows its samples.")
         return self.origin_
 
 

@@ -167,7 +167,7 @@ def _network(ensemble: Ensemble, offsets: Floats, compact: bool) -> CModel:
         "has_fills": np.uint8(has_fills),
     }
     n_numbers = schema.n_classes + schema.n_outputs + len(net.used)
-    if schema.is_regression:  # The target's offset would take the digits of the rest.
+    if schema.is_regression:  # A large mean is stored apart, or it would use up a float's digits.
         biases = net.outputs[:, :, -1] if net.link == "sigmoid" else net.biases
         fields["centre"] = biases.mean()
         biases -= fields["centre"]

@@ -22,8 +22,8 @@ from bagwise.table.summary import in_words, typical_value
 from bagwise.table.times import period_start
 
 _FEW_ROWS = 300  # Up to here a loop in Python beats the overhead of pandas.
-_ROWS_TO_JUDGE = 10  # Fewer say nothing about a whole column.
-_MOST_OUTLIERS = 0.1  # A larger share of values that are off the scale is no chance.
+_ROWS_TO_JUDGE = 10  # Fewer rows are too few to judge a whole column by.
+_MOST_OUTLIERS = 0.1  # If a larger share is off the scale, the column's scale has changed.
 _MOST_NEW_PERIODS = 4
 _NUMBERS = {float, int, bool, np.float64, np.int64, type(None)}
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -34,7 +34,7 @@ _MICROSECONDS_A_DAY = 86_400_000_000
 class RowEncoder:
     """Encodes one or more blocks of rows. `report` then warns of what did not fit, once.
 
-    Unless `strict`, a misreading is a warning. So it is for an older model, which never refused.
+    Unless `strict`, a misreading is only a warning. A model from release 0.1.0 is never strict.
     """
 
     def __init__(self, schema: Schema, strict: bool, convert: Converter | None = None) -> None:

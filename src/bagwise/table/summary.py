@@ -104,9 +104,8 @@ def described(column: Column) -> str:
         return "not used"
     if column.categories is not None:
         more = len(column.categories) - _CATEGORIES_LISTED
-        return ", ".join(
-            map(str, column.categories[:_CATEGORIES_LISTED])
-        ) + f" and {more:,} more" * (more > 0)
+        listed = ", ".join(map(str, column.categories[:_CATEGORIES_LISTED]))
+        return listed + f" and {more:,} more" * (more > 0)
     if column.summary is None:
         return "a date" if column.is_date else "a number"
     low, *_, high = column.summary.quantiles

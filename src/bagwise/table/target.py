@@ -55,7 +55,7 @@ def is_quantity(values: Values) -> bool:
 
 
 def holds_quantity(column: RawColumn, convert: Converter) -> bool:
-    """The same for text, such as $1,200. A few values with a unit are classes, as 0.5 mg may be."""
+    """Whether text such as $1,200 is a number to predict. A few doses, as 0.5 mg, are classes."""
     if len(column.distinct) <= FEW_VALUES or has_leading_zeros(column):
         return False
     numbers = column.expand(convert.try_numbers(column).values, np.nan)
@@ -66,7 +66,7 @@ def holds_quantity(column: RawColumn, convert: Converter) -> bool:
 
 
 def could_be_numbers(classes: tuple[Label, ...]) -> bool:
-    """Whether they are numbers, or amounts in one unit. Plain digits as text were declared so."""
+    """Whether they are numbers, or amounts in one unit. Digits held as text are true classes."""
     if not any(isinstance(each, str) for each in classes):
         return True
     numbers = parse_numbers(classes, None, certain=False)
