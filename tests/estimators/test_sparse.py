@@ -12,6 +12,7 @@ from sklearn.naive_bayes import BernoulliNB
 
 import bagwise
 from bagwise import BaggingClassifier, InputError
+from bagwise.model_file.container import unpack
 from bagwise.table import limits
 from bagwise.table import sparse as kept_sparse
 
@@ -121,8 +122,10 @@ def test_a_libsvm_file_gives_the_same_results_sparse_as_dense(learner, request, 
 
     def results():
         run_cli("fit", data, "--learner", learner, "--members", 2, "-o", model)
-        shown = (run_cli(command, model, data).stdout for command in ("predict", "evaluate"))
-        return model.read_bytes(), *shown
+        commands = ["predict"], ["evaluate", "--allow-seen"]
+        shown = (run_cli(*command, model, data).stdout for command in commands)
+        # Only a dense table has its columns summarized, so the manifests differ.
+        return {name: each.tobytes() for name, each in unpack(model)[1].items()}, *shown
 
     dense = results()
     request.getfixturevalue("always_sparse")
@@ -133,6 +136,5 @@ def test_a_libsvm_file_gives_the_same_results_sparse_as_dense(learner, request, 
 
 def test_shrink_knows_a_forests_training_rows_when_they_are_sparse(always_sparse):
     X, y = untidy(0)
-    forest = RandomForestClassifier(8, random_state=0).fit(X.toarray(), y)
-    with pytest.warns(bagwise.BagwiseWarning, match="train"):
-        bagwise.shrink(forest, X, y)
+    forest = RandomForestClassifier(40, random_state=0).fit(X.toarray(), y)
+    assert bagwise.shrink(forest, X, y).out_of_bag

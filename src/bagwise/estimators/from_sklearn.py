@@ -13,7 +13,7 @@ from bagwise.arrays import Array, Indices
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import Recipe
 from bagwise.errors import InputError
-from bagwise.estimators.pipelines import check_fitted, schema_of
+from bagwise.estimators.pipelines import check_fitted, schema_of, sparse_singles
 from bagwise.learners.common.float32 import as_singles, last_double
 from bagwise.learners.members import Ragged
 from bagwise.learners.registry import native_learner
@@ -47,7 +47,7 @@ def native_forest(forest: Any) -> Ensemble:
 def was_trained_on(forest: Any, table: Table) -> bool:
     """Whether a tree's own sample of these rows fills its leaves as its training sample did."""
     samples = getattr(forest, "estimators_samples_", None)  # Other libraries' forests have none.
-    if not samples or is_sparse(table) or samples[0].max() >= table.n_rows:
+    if not samples or samples[0].max() >= table.n_rows:
         return False
     found, fitted = next(_leaf_sizes(forest, table.take(np.unique(samples[0]))))
     return len(fitted) >= _FEWEST_LEAVES and np.array_equal(found, fitted)
@@ -56,7 +56,7 @@ def was_trained_on(forest: Any, table: Table) -> bool:
 def was_trained_on_in_any_order(forest: Any, table: Table) -> bool:
     """Whether the rows fill many small leaves, of which as many new rows would miss some."""
     samples = getattr(forest, "estimators_samples_", None)
-    if not samples or is_sparse(table) or table.n_rows > len(samples[0]):
+    if not samples or table.n_rows > len(samples[0]):
         return False
     trees = list(islice(_leaf_sizes(forest, table), _TREES_CHECKED))
     n_small = max(np.count_nonzero(fitted <= 2) for _, fitted in trees)
@@ -68,7 +68,8 @@ def _leaf_sizes(forest: Any, table: Table) -> Iterator[tuple[Indices, Indices]]:
     features = getattr(forest, "estimators_features_", repeat(slice(None)))
     for estimator, columns in zip(forest.estimators_, features, strict=False):
         tree, is_leaf = estimator.tree_, estimator.tree_.children_left < 0
-        leaves = tree.apply(as_singles(table.values[columns].T))
+        rows = sparse_singles(table.source[:, columns]) if is_sparse(table) else None
+        leaves = tree.apply(as_singles(table.values[columns].T) if rows is None else rows)
         yield np.bincount(leaves, minlength=len(is_leaf))[is_leaf], tree.n_node_samples[is_leaf]
 
 

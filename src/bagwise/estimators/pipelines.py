@@ -21,6 +21,7 @@ from bagwise.learners.foreign_input import InputForm
 from bagwise.table.align import align_rows
 from bagwise.table.convert import as_rows
 from bagwise.table.schema import Column, Schema
+from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 
 _ROWS_CHECKED = 2_000
@@ -94,6 +95,13 @@ def as_one_member(model: Any, X: Any, typical: bool = False) -> Ensemble:
     return replace(whole, class_weights=own.class_weights, class_totals=own.class_totals)
 
 
+def sparse_singles(matrix: Any) -> Any:
+    """A copy with the 32-bit values and indices that scikit-learn's trees demand."""
+    rows = matrix.astype(np.float32)
+    rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    return rows
+
+
 def check_agreement(model: Any, ensemble: Ensemble, table: Table) -> None:
     """Refuse an ensemble that does not predict as the fitted estimator that it was made from."""
     schema, some = table.schema, table.take(slice(None, None, 1 + table.n_rows // _ROWS_CHECKED))
@@ -102,7 +110,8 @@ def check_agreement(model: Any, ensemble: Ensemble, table: Table) -> None:
             some = some.take(np.flatnonzero(~np.isnan(some.values).any(axis=0)))
         X = pd.DataFrame(some.values.T, columns=schema.names) if schema.named else some.values.T
     else:
-        X = some.source
+        is_tree = is_sparse(some) and hasattr(model, "estimators_")
+        X = sparse_singles(some.source) if is_tree else some.source
     if not some.n_rows:
         raise InputError(f"Every row has a blank, which this {type(model).__name__} does not take.")
     theirs, ours = np.ravel(model.predict(X)), ensemble.proba(some)
