@@ -7,16 +7,9 @@ import numpy as np
 from bagwise.arrays import Floats, Indices
 from bagwise.errors import check_positive
 from bagwise.jit import kernel
-from bagwise.learners.common.inputs import (
-    Coding,
-    LinearMembers,
-    code_row,
-    input_names,
-    weighted_sum_text,
-    weighted_sums,
-)
+from bagwise.learners.common.inputs import Coding, LinearMembers, code_row, weighted_sums
 from bagwise.learners.common.penalised import PenalisedLearner
-from bagwise.table.schema import Schema
+from bagwise.table.schema import Label
 from bagwise.table.table import Table
 
 
@@ -34,12 +27,8 @@ class RidgeMembers(LinearMembers):
     def n_planes(self, n_seen: Indices) -> Indices:
         return n_seen
 
-    def describe(self, member: int, schema: Schema) -> str:
-        terms = weighted_sum_text(
-            self.planes.part(member), input_names(schema, self.columns[member])
-        )
-        unit = "Numbers are counted in standard deviations from their mean."
-        return f"{unit}\n{schema.target}:\n{terms}"
+    def plane_titles(self, labels: list[Label]) -> list[str]:
+        return list(map(str, labels))
 
 
 @dataclass(frozen=True, kw_only=True)

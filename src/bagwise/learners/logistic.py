@@ -11,16 +11,9 @@ import numpy as np
 from bagwise.arrays import Floats, Indices
 from bagwise.errors import check_positive
 from bagwise.jit import kernel
-from bagwise.learners.common.inputs import (
-    Coding,
-    LinearMembers,
-    code_row,
-    input_names,
-    weighted_sum_text,
-    weighted_sums,
-)
+from bagwise.learners.common.inputs import Coding, LinearMembers, code_row, weighted_sums
 from bagwise.learners.common.penalised import PenalisedLearner
-from bagwise.table.schema import Schema
+from bagwise.table.schema import Label
 from bagwise.table.table import Table
 
 
@@ -42,17 +35,8 @@ class LogisticMembers(LinearMembers):
     def n_planes(self, n_seen: Indices) -> Indices:
         return n_seen - 1
 
-    def describe(self, member: int, schema: Schema) -> str:
-        names = input_names(schema, self.columns[member])
-        first, *others = (schema.classes[k] for k in np.flatnonzero(self.seen[member]))
-        if not others:
-            return f"always {first}"
-        text = ["Numbers are counted in standard deviations from their mean."]
-        for label, plane in zip(
-            others, self.planes.part(member).reshape(len(others), -1), strict=True
-        ):
-            text += [f"Log odds of {label} against {first}:", weighted_sum_text(plane, names)]
-        return "\n".join(text)
+    def plane_titles(self, labels: list[Label]) -> list[str]:
+        return [f"Log odds of {label} against {labels[0]}" for label in labels[1:]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,8 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import TWELVE, canonical_name, native_learner, registered_name
 from bagwise.table.schema import Schema
 
+_USER_MODULE = "bagwise_user_"
+
 
 def as_learner(wanted: Any) -> Learner:
     """Take a name, `module:Name`, `file.py:Name`, a Learner or any scikit-learn estimator.
@@ -115,13 +117,18 @@ def _loading(reference: str) -> Iterator[None]:
         raise InputError(f"Cannot load {reference!r}: {type(error).__name__}: {error}") from error
 
 
+def user_modules() -> list[ModuleType]:
+    """Those that `file.py:Name` has loaded."""
+    return [module for name, module in list(sys.modules.items()) if name.startswith(_USER_MODULE)]
+
+
 def _run_file(path: Path) -> ModuleType:
     path = path.resolve()
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # The file may import its neighbours.
     # Files with the same name in different folders need different module names.
     tag = hashlib.sha256(bytes(path)).hexdigest()[:8]
-    spec = importlib.util.spec_from_file_location(f"bagwise_user_{tag}", path)
+    spec = importlib.util.spec_from_file_location(_USER_MODULE + tag, path)
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

@@ -22,14 +22,12 @@ from bagwise.learners.common.inputs import (
     code_rows,
     fit_fills,
     fit_scaling,
-    input_names,
     input_widths,
-    weighted_sum_text,
     weighted_sums,
 )
 from bagwise.learners.protocol import Fit
 from bagwise.learners.solvers.smo import fit_plane
-from bagwise.table.schema import Schema
+from bagwise.table.schema import Label, Schema
 from bagwise.table.table import Table
 
 _WIDEST_DENSE = 64  # Above this many categories, the solver gets an index, not indicators.
@@ -42,6 +40,8 @@ class SvmMembers(LinearMembers):
     The pairs run (0, 1), (0, 2), ..., (1, 2), ..., and a positive sum votes for the second class.
     """
 
+    legend = "Each pair of classes votes by a weighted sum. Inputs are scaled to [-1, 1]."
+
     def proba(self, table: Table) -> Floats:
         proba = np.zeros((len(self.columns), table.n_rows, table.schema.n_classes))
         model = (self.columns, self.fills, *self.scaling, self.seen, *self.planes)
@@ -51,16 +51,8 @@ class SvmMembers(LinearMembers):
     def n_planes(self, n_seen: Indices) -> Indices:
         return n_seen * (n_seen - 1) // 2
 
-    def describe(self, member: int, schema: Schema) -> str:
-        names = input_names(schema, self.columns[member])
-        labels = [schema.classes[k] for k in np.flatnonzero(self.seen[member])]
-        if len(labels) == 1:
-            return f"always {labels[0]}"
-        planes = self.planes.part(member).reshape(-1, len(names) + 1)
-        text = ["Each pair of classes votes by a weighted sum. Inputs are scaled to [-1, 1]."]
-        for (first, second), plane in zip(combinations(labels, 2), planes, strict=True):
-            text += [f"{second} if positive, else {first}:", weighted_sum_text(plane, names)]
-        return "\n".join(text)
+    def plane_titles(self, labels: list[Label]) -> list[str]:
+        return [f"{second} if positive, else {first}" for first, second in combinations(labels, 2)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,8 @@ per input, which map the range of its own rows to [-1, 1].
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import compress
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from bagwise.errors import InputError
 from bagwise.jit import kernel
 from bagwise.learners.members import Members, Ragged, require, require_array, require_below
 from bagwise.table.limits import MAX_VALUES
-from bagwise.table.schema import Schema
+from bagwise.table.schema import Label, Schema
 
 _FARTHEST = 1e100  # New rows may lie outside the range, but their weighted sums must stay finite.
 
@@ -35,6 +36,8 @@ class Coding(NamedTuple):
 class LinearMembers(Members):
     """Each of a member's planes is a weight for every input, and then an intercept."""
 
+    legend: ClassVar[str] = "Numbers are counted in standard deviations from their mean."
+
     columns: Ints
     fills: Floats  # (members, drawn columns)
     scaling: Ragged
@@ -44,6 +47,20 @@ class LinearMembers(Members):
     @abstractmethod
     def n_planes(self, n_seen: Indices) -> Indices:
         """For each member, from the number of classes that it saw."""
+
+    @abstractmethod
+    def plane_titles(self, labels: list[Label]) -> list[str]:
+        """From the classes that a member saw, or from the name of a numeric target."""
+
+    def describe(self, member: int, schema: Schema) -> str:
+        labels = list(compress(schema.classes, self.seen[member])) or [schema.target]
+        if not (titles := self.plane_titles(labels)):
+            return f"always {labels[0]}"
+        names, text = input_names(schema, self.columns[member]), [self.legend]
+        planes = self.planes.part(member).reshape(len(titles), -1)
+        for title, plane in zip(titles, planes, strict=True):
+            text += [f"{title}:", weighted_sum_text(plane, names)]
+        return "\n".join(text)
 
     def check(self, schema: Schema) -> None:
         n_inputs = checked_input_counts(self.columns, self.scaling, schema)

@@ -1,7 +1,6 @@
 """The figures that compare the learners of one piece of advice."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +12,6 @@ from bagwise.report.render.labels import label_points
 from bagwise.report.render.units import Scale, in_bytes, in_seconds
 from bagwise.workflows.advise.result import Advice
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 _ANSWERS = {"yes": (BLUE, "o"), "unclear": (ORANGE, "s"), "no": (GREY, "D")}
 # By the name of a cost's attribute: its axis, its format and its limit in a budget.
 _COSTS: dict[str, tuple[str, Callable[[float], str], str]] = {
@@ -26,7 +21,7 @@ _COSTS: dict[str, tuple[str, Callable[[float], str], str]] = {
 }
 
 
-def gains_figure(advice: Advice) -> "Figure":
+def gains_figure(advice: Advice) -> style.Figure:
     scale, learners = Scale(advice.metric), ranked(advice)
     title = f"Gain from bagging{' (points)' * scale.is_rate}, with its 95% interval"
     axes = style.row_axes([each.name for each in learners], 5.6, title, margin=1.3)
@@ -39,7 +34,7 @@ def gains_figure(advice: Advice) -> "Figure":
     return style.with_legend(axes, 4)
 
 
-def cost_figure(advice: Advice, cost: str) -> "Figure":
+def cost_figure(advice: Advice, cost: str) -> style.Figure:
     """Each learner's single model and bag, by "bytes" or "latency"."""
     axes, learners = style.axes_or_new(None, 5.6, 4.2), advice.learners
     costs = np.array([[vars(e)[f"single_{cost}"], vars(e)[f"bagged_{cost}"]] for e in learners])
@@ -53,7 +48,7 @@ def cost_figure(advice: Advice, cost: str) -> "Figure":
     return figure
 
 
-def flash_figure(advice: Advice) -> "Figure":
+def flash_figure(advice: Advice) -> style.Figure:
     """The refined forests, every single model, and the best bags by size with Fumera's law."""
     axes, factor = style.axes_or_new(None, 5.6, 4.4), Scale(advice.metric).factor
     plain = ranked(advice)
@@ -76,7 +71,7 @@ def flash_figure(advice: Advice) -> "Figure":
     return figure
 
 
-def _against_cost(axes: "Axes", advice: Advice, cost: str, columns: int) -> "Figure":
+def _against_cost(axes: style.Axes, advice: Advice, cost: str, columns: int) -> style.Figure:
     """Mark the choice and the budget, and add the axes' titles and the legend."""
     scale, (title, shown, limit) = Scale(advice.metric), _COSTS[cost]
     style.style_axes(axes, x=title, y=scale.heading, grid="both")

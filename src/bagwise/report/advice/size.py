@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -28,9 +27,6 @@ from bagwise.validation.gain import Gain
 from bagwise.validation.size import Sizing
 from bagwise.workflows.setup import Setup
 from bagwise.workflows.size import SizeCurve
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _VARIANTS = {
     "subspace": " Members see random halves of the columns.",
@@ -97,7 +93,7 @@ def curve_parts(sizing: Sizing) -> Part:
     )
 
 
-def size_figure(sizing: Sizing, *, small: bool = False) -> "Figure":
+def size_figure(sizing: Sizing, *, small: bool = False) -> style.Figure:
     """A `small` one has no legend, and stands beside others."""
     scale, frame = Scale(sizing.metric), sizing.to_frame()
     inches, title = (3.6, 2.4) if small else (5.6, 4.0), sizing.learner

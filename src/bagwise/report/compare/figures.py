@@ -1,9 +1,7 @@
 """Two pictures of a comparison. Each grows with the methods, so that no labels overlap."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +12,8 @@ from bagwise.report.render.figure import (
     FONT_SIZE,
     GREY,
     INK,
+    Axes,
+    Figure,
     axes_or_new,
     figure_of,
     label,
@@ -23,10 +23,6 @@ from bagwise.report.render.figure import (
 from bagwise.report.render.text import clip
 from bagwise.report.render.wrapping import wrap
 from bagwise.workflows.compare.compare import Comparison
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # The diagram is laid out in inches, downwards from its scale.
 _LINE, _BAR, _ARM, _TOP = 0.26, 0.13, 0.42, 0.62

@@ -1,19 +1,15 @@
 """The reasons for some predictions: the report of `explain`."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bagwise.errors import counted
 from bagwise.report.document import Document, Paragraph, Plot, details
-from bagwise.report.render.figure import BLUE, GREY, RED, figure_of, row_axes
+from bagwise.report.render.figure import BLUE, GREY, RED, Figure, figure_of, row_axes
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.text import clip
 from bagwise.workflows.explain import Explanation
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _ROWS_SHOWN, _COLUMNS_SHOWN = 10, 12
 
@@ -39,7 +35,7 @@ def explanation_document(why: Explanation) -> Document:
     return Document("Why these predictions?", parts)
 
 
-def _row_figure(why: Explanation) -> "Figure":
+def _row_figure(why: Explanation) -> Figure:
     own, base = why.contributions.to_numpy()[0], why.base.iloc[0]
     shown = np.argsort(-abs(own), kind="stable")[:_COLUMNS_SHOWN]
     names, values = [why._words(0, column) for column in shown], list(own[shown])
@@ -55,7 +51,7 @@ def _row_figure(why: Explanation) -> "Figure":
     return figure_of(axes)
 
 
-def _columns_figure(why: Explanation) -> "Figure":
+def _columns_figure(why: Explanation) -> Figure:
     sizes = why.contributions.abs().mean().nlargest(_COLUMNS_SHOWN)
     axes = row_axes(list(sizes.index), 6.4, "Mean size of the contribution")
     axes.barh(range(len(sizes)), sizes, 0.7, color=GREY)

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bagwise import defaults
 from bagwise.report.document import Group, Heading, Part, Plot
-from bagwise.report.render.figure import BLUE, GREY, RED, axes_or_new, figure_of, with_legend
+from bagwise.report.render.figure import (
+    BLUE,
+    GREY,
+    RED,
+    Axes,
+    Figure,
+    axes_or_new,
+    figure_of,
+    with_legend,
+)
 from bagwise.report.render.grid import Grid
 from bagwise.report.render.units import Scale, significant
 from bagwise.workflows.review import Residuals
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _POINTS = 1_000
 _ABBREVIATED_FROM = 100_000  # As in 500k and 1.5M.
@@ -41,14 +45,14 @@ def residual_parts(found: Residuals, level: int) -> Iterator[Part]:
     yield Group(plots)
 
 
-def _against_true(found: Residuals) -> "Figure":
+def _against_true(found: Residuals) -> Figure:
     axes = _scatter(found.predicted, found.true, "True")
     middle = float(np.median(found.true))
     axes.axline((middle, middle), slope=1, linestyle="--", color=GREY, linewidth=1)
     return figure_of(axes)
 
 
-def _residual_figure(found: Residuals) -> "Figure":
+def _residual_figure(found: Residuals) -> Figure:
     residuals, order = found.true - found.predicted, np.argsort(found.predicted, kind="stable")
     axes = _scatter(found.predicted, residuals, "Residual")
     bins = np.array_split(order, np.clip(len(order) // _FEWEST_IN_A_BIN, 1, _BINS))
@@ -60,7 +64,7 @@ def _residual_figure(found: Residuals) -> "Figure":
     return with_legend(axes, 2)
 
 
-def _scatter(predicted: np.ndarray, values: np.ndarray, title: str) -> "Axes":
+def _scatter(predicted: np.ndarray, values: np.ndarray, title: str) -> Axes:
     from matplotlib.ticker import EngFormatter
 
     axes = axes_or_new(None, 4.8, 3.8, x="Predicted", y=title, grid="both")

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,6 +26,7 @@ from bagwise.report.render.figure import (
     BLUE,
     GREY,
     INK,
+    Figure,
     axes_or_new,
     figure_of,
     label,
@@ -38,9 +38,6 @@ from bagwise.report.render.text import clip
 from bagwise.report.render.units import Scale, metric_options
 from bagwise.workflows.evaluate import Evaluation
 from bagwise.workflows.review import Review
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _COLUMNS_SHOWN = 15
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
@@ -156,7 +153,7 @@ def _thresholds(review: Review, level: int) -> Iterator[Part]:
     yield Plot(partial(_threshold_figure, review), "Each rate against the threshold.", "thresholds")
 
 
-def _threshold_figure(review: Review) -> "Figure":
+def _threshold_figure(review: Review) -> Figure:
     title = f"Threshold on the probability of '{review.calibration_of}'"
     axes = axes_or_new(None, 5.6, 3.6, x=title, y="%", grid="both")
     threshold, *rates = np.array(review.operating_points).T
@@ -186,7 +183,7 @@ def _importances(review: Review) -> Part:
     )
 
 
-def _confusion_figure(review: Review) -> "Figure":
+def _confusion_figure(review: Review) -> Figure:
     n, counts = len(review.classes), np.array(review.confusion, dtype=float)
     side = float(np.clip(2.6 + 0.3 * n, 3.6, 9))
     titles = {"x": "Predicted class", "y": "True class"}
@@ -209,7 +206,7 @@ def _confusion_figure(review: Review) -> "Figure":
     return figure_of(axes)
 
 
-def _calibration_figure(review: Review) -> "Figure":
+def _calibration_figure(review: Review) -> Figure:
     of = "the likeliest class" if review.calibration_of is None else f"'{review.calibration_of}'"
     titles = {"x": f"Probability of {of}", "y": "Share of rows where it is true"}
     axes = axes_or_new(None, 4.8, 3.6, grid="both", **titles)
@@ -224,7 +221,7 @@ def _calibration_figure(review: Review) -> "Figure":
     return figure_of(axes)
 
 
-def _importance_figure(review: Review) -> "Figure":
+def _importance_figure(review: Review) -> Figure:
     scale, names = Scale(review.metric), list(review.importances)[:_COLUMNS_SHOWN]
     axes = row_axes(names, 4.8, f"Importance ({scale.gain_unit})")
     ends = scale.factor * np.array([review.importance_intervals[name] for name in names])

@@ -5,8 +5,6 @@ bytes. Pass users' text through `label` before drawing it. matplotlib takes half
 import, so that waits for the first figure: a report can name its figures and still print quickly.
 """
 
-from __future__ import annotations
-
 import io
 import threading
 import warnings
@@ -20,8 +18,10 @@ from bagwise.files import PathLike, check_writable, replacing
 from bagwise.report.render.text import clip
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure as Figure
+else:
+    Axes = Figure = Any  # For the annotations of every module that draws.
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"

@@ -5,15 +5,12 @@ Crowded points go first. A box is (left, bottom, right, top), in 72nds of an inc
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from bagwise.arrays import Floats
-from bagwise.report.render.figure import FONT_SIZE, GREY, INK, figure_of, text_width
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from bagwise.report.render.figure import FONT_SIZE, GREY, INK, Axes, figure_of, text_width
 
 _MARK = 4.0
 _HEIGHT = FONT_SIZE + 3.0
@@ -23,7 +20,7 @@ _ANGLES = np.radians([0, 180, 90, 270, 45, 315, 135, 225, 20, 340, 160, 200, 70,
 _TEXT: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": FONT_SIZE, "color": INK}
 
 
-def label_points(axes: "Axes", points: Floats, names: Sequence[str]) -> None:
+def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
     """Call this once the limits are set. A name far from its point gets a line to it."""
     from matplotlib.lines import Line2D
     from matplotlib.transforms import ScaledTranslation

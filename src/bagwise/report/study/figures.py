@@ -1,11 +1,9 @@
 """A study's figures for one metric, among them Liang et al.'s Figures 2 and 3."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +17,8 @@ from bagwise.report.render.figure import (
     ORANGE,
     PALETTE,
     RED,
+    Axes,
+    Figure,
     axes_or_new,
     figure_of,
     label,
@@ -29,10 +29,6 @@ from bagwise.report.render.units import Scale
 from bagwise.report.study.sentences import SCALED, has_terms, scale_of, scope
 from bagwise.workflows.study.gains import GainCurve, LearnerSummary
 from bagwise.workflows.study.study import Study
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _WIDTH = 6.0
 _LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE, "borderaxespad": 0}

@@ -4,7 +4,6 @@ import hashlib
 import importlib
 import logging
 import pickle
-import sys
 import time
 import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -15,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from bagwise.errors import InputError, warn
+from bagwise.learners.resolve import user_modules
 from bagwise.table.table import Table
 from bagwise.tasks import sklearn_config, use_sklearn_config
 from bagwise.workflows.study.jobs import Job, failure, perform
-from bagwise.workflows.study.provenance import USER_MODULE
 from bagwise.workflows.study.store import Outcome
 
 _SECONDS_PER_TASK = 0.25  # Dask spends a few milliseconds on each task, as many jobs do.
@@ -183,7 +182,6 @@ def _pickled(value: Any) -> bytes:
     """Pickle for a worker, which has no copy of the files that `file.py:Name` loaded."""
     import cloudpickle
 
-    for name, module in list(sys.modules.items()):
-        if name.startswith(USER_MODULE):
-            cloudpickle.register_pickle_by_value(module)
+    for module in user_modules():
+        cloudpickle.register_pickle_by_value(module)
     return cloudpickle.dumps(value)

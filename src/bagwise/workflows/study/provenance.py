@@ -12,9 +12,9 @@ from typing import Any
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
 from bagwise.learners.registry import registered_name
+from bagwise.learners.resolve import user_modules
 from bagwise.workflows.study.plan import Provenance
 
-USER_MODULE = "bagwise_user_"  # How the modules that `file.py:Name` loads begin.
 _LONGEST_PARAMETERS = 4_000
 
 
@@ -38,8 +38,7 @@ def provenance(entries: Mapping[str, Learner], has_scorers: bool) -> Provenance:
 
 def input_paths(data_files: Iterable[PathLike], folder: PathLike) -> list[str]:
     """The data and the users' own modules, relative to the folder so that they can move with it."""
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith(USER_MODULE)]
-    files = [*data_files, *(module.__file__ for module in modules if module.__file__)]
+    files = [*data_files, *(module.__file__ for module in user_modules() if module.__file__)]
     return sorted({_relative(file, folder) for file in files})
 
 
