@@ -88,7 +88,7 @@ def bias_variance(
     settings = Settings(members=members, folds=folds, scheme=scheme, combine=combine, seed=seed)
     entries = {"learner": as_learner(learner)}
     source = Source((X, y, sample_weight), groups=groups, use=use, validation=validation)
-    table = checked_table(source, entries.values()).table
+    table = checked_table(source, entries.values()).checked.table
     warn_of_large_weights(table)
     plan = make_plan(entries, settings)
     with reporting(progress) as tell, TemporaryDirectory() as out:

@@ -143,7 +143,7 @@ def run_study(
     has_costs = any(each.costs for each in sources.values())
     wanted = named_metrics(defaults.METRIC if metric is None else metric, has_costs)
     findings = checked_tables(sources, entries.values())
-    tables = {name: each.table for name, each in findings.items()}
+    tables = {name: each.checked.table for name, each in findings.items()}
     if any(table.schema.is_regression for table in tables.values()):
         entries = named_entries(learners, methods, "regression")
         wanted = named_metrics(defaults.NUMERIC_METRIC if metric is None else metric, has_costs)

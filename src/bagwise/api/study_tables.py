@@ -13,18 +13,18 @@ from bagwise.readers.read import read_table
 from bagwise.table.convert import as_rows
 from bagwise.table.limits import check_learnable
 from bagwise.table.table import Table
-from bagwise.validation.checks.table import Checked, check_table
-from bagwise.workflows.study.sources import Source, naming_dataset
+from bagwise.validation.checks.table import check_table
+from bagwise.workflows.study.sources import CheckedDataset, Source, naming_dataset
 
 
 def checked_tables(
     sources: Mapping[str, Source], entries: Collection[Learner]
-) -> dict[str, Checked]:
+) -> dict[str, CheckedDataset]:
     found = {}
     for name, source in sources.items():
         with naming_dataset(name):
             found[name] = checked_table(source, entries)
-    numeric = [name for name, each in found.items() if each.table.schema.is_regression]
+    numeric = [name for name, each in found.items() if each.whole.schema.is_regression]
     if 0 < len(numeric) < len(found):
         raise InputError(
             f"The target is a number in {quoted(numeric)}, and classes in the other data sets. "
@@ -33,7 +33,7 @@ def checked_tables(
     return found
 
 
-def checked_table(source: Source, entries: Collection[Learner]) -> Checked:
+def checked_table(source: Source, entries: Collection[Learner]) -> CheckedDataset:
     """IDs are left out and copies stay together. For other dependence, the stated folds stand."""
     if source.in_order and source.time is not None:
         raise InputError("Give either --time or --in-order, not both.")
@@ -43,9 +43,10 @@ def checked_table(source: Source, entries: Collection[Learner]) -> Checked:
         table = replace(table, times=np.arange(table.n_rows, dtype=np.float64))
     elif table.times is not None:
         table = table.take(np.argsort(table.times, kind="stable"))
-    if any(each.picks_columns for each in entries):  # A pipeline may ask for any column by name.
+    if all(each.picks_columns for each in entries):  # A pipeline may ask for any column by name.
         table = replace(table, used=table.schema.names)
-    return check_table(table, source.validation, adopt=["copies"])
+    checked = check_table(table, source.validation, adopt=["copies"])
+    return CheckedDataset(checked, replace(table, groups=checked.table.groups, keys={}))
 
 
 def _read(source: Source, entries: Collection[Learner]) -> Table:

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 import bagwise
@@ -50,6 +52,18 @@ def test_ids_are_left_out_unless_they_are_used(tmp_path, in_a_file):
     assert set(study.to_dict()["ignored"]["a"]) == {"row", "key"}
     assert study.to_frame().equals(bagwise.run_study({"a": (X, y)}, "c45", **options).to_frame())
     assert bagwise.run_study({"a": data}, "c45", use="row", **options).methods[0].score < 0.02
+
+
+def test_a_pipeline_that_picks_its_columns_lets_no_id_through_to_the_other_methods(tmp_path):
+    X, y = noisy()
+    X, y = X.iloc[np.argsort(y)].assign(row=np.arange(300)), np.sort(y)
+    tree = DecisionTreeClassifier()
+    by_row = make_pipeline(make_column_transformer(("passthrough", ["row"])), tree)
+    methods = {"by row": by_row, "tree": tree}
+    study = bagwise.run_study({"a": (X, y)}, "c45", methods=methods, cv=3, out=tmp_path)
+    leaking, *others = (each.score for each in study.methods)
+    assert leaking < 0.02 and min(others) > 0.2
+    assert "left out, except for by row: row in a" in study.methods_paragraph()
 
 
 def test_other_dependence_is_marked_and_the_stated_folds_stand(tmp_path):

@@ -47,7 +47,9 @@ def findings(study: Study) -> Iterator[str]:
     """What the checks of the data sets found."""
     if study.ignored:
         parts = (f"{listed(columns)} in {name}" for name, columns in study.ignored.items())
-        yield f"Row numbers, IDs and free text were left out: {'; '.join(parts)}."
+        with_ids = study.results.plan.provenance.with_ids
+        but = f", except for {listed(with_ids)}" * bool(with_ids)
+        yield f"Row numbers, IDs and free text were left out{but}: {'; '.join(parts)}."
     if study.copies:
         yield f"On {_named(study.results.plan, study.copies)}, copies of a row stayed in one fold."
     for name, found in study.dependence.items():

@@ -50,13 +50,17 @@ def entry_key(entry: Learner) -> str:
 
 def plan_fits(
     table: Table,
+    whole: Table,
     entries: Mapping[str, Learner],
     entry_keys: Mapping[str, str],
     plan: Plan,
     metrics: Sequence[Metric],
 ) -> list[PlannedFit]:
-    """In the order of the plan's methods. A learner's bags of all sizes share one fit."""
-    inputs, settings, fits = _Inputs(table), plan.settings, []
+    """In the order of the plan's methods. A learner's bags of all sizes share one fit.
+
+    An entry that picks its own columns gets the `whole` table, with its IDs.
+    """
+    inputs, settings, fits = (_Inputs(table), _Inputs(whole)), plan.settings, []
     tested = table.n_rows // settings.folds
     metric_keys = [
         digest(each.function if isinstance(each, Scorer) else each.name, each.costs, each.positive)
@@ -72,7 +76,7 @@ def plan_fits(
             own_labels = is_as_is(entry) or hasattr(estimator, "predict_proba")
             own_labels &= not table.schema.is_regression
             model, sizes = Model(single_recipe(entry), estimator is not None, own_labels), [1]
-        seen, seen_key = inputs.of(entry, needs_source=bool(plan.scorers))
+        seen, seen_key = inputs[entry.picks_columns].of(entry, needs_source=bool(plan.scorers))
         design = [kind, model.recipe.scheme, model.recipe.combine, settings.seed]
         key = digest(CELL_VERSION, seen_key, entry_keys[name], design)
         cells = [

@@ -76,6 +76,7 @@ class Provenance:
     inputs: list[str] = field(default_factory=list)  # of every run, relative to the folder
     tests: Mapping[str, str | None] = field(default_factory=dict)  # "control" and "post_hoc"
     tunes_rules: bool = False  # whether the learners' decision rules were tuned
+    with_ids: list[str] = field(default_factory=list)  # the entries that pick their own columns
     warnings: list[str] = field(default_factory=list)
 
 

@@ -33,7 +33,8 @@ def provenance(entries: Mapping[str, Learner], has_scorers: bool) -> Provenance:
         for name in estimators
         if not getattr(entries[name], "takes_frame", entries[name].picks_columns)
     ]
-    return Provenance(parameters, foreign, one_hot, versions, tunes_rules=True)
+    with_ids = [name for name, each in entries.items() if each.picks_columns]
+    return Provenance(parameters, foreign, one_hot, versions, tunes_rules=True, with_ids=with_ids)
 
 
 def input_paths(data_files: Iterable[PathLike], folder: PathLike) -> list[str]:

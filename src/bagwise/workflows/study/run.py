@@ -31,7 +31,7 @@ from bagwise.workflows.study.plan import (
 )
 from bagwise.workflows.study.provenance import library_versions, provenance
 from bagwise.workflows.study.runner import CellCounts, Workload, run_workload
-from bagwise.workflows.study.sources import naming_dataset
+from bagwise.workflows.study.sources import CheckedDataset, naming_dataset
 from bagwise.workflows.study.store import Outcome, Store, pack
 
 
@@ -62,7 +62,7 @@ def compute_study(
     out: PathLike,
     *,
     metrics: Mapping[str, Sequence[Metric]] | None = None,
-    findings: Mapping[str, Checked] | None = None,
+    findings: Mapping[str, CheckedDataset] | None = None,
     save_predictions: bool = False,
     n_jobs: int | None = None,
     scheduler: str | None = None,
@@ -86,7 +86,8 @@ def compute_study(
         with naming_dataset(name):
             _check_folds(table, plan.settings)
             own = metrics[name] if metrics else table_metrics({m: m for m in plan.metrics}, table)
-            fits[name] = plan_fits(table, entries, keys, plan, own)
+            whole = findings[name].whole if findings else table
+            fits[name] = plan_fits(table, whole, entries, keys, plan, own)
     with ExitStack() as stack:
         stack.callback(cached_fold.cache_clear)
         store = stack.enter_context(open_store(out, write=True))
@@ -95,7 +96,7 @@ def compute_study(
             for name, table in tables.items()
         ]
         if findings:
-            datasets = [_with_findings(each, findings[each.name]) for each in datasets]
+            datasets = [_with_findings(each, findings[each.name].checked) for each in datasets]
         plan = replace(plan, datasets=datasets)
         is_changed = _save_plan(plan, store)
         pending = PendingCells(plan, fits, store)

@@ -13,6 +13,8 @@ from bagwise import defaults
 from bagwise.errors import InputError, quoted, suggestion, warn
 from bagwise.files import PathLike
 from bagwise.readers.data_file import BUILT_IN, DataFile
+from bagwise.table.table import Table
+from bagwise.validation.checks.table import Checked
 
 _SEVERAL = (list, tuple, Set, Iterator)  # A frame or a text is iterable too.
 # What counts as a data set in a folder. A file that is named by itself may end in anything.
@@ -31,6 +33,13 @@ class Source(NamedTuple):
     use: Any = ()
     validation: str = defaults.VALIDATION
     task: str | None = None
+
+
+class CheckedDataset(NamedTuple):
+    """`whole` keeps the IDs that `checked` lacks, for a pipeline that picks its own columns."""
+
+    checked: Checked
+    whole: Table
 
 
 def named_sources(datasets: Any, out: PathLike | None = None, **options: Any) -> dict[str, Source]:
