@@ -40,7 +40,7 @@ class Metric:
     percent: bool = False
     of_labels: bool = False  # It sees only the largest probability, after the decision rule.
     balanced: bool = False  # Every class has the same total weight.
-    ranking_score: Callable[[Floats, Targets], float] | None = None  # If it compares rows.
+    ranking_score: Callable[[Floats, Targets], float] | None = None  # For AUC and the like.
     pseudo_values: bool = False  # A row's loss depends on the other rows.
     tunes_rule: bool = False  # Its decision rule is learned from held-out rows.
     takes_positive: bool = False
@@ -49,7 +49,7 @@ class Metric:
     positive: int | None = None
     law_shift: float = SHIFTED
     law_starts_late: bool = False
-    chance: str = ""  # How the chance of a gain is found, if that was seen to be calibrated.
+    chance: str = ""  # How the chance of a gain is estimated; "" where no estimate is calibrated.
     law_of_square: bool = False  # The law holds for the square of the loss.
     task: str = "classification"
     in_target_units: bool = False

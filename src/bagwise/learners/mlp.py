@@ -169,7 +169,7 @@ class MlpLearner(CalibratedLearner):
         else:
             shape.train(networks, self.epochs)
         for member, columns in enumerate(draws.columns):
-            # A constant column has no scale and kept its random weights. Its unit must not matter.
+            # A constant column is unscaled and untrained. Its random weights would sway new rows.
             widths = input_widths(table.schema)[columns]
             is_numeric = np.repeat(table.schema.arities[columns] == 0, widths)
             is_constant = ~networks.inputs[member, :, :-1].any(axis=0)

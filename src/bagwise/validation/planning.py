@@ -35,7 +35,7 @@ def plan_resampling(
         _check_periods(cv)
     else:
         last_fold = int(np.searchsorted(np.cumsum(np.bincount(cv.folds[0])), wanted))
-        if count_units(table) < _FOLDS * cv.n_folds:  # So few groups cannot stand for all.
+        if count_units(table) < _FOLDS * cv.n_folds:  # A sample of so few groups is too noisy.
             last_fold = cv.n_folds
         cv = replace(cv, scored=cv.sample(np.flatnonzero(cv.folds[0] <= last_fold), room))
     task_of(table).check_folds(cv)

@@ -1,4 +1,4 @@
-"""What a reviewer asks of a model on rows that it has not seen: more than one score."""
+"""A model on held-out rows: its confusion matrix or residuals, calibration and importances."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -193,7 +193,7 @@ def _importances(
 ) -> list[tuple[float, float]]:
     """Each column's, with half its 95% interval. There are none if they would take too long."""
     table, metric, schema = scored.table, scored.metric, scored.table.schema
-    # What a neighbour search costs follows the rows that it stores, of which the bytes tell.
+    # A neighbour search costs more with more stored rows. Their number is estimated from the bytes.
     trained_on = max(100, model.members.nbytes // (8 * schema.n_columns * len(model)))
     a_row = len(model) * model.recipe.learner.cost(schema, trained_on).predict
     a_row += _SECONDS_A_VALUE * schema.n_columns

@@ -53,7 +53,7 @@ _T_TESTS = {
     "differences that are not there",
 }
 PAGE, SCORES = "report.html", "scores.csv"
-# The plan does not name a file that the caller read or wrote, so these are told by a first line.
+# A user's own file may have one of these names. Ours are recognised by their first line.
 _FIRST_LINES = {SCORES: rb"dataset\W+learner\W+method\W", "methods.tex": rb"^\\begin\{sloppypar\}"}
 
 
@@ -155,7 +155,7 @@ def _of_all_metrics(study: Study) -> Iterator[Part]:
 
 
 def _suffixes(study: Study) -> list[str]:
-    """Safe in a file's name and in a LaTeX label, and different even where case does not count."""
+    """For each metric, an ending for file names and LaTeX labels, unique in any letter case."""
     safe = [
         re.sub(r"[^a-z0-9]+", "-", each.casefold()).strip("-")[:40] for each in study.other_metrics
     ]

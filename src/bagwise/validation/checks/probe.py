@@ -33,7 +33,7 @@ def rise_in_loss(table: Table, before: Array, after: Array) -> tuple[float, floa
 
 
 def stretches(order: Indices, classes: Array, count: int = _FEWEST_STRETCHES) -> Indices:
-    """A sample made of runs of each class's rows, since a random one would part the neighbours."""
+    """Sample runs of consecutive rows from each class. Random rows would lose their neighbours."""
     return order[(count * progress(classes[order])) % 1 < _ROWS / len(order)]
 
 

@@ -137,7 +137,7 @@ def _key_columns(
     roles = {"dataset": dataset, "method": method}
     named = [[given] if given else with_role(role, full) for role, given in roles.items()]
     rest = [n for n in texts if frame[n].nunique() > 1 and not any(n in each for each in named)]
-    # A column of numbers that is called "models" may count them, so it does not outrank names.
+    # A numeric column called "models" may be a count, so columns of text stay candidates too.
     if all(named) and not method and named[1][0] not in texts:
         named[1] += rest
     datasets, methods = (each or rest for each in named)

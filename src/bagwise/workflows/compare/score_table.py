@@ -92,7 +92,7 @@ def _wide(
 
 
 def _check_direction(names: list[str], scores: pd.DataFrame, higher_is_better: bool) -> None:
-    """Against the metric that all the names hold. Scores that are all negative were turned."""
+    """Refuse a direction that contradicts the named metric, unless the scores are negated."""
     words = [set(re.findall("[a-z0-9]+", each.lower())) for each in names]
     wanted, opposite = (_MERITS, _LOSSES) if higher_is_better else (_LOSSES, _MERITS)
     if len(names) > 1:  # Methods may well be called "hinge loss" and "focal loss".

@@ -26,7 +26,7 @@ _LEFT_OUT = ("n_jobs", "verbose", "estimator")  # The last has a key of its own.
 
 @dataclass(frozen=True, kw_only=True)
 class AsIsLearner(ForeignLearner):
-    """Unlike a bag's member, it sees the classes' own labels and keeps a `random_state` it has."""
+    """Unlike a bag's member, the estimator gets the original labels and keeps its own seed."""
 
     as_is: ClassVar[bool] = True
 
@@ -51,7 +51,7 @@ class AsIsLearner(ForeignLearner):
         return BAGGED if is_bag else "ensemble", size
 
     def key(self) -> str:
-        """Our own estimators count by what was set, so a parameter added later changes no key."""
+        """Our own estimators are keyed by non-default parameters, so new ones change no key."""
         estimator = self.estimator
         if not self._is_ours:
             return learner_key(self)

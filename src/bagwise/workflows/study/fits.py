@@ -143,7 +143,7 @@ class _Inputs:
 
 
 class PendingCells:
-    """It holds one byte a cell, and makes each job only when that is due."""
+    """The cells that the store lacks. It holds one byte a cell, and makes the jobs lazily."""
 
     def __init__(self, plan: Plan, fits: Mapping[str, Sequence[PlannedFit]], store: Store) -> None:
         self._settings, self._repeats, self.cells = plan.settings, [], 0
@@ -162,7 +162,7 @@ class PendingCells:
         self.seconds = sum(job.seconds for job in self.jobs(None))
 
     def jobs(self, predictions: Store | None) -> Iterator[Job]:
-        """One for each fit and fold, but a rule is tuned on other folds, so then one for all."""
+        """A job for each fit and fold. A fit that tunes a decision rule has one for all folds."""
         every_fold = range(self._settings.folds)
         for repeat, name, split, pending in self._repeats:
             for fold in every_fold:
