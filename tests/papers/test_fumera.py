@@ -1,6 +1,4 @@
-import sqlite3
 import sys
-from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
 
@@ -42,6 +40,14 @@ def test_each_size_errs_as_the_ensemble_of_that_size_does(rule):
     assert errors_by_size(model, test, (rule,))[0].tolist() == expected
 
 
+def test_each_size_has_the_brier_score_of_the_ensemble_of_that_size():
+    train, test = mixed_table(), mixed_table(seed=1)
+    trainer = Trainer(Recipe(native_learner("naive-bayes")), train, 0)
+    model, truth = assemble(trainer, trainer.fit(range(5))), np.eye(test.schema.n_classes)[test.y]
+    expected = [((proba - truth) ** 2).sum(axis=1).mean() for proba in model.staged_proba(test)]
+    assert errors_by_size(model, test, ("brier",))[0] == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(("train_rows", "sizes"), [(0, (80, 20)), (60, (48, 40))])
 def test_splits_are_disjoint_and_keep_an_original_test_part(train_rows, sizes):
     table = make_table(np.arange(100.0)[:, None], np.arange(100) % 2)
@@ -70,9 +76,8 @@ def test_the_cut_touches_only_the_networks_on_the_costly_sets():
         for series in (TREES, NETWORKS)
         if cut.size(name, series) != full.size(name, series)
     }
-    assert changed == {
-        (n, "network"): (3, 3) for n in ("dna", "optdigits", "waveform", "page-blocks")
-    }
+    costly = {(n, "network"): (3, 3) for n in ("dna", "optdigits", "waveform", "page-blocks")}
+    assert changed == costly | {("covertype", "network"): (3, 1)}
     assert (full.size("dna", NETWORKS), full.size("covertype", TREES)) == ((10, 10), (3, 3))
 
 
@@ -97,17 +102,18 @@ def test_an_original_split_is_kept_only_if_the_rows_are_in_its_order(reference, 
 
 def test_a_run_does_not_depend_on_threads_and_reports_every_claim(tmp_path, monkeypatch):
     monkeypatch.setattr("bagwise.papers.fumera.protocol.QUICK", TINY)
+    monkeypatch.setattr("bagwise.papers.claims.SIMULATIONS", 2)
     one = reproduce("fumera", out=tmp_path, quick=True, n_jobs=1)
     two = page.reproduce(Run(tmp_path / "two", quick=True, n_jobs=2))
     assert one.to_frame("curves").equals(two.to_frame("curves"))
-    assert len(one.to_frame("summary")) == 2 * 8
+    assert len(one.to_frame("summary")) == 2 * 19
     assert one.report.read_text().count('class="badge') == len(one.claims)
     assert (tmp_path / "claims.md").read_text().count("\n") == len(one.claims) + 2
     assert {"trees.png", "schemes.png"} <= {each.name for each in tmp_path.iterdir()}
     assert max(map(len, str(one).splitlines())) <= 80
 
 
-def test_the_experiment_is_as_released_whatever_the_products_schemes(tmp_path, monkeypatch):
+def test_the_experiment_does_not_change_with_the_products_schemes(tmp_path, monkeypatch):
     monkeypatch.setattr(schemes, "SCHEMES", (*schemes.SCHEMES, "pasting"))
     monkeypatch.setattr(schemes, "make_recipe", None)
     # Imported afresh, so that a name taken from `schemes` would be the changed one.
@@ -115,16 +121,12 @@ def test_the_experiment_is_as_released_whatever_the_products_schemes(tmp_path, m
     for name in [name for name in sys.modules if name.startswith("bagwise.papers.fumera")]:
         monkeypatch.delitem(sys.modules, name)
     fumera = import_module("bagwise.papers.fumera.protocol")
-    monkeypatch.setattr(fumera, "learner_key", lambda _: "learner")  # Pinned elsewhere.
     protocol = fumera.Protocol(("wine",), built_in=True, repeats=1, epochs=5)
     curves, _ = fumera.run_protocol(protocol, Run(tmp_path), None)
 
-    mistakes = {
-        series.scheme: round(36 * sets["Wine"].errors.sum())
+    mistakes = [
+        round(36 * sets["Wine"].errors.sum())
         for series, sets in curves.items()
-        if (series.base, series.rule) == ("tree", "average")
-    }
-    assert mistakes == {"bagging": 103, "subspace": 96, "randomized-tree": 102, "forest": 50}
-    with closing(sqlite3.connect(tmp_path / "study.sqlite")) as store:
-        keys = sorted(key[:8] for (key,) in store.execute("SELECT key FROM results"))
-    assert keys == ["445f1b34", "5ad0abe0", "70b996a5", "9b78e51f", "9cf20a94"]
+        if series.base != "network" and series.rule == "average"
+    ]
+    assert mistakes == [133, 91, 103, 56, 103, 96]  # The last two have raw leaves.

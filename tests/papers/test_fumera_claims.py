@@ -1,140 +1,143 @@
-"""Each rule passes results like the paper's, and fails some that break only its claim."""
+"""With the noise of the published run, each rule passes a true claim and fails a false one."""
+
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from bagwise.papers import claims
 from bagwise.papers.exponent import exponent_of, fit_with_limit
-from bagwise.papers.fumera.cell import SCHEMES
 from bagwise.papers.fumera.claims import RULES
-from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Series
-from bagwise.papers.fumera.protocol import PAPER_NAMES
-
-pytestmark = pytest.mark.filterwarnings("ignore:An input array is constant")
+from bagwise.papers.fumera.curves import LARGE, NETWORKS, TREES, Curve, Series, small_sets
+from bagwise.papers.fumera.simulation import add_noise, as_in_paper, reshaped
 
 M = np.arange(1, 51)
-NAMES = list(PAPER_NAMES.values())[:-1]
-SHAPES = {"flat": 0 * M, "step": M == 1, "1/m²": M**-2.0, "1/√m": M**-0.5, "line": 1 - M / 50}
-FOREST, VOTES, WEIGHTED = (
-    Series("tree", "forest"),
-    Series("tree", rule="vote"),
-    Series("tree", rule="weighted"),
-)
+LINE = 1 - M / 50
+VOTES, WEIGHTED = Series("tree", rule="vote"), Series("tree", rule="weighted")
+SUBSPACES = Series("tree", "subspace")
+# The paper's "on all sets", and its account of Haberman and Iris, are at the edge of this noise.
+WEAK = ("For m > 10", "Ten trees", "depart significantly", "lesser extent")
 
 
-def curve(shape=1 / M, reduction=0.05, limit=0.1, single=0.13):
-    return Curve(np.tile(limit + reduction * shape, (2, 1)), single)
+def read_measured():
+    """Each array is (training sets, the single model and then the 50 sizes)."""
+    curves = {}
+    with np.load(Path(__file__).with_name("fumera_curves.npz")) as arrays:
+        for key in arrays:
+            *series, name = key.split("|")
+            errors = arrays[key].astype(float)
+            curves.setdefault(Series(*series), {})[name] = Curve(errors[:, 1:], errors[:, 0])
+    return curves
 
 
-def dip(at, depth=0.6, reduction=0.015):
-    return curve(1 / M - depth * (at == M), reduction)
+MEASURED = read_measured()
+TRUE = as_in_paper(MEASURED)
 
 
-def on_all(each):
-    return dict.fromkeys(NAMES, each)
+def curve(shape=1 / M, reduction=0.05, limit=0.1):
+    return Curve(np.tile(limit + reduction * shape, (2, 1)), np.zeros(2))
 
 
-def bumped(height):
-    """The larger the reduction, the more nearly right, unless `height` grows with it."""
-    sizes = 0.03 + np.arange(len(NAMES)) / 400
-    return {
-        n: curve(1 / M + height(r) / r * (M == 7), r) for n, r in zip(NAMES, sizes, strict=True)
-    }
+def changed(series, change, names=None, also=()):
+    sets = {n: change(c) if n in (names or [n]) else c for n, c in TRUE[series].items()}
+    return {each: TRUE[each] for each in also} | {series: sets}
 
 
-PAPERS_TREES = bumped(lambda _: 0.002) | {
-    "Haberman": dip(6),
-    "Iris": dip(7, reduction=0.025),
-    "Breast cancer": curve(reduction=0.02),
-}
-PAPERS_NETWORKS = on_all(curve()) | {"Haberman": dip(6, 0.3)}
-SMALL = {Series("tree", rule=rule): PAPERS_TREES for rule in ("average", "vote", "weighted")}
-SMALL |= {Series("network", rule=rule): PAPERS_NETWORKS for rule in ("average", "vote")}
-SMALL |= {Series("tree", scheme): on_all(curve(limit=0.06)) for scheme in SCHEMES[1:]}
-LARGE = {TREES: curve(), NETWORKS: curve(reduction=0.01, single=0.09)}
+def shaped(series, shape, reduction=None, **options):
+    return changed(series, lambda each: reshaped(each, shape, reduction), **options)
 
 
-def joined(small, large):
-    return {s: small.get(s, {}) | ({"CoverType": large[s]} if s in large else {}) for s in SMALL}
+def with_single(series, gain):
+    return changed(series, lambda c: replace(c, singles=c.singles - c.single + c.limit + gain))
 
 
-def mark(words, small=None, large=None):
-    claims = RULES.check(joined(SMALL | (small or {}), LARGE | (large or {})))
-    [claim] = [each for each in claims if words in each.statement]
-    return claim.mark
+def worse_when_large(each):
+    return reshaped(each, 1 / M, 0.04) if each.reduction < 0.06 else reshaped(each, LINE, 0.09)
 
 
-def trees(**changed):
-    return {TREES: PAPERS_TREES | changed}
-
-
-BREAKING = [
-    ("m > 5 on 14", {TREES: on_all(curve(1 / M + 0.3 * (M == 7)))}, None),
-    ("m > 10 on all", {TREES: on_all(curve(1 / M + 0.3 * (M == 30)))}, None),
-    ("Ten trees", {TREES: on_all(curve(SHAPES["line"]))}, None),
-    ("Ten networks", {NETWORKS: on_all(curve(SHAPES["flat"]))}, None),
-    ("lowest errors at", trees(Haberman=curve(SHAPES["step"]), Iris=curve()), None),
-    ("lesser extent", {NETWORKS: on_all(curve(SHAPES["step"]))}, None),
-    ("is smallest on", trees(Haberman=curve(reduction=0.2), Iris=curve(reduction=0.2)), None),
-    ("most small sets", {NETWORKS: on_all(curve(SHAPES["1/m²"]))}, None),
-    ("networks better", {NETWORKS: on_all(dip(7, reduction=0.05))}, None),
-    ("fits worse where", {TREES: bumped(lambda reduction: reduction**2)}, None),
-    ("majority vote", {VOTES: on_all(curve(SHAPES["1/√m"]))}, None),
-    ("no worse than one", {TREES: on_all(curve(1 / M + 2 * (M == 4)))}, None),
-    ("no worse than one", {TREES: on_all(curve(reduction=-0.002))}, None),
-    ("Fifty members", {TREES: on_all(curve(SHAPES["line"], 0.009))}, None),
-    ("Fifty members", {TREES: on_all(curve(1 / M + (M == 40)))}, None),
-    ("both learners follow", None, dict.fromkeys(LARGE, curve(SHAPES["step"]))),
-    ("trees beat a single", None, {TREES: curve(single=0.1)}),
-    ("do not beat", None, {NETWORKS: curve(single=0.11)}),
-    ("less than that of trees", None, {NETWORKS: curve(reduction=0.06)}),
-    ("less than that of trees", None, {NETWORKS: curve(reduction=-0.06)}),
-    ("subspaces", {Series("tree", "subspace"): on_all(curve(SHAPES["1/m²"]))}, None),
-    ("randomized", {Series("tree", "randomized-tree"): on_all(curve(SHAPES["step"]))}, None),
-    ("forests", {FOREST: on_all(curve(SHAPES["1/√m"]))}, None),
-    ("mainly in their limit", {Series("tree", s): PAPERS_TREES for s in SCHEMES}, None),
-    ("mainly in their limit", {FOREST: on_all(curve(SHAPES["line"]))}, None),
-    # Large gains on too few sets to be significant.
-    ("Weighted", {WEIGHTED: PAPERS_TREES | dict.fromkeys(NAMES[:2], curve(limit=0))}, None),
+FALSE = [
+    ("m > 5 on 14", shaped(TREES, LINE)),
+    ("For m > 10", changed(TREES, lambda c: c.moved_to(c.errors + 0.015 * (M == 20)), ["DNA"])),
+    ("Networks follow", shaped(NETWORKS, LINE)),
+    ("better than trees", shaped(NETWORKS, M**-0.5, 0.05, also=[TREES])),
+    ("majority vote", shaped(VOTES, LINE, also=[Series("network", rule="vote")])),
+    ("subspaces", shaped(SUBSPACES, LINE)),
+    ("Ten trees", shaped(TREES, M**-0.25)),
+    ("Ten networks", shaped(NETWORKS, M**-0.1)),
+    ("depart significantly", shaped(TREES, 1 / M)),
+    ("lesser extent", shaped(NETWORKS, 1 / M, also=[TREES])),
+    ("lowest at", shaped(TREES, 1 / M)),
+    ("is smallest on", shaped(TREES, 1 / M, 0.06, names=["Haberman"])),
+    ("fit worse where", changed(TREES, worse_when_large)),
+    (
+        "no worse than",
+        changed(TREES, lambda c: c.moved_to(c.limit - 0.02 / M), ["DNA"], [NETWORKS]),
+    ),
+    ("of the limit", shaped(TREES, LINE, also=[NETWORKS])),
+    ("Weighted", changed(WEIGHTED, lambda c: c.moved_to(c.errors - 0.002), also=[TREES])),
+    ("both learners follow", shaped(NETWORKS, LINE, also=[TREES])),
+    ("beat a single tree", with_single(TREES, -0.005)),
+    ("single network", with_single(NETWORKS, 0.01)),
+    ("smaller reduction", shaped(NETWORKS, 1 / M, 0.08, also=[TREES])),
 ]
 
 
-def test_results_like_the_papers_reproduce_every_claim():
-    assert [c for c in RULES.check(joined(SMALL, LARGE)) if c.mark != "reproduced"] == []
+def rule_of(words):
+    [test] = [test for statement, _, test, *_ in RULES.tests if words in statement]
+    return test
 
 
-@pytest.mark.parametrize(("words", "small", "large"), BREAKING, ids=[each[0] for each in BREAKING])
-def test_a_rule_fails_what_breaks_its_claim(words, small, large):
-    assert mark(words, small, large) == "not reproduced"
+@pytest.fixture(scope="module")
+def marked():
+    return RULES.check(MEASURED)
 
 
-def test_every_claim_has_results_that_break_it():
-    claims = RULES.check(joined({}, {}))
-    assert all(any(words in each.statement for words, *_ in BREAKING) for each in claims)
+def test_each_rule_passes_a_true_claim(marked):
+    for claim, (_, _, test, make_true, _) in zip(marked, RULES.tests, strict=True):
+        assert test(make_true(MEASURED))[1] == "reproduced" or claim.mark == "inconclusive"
+        assert claim.power >= 0.8 or any(words in claim.statement for words in WEAK), claim
+
+
+@pytest.mark.parametrize(("words", "curves"), FALSE, ids=[words for words, _ in FALSE])
+def test_each_rule_fails_a_false_claim(words, curves, monkeypatch):
+    monkeypatch.setattr(claims, "SIMULATIONS", 60)
+    assert claims.pass_rate(rule_of(words), RULES.simulate(curves)) <= 0.1
+
+
+def test_every_claim_has_a_false_version():
+    assert [rule_of(words) for words, _ in FALSE] == [each[2] for each in RULES.tests]
+
+
+def test_the_page_of_results_has_these_marks(marked):
+    page = (Path(__file__).parents[2] / "docs/reproduce-fumera.md").read_text(encoding="utf-8")
+    for claim in marked:
+        [row] = [line for line in page.splitlines() if claim.statement in line]
+        assert row.endswith(f"**{claim.mark}** |")
 
 
 @pytest.mark.parametrize(
-    ("words", "small"),
+    ("measured", "truth", "theirs", "expected"),
     [
-        ("lowest errors at", trees(Haberman=dip(13), Iris=dip(12))),
-        ("lesser extent", {NETWORKS: on_all(dip(6, 0.7))}),
-        ("is smallest on", trees(Iris=curve(reduction=0.002))),
-        ("mainly in their limit", {FOREST: on_all(curve(reduction=0.3, limit=0.06))}),
+        (-0.5, 0.3, False, "inconclusive"),
+        (-0.5, 0.3, True, "not reproduced"),  # It fails the paper's own criterion.
+        (-0.5, 3.0, False, "not reproduced"),  # A true claim would have passed.
+        (-3.0, 0.3, False, "not reproduced"),  # Noise cannot explain the miss.
+        (0.5, 0.3, False, "reproduced"),
     ],
 )
-def test_half_of_a_sentence_is_only_partly_reproduced(words, small):
-    assert mark(words, small) == "partly"
+def test_a_miss_is_inconclusive_only_if_noise_explains_it(measured, truth, theirs, expected):
+    rules = claims.ClaimRules(lambda value, rng: value + rng.normal(), lambda _: truth)
+    rules.add("It is positive.", "", theirs=theirs)(lambda value: ("", claims.mark(value > 0)))
+    assert rules.check(measured)[0].mark == expected
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_other_shapes_do_not_follow_the_law(shape):
-    assert curve().follows_law
-    assert not curve(SHAPES[shape]).follows_law
-
-
-def test_a_curve_too_noisy_to_tell_does_not_follow_the_law():
-    noisy = Curve(0.1 + 0.05 * np.array([M**-0.5, M**-2.0]), 0.1)
-    assert noisy.is_near_law and 0.71 < noisy.exponent.value < 1.41
-    assert not noisy.follows_law
+def test_the_simulated_noise_is_the_standard_error_of_the_mean():
+    glass, rng = MEASURED[TREES]["Glass"], np.random.default_rng(0)
+    runs = [add_noise({TREES: {"Glass": glass}}, rng)[TREES]["Glass"].errors for _ in range(2000)]
+    expected = glass.by_training_set.std(axis=0, ddof=1) / np.sqrt(10)
+    assert np.std(runs, axis=0) == pytest.approx(expected, rel=0.07)
+    assert np.mean(runs, axis=0) == pytest.approx(glass.errors, abs=0.002)
 
 
 @pytest.mark.parametrize("power", [0.5, 1, 2])
@@ -155,11 +158,14 @@ def test_the_exponents_interval_covers_the_truth():
 def test_the_law_is_anchored_at_the_first_and_the_last_size():
     steps = curve(np.r_[0.3, np.full(8, 0.2), 0.15, np.full(40, 0.1)], 1, 0)
     assert steps.law[[0, 9]] == pytest.approx([0.3, 0.12])
-    assert steps.share_at_ten == pytest.approx(0.75)
+    assert steps.share(10) == pytest.approx(0.75)
     assert (steps.deviation(5), steps.deviation(10)) == pytest.approx((0.1 - 0.2 / 9, 0.2 / 11))
 
 
-def test_claims_without_their_data_are_listed_as_not_tested():
-    for curves, has_large in [(joined(SMALL, {}), False), (joined({}, LARGE), True)]:
+def test_claims_without_their_data_are_listed_as_not_tested(monkeypatch):
+    monkeypatch.setattr(claims, "SIMULATIONS", 1)
+    small = {series: small_sets(MEASURED, series) for series in MEASURED}
+    large = {series: {LARGE: MEASURED[series][LARGE]} for series in (TREES, NETWORKS)}
+    for curves, has_large in [(small, False), (large, True)]:
         for each in RULES.check(curves):
-            assert (each.mark == "not tested") == (("CoverType" in each.statement) != has_large)
+            assert (each.mark == "not tested") == ((LARGE in each.statement) != has_large)

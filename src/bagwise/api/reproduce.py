@@ -54,7 +54,7 @@ def reproduce(
         For "fumera" and "liang": a folder that holds the data sets, as NAME.arff or NAME.csv.
         By default they are fetched from OpenML.
     cut : bool
-        For "fumera": fit fewer networks on the four costliest small sets.
+        For "fumera": fit fewer networks on the five costliest sets.
     repeats, costly_repeats : int, optional
         For "liang": the repeats of cross-validation, 10 by default, and those on the four
         costliest sets.

@@ -60,8 +60,7 @@ def liang(**options: Any) -> None:
 @click.option(
     "--cut",
     is_flag=True,
-    help="Three ensembles of networks on three training sets, not ten on ten, for DNA, "
-    "Optdigits, Waveform and Page blocks, which take most of the time.",
+    help="Fewer networks on the five costliest sets, which take most of the time.",
 )
 def fumera(**options: Any) -> None:
     """Fumera et al.: the 1/m law, with trees and networks on 20 data sets."""

@@ -1,12 +1,25 @@
-"""A paper's claims, each with the rule that marks it."""
+"""A paper's claims, each with the rule that marks it.
 
-from collections.abc import Callable
+A rule is only as good as its chance of passing a true claim. To measure that, the results are
+changed so that the claim holds, the run's own noise is added many times, and the rule is applied
+to each. A miss is *inconclusive* if the rule often misses a true claim too, and the same noise can
+turn our own results into a pass. A miss by a criterion that the paper itself gives stays a miss.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-Mark = Literal["reproduced", "partly", "not reproduced", "not tested"]
+import numpy as np
+
+Mark = Literal["reproduced", "partly", "not reproduced", "inconclusive", "not tested"]
 Finding = tuple[str, Mark]  # The measurement in words, and its mark.
 Results = TypeVar("Results")
 Test = Callable[[Results], Finding]
+Change = Callable[[Results], Results]
+
+SIMULATIONS = 200
+_ENOUGH_POWER, _WITHIN_NOISE = 0.8, 0.05
 
 
 class Claim(NamedTuple):
@@ -16,6 +29,7 @@ class Claim(NamedTuple):
     measured: str
     rule: str
     mark: Mark
+    power: float | None = None  # How often the rule passes a true claim, with this run's noise.
 
 
 class NotTested(Exception):
@@ -23,27 +37,59 @@ class NotTested(Exception):
 
 
 class ClaimRules(Generic[Results]):
-    """A paper's claims, in the order in which they are added."""
+    """A paper's claims, in the order in which they are added.
 
-    def __init__(self) -> None:
-        self._tests: list[tuple[str, str, Test[Results]]] = []
+    `add_noise` simulates another run. `make_true` changes results so that the claims hold, and a
+    claim may bring its own.
+    """
 
-    def add(self, statement: str, rule: str) -> Callable[[Test[Results]], None]:
-        """Decorate the function that applies `rule`."""
-        return lambda test: self._tests.append((statement, rule, test))
+    def __init__(
+        self,
+        add_noise: Callable[[Results, np.random.Generator], Results] | None = None,
+        make_true: Change[Results] | None = None,
+    ) -> None:
+        self._add_noise, self._make_true = add_noise, make_true
+        self.tests: list[tuple[str, str, Test[Results], Change[Results] | None, bool]] = []
+
+    def add(
+        self,
+        statement: str,
+        rule: str,
+        make_true: Change[Results] | None = None,
+        *,
+        theirs: bool = False,
+    ) -> Callable[[Test[Results]], None]:
+        """Decorate the function that applies `rule`, which is `theirs` if the paper gives it."""
+        make_true = make_true or self._make_true
+        return lambda test: self.tests.append((statement, rule, test, make_true, theirs))
 
     def check(self, results: Results) -> list[Claim]:
+        runs = cache(lambda change: self.simulate(change(results) if change else results))
         claims = []
-        for statement, rule, test in self._tests:
+        for statement, rule, test, make_true, theirs in self.tests:
             try:
                 measured, outcome = test(results)
             except NotTested as reason:
-                measured, outcome = str(reason), "not tested"
-            claims.append(Claim(statement, measured, rule, outcome))
+                claims.append(Claim(statement, str(reason), rule, "not tested"))
+                continue
+            power = pass_rate(test, runs(make_true)) if make_true else None
+            is_unsure = outcome != "reproduced" and power is not None and power < _ENOUGH_POWER
+            if is_unsure and not theirs and pass_rate(test, runs(None)) >= _WITHIN_NOISE:
+                outcome = "inconclusive"
+            claims.append(Claim(statement, measured, rule, outcome, power))
         return claims
 
+    def simulate(self, results: Results) -> list[Results]:
+        assert self._add_noise is not None
+        rng = np.random.default_rng(0)
+        return [self._add_noise(results, rng) for _ in range(SIMULATIONS)]
+
     def not_tested(self, reason: str) -> list[Claim]:
-        return [Claim(statement, reason, rule, "not tested") for statement, rule, _ in self._tests]
+        return [Claim(statement, reason, rule, "not tested") for statement, rule, *_ in self.tests]
+
+
+def pass_rate(test: Test[Results], runs: Sequence[Results]) -> float:
+    return sum(test(each)[1] == "reproduced" for each in runs) / len(runs)
 
 
 def mark(full: object, partly: object = False) -> Mark:

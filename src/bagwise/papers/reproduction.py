@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import pandas as pd
 
 from bagwise.errors import check_choice, escape_controls
 from bagwise.files import write_text
-from bagwise.papers.claims import Claim
+from bagwise.papers.claims import Claim, Mark
 from bagwise.records import Result
 from bagwise.report import document as doc
 from bagwise.report.render.figure import save_figure
@@ -23,7 +24,7 @@ FUMERA_2008 = (
     "G. Fumera, F. Roli and A. Serrau (2008). A theoretical analysis of bagging as a linear "
     "combination of classifiers."
 )
-_TONES = {"reproduced": "good", "partly": "mixed", "not reproduced": "bad", "not tested": "plain"}
+_TONES = dict(zip(get_args(Mark), ["good", "mixed", "bad", "plain", "plain"], strict=True))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +39,8 @@ class Reproduction(Result):
         Exactly what ran, and what limits the marks.
     claims : list of named tuples
         The paper's `statement`, what we `measured`, the `rule`, and the `mark`: "reproduced",
-        "partly", "not reproduced" or "not tested".
+        "partly", "not reproduced", "inconclusive" or "not tested". `power` is how often the rule
+        passes a true claim under this run's noise, or None if that was not simulated.
     report : Path
         The page that was written, with the figures.
     failures : list of named tuples
@@ -64,7 +66,7 @@ class Reproduction(Result):
 def reproduction_document(result: Reproduction) -> doc.Document:
     claims, counts = result.claims, Counter[str](each.mark for each in result.claims)
     rows = [
-        [Entry(c.statement, note=f"Rule: {c.rule}"), c.measured, Entry(c.mark, tone=_TONES[c.mark])]
+        [Entry(c.statement, note=_rule(c)), c.measured, Entry(c.mark, tone=_TONES[c.mark])]
         for c in claims
     ]
     text = doc.text_only(
@@ -96,15 +98,25 @@ def write_files(result: Reproduction) -> None:
     folder = result.report.parent
     for name, frame in result.tables.items():
         write_csv(folder / f"{name}.csv", frame, digits=6)
-    shown = list(doc.blocks(result.evidence, "page"))
-    for place, block in enumerate(shown):
-        if isinstance(block, doc.Plot):
-            shown[place] = drawn_once = block._replace(draw=cache(block.draw))
-            save_figure(drawn_once.draw(), folder / f"{block.name}.png")
-    rows = [["Claim", "Measured", "Rule", "Mark"], ["---"] * 4]
-    rows += [[*map(_markdown, claim[:3]), f"**{claim.mark}**"] for claim in result.claims]
-    write_text(folder / "claims.md", "".join(f"| {' | '.join(row)} |\n" for row in rows))
+    shown = [  # Each figure is drawn once, for the page and for its own file.
+        each._replace(draw=cache(each.draw)) if isinstance(each, doc.Plot) else each
+        for each in doc.blocks(result.evidence, "page")
+    ]
     replace(result, evidence=shown).to_html(result.report)
+    for plot in (each for each in shown if isinstance(each, doc.Plot)):
+        save_figure(plot.draw(), folder / f"{plot.name}.png")
+    rows = [["Claim", "Measured", "Rule", "Power", "Mark"], ["---"] * 5]
+    rows += [[*map(_markdown, c[:3]), _power(c), f"**{c.mark}**"] for c in result.claims]
+    write_text(folder / "claims.md", "".join(f"| {' | '.join(row)} |\n" for row in rows))
+
+
+def _rule(claim: Claim) -> str:
+    power = "" if claim.power is None else f" It passes a true claim {_power(claim)} of the time."
+    return f"Rule: {claim.rule}{power}"
+
+
+def _power(claim: Claim) -> str:
+    return "n/a" if claim.power is None else f"{claim.power:.0%}"
 
 
 def _markdown(value: str) -> str:

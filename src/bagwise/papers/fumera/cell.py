@@ -19,7 +19,7 @@ from bagwise.table.table import Table
 from bagwise.validation.fits import combined_parts
 from bagwise.workflows.study.store import Arrays
 
-VERSION = 1  # Raise it when a cell's result changes, so that old ones are not reused.
+VERSION = 2  # Raise it when a cell's result changes, so that old ones are not reused.
 MEMBERS = 50
 HIDDEN_UNITS = (2, 4, 8, 16)
 SCHEMES = ("bagging", "subspace", "randomized-tree", "forest")
@@ -51,8 +51,7 @@ def measure(table: Table, cell: Cell) -> Arrays:
     trainer = Trainer(single_recipe(learner), train, seed)
     result["single"] = np.mean(assemble(trainer, trainer.fit(range(1))).predict(test) != test.y)
 
-    recipe = _recipe(learner, cell.scheme, train.schema.n_columns)
-    trainer = Trainer(replace(recipe, combine=cell.rules[-1]), train, seed)  # "weighted" is last.
+    trainer = Trainer(_recipe(learner, cell, train.schema.n_columns), train, seed)
     curves = []
     for first in range(0, cell.ensembles * MEMBERS, MEMBERS):
         numbers = range(first, first + MEMBERS)
@@ -71,7 +70,10 @@ def split(table: Table, cell: Cell) -> tuple[Table, Table]:
 
 
 def errors_by_size(model: Ensemble, test: Table, rules: tuple[str, ...]) -> Floats:
-    """The error of the first 1, 2, ... members, as (rules, members). Each row is predicted once."""
+    """The error of the first 1, 2, ... members, as (rules, members). Each row is predicted once.
+
+    The rule "brier" is the average, with the Brier score in place of the error rate.
+    """
     mistakes = np.zeros((len(rules), len(model)))
     for rows, proba in model.members.proba_blocks(test):
         for counts, rule in zip(mistakes, rules, strict=True):
@@ -79,12 +81,18 @@ def errors_by_size(model: Ensemble, test: Table, rules: tuple[str, ...]) -> Floa
             totals = combined_parts(proba, rule == "vote", weights).copy()
             for member in range(1, len(totals)):  # Several times quicker than cumsum.
                 totals[member] += totals[member - 1]
-            counts += (totals.argmax(axis=2) != test.y[rows]).sum(axis=1)
+            if rule == "brier":
+                totals /= np.arange(1, len(totals) + 1)[:, None, None]
+                totals[:, np.arange(totals.shape[1]), test.y[rows]] -= 1
+                counts += np.einsum("mrk,mrk->m", totals, totals)
+            else:
+                counts += (totals.argmax(axis=2) != test.y[rows]).sum(axis=1)
     return mistakes / test.n_rows
 
 
-def _recipe(learner: Learner, scheme: str, n_columns: int) -> Recipe:
+def _recipe(learner: Learner, cell: Cell, n_columns: int) -> Recipe:
     """The published schemes, defined here so that a change to bagwise's own cannot alter them."""
+    scheme, combine = cell.scheme, "weighted" if "weighted" in cell.rules else "average"
     sampling = Sampling(bootstrap=scheme in ("bagging", "forest"))
     if scheme == "subspace":  # Ho (1998)
         sampling = replace(sampling, max_features=(n_columns + 1) // 2)
@@ -92,7 +100,7 @@ def _recipe(learner: Learner, scheme: str, n_columns: int) -> Recipe:
         learner = replace(learner, n_best_splits=20)
     elif scheme == "forest" and isinstance(learner, TreeLearner):  # Breiman (2001)
         learner = replace(learner, max_features="sqrt")
-    return Recipe(learner, sampling)
+    return Recipe(learner, sampling, combine=combine)
 
 
 def _with_best_width(network: MlpLearner, train: Table, cell: Cell) -> MlpLearner:

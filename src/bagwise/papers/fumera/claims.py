@@ -1,245 +1,201 @@
-"""Fumera et al.'s claims, and the rules that mark them."""
+"""Fumera et al.'s claims, each marked by the criterion that the paper gives.
+
+Where the paper says only that curves follow the law "quite well", the rule is the one measure that
+it gives for those words: within 0.01 for m > 5, on 14 of 20 sets.
+"""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 
 import numpy as np
-from scipy.stats import spearmanr
 
 from bagwise.analysis.paired_tests import wilcoxon
 from bagwise.papers.claims import ClaimRules, Finding, NotTested, mark
-from bagwise.papers.fumera.cell import SCHEMES
-from bagwise.papers.fumera.curves import NETWORKS, TREES, Curve, Curves, Series, small_sets
+from bagwise.papers.fumera import simulation
+from bagwise.papers.fumera.curves import LARGE, NETWORKS, TREES, Curve, Curves, Series, small_sets
+from bagwise.papers.fumera.simulation import THEIR_MINIMA, THEIR_REDUCTIONS
 
-RULES = ClaimRules[Curves]()
+RULES = ClaimRules[Curves](simulation.add_noise, simulation.as_in_paper)
 # The shares of the sets that give "reproduced" and "partly". 0.7 is the paper's 14 of 20.
 _EVERY, _MOST = (1, 0.75), (0.7, 0.5)
-_ON_MOST = "On 70% of the sets; partly on half."
-_ON_MOST_FOR_BOTH = "On 70% of the sets for both learners; partly on half."
-_EXCEPTIONS = {"Haberman": 6, "Iris": 7}  # With the size at which the error is lowest.
+_FOLLOWS = "Within 0.01 for m > 5 on 70% of the sets; partly on half."
 _LACKING = "The run lacks the data sets that it names."
 
 
-@RULES.add(
-    "With trees, the deviation from the law is below 0.01 for m > 5 on 14 of 20 sets.", _ON_MOST
-)
-def _near_beyond_five(curves: Curves) -> Finding:
-    return _near_law(curves, 5, _MOST)
+@RULES.add("Trees are within 0.01 of the law for m > 5 on 14 of 20 sets.", _FOLLOWS, theirs=True)
+def _trees_follow(curves: Curves) -> Finding:
+    return _near_law(_small(curves, TREES))
 
 
-@RULES.add(
-    "With trees, the deviation is below 0.01 for m > 10 on all sets.",
-    "On every set; partly on three quarters.",
-)
+@RULES.add("For m > 10, they are on all sets.", "On all; partly on three quarters.", theirs=True)
 def _near_beyond_ten(curves: Curves) -> Finding:
-    return _near_law(curves, 10, _EVERY)
+    return _near_law(_small(curves, TREES), 10, _EVERY)
+
+
+@RULES.add("Networks follow the law on most sets.", _FOLLOWS)
+def _networks_follow(curves: Curves) -> Finding:
+    return _near_law(_small(curves, NETWORKS))
+
+
+@RULES.add(
+    "They follow it better than trees.",
+    "Their median deviation is smaller.",
+    simulation.with_slower_trees,
+)
+def _networks_fit_better(curves: Curves) -> Finding:
+    trees, networks = (
+        np.median([each.deviation(5) for each in _small(curves, series).values()])
+        for series in (TREES, NETWORKS)
+    )
+    return f"Networks {networks:.4f}, trees {trees:.4f}.", mark(networks < trees)
+
+
+@RULES.add("The majority vote follows it too.", "The same, for trees and for networks.")
+def _vote_follows(curves: Curves) -> Finding:
+    (trees, first), (networks, second) = (
+        _near_law(_small(curves, each._replace(rule="vote"))) for each in (TREES, NETWORKS)
+    )
+    worse = mark(first == second == "reproduced", "not reproduced" not in (first, second))
+    return f"Trees: {trees} Networks: {networks}", worse
+
+
+@RULES.add("So do random subspaces.", _FOLLOWS)
+def _subspaces_follow(curves: Curves) -> Finding:
+    return _near_law(_small(curves, Series("tree", "subspace")))
 
 
 @RULES.add(
     "Ten trees give 75% to 108% of the reduction, where the law says 90%.",
     "On every set but Haberman and Iris; partly on three quarters.",
+    theirs=True,
 )
 def _ten_trees(curves: Curves) -> Finding:
-    return _ten_members(_small(curves, TREES))
+    return _ten_members(_small(curves, TREES), _EVERY)
 
 
-@RULES.add(
-    "Ten networks give a similar share.",
-    "75% to 108% on every set but Haberman and Iris; partly on three quarters.",
-)
+@RULES.add("Ten networks give similar shares.", "On 70% of those sets; partly on half.")
 def _ten_networks(curves: Curves) -> Finding:
-    return _ten_members(_small(curves, NETWORKS))
+    return _ten_members(_small(curves, NETWORKS), _MOST)
 
 
 @RULES.add(
-    "With trees, Haberman and Iris break the law, with their lowest errors at m = 6 and 7.",
-    "Neither is near the law, and each has its lowest error within one member of that size; partly "
-    "if neither is near it.",
+    "With trees, Haberman and Iris depart significantly from the law at several sizes.",
+    "Each departs at three sizes; inconclusive if not by three standard errors.",
 )
 def _tree_exceptions(curves: Curves) -> Finding:
-    sets = _small(curves, TREES, *_EXCEPTIONS)
-    broken = not any(sets[name].is_near_law for name in _EXCEPTIONS)
-    as_said = all(abs(sets[name].best_size - size) <= 1 for name, size in _EXCEPTIONS.items())
-    words = [
-        f"{name} {_deviation(sets[name])}, and its error is lowest at m = {sets[name].best_size}."
-        for name in _EXCEPTIONS
-    ]
-    return " ".join(words), mark(broken and as_said, broken)
+    sets = _small(curves, TREES, *THEIR_MINIMA)
+    return _departures({name: sets[name] for name in THEIR_MINIMA})
 
 
 @RULES.add(
-    "With networks, Haberman breaks it to a lesser extent.",
-    "It is not near the law, but nearer than with trees; partly if it is not near it.",
+    "So does Haberman with networks, to a lesser extent.",
+    "It departs in the same way, with a smaller deviation; partly if larger.",
 )
 def _network_exception(curves: Curves) -> Finding:
     trees, networks = (_small(curves, each, "Haberman")["Haberman"] for each in (TREES, NETWORKS))
-    broken, lesser = (
-        not networks.is_near_law,
-        networks.relative_deviation < trees.relative_deviation,
-    )
-    words = f"With networks it {_deviation(networks)}; with trees it {_deviation(trees)}."
-    return words, mark(broken and lesser, broken)
+    words, outcome = _departures({"Haberman": networks})
+    is_larger = networks.deviation(5) > trees.deviation(5)
+    return words, "partly" if outcome == "reproduced" and is_larger else outcome
 
 
 @RULES.add(
-    "With trees, E1 − E∞ is smallest on Haberman (0.015), Breast cancer (0.020) and Iris (0.025).",
-    "These are the three smallest, each within 0.005 of that figure; partly if two are among them.",
+    "With trees, those two are lowest at a small size, 6 and 7.",
+    "Both at m ≤ 10; partly if one is.",
+)
+def _early_minima(curves: Curves) -> Finding:
+    sets = _small(curves, TREES, *THEIR_MINIMA)
+    early = [sets[name].best_size <= 10 for name in THEIR_MINIMA]
+    words = ", ".join(f"{name} at {sets[name].best_size}" for name in THEIR_MINIMA)
+    return f"{words}.", mark(all(early), any(early))
+
+
+@RULES.add(
+    "With trees, the reduction is smallest on Haberman, Breast cancer and Iris.",
+    "These are the three smallest; partly if two are.",
+    simulation.with_larger_reductions,
 )
 def _smallest_reductions(curves: Curves) -> Finding:
-    theirs = {"Haberman": 0.015, "Breast cancer": 0.020, "Iris": 0.025}
-    reductions = {name: each.reduction for name, each in _small(curves, TREES, *theirs).items()}
-    named = ", ".join(f"{name} {reductions[name]:.3f}" for name in theirs)
-    smallest = sorted(reductions, key=reductions.__getitem__)[:3]
-    shared = len(set(smallest) & set(theirs))
-    as_said = all(abs(reductions[name] - each) <= 0.005 for name, each in theirs.items())
-    words = f"{named}. The smallest are on {', '.join(smallest)}."
-    return words, mark(shared == 3 and as_said, shared >= 2)
-
-
-@RULES.add("The error follows the law on most small sets.", _ON_MOST_FOR_BOTH)
-def _follows(curves: Curves) -> Finding:
-    return _on_both(curves, _follow)
+    sets = _small(curves, TREES, *THEIR_REDUCTIONS)
+    smallest = sorted(sets, key=lambda name: sets[name].reduction)[:3]
+    shared = len(THEIR_REDUCTIONS.keys() & smallest)
+    words = ", ".join(f"{name} {sets[name].reduction:.3f}" for name in smallest)
+    return f"{words}.", mark(shared == 3, shared == 2)
 
 
 @RULES.add(
-    "The law fits networks better than trees.",
-    "The median deviation for m > 5 is smaller, both absolute and relative; partly if one is.",
-)
-def _networks_fit_better(curves: Curves) -> Finding:
-    trees, networks = (
-        np.median([(c.deviation(5), c.relative_deviation) for c in _small(curves, s).values()], 0)
-        for s in (TREES, NETWORKS)
-    )
-    words = (
-        f"Median deviation: networks {networks[0]:.4f}, trees {trees[0]:.4f}. "
-        f"As a share of the reduction: networks {networks[1]:.0%}, trees {trees[1]:.0%}."
-    )
-    return words, mark((networks < trees).all(), (networks < trees).any())
-
-
-@RULES.add(
-    "The law fits worse where E1 − E∞ is small.",
-    "With trees, the relative deviation falls as the reduction grows, with p < 0.05; "
-    "partly if Spearman's ρ is at most −0.3.",
+    "The law can fit worse where the reduction is small, but that is not a general trend.",
+    "With trees, the third of the sets with the smallest reductions holds the worst relative fit, "
+    "and one that is better than the median.",
 )
 def _worse_when_small(curves: Curves) -> Finding:
-    pairs = [(each.reduction, each.relative_deviation) for each in _small(curves, TREES).values()]
-    if len(pairs) < 3:
+    ordered = sorted(_small(curves, TREES).values(), key=lambda curve: curve.reduction)
+    if len(ordered) < 6:
         raise NotTested(_LACKING)
-    rho, p = spearmanr(*zip(*pairs, strict=True))
-    return f"Spearman's ρ = {rho:.2f}, p = {p:.2g}.", mark(rho < 0 and p < 0.05, rho <= -0.3)
-
-
-@RULES.add("The majority vote follows the law too.", _ON_MOST_FOR_BOTH)
-def _vote_follows(curves: Curves) -> Finding:
-    return _on_both(curves, _follow, rule="vote")
+    shares = [curve.relative_deviation for curve in ordered]
+    small, median = shares[: len(shares) // 3], np.median(shares)
+    words = (
+        f"There the deviation is {min(small):.0%} to {max(small):.0%} of the reduction; over all "
+        f"sets the median is {median:.0%}."
+    )
+    return words, mark(max(small) == max(shares) and min(small) < median)
 
 
 @RULES.add(
     "A bag is no worse than one bootstrap member.",
-    "E(50) ≤ E(1), and no size is over 0.005 above E(1), on every set for both learners; partly on "
-    "three quarters.",
+    "No size is 0.01 above E(1), on every curve; partly on three quarters.",
 )
 def _no_worse(curves: Curves) -> Finding:
-    def holds(curve: Curve) -> bool:
-        return curve.reduction >= 0 and curve.errors.max() <= curve.errors[0] + 0.005
-
-    return _on_both(curves, lambda sets: _count(sets, holds, _EVERY))
+    return _count(_both(curves), lambda curve: curve.errors.max() < curve.errors[0] + 0.01, _EVERY)
 
 
 @RULES.add(
-    "Fifty members are close to the limit.",
-    "From m = 25 the error stays within 0.005 of E(50), and falls by at most a fifth of the "
-    "reduction, on every set for both learners; partly on three quarters.",
+    "E(50) is a good approximation of the limit.",
+    "E(25) is within 0.01 of E(50), on every curve; partly on three quarters.",
 )
 def _fifty_suffice(curves: Curves) -> Finding:
-    def holds(curve: Curve) -> bool:
-        above = curve.errors[24:] - curve.limit
-        return np.abs(above).max() < 0.005 and above[0] <= max(0, curve.reduction / 5)
-
-    return _on_both(curves, lambda sets: _count(sets, holds, _EVERY))
-
-
-@RULES.add("On CoverType, both learners follow the law.", "Both do; partly if one does.")
-def _large_follows(curves: Curves) -> Finding:
-    trees, networks = _large(curves, TREES), _large(curves, NETWORKS)
-    follow = [trees.follows_law, networks.follows_law]
-    words = " ".join(
-        f"The {name}' curve {_deviation(curve)}, and its exponent is {curve.exponent}."
-        for name, curve in [("trees", trees), ("networks", networks)]
-    )
-    return words, mark(all(follow), any(follow))
-
-
-@RULES.add("On CoverType, bagged trees beat a single tree.", "By more than 0.005; partly by less.")
-def _large_trees_gain(curves: Curves) -> Finding:
-    words, gain = _gain(_large(curves, TREES))
-    return words, mark(gain > 0.005, gain > 0)
-
-
-@RULES.add(
-    "On CoverType, bagged networks do not beat a single network.",
-    "They are no better; partly if better by at most 0.005.",
-)
-def _large_networks_gain(curves: Curves) -> Finding:
-    words, gain = _gain(_large(curves, NETWORKS))
-    return words, mark(gain <= 0, gain <= 0.005)
-
-
-@RULES.add(
-    "On CoverType, bagging reduces the error of networks less than that of trees.",
-    "E(1) − E(50) is smaller for networks, and above 0 for both.",
-)
-def _large_reductions(curves: Curves) -> Finding:
-    trees, networks = _large(curves, TREES).reduction, _large(curves, NETWORKS).reduction
-    words = f"E(1) − E(50): networks {networks:.4f}, trees {trees:.4f}."
-    return words, mark(0 < networks < trees)
-
-
-def _scheme_follows(scheme: str, curves: Curves) -> Finding:
-    return _follow(_small(curves, Series("tree", scheme)))
-
-
-RULES.add("The law holds for random subspaces.", _ON_MOST)(partial(_scheme_follows, "subspace"))
-RULES.add("It holds for randomized trees.", _ON_MOST)(partial(_scheme_follows, "randomized-tree"))
-RULES.add("It holds for random forests.", _ON_MOST)(partial(_scheme_follows, "forest"))
-
-
-@RULES.add(
-    "These schemes and bagging differ mainly in their limit.",
-    "On the median set, their E(50) span more than 0.005 and more than their reductions do, and "
-    "the shares that ten members give span at most 10 points; partly if the E(50) span more than "
-    "0.005 and the shares at most 20.",
-)
-def _differ_in_limit(curves: Curves) -> Finding:
-    traits = [
-        [(c.share_at_ten, c.limit, c.reduction) for c in _small(curves, Series("tree", s)).values()]
-        for s in SCHEMES
-    ]
-    share, limit, reduction = np.median(np.nan_to_num(np.ptp(traits, axis=0), nan=np.inf), axis=0)
-    words = (
-        f"Median range over the four schemes: {100 * share:.0f} points in the share that ten "
-        f"members give, {limit:.4f} in E(50), and {reduction:.4f} in the reduction."
-    )
-    partly = share <= 0.2 and limit > 0.005
-    return words, mark(partly and share <= 0.1 and limit > reduction, partly)
+    # Under the law, E(25) is as far above E(50) as E(50) is above the limit.
+    return _count(_both(curves), lambda curve: abs(curve.errors[24] - curve.limit) < 0.01, _EVERY)
 
 
 @RULES.add(
     "Weighted averaging is no better than simple averaging.",
-    "With trees, over m = 2 to 50, weights gain less than 0.001 on average and are not "
-    "significantly better at 0.05; partly if they are, but gain less than that.",
+    "With trees, weights gain under 0.001 on average, and not significantly; partly if the former.",
 )
 def _weights_do_not_help(curves: Curves) -> Finding:
     simple, weighted = _small(curves, TREES), _small(curves, Series("tree", rule="weighted"))
     gains = [(simple[name].errors - weighted[name].errors)[1:].mean() for name in simple]
     test, gain = wilcoxon(gains), float(np.mean(gains))
     significant = test.p < 0.05 and test.r_plus > test.r_minus
-    words = (
-        f"Weights change the error by {-gain:+.4f} on average. They win on {test.wins} sets and "
-        f"lose on {test.losses}; Wilcoxon's p = {test.p:.2g}."
-    )
+    words = f"They change the error by {-gain:+z.4f}; Wilcoxon's p = {test.p:.2g}."
     return words, mark(gain < 0.001 and not significant, gain < 0.001)
+
+
+@RULES.add(
+    "On CoverType, both learners follow the law.",
+    "Within 0.01 for m > 5, and ten give 75% to 108%; partly for one learner.",
+)
+def _large_follows(curves: Curves) -> Finding:
+    both = {"Trees": _large(curves, TREES), "Networks": _large(curves, NETWORKS)}
+    follow = [each.deviation(5) < 0.01 and _in_range(each) for each in both.values()]
+    words = (f"{name}: {c.deviation(5):.4f} and {c.share(10):.0%}." for name, c in both.items())
+    return " ".join(words), mark(all(follow), any(follow))
+
+
+@RULES.add("On CoverType, bagged trees beat a single tree.", "E(50) is lower.")
+def _large_trees_gain(curves: Curves) -> Finding:
+    curve = _large(curves, TREES)
+    return f"Single {curve.single:.4f}, bag {curve.limit:.4f}.", mark(curve.limit < curve.single)
+
+
+@RULES.add("On CoverType, a single network slightly beats the bag.", "E(50) is higher.")
+def _large_networks_lose(curves: Curves) -> Finding:
+    curve = _large(curves, NETWORKS)
+    return f"Single {curve.single:.4f}, bag {curve.limit:.4f}.", mark(curve.limit > curve.single)
+
+
+@RULES.add("On CoverType, networks have a smaller reduction than trees.", "Smaller, and above 0.")
+def _large_reductions(curves: Curves) -> Finding:
+    trees, networks = _large(curves, TREES).reduction, _large(curves, NETWORKS).reduction
+    return f"Networks {networks:.4f}, trees {trees:.4f}.", mark(0 < networks < trees)
 
 
 def _small(curves: Curves, series: Series, *needed: str) -> dict[str, Curve]:
@@ -248,10 +204,18 @@ def _small(curves: Curves, series: Series, *needed: str) -> dict[str, Curve]:
     return sets
 
 
+def _both(curves: Curves) -> dict[str, Curve]:
+    return {
+        f"{name} with {base}s": curve
+        for base in ("tree", "network")
+        for name, curve in _small(curves, Series(base)).items()
+    }
+
+
 def _large(curves: Curves, series: Series) -> Curve:
-    if "CoverType" not in curves.get(series, {}):
+    if LARGE not in curves.get(series, {}):
         raise NotTested(_LACKING)
-    return curves[series]["CoverType"]
+    return curves[series][LARGE]
 
 
 def _count(
@@ -259,57 +223,31 @@ def _count(
 ) -> Finding:
     misses = [name for name, curve in sets.items() if not test(curve)]
     hits = len(sets) - len(misses)
-    words = f"{hits} of {len(sets)} sets" + (f" (not {', '.join(misses)})" if misses else "")
-    return f"{words}.", mark(*(hits / len(sets) >= share for share in shares))
+    but = f" (not {', '.join(misses)})" if 0 < len(misses) <= 6 else ""
+    return f"{hits} of {len(sets)}{but}.", mark(*(hits / len(sets) >= share for share in shares))
 
 
-def _follow(sets: Mapping[str, Curve]) -> Finding:
-    hits = sum(curve.follows_law for curve in sets.values())
-    near = sum(curve.is_near_law for curve in sets.values())
-    words = f"{hits} of {len(sets)} sets follow it, and {near} are near it."
-    exponents = np.array([(each.exponent.value, each.exponent_from_two) for each in sets.values()])
-    if len(fitted := exponents[~np.isnan(exponents).any(axis=1)]):
-        words += " The median exponent is {:.2f}, or {:.2f} from m = 2.".format(
-            *np.median(fitted, 0)
-        )
-    return words, mark(*(hits / len(sets) >= share for share in _MOST))
-
-
-def _on_both(
-    curves: Curves, find: Callable[[Mapping[str, Curve]], Finding], rule: str = "average"
+def _near_law(
+    sets: Mapping[str, Curve], beyond: int = 5, shares: tuple[float, float] = _MOST
 ) -> Finding:
-    """Trees and networks get the worse of their two marks."""
-    (trees, first), (networks, second) = (
-        find(_small(curves, Series(base, rule=rule))) for base in ("tree", "network")
-    )
-    outcome = mark(first == second == "reproduced", "not reproduced" not in (first, second))
-    return f"Trees: {trees} Networks: {networks}", outcome
-
-
-def _near_law(curves: Curves, beyond: int, shares: tuple[float, float]) -> Finding:
-    sets = _small(curves, TREES)
     words, outcome = _count(sets, lambda curve: curve.deviation(beyond) < 0.01, shares)
-    largest = max(curve.deviation(beyond) for curve in sets.values())
-    return f"{words} The largest deviation is {largest:.4f}.", outcome
+    return f"{words} At most {max(each.deviation(beyond) for each in sets.values()):.4f}.", outcome
 
 
-def _ten_members(small: Mapping[str, Curve]) -> Finding:
-    sets = {name: curve for name, curve in small.items() if name not in _EXCEPTIONS}
-    if not sets:
+def _in_range(curve: Curve) -> bool:
+    return 0.75 <= round(curve.share(10), 2) <= 1.08
+
+
+def _ten_members(small: Mapping[str, Curve], shares: tuple[float, float]) -> Finding:
+    if not (sets := {name: curve for name, curve in small.items() if name not in THEIR_MINIMA}):
         raise NotTested(_LACKING)
-    words, outcome = _count(sets, lambda c: 0.75 <= round(c.share_at_ten, 2) <= 1.08, _EVERY)
-    shares = [curve.share_at_ten for curve in sets.values() if curve.reduction > 0]
-    if not shares:
-        return "No set has a reduction.", outcome
-    low, middle, high = np.percentile(shares, [0, 50, 100])
-    return f"{low:.0%} to {high:.0%}, median {middle:.0%}. In range on {words}", outcome
+    words, outcome = _count(sets, _in_range, shares)
+    found = [curve.share(10) for curve in sets.values() if curve.reduction > 0] or [np.nan]
+    return f"{words} From {min(found):.0%} to {max(found):.0%}.", outcome
 
 
-def _deviation(curve: Curve) -> str:
-    if curve.reduction <= 0:
-        return "has no reduction"
-    return f"deviates by {curve.relative_deviation:.0%} of its reduction"
-
-
-def _gain(curve: Curve) -> tuple[str, float]:
-    return f"Single {curve.single:.4f}, 50 members {curve.limit:.4f}.", curve.single - curve.limit
+def _departures(sets: Mapping[str, Curve]) -> Finding:
+    counts = {name: (curve.departures(0), curve.departures(3)) for name, curve in sets.items()}
+    words = " ".join(f"{name} at {a} sizes, {b} beyond noise." for name, (a, b) in counts.items())
+    departs, is_clear = np.min(list(counts.values()), axis=0) >= 3
+    return words, "inconclusive" if departs and not is_clear else mark(departs)

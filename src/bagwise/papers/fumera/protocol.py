@@ -51,6 +51,7 @@ ORIGINAL_SPLITS = {
     "optdigits": (3_823, 0x98D92626),
     "segment": (210, 0xD734A361),
 }
+_THEIR_SCHEMES = ("bagging", "subspace")
 QUICK_SETS = ("iris", "wine", "wdbc", "digits", "led", "monks")
 TRIALS, LARGE_TRIALS = 16, 2
 FEW = 3  # Training sets, and ensembles on each, wherever there are not ten.
@@ -60,7 +61,7 @@ FEW = 3  # Training sets, and ensembles on each, wherever there are not ten.
 class Protocol:
     """`repeats` counts both the training sets and the ensembles on each of them.
 
-    `cut` leaves the networks on the four costliest small sets only a few of each.
+    `cut` fits fewer networks on CoverType and on the four costliest small sets.
     """
 
     names: tuple[str, ...] = tuple(PAPER_NAMES)
@@ -68,15 +69,15 @@ class Protocol:
     repeats: int = 10
     cut: bool = False
     epochs: int = 100
-    large_epochs: int = 5
     seed: int = 0
 
     def size(self, name: str, series: Series) -> tuple[int, int]:
         """The numbers of training sets and of ensembles on each."""
         few = min(FEW, self.repeats)
-        if name == LARGE or (self.cut and name in COSTLY and series.base == "network"):
-            return few, few
-        return self.repeats, self.repeats if series.scheme == "bagging" else few
+        is_cut = self.cut and series.base == "network"
+        if name == LARGE or (is_cut and name in COSTLY):
+            return few, 1 if is_cut and name == LARGE else few
+        return self.repeats, self.repeats if series.scheme in _THEIR_SCHEMES else few
 
 
 QUICK = Protocol(QUICK_SETS, built_in=True, repeats=FEW, epochs=50)
@@ -117,19 +118,19 @@ def _jobs(
 ) -> Iterator[tuple[tuple[str, Series], list[Job]]]:
     for name, table in tables.items():
         content, train_rows = table_key(table), original_train_rows(name, table)
-        schemes = ["bagging"] if name == LARGE else SCHEMES
-        for series in [*(Series("tree", scheme) for scheme in schemes), Series("network")]:
+        every = [Series("tree", scheme) for scheme in SCHEMES] + [Series("network")]
+        every += [Series("raw-tree", scheme) for scheme in _THEIR_SCHEMES]
+        for series in (each for each in every if name != LARGE or each.scheme == "bagging"):
             cells = _cells(protocol, name, series, train_rows)
             yield (name, series), [_job(table, content, cell) for cell in cells]
 
 
 def _cells(protocol: Protocol, name: str, series: Series, train_rows: int) -> Iterator[Cell]:
     """All series of a data set share its training sets."""
-    if series.base == "tree":
-        learner = native_learner("c45", prune=False)
+    if series.base == "network":
+        learner = native_learner("mlp", epochs=protocol.epochs)
     else:
-        epochs = protocol.large_epochs if name == LARGE else protocol.epochs
-        learner = native_learner("mlp", epochs=epochs)
+        learner = native_learner("c45", prune=False, laplace=series.base == "tree")
     training_sets, ensembles = protocol.size(name, series)
     for number in range(training_sets):
         yield Cell(
@@ -146,9 +147,8 @@ def _cells(protocol: Protocol, name: str, series: Series, train_rows: int) -> It
 
 def _rules(name: str, series: Series) -> tuple[str, ...]:
     if series.scheme != "bagging":
-        return ("average",)
-    weighted = series.base == "tree" and name != LARGE
-    return ("average", "vote", "weighted") if weighted else ("average", "vote")
+        return "average", "brier"
+    return "average", "brier", "vote", *["weighted"] * (series.base != "network" and name != LARGE)
 
 
 def _job(table: Table, content: str, cell: Cell) -> Job:
@@ -161,5 +161,5 @@ def _job(table: Table, content: str, cell: Cell) -> Job:
 
 def _curve(arrays: Arrays, rule: str) -> Curve:
     hidden_units = arrays["hidden_units"].tolist() if "hidden_units" in arrays else []
-    single, ensembles = float(arrays["single"].mean()), arrays[rule].shape[1]
-    return Curve(arrays[rule].mean(axis=1), single, ensembles, hidden_units)
+    singles = arrays["single"] * (np.nan if rule == "brier" else 1)  # It is an error rate.
+    return Curve(arrays[rule].mean(axis=1), singles, arrays[rule].shape[1], hidden_units)

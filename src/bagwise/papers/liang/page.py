@@ -7,12 +7,13 @@ from bagwise.errors import counted
 from bagwise.papers.datasets import LIANG_SETS
 from bagwise.papers.jobs import Run
 from bagwise.papers.liang.claims import check_claims
-from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS, literal_stability, run_study
+from bagwise.papers.liang.protocol import FOLDS, QUICK_ROWS, REPEATS, by_dataset, run_study
 from bagwise.papers.reproduction import Reproduction
 from bagwise.report.document import Heading, Part
 from bagwise.report.study.figures import study_figures
 from bagwise.report.study.protocol import protocol
 from bagwise.report.study.tables import study_tables
+from bagwise.workflows.compare.rank_tests import mean_ranks
 from bagwise.workflows.study.study import Study
 
 _PAPER = (
@@ -36,11 +37,12 @@ _THEIR_P = "Their p is 0.555 for naive-bayes, 0.110 for knn, 0.001 for svm and 0
 
 def reproduce(run: Run, **options: Any) -> Reproduction:
     study, left_out = run_study(run, **options)
-    learners = study.to_frame("learner")
+    learners, sets = study.to_frame("learner"), by_dataset(study)
     for method, comparison in study.ranks._asdict().items() if study.ranks else ():
         learners[f"{method}_mean_rank"] = learners["name"].map(comparison.mean_ranks)
-    if literal := literal_stability(study):
-        learners["stability_by_error_rate"] = learners["name"].map(literal)
+    if not study.partial and len(learners) > 1:
+        ranks = mean_ranks(sets["error_variance"].to_numpy().reshape(-1, len(learners)))
+        learners["stability_by_error_rate"] = (ranks - 1) / (len(ranks) - 1)
     return Reproduction(
         _PAPER,
         _steps(study, run.quick),
@@ -49,7 +51,7 @@ def reproduce(run: Run, **options: Any) -> Reproduction:
         run.out / "report.html",
         "Which learners does bagging help?",
         list(evidence(study)),
-        {"learners": learners, "datasets": study.to_frame("dataset")},
+        {"learners": learners, "datasets": sets},
         study.failures,
     )
 
@@ -78,4 +80,6 @@ def _steps(study: Study, quick: bool) -> list[str]:
         "repeats and corrected for their number. Mean ranks r among k learners are normalised as "
         "(r − 1)/(k − 1). The paper gives neither formula.",
         "Definition 2, taken literally, ranks by the variance of the error rate over the folds.",
+        "To find how often a rule passes a true claim, the learners' means are moved until the "
+        "claim holds, and the data sets are resampled.",
     ]

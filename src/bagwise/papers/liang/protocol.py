@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bagwise.errors import InputError, check_whole, quoted
 from bagwise.files import PathLike
@@ -14,7 +15,6 @@ from bagwise.papers.jobs import Run
 from bagwise.readers.data_file import BUILT_IN
 from bagwise.readers.read import read_table
 from bagwise.table.table import Table
-from bagwise.workflows.compare.rank_tests import mean_ranks
 from bagwise.workflows.study.plan import SINGLE, Settings
 from bagwise.workflows.study.results import read_results
 from bagwise.workflows.study.run import compute_study, make_plan
@@ -52,18 +52,16 @@ def run_study(
     return summarize(read_results(folder)), left_out
 
 
-def literal_stability(study: Study) -> dict[str, float]:
-    """Definition 2 as it is written: mean ranks by the variance of the error rate over the folds.
-
-    They are the single models', normalised as a study's are. Figure 2 ranks by the variance of the
-    predictions instead. Empty unless there are several learners and they have all finished.
-    """
-    results, names = study.results, study.results.plan.learners
-    if results.partial or len(names) < 2:
-        return {}
-    singles = [each.kind == SINGLE for each in results.plan.methods]
-    variances = np.array([each.scores[0, singles].var(axis=(1, 2)) for each in results.datasets])
-    return dict(zip(names, ((mean_ranks(variances) - 1) / (len(names) - 1)).tolist(), strict=True))
+def by_dataset(study: Study) -> pd.DataFrame:
+    """A row for each data set and learner. `error_variance` is Definition 2 as it is written."""
+    frame, results = study.to_frame("dataset"), study.results
+    variances = {  # Of the single model's error rate, over the folds.
+        (each.dataset.name, method.entry): scores.var()
+        for each in results.datasets
+        for method, scores in zip(results.plan.methods, each.scores[0], strict=True)
+        if method.kind == SINGLE
+    }
+    return frame.assign(error_variance=[variances[e.dataset, e.learner] for e in study.pairings])
 
 
 def _quick_sets() -> tuple[dict[str, Table], list[str]]:
