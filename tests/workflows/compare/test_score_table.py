@@ -317,3 +317,19 @@ def test_a_direction_against_the_metrics_name_is_refused(metric, higher, is_refu
     for frame in forms:
         with pytest.raises(InputError, match="scores are better") if is_refused else nullcontext():
             compare(frame, higher_is_better=higher)
+
+
+@pytest.mark.parametrize("extra", ["deviations as methods", "deviations as rows", "counts"])
+def test_deviations_and_counts_are_left_out_in_any_layout(extra):
+    rng = np.random.default_rng(0)
+    given = clean = pd.DataFrame(rng.uniform(0.6, 0.9, (8, 3)), list("stuvwxyz"), list("ABC"))
+    if extra == "deviations as methods":
+        both = clean.join(clean.add_suffix(" std") / 9).rename_axis("dataset").reset_index()
+        given = both.melt("dataset", var_name="method", value_name="accuracy")
+    elif extra == "deviations as rows":
+        given = pd.concat([clean, clean.add_suffix(" std", axis=0) / 9])
+    else:
+        given = pd.concat([clean, pd.DataFrame([[7, 2, 0]], ["#1st"], list("ABC"))])
+    with pytest.warns(BagwiseWarning, match="Left out"):
+        compared = compare(given, higher_is_better=True)
+    assert compared.scores.equals(clean)

@@ -31,9 +31,9 @@ _SCALES_APART = 10
 
 
 def without_named_extras(frame: pd.DataFrame, *, is_wide: bool) -> pd.DataFrame:
-    """Only a wide table can mistake a column for a method."""
-    rows = [name for name in frame.index if _SUMMARY.fullmatch(" ".join(_words(name)))]
-    columns = [name for name in frame.columns if is_wide and _is_no_method(name, frame.columns)]
+    """A long table names its methods as such, so there one may be called "size" or "rank"."""
+    rows = _named_extras(frame.index, _SUMMARY)
+    columns = _named_extras(frame.columns, _NO_METHOD if is_wide else None)
     return _without(frame, rows, columns)
 
 
@@ -64,15 +64,18 @@ def _words(name: object) -> list[str]:
     return re.findall(r"±|[^\W_]+", spaced.casefold())
 
 
-def _is_no_method(name: str, names: "pd.Index[str]") -> bool:
-    """Such as "#" and "n_rows", or "svm std" beside "svm" or "svm mean"."""
-    words = _words(name)
-    stem = [w for w in words[:-1] if w not in ("std", "stdev", "sd")]
-    stem += [w for w in words[-1:] if not _BESIDE.fullmatch(w)]
-    stems = (
-        [w for w in _words(each) if w not in ("mean", "avg")] for each in names if each != name
-    )
-    return bool(_NO_METHOD.fullmatch(" ".join(words))) or (stem != words and stem in stems)
+def _named_extras(names: "pd.Index[str]", pattern: re.Pattern[str] | None) -> list[str]:
+    """Those that match the pattern, and those such as "svm std" beside "svm" or "svm mean"."""
+    words_of = {name: _words(name) for name in names}
+    stems = {tuple(w for w in each if w not in ("mean", "avg")) for each in words_of.values()}
+
+    def is_extra(words: list[str]) -> bool:
+        stem = [w for w in words[:-1] if w not in ("std", "stdev", "sd")]
+        stem += [w for w in words[-1:] if not _BESIDE.fullmatch(w)]
+        is_beside = stem != words and tuple(stem) in stems
+        return is_beside or bool(pattern and pattern.fullmatch(" ".join(words)))
+
+    return [name for name, words in words_of.items() if is_extra(words)]
 
 
 def _derived(scores: pd.DataFrame) -> Iterator[str]:
@@ -84,9 +87,14 @@ def _derived(scores: pd.DataFrame) -> Iterator[str]:
         digits = next((each for each in range(9) if np.allclose(row.round(each), row, 0, 1e-12)), 9)
         # It must match to its last digit, and so closely that a real row would not by chance.
         are_ranks = row.min() >= 1 > above.max() and abs(row.mean() - (len(row) + 1) / 2) < 0.05
-        if are_ranks or any(
-            (np.abs(row - summary) < np.minimum(0.6 * 10.0**-digits, spread / 30)).all()
-            for summary, spread in _summaries(above)
+        are_counts = digits == 0 and len(above) >= row.max() > 1 >= above.max()
+        if (
+            are_ranks
+            or are_counts
+            or any(
+                (np.abs(row - summary) < np.minimum(0.6 * 10.0**-digits, spread / 30)).all()
+                for summary, spread in _summaries(above)
+            )
         ):
             yield scores.index[number]
         else:
