@@ -1,7 +1,7 @@
 """From a workflow's data, in memory or in a file, to a table."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -60,12 +60,6 @@ class RowRoles(NamedTuple):
     ignore: Any = ()
     use: Any = ()
     task: str | None = None
-
-    @classmethod
-    def of(cls, keywords: Mapping[str, Any], task: str | None = None) -> "RowRoles":
-        """Take those of a public function's keywords that are roles."""
-        given = {name: keywords[name] for name in cls._fields if name in keywords}
-        return cls(**given)._replace(task=task)
 
     def per_row(self, X: Any) -> dict[str, Any]:
         groups, times = (

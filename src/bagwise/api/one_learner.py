@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bagwise import defaults
-from bagwise.api.data import Data, RowRoles, load
+from bagwise.api.data import RowRoles, load
 from bagwise.api.progress import reporting
 from bagwise.ensemble.grow import Size
+from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, check_whole
 from bagwise.files import PathLike
-from bagwise.learners.protocol import Learner
 from bagwise.learners.resolve import one_learner
 from bagwise.model_file.file import check_savable, write_model
 from bagwise.tasks import Progress
@@ -80,12 +80,27 @@ def size_curve(
     """
     if within is not None and share is not None:
         raise InputError("Give either --within or --share, not both.")
-    keywords = locals().copy()
+    options = Options(
+        task=task,
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=within,
+        scheme=scheme,
+        combine=combine,
+        effort=effort,
+        pool=pool,
+        validation=validation,
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+    )
+    name, learner = one_learner(learner)
     if plot is not None:
         from bagwise.report.render.figure import check_figure_path
 
         check_figure_path(plot)
-    name, learner, options, data = _loaded(keywords, plot)
+    roles = RowRoles(sample_weight, groups, time, in_order, ignore, use, options.implied_task)
+    data = load([learner], X, y, [plot], roles)
     with reporting(progress) as tell:
         size = data.about(find_size(data.table, name, learner, options, share, tell))
     if plot is not None:
@@ -136,7 +151,22 @@ def selection_curve(
     >>> list(bagwise.selection_curve("stump", X, y, pool=10).to_frame().columns)
     ['selected', 'random', 'gain', 'gain_interval']
     """
-    name, learner, options, data = _loaded(locals())
+    options = Options(
+        task=task,
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=within,
+        scheme=scheme,
+        combine=combine,
+        pool=pool,
+        validation=validation,
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+    )
+    name, learner = one_learner(learner)
+    roles = RowRoles(sample_weight, groups, time, in_order, ignore, use, options.implied_task)
+    data = load([learner], X, y, [], roles)
     with reporting(progress) as tell:
         return data.about(measure_selection(data.table, name, learner, options, tell))
 
@@ -196,35 +226,58 @@ def fit_model(
     >>> len(bagwise.fit_model("c45", X, y, members=7))
     7
     """
-    keywords = locals().copy()
     from bagwise.estimators.wrap import as_estimator
 
-    return as_estimator(fit(**keywords).ensemble)
+    options = Options(
+        task=task,
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=within,
+        scheme=scheme,
+        combine=combine,
+        effort=effort,
+        validation=validation,
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+    )
+    roles = RowRoles(sample_weight, groups, time, in_order, ignore, use)
+    fitted = _fit(learner, X, y, options, roles, members, select, output, progress)
+    return as_estimator(fitted.ensemble)
 
 
-def fit(members: Size, select: int | None, output: PathLike | None, **keywords: Any) -> Fit:
+def fit_file(in_order: bool, random_state: int, **given: Any) -> Fit:
     """`fit_model` without the import of scikit-learn, for which a command should not wait."""
+    names = "learner", "X", "y", "members", "select", "output", "progress"
+    own = {name: given.pop(name) for name in names}
+    options = Options(seed=random_state, **given)
+    return _fit(options=options, roles=RowRoles(in_order=in_order), **own)
+
+
+def _fit(
+    learner: Any,
+    X: Any,
+    y: Any,
+    options: Options,
+    roles: RowRoles,
+    members: Size,
+    select: int | None,
+    output: PathLike | None,
+    progress: bool | Progress,
+) -> Fit:
     if members != "auto":
         check_whole("The number of members, unless it is 'auto',", members)
     if select is not None:
         check_whole("select", select)
-    name, learner, options, data = _loaded(keywords, output, saves=output is not None)
+    name, learner = one_learner(learner)
+    if output is not None:
+        check_savable(learner)
+    data = load([learner], X, y, [output], roles._replace(task=options.implied_task))
     others = {"learner": name, "members": members} | ({"select": select} if select else {})
     options = replace(options, others=data.options | others)
-    with reporting(keywords["progress"]) as tell:
+    with reporting(progress) as tell:
         fitted = fit_learner(data.table, name, learner, options, members, select, tell)
     if output is None:
         return fitted
     write_model(fitted.ensemble, output)
     return replace(fitted, bytes=Path(output).stat().st_size, output=output)
-
-
-def _loaded(
-    keywords: Mapping[str, Any], output: PathLike | None = None, saves: bool = False
-) -> tuple[str, Learner, Options, Data]:
-    """Check the options and the learner, and only then read the data."""
-    options, (name, learner) = Options.of(keywords), one_learner(keywords["learner"])
-    if saves:
-        check_savable(learner)
-    roles = RowRoles.of(keywords, options.implied_task)
-    return name, learner, options, load([learner], keywords["X"], keywords["y"], [output], roles)

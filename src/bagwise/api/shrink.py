@@ -12,6 +12,7 @@ from bagwise.api.data import RowRoles, load_labelled
 from bagwise.api.evaluate import metric_for
 from bagwise.api.models import ensemble_of, is_ours
 from bagwise.api.progress import reporting
+from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import InputError, check_fraction, refuse_to_save
 from bagwise.files import PathLike, check_outputs
 from bagwise.model_file.file import can_save, check_savable, write_model
@@ -124,7 +125,16 @@ def shrink(
         drawn = np.ones((len(ensemble), data.table.n_rows), dtype=bool)  # Any may have been.
     chosen = metric_for(ensemble, data.table, metric, costs, positive)
     ensemble = replace(ensemble, scoring=chosen.scoring)
-    options = Options.of(locals(), budget=Budget(max_flash=budget), others=data.options)
+    options = Options(
+        metric=metric,
+        costs=costs,
+        positive=positive,
+        within=within,
+        budget=Budget(max_flash=budget),
+        others=data.options,
+        seed=as_seed(random_state),
+        n_jobs=n_jobs,
+    )
     with reporting(progress) as tell:
         found = shrink_model(ensemble, data.table, options, drawn, allow_seen, tell)
     found, as_loss = replace(data.about(found), pipeline=pipeline), chosen.as_score

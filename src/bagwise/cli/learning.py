@@ -82,9 +82,9 @@ def fit(**options: Any) -> None:
     'auto' finds the size out of bag for the error rate or the RMSE. For another --metric, or rows
     in time order, it does so as `bagwise size` does. The model keeps the metric's decision rule.
     """
-    from bagwise.api import one_learner
+    from bagwise.api.one_learner import fit_file
 
-    run(one_learner.fit, options)
+    run(fit_file, options)
 
 
 @click.command("compile")

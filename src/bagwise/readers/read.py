@@ -100,8 +100,21 @@ def read_data(
     >>> X.shape, list(y.cat.categories)
     ((150, 4), ['setosa', 'versicolor', 'virginica'])
     """
-    options = {name: value for name, value in locals().items() if hasattr(FileOptions, name)}
-    predictors, y, weights, _, _, keys, _, convert = read_columns(source, FileOptions.of(**options))
+    options = FileOptions.of(
+        target=target,
+        task=task,
+        ignore=ignore,
+        nominal=nominal,
+        numeric=numeric,
+        missing=missing,
+        sheet=sheet,
+        header=header,
+        separator=separator,
+        decimal=decimal,
+        date_format=date_format,
+        encoding=encoding,
+    )
+    predictors, y, weights, _, _, keys, _, convert = read_columns(source, options)
     for name in keys:
         del predictors[name]
         note(

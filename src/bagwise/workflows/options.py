@@ -9,7 +9,6 @@ from typing import Any, Self
 from bagwise import defaults
 from bagwise.analysis.combine import COMBINE_RULES
 from bagwise.analysis.metrics import ALL_METRICS, Metric, default_metric
-from bagwise.ensemble.sampling import as_seed
 from bagwise.ensemble.schemes import SCHEMES, Recipe, make_recipe
 from bagwise.ensemble.scoring import check_costs, choose_metric
 from bagwise.errors import InputError, check_choice, check_fraction, check_whole
@@ -71,12 +70,6 @@ class Options:
                     f"pool must be at most {LARGEST_POOL}, not {self.pool}. "
                     "Larger sizes are forecast."
                 )
-
-    @classmethod
-    def of(cls, keywords: Mapping[str, Any], **more: Any) -> Self:
-        """Take those of a public function's keywords that are options."""
-        own = {each.name: keywords[each.name] for each in fields(cls) if each.name in keywords}
-        return cls(seed=as_seed(keywords["random_state"]), **own | more)
 
     @property
     def implied_task(self) -> str:
