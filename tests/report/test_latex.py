@@ -9,7 +9,7 @@ import pytest
 
 from bagwise import compare
 from bagwise.report.render import latex, text
-from bagwise.report.render.grid import Entry, Grid
+from bagwise.report.render.grid import Grid, Styled
 from bagwise.report.render.latex_text import escape
 from bagwise.report.render.wrapping import wrap
 
@@ -38,7 +38,7 @@ def typeset(folder, tables, options="twocolumn", packages="booktabs"):
 
 def main_table(methods=METHODS, sets=48):
     def entry(number):
-        return Entry("100.00", deviation="12.34", bold=number % 3 == 0, mark="•" * (number % 2))
+        return Styled("100.00", deviation="12.34", bold=number % 3 == 0, mark="•" * (number % 2))
 
     names = [f"postoperative-patient-data-{number}" for number in range(sets)]
     rows = [
@@ -59,7 +59,7 @@ def test_a_name_breaks_between_its_words():
 
 
 def test_an_entry_is_text_to_the_terminal_and_bold_in_latex():
-    grid = Grid(["", "a"], [["x", Entry("1.5", deviation="0.2", bold=True, mark="•")]])
+    grid = Grid(["", "a"], [["x", Styled("1.5", deviation="0.2", bold=True, mark="•")]])
     assert text.table(grid).endswith("x  •1.5 ± 0.2")
     written = latex.table(grid, caption="", label="t")
     assert r"x & \textbf{$\bullet$1.5 $\pm$ 0.2} \\" in written
@@ -96,7 +96,7 @@ def test_a_table_of_any_names_compiles(tmp_path):
     latin = "".join(map(chr, range(0xA0, 0x180)))
     names = ["my_model", "[first]", "*", r"\input{x}", string.punctuation, latin, "中文 −±χ²…\x00"]
     grid = Grid(
-        ["[a]", "b_c"], [[name, Entry("<0.001", mark="◦†↑↓")] for name in names], strong=[1]
+        ["[a]", "b_c"], [[name, Styled("<0.001", mark="◦†↑↓")] for name in names], strong=[1]
     )
     assert typeset(tmp_path, [latex.table(grid, caption=string.punctuation, label="t")]) == []
 

@@ -14,9 +14,9 @@ import numpy as np
 
 Mark = Literal["reproduced", "partly", "not reproduced", "inconclusive", "not tested"]
 Finding = tuple[str, Mark]  # The measurement in words, and its mark.
-Results = TypeVar("Results")
-Test = Callable[[Results], Finding]
-Change = Callable[[Results], Results]
+Measured = TypeVar("Measured")
+Test = Callable[[Measured], Finding]
+Change = Callable[[Measured], Measured]
 
 SIMULATIONS = 200
 _ENOUGH_POWER, _WITHIN_NOISE = 0.8, 0.05
@@ -36,7 +36,7 @@ class NotTested(Exception):
     """The run lacks the results that a claim is about. The message says which."""
 
 
-class ClaimRules(Generic[Results]):
+class ClaimRules(Generic[Measured]):
     """A paper's claims, in the order in which they are added.
 
     `add_noise` simulates another run. `make_true` changes results so that the claims hold, and a
@@ -45,25 +45,25 @@ class ClaimRules(Generic[Results]):
 
     def __init__(
         self,
-        add_noise: Callable[[Results, np.random.Generator], Results] | None = None,
-        make_true: Change[Results] | None = None,
+        add_noise: Callable[[Measured, np.random.Generator], Measured] | None = None,
+        make_true: Change[Measured] | None = None,
     ) -> None:
         self._add_noise, self._make_true = add_noise, make_true
-        self.tests: list[tuple[str, str, Test[Results], Change[Results] | None, bool]] = []
+        self.tests: list[tuple[str, str, Test[Measured], Change[Measured] | None, bool]] = []
 
     def add(
         self,
         statement: str,
         rule: str,
-        make_true: Change[Results] | None = None,
+        make_true: Change[Measured] | None = None,
         *,
         theirs: bool = False,
-    ) -> Callable[[Test[Results]], None]:
+    ) -> Callable[[Test[Measured]], None]:
         """Decorate the function that applies `rule`, which is `theirs` if the paper gives it."""
         make_true = make_true or self._make_true
         return lambda test: self.tests.append((statement, rule, test, make_true, theirs))
 
-    def check(self, results: Results) -> list[Claim]:
+    def check(self, results: Measured) -> list[Claim]:
         runs = cache(lambda change: self.simulate(change(results) if change else results))
         claims = []
         for statement, rule, test, make_true, theirs in self.tests:
@@ -79,7 +79,7 @@ class ClaimRules(Generic[Results]):
             claims.append(Claim(statement, measured, rule, outcome, power))
         return claims
 
-    def simulate(self, results: Results) -> list[Results]:
+    def simulate(self, results: Measured) -> list[Measured]:
         assert self._add_noise is not None
         rng = np.random.default_rng(0)
         return [self._add_noise(results, rng) for _ in range(SIMULATIONS)]
@@ -88,7 +88,7 @@ class ClaimRules(Generic[Results]):
         return [Claim(statement, reason, rule, "not tested") for statement, rule, *_ in self.tests]
 
 
-def pass_rate(test: Test[Results], runs: Sequence[Results]) -> float:
+def pass_rate(test: Test[Measured], runs: Sequence[Measured]) -> float:
     return sum(test(each)[1] == "reproduced" for each in runs) / len(runs)
 
 

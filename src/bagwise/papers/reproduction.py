@@ -16,7 +16,7 @@ from bagwise.papers.claims import Claim, Mark
 from bagwise.records import Result
 from bagwise.report import document as doc
 from bagwise.report.render.figure import save_figure
-from bagwise.report.render.grid import Entry, Grid
+from bagwise.report.render.grid import Grid, Styled
 from bagwise.report.render.spreadsheet import write_csv
 from bagwise.workflows.study.results import Failure
 
@@ -66,7 +66,7 @@ class Reproduction(Result):
 def reproduction_document(result: Reproduction) -> doc.Document:
     claims, counts = result.claims, Counter[str](each.mark for each in result.claims)
     rows = [
-        [Entry(c.statement, note=_rule(c)), c.measured, Entry(c.mark, tone=_TONES[c.mark])]
+        [Styled(c.statement, note=_rule(c)), c.measured, Styled(c.mark, tone=_TONES[c.mark])]
         for c in claims
     ]
     text = doc.text_only(

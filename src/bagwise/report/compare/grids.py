@@ -9,7 +9,7 @@ import numpy as np
 
 from bagwise.analysis.paired_tests import tied_ranks
 from bagwise.arrays import Floats
-from bagwise.report.render.grid import Entry, Grid
+from bagwise.report.render.grid import Grid, Styled
 from bagwise.report.render.text import p_value
 from bagwise.workflows.compare.compare import Comparison, Pair
 
@@ -67,7 +67,7 @@ def difference_grid(comparison: Comparison) -> Grid:
 def bayesian_grid(comparison: Comparison) -> Grid:
     """A probability of at least 1 − alpha is bold."""
     rows = [
-        [a, b, *(Entry(f"{p:.3f}", bold=p >= 1 - comparison.alpha) for p in probabilities)]
+        [a, b, *(Styled(f"{p:.3f}", bold=p >= 1 - comparison.alpha) for p in probabilities)]
         for a, b, *probabilities in comparison.bayesian
     ]
     caption = (
@@ -87,7 +87,7 @@ def score_grid(comparison: Comparison) -> Grid:
     rows: list[list[str]] = []
     for name, values in zip(scores.index, scores.to_numpy(), strict=True):
         best = is_best(values, comparison.higher_is_better)
-        entries = (Entry(format(v, style), bold=b) for v, b in zip(values, best, strict=True))
+        entries = (Styled(format(v, style), bold=b) for v, b in zip(values, best, strict=True))
         rows.append([str(name), *entries])
     rows.append(["Mean rank", *(f"{comparison.mean_ranks[name]:.2f}" for name in scores.columns)])
     direction = "Higher" if comparison.higher_is_better else "Lower"
@@ -107,7 +107,7 @@ def is_best(scores: Floats, higher_is_better: bool) -> list[bool]:
 
 def control_row(pairs: Sequence[Pair], methods: list[str], alpha: float) -> tuple[list[str], str]:
     """The last row of a table of scores, and its sentence in the caption."""
-    records = {e.b: Entry(record_text(e), mark="*" * (e.holm_p < alpha)) for e in pairs}
+    records = {e.b: Styled(record_text(e), mark="*" * (e.holm_p < alpha)) for e in pairs}
     return ["W/T/L", *(records.get(name, "control") for name in methods)], (
         f" W/T/L counts the wins, ties and losses of {pairs[0].a}, and * marks a difference by "
         f"{_HOLM} at {alpha:g}."

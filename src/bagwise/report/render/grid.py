@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 
-class Entry(str):
+class Styled(str):
     """A value that may be bold, and have a deviation and a mark: "•68.4 ± 7.1" as plain text.
 
     The mark comes first, so that the digits of a column stay aligned. On the page, a `tone` (good,
@@ -34,7 +34,7 @@ class Entry(str):
 
 
 class Grid(NamedTuple):
-    """Values are formatted but not escaped: they may hold users' text. Any may be an `Entry`.
+    """Values are formatted but not escaped: they may hold users' text. Any may be `Styled`.
 
     `align` has an "l" or an "r" for each column; by default only the first is on the left.
     `strong` holds the numbers of the rows to emphasise, where the medium can. The last

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bagwise.files import write_text
 from bagwise.report.document import Document, Paragraph, Plot, named
 from bagwise.report.render.figure import save_figure
-from bagwise.report.render.grid import Entry, Grid
+from bagwise.report.render.grid import Grid, Styled
 from bagwise.report.render.latex_text import escape, printable
 from bagwise.report.render.wrapping import ems, wrap
 
@@ -102,7 +102,7 @@ def table(grid: Grid, *, caption: str, label: str) -> str:
 
 def _wrapped(grid: Grid, layout: _TableLayout) -> list[Row]:
     def lines(value: str, side: str, bold: bool) -> list[_Line]:
-        if isinstance(value, Entry):
+        if isinstance(value, Styled):
             bold |= value.bold
             if layout.stacked and value.deviation:
                 return [

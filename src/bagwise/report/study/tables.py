@@ -10,7 +10,7 @@ import numpy as np
 from bagwise.analysis.metrics import ERROR
 from bagwise.ensemble.schemes import TREE_SETTINGS
 from bagwise.report.compare.grids import control_row, is_best, record_text
-from bagwise.report.render.grid import Entry, Grid
+from bagwise.report.render.grid import Grid, Styled
 from bagwise.report.render.text import p_value
 from bagwise.report.render.units import Scale
 from bagwise.report.study.sentences import (
@@ -97,12 +97,12 @@ def _scores(study: Study) -> Grid:
             digits = max(0, 3 - math.floor(math.log10(abs(value))))
         return f"{value * scale.factor:z.{digits}f}".replace("-", "−")
 
-    def entries(scores: Sequence[MethodScore]) -> Iterator[Entry]:
+    def entries(scores: Sequence[MethodScore]) -> Iterator[Styled]:
         best = is_best(np.array([each.mean for each in scores]), scale.metric.higher_is_better)
         for each, bold in zip(scores, best, strict=True):
             deviation = "" if math.isnan(each.deviation) else number(each.deviation)
             mark = (_BETTER if each.gain > 0 else _WORSE) if each.p < ALPHA else ""
-            yield Entry(number(each.mean), deviation=deviation, bold=bold, mark=mark)
+            yield Styled(number(each.mean), deviation=deviation, bold=bold, mark=mark)
 
     by_dataset = groupby(study.method_scores, lambda each: each.dataset)
     rows = [[marked(study, dataset), *entries(list(scores))] for dataset, scores in by_dataset]

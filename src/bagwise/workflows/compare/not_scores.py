@@ -88,14 +88,11 @@ def _derived(scores: pd.DataFrame) -> Iterator[str]:
         # It must match to its last digit, and so closely that a real row would not by chance.
         are_ranks = row.min() >= 1 > above.max() and abs(row.mean() - (len(row) + 1) / 2) < 0.05
         are_counts = digits == 0 and len(above) >= row.max() > 1 >= above.max()
-        if (
-            are_ranks
-            or are_counts
-            or any(
-                (np.abs(row - summary) < np.minimum(0.6 * 10.0**-digits, spread / 30)).all()
-                for summary, spread in _summaries(above)
-            )
-        ):
+        is_summary = any(
+            (np.abs(row - summary) < np.minimum(0.6 * 10.0**-digits, spread / 30)).all()
+            for summary, spread in _summaries(above)
+        )
+        if are_ranks or are_counts or is_summary:
             yield scores.index[number]
         else:
             kept.append(number)

@@ -30,7 +30,7 @@ from bagwise.workflows.study.store import Arrays, Outcome, pack, unpack
 CELL_VERSION = 3
 
 
-class Cell(NamedTuple):
+class PlannedCell(NamedTuple):
     key: str
     metric: Metric
     members: int
@@ -40,7 +40,7 @@ class FoldCells(NamedTuple):
     """A fold's cells, the key of its predictions, and those that an earlier run saved."""
 
     number: int
-    cells: list[Cell]
+    cells: list[PlannedCell]
     predictions_key: str | None = None
     predictions: bytes | None = None
 
@@ -130,7 +130,7 @@ def _score_numbers(metric: Metric, prediction: Prediction, test: Table) -> Array
     return _score_and_losses(metric, prediction.proba, test, None)
 
 
-def _score_classes(cell: Cell, tested: _Tested, rule: Floats | None) -> Arrays:
+def _score_classes(cell: PlannedCell, tested: _Tested, rule: Floats | None) -> Arrays:
     """The labels that are saved are those before the rule, and so the same for every metric."""
     metric, test, allowed = cell.metric, tested.test, 1.0 * tested.is_trained
     proba, own_labels, decision = prediction = tested.by_size[cell.members]

@@ -15,7 +15,7 @@ from bagwise.learners.protocol import Learner
 from bagwise.learners.resolve import check_task
 from bagwise.table.schema import Column
 from bagwise.table.table import Table
-from bagwise.workflows.study.cell import CELL_VERSION, Cell, FoldCells, run_cells, tunes_rule
+from bagwise.workflows.study.cell import CELL_VERSION, FoldCells, PlannedCell, run_cells, tunes_rule
 from bagwise.workflows.study.jobs import Job
 from bagwise.workflows.study.keys import digest, learner_key, table_key
 from bagwise.workflows.study.plan import BAGGED, Plan, fold_key
@@ -36,7 +36,7 @@ class PlannedFit(NamedTuple):
     table: Table
     model: Model
     key: str
-    cells: list[Cell]
+    cells: list[PlannedCell]
     member_seconds: float
 
 
@@ -80,7 +80,7 @@ def plan_fits(
         design = [kind, model.recipe.scheme, model.recipe.combine, settings.seed]
         key = digest(CELL_VERSION, seen_key, entry_keys[name], design)
         cells = [
-            Cell(digest(key, metric_key, size), metric, size)
+            PlannedCell(digest(key, metric_key, size), metric, size)
             for size in sizes
             for metric, metric_key in zip(metrics, metric_keys, strict=True)
         ]
@@ -191,5 +191,5 @@ def _on_fold(
     return FoldCells(fold, cells, key, predictions.packed([key]).get(key, [None])[0])
 
 
-def _seconds(fit: PlannedFit, cells: Sequence[Cell]) -> float:
+def _seconds(fit: PlannedFit, cells: Sequence[PlannedCell]) -> float:
     return _SECONDS_PER_FIT + fit.member_seconds * max((each.members for each in cells), default=1)
