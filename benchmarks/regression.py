@@ -126,7 +126,11 @@ def show_size(runs):
     print(f"The law's largest deviation: {runs['largest'].max():.4f}")
 
 
-PARTS = {"recommended": (recommended, show_recommended, 2), "size": (size, show_size, 5)}
+# The margin of the automatic size was chosen on the seeds 0 to 4.
+PARTS = {
+    "recommended": (recommended, show_recommended, range(2)),
+    "size": (size, show_size, range(5, 10)),
+}
 
 
 def main():
@@ -136,8 +140,8 @@ def main():
     parser.add_argument("--seeds", type=int)
     options = parser.parse_args()
     warnings.simplefilter("ignore", bagwise.BagwiseWarning)
-    (run, show, n_seeds), rows = PARTS[options.part], []
-    for seed in range(options.seeds or n_seeds):
+    (run, show, seeds), rows = PARTS[options.part], []
+    for seed in seeds[: options.seeds]:
         for name in TUNED_ON + OTHERS:
             found = cached(options.cache, f"{options.part}-{name}-{seed}", partial(run, name, seed))
             rows += [{"set": name} | each for each in found]

@@ -72,7 +72,7 @@ def test_the_automatic_size_ignores_the_unit():
     sizes = [
         len(BaggingRegressor(TREE, "auto", random_state=0).fit(X, each)) for each in (y, 1e6 * y)
     ]
-    assert 20 < sizes[0] < 70
+    assert 40 < sizes[0] < 120
     assert abs(sizes[1] - sizes[0]) <= 2
 
 

@@ -32,6 +32,7 @@ Size = int | Literal["auto"]
 
 FIRST_POOL = 24  # Leaves each row out of about nine members; fewer give too noisy a curve.
 MOST_AUTO_MEMBERS = 500
+_FEW_ROWS = 100  # Bags of one size differ more in RMSE on few rows. So many double the margin.
 
 
 def fit_ensemble(
@@ -135,7 +136,8 @@ def _grow_until_enough(
             raise InputError("No row is ever out of bag, so the size cannot be chosen. Give one.")
         tolerance = within
         if trainer.table.schema.is_regression:
-            tolerance = RMSE.tolerance(within / MARGIN, law.limit or law(new.stop))
+            margin = MARGIN * (1 + _FEW_ROWS / trainer.table.n_rows)
+            tolerance = RMSE.tolerance(within / margin, law.limit or law(new.stop))
         if (enough := math.ceil(law.members_within(tolerance))) <= new.stop:
             return resize(pool, enough)
         if new.stop == MOST_AUTO_MEMBERS:
