@@ -171,3 +171,9 @@ def test_contributions_add_up_to_the_prediction(learner):
     model = bagwise.BaggingRegressor(learner, 3, random_state=0).fit(X, y)
     why = bagwise.explain(model, NEW_X[:20])
     assert_allclose(why.contributions.sum(axis=1) + why.base, model.predict(NEW_X[:20]))
+
+
+def test_one_large_error_hides_no_column_that_matters():
+    outliers = y + 300 * (np.arange(len(y)) % 60 == 0)
+    found = bagwise.advise(X, outliers, learners="linear", **QUICK).final_fit.quick_review()
+    assert all(found.importance_intervals[name][0] > 0 for name in ("area", "view"))

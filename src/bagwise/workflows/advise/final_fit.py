@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from bagwise.analysis.calibration import Coefficients, calibrated, rule_after
+from bagwise.analysis.metrics import NUMERIC_METRICS
 from bagwise.analysis.prediction_intervals import Intervals
 from bagwise.arrays import Floats, Indices
 from bagwise.ensemble.grow import fit_ensemble
@@ -123,7 +124,10 @@ class FinalFit:
             rule = rule_after(rules.by_row, self.calibration)
             rule = rule[kept] if rule is not None and rule.ndim == 2 else rule
             proba, labels = predict(rows, np.arange(rows.n_rows)), self.held_out.labels[kept]
-            scored = Scored(rows, cv.metric, fold_of_row[kept], predict, rule, labels, proba)
+            # On a few folds, one large error can hide any column's effect on the squared error.
+            is_quick = rows.schema.is_regression and seconds == _QUICK_SECONDS
+            metric = NUMERIC_METRICS["mae"] if is_quick else cv.metric
+            scored = Scored(rows, metric, fold_of_row[kept], predict, rule, labels, proba)
             if rules.final is not None:
                 model = replace(model, class_weights=rule_after(rules.final, self.calibration))
             return review(scored, model, cv.seed, self.options.n_jobs, progress, seconds)
