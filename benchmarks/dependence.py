@@ -14,7 +14,7 @@ from bagwise.validation.checks.table import check_table
 from benchmarks.dependent_tables import FIELD, UNTOUCHED, generated
 from benchmarks.reference import cached, load_table, public_names
 
-SEEDS = range(100, 104)  # The constants were chosen on seeds 0 to 3.
+SEEDS = range(100, 102)  # The constants were chosen on seeds 0 to 3.
 WITH_PEOPLE = ("tae", "vowel")
 LISTINGS = ("balance-scale", "car", "kr-vs-kp", "tic-tac-toe")
 

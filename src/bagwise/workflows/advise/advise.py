@@ -23,7 +23,7 @@ from bagwise.validation.resampling import Resampling
 from bagwise.validation.task import task_of
 from bagwise.workflows.advise.candidates import Candidate
 from bagwise.workflows.advise.choice import Choice, ModelSelection
-from bagwise.workflows.advise.conditions import find_reliance, reconsider
+from bagwise.workflows.advise.conditions import find_reliance
 from bagwise.workflows.advise.final_fit import FinalFit
 from bagwise.workflows.advise.race import Race
 from bagwise.workflows.advise.result import Advice, BudgetOutcome, Probabilities
@@ -68,8 +68,6 @@ def give_advice(
     cv, guess, budget = selection.cv, selection.guess, options.budget
     metric, plans = cv.metric, {plan.name: plan for plan in schedule.plans}
     best, unlimited = selection.best(), selection.choose()
-    if setup.validation.is_found and setup.validation.kind != "copies":
-        unlimited = reconsider(unlimited, selection, cv, options)
     choice, final_fit, footprint = _within_budget(selection, unlimited, setup, options, progress)
     winner, is_sound = choice.winner, selection.beats_guessing(choice.winner)
     setup = with_shuffled_score(setup, cv, final_fit.plan, final_fit.members, options)

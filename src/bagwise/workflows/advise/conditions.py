@@ -1,4 +1,4 @@
-"""What a recommendation rests on, found by cross-validating it again on an altered table."""
+"""The few columns that a score rests on, confirmed by cross-validating again without them."""
 
 from dataclasses import replace
 
@@ -9,53 +9,14 @@ from bagwise.learners.registry import FOREST_TREE, registered_name
 from bagwise.learners.resolve import named_learners
 from bagwise.validation.checks.reliance import decisive_columns
 from bagwise.validation.guess import Guess
-from bagwise.validation.interval import margin
 from bagwise.validation.pool import PoolPlan
 from bagwise.validation.resampling import Resampling
 from bagwise.workflows.advise.candidates import Candidate
-from bagwise.workflows.advise.choice import Choice, ModelSelection, corrected
 from bagwise.workflows.advise.result import Reliance
 from bagwise.workflows.options import Options
-from bagwise.workflows.setup import quick_loss, shuffled
+from bagwise.workflows.setup import quick_loss
 
-_MOST_RIVALS = 3
 _FOREST = 20
-_STANDARD_ERRORS_IN_A_MARGIN = 2.2
-
-
-def reconsider(
-    choice: Choice, selection: ModelSelection, cv: Resampling, options: Options
-) -> Choice:
-    """Let shuffled folds decide among the candidates within a standard error of the best.
-
-    A few blocks or groups rank the models only roughly. Shuffled folds flatter them, but not at
-    random, so they serve as a tiebreak.
-    """
-    best, winner = selection.best(), choice.winner
-
-    def is_near(each: Candidate) -> bool:
-        common = min(len(each.losses), len(best.losses))
-        error = margin(cv, each.losses[:common] - best.losses[:common])
-        return each.loss - best.loss <= error / _STANDARD_ERRORS_IN_A_MARGIN
-
-    others = [each for each in selection.candidates() if each.model != winner.model]
-    near = sorted(filter(selection.beats_guessing, filter(is_near, others)), key=lambda c: c.loss)
-    if not near:
-        return choice
-    plain, losses = shuffled(cv, options), {}
-    for model in (each.model for each in [winner, *near[:_MOST_RIVALS]]):
-        plan = selection.results[model.learner].scores.plan
-        losses[model] = quick_loss(plain, plan, model.members, options)
-    least = min(losses.values())
-    good = [
-        model
-        for model, loss in losses.items()
-        if loss <= least + cv.metric.tolerance(selection.tolerance, least)
-    ]
-    if winner.model in good:
-        return choice
-    other = min((each for each in near if each.model in good), key=lambda each: each.expense)
-    return corrected(cv, other, choice.loss - winner.loss)
 
 
 def find_reliance(
