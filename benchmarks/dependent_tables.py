@@ -1,7 +1,7 @@
 """Tables whose rows depend on each other, each with rows that are really new.
 
 A case is a function that returns X, y, new X and new y. The constants of the checks were chosen on
-TUNING, and two were revised after a run on FIELD. UNTOUCHED played no part in any choice.
+TUNING, and the rule was revised after runs on FIELD. UNTOUCHED played no part in that.
 """
 
 from functools import partial
