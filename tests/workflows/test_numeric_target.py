@@ -173,7 +173,8 @@ def test_contributions_add_up_to_the_prediction(learner):
     assert_allclose(why.contributions.sum(axis=1) + why.base, model.predict(NEW_X[:20]))
 
 
-def test_one_large_error_hides_no_column_that_matters():
-    outliers = y + 300 * (np.arange(len(y)) % 60 == 0)
-    found = bagwise.advise(X, outliers, learners="linear", **QUICK).final_fit.quick_review()
-    assert all(found.importance_intervals[name][0] > 0 for name in ("area", "view"))
+def test_a_long_tail_hides_no_column_that_matters(reference):
+    houses = pd.read_csv(reference / "data/field/houses.csv", nrows=1500)
+    prices = houses.pop("price")
+    found = bagwise.advise(houses, prices, learners="mlp(epochs=200)", **QUICK)
+    assert found.final_fit.quick_review().importance_intervals["sqft_living"][0] > 0
