@@ -39,6 +39,13 @@ def test_a_listing_of_combinations_keeps_shuffled_folds(reference, name):
     assert found(*bagwise.read_data(reference / f"data/public/{name}.arff")) == NOTHING
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_large_table_of_a_few_distinct_rows_keeps_shuffled_folds(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(2, size=(72_000, 2))
+    assert found(X, X[:, 0] ^ X[:, 1] ^ (rng.random(len(X)) < 0.05)) == NOTHING
+
+
 IDS = {
     "row number": np.arange(400),
     "counter with gaps": np.random.default_rng(0).integers(1, 50, 400).cumsum(),

@@ -14,6 +14,7 @@ _MOST_COLUMNS = 100
 _MOST_INDICATORS = 16
 _FEWEST_IN_CLASS, _LEAST_SPAN = 10, 0.6
 _FOLDS, _NEIGHBOURS = 5, 5
+_TIE_BREAK = 1e-3
 
 
 def rise_in_loss(table: Table, before: Array, after: Array) -> tuple[float, float]:
@@ -94,9 +95,10 @@ def _losses(points: Singles, targets: Floats, units: Array) -> Floats:
     predicted = np.zeros_like(targets)
     weights = 1 / np.arange(1, _NEIGHBOURS + 1)
     for fold in range(_FOLDS):
-        # Ties go to the first training row, so the order of the file must not decide which that is.
-        test, train = np.flatnonzero(folds == fold), rng.permutation(np.flatnonzero(folds != fold))
+        test, train = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         left = distances(points, test, train)
+        # Equal rows must not all get the same few neighbours, or their losses would be correlated.
+        left += _TIE_BREAK * rng.random(left.shape, dtype=np.float32)
         for weight in weights / weights.sum() if len(train) else ():
             nearest = left.argmin(axis=1)
             predicted[test] += weight * targets[train[nearest]]
