@@ -1,30 +1,29 @@
 """Fits the constants of `chance` on some sets, and checks it on others.
 
-A case is one learner on a sample of 150 or 500 rows, as `advise` sees it with default options. The
+A case is one learner on a sample of 150 or 500 rows, as `advise` sees it among fourteen. The
 truth is the gain, on rows outside the sample, of the bag of the recommended size over the single
 model, both trained on the whole sample.
 """
 
 import warnings
+from dataclasses import replace
 from itertools import product
 
 import click
 import numpy as np
 import pandas as pd
-from scipy import special
 from sklearn.linear_model import LogisticRegression
 
 from bagwise import defaults
 from bagwise.analysis.chance import COEFFICIENTS, is_decided, rows_to_settle, t_test_chance
-from bagwise.analysis.metrics import METRICS
 from bagwise.ensemble.grow import fit_ensemble
 from bagwise.ensemble.schemes import single_recipe
+from bagwise.learners.resolve import named_learners
 from bagwise.table.encode import make_table
 from bagwise.table.labelled import align_labelled
 from bagwise.tasks import no_progress
 from bagwise.validation.gain import evidence
 from bagwise.validation.guess import Guess
-from bagwise.workflows.advise.learners import default_learners
 from bagwise.workflows.advise.race import Race
 from bagwise.workflows.options import Options
 from bagwise.workflows.setup import set_up
@@ -38,8 +37,8 @@ CHECKED_ON = (
 )
 SIZES = (150, 500)
 # The other metrics are checked on fewer samples, with the quick learners.
-OTHER_METRICS = dict.fromkeys(("balanced-error", "brier", "auc", "mcc"), CHECKED_ON)
-OTHER_METRICS |= dict.fromkeys(("f1", "average-precision"), "spambase adult occupancy mammography")
+OTHER_METRICS = dict.fromkeys(("brier", "auc"), CHECKED_ON)
+OTHER_METRICS |= {"average-precision": "spambase adult occupancy mammography"}
 QUICK = "tree,c45,reptree,random-tree,stump,oner,naive-bayes,knn"
 
 
@@ -47,9 +46,11 @@ def cases(name, rows, seed, metric):
     X, y, new, truth = sample(name, rows, seed)
     table = make_table(X, y.astype("category").cat.set_categories(sorted({*y, *truth})))
     fresh = align_labelled(table.schema, new, truth)
-    learners = default_learners(None if metric == defaults.METRIC else QUICK, defaults.SCHEME)
-    options = Options(metric=metric, seed=seed)
-    cv, schedule, _ = set_up(table, learners, options)
+    learners = named_learners("all,tree,logistic" if metric == defaults.METRIC else QUICK)
+    options = Options(metric=metric, seed=seed, validation="shuffled")
+    cv, schedule, _ = set_up(
+        prepare(replace(table, used=table.schema.names), options), learners, options
+    )
     found = []
     for learner, result in (
         Race(cv, Guess(cv), schedule.plans, options, no_progress).run().results.items()
@@ -68,6 +69,7 @@ def cases(name, rows, seed, metric):
                 "inputs": evidence(evaluation, gain.gain, defaults.WITHIN, width).tolist(),
                 "helps": {"yes": 1, "no": 0, "unclear": 0.5}[gain.helps],
                 "t-test": t_test_chance(excess, width, cv.n_folds * plan.repeats),
+                "chance": gain.chance,
                 "gain": losses[0] - losses[1],
             }
         )
@@ -80,9 +82,7 @@ def collect(cache, names, samples, metric=defaults.METRIC):
         key = f"{metric}.{name}.{rows}.{seed}"
         found += cached(cache, key, lambda: cases(name, rows, seed, metric))  # noqa: B023
     frame = pd.DataFrame(found).dropna()
-    chance = special.expit(np.array(frame.inputs.tolist()) @ COEFFICIENTS)
-    chance = chance if METRICS[metric].of_labels else frame["t-test"]
-    return frame.assign(chance=chance, true=frame.gain > defaults.WITHIN)
+    return frame.assign(true=frame.gain > defaults.WITHIN)
 
 
 def show_rules(metric, frame):
@@ -97,15 +97,15 @@ def show_rules(metric, frame):
 
 @click.command(help=__doc__)
 @click.option("--cache", required=True, help="A folder for finished samples.")
-@click.option("--samples", default=5)
-@click.option("--fit-only", is_flag=True)
-def main(cache, samples, fit_only):
+@click.option("--samples", default=2)
+@click.option("--fit", is_flag=True, help="Fit the constants, in place of checking them.")
+def main(cache, samples, fit):
     warnings.simplefilter("ignore")
-    fitted = collect(cache, FITTED_ON, samples)
-    model = LogisticRegression(C=np.inf, fit_intercept=False, solver="newton-cholesky")
-    model.fit(fitted.inputs.tolist(), fitted.true)
-    print(f"Fitted on {len(fitted):,} cases: {model.coef_[0].round(2)}; in use: {COEFFICIENTS}")
-    if fit_only:
+    if fit:
+        fitted = collect(cache, FITTED_ON, samples)
+        model = LogisticRegression(C=np.inf, fit_intercept=False, solver="newton-cholesky")
+        model.fit(fitted.inputs.tolist(), fitted.true)
+        print(f"From {len(fitted):,} cases: {model.coef_[0].round(2)}; in use: {COEFFICIENTS}")
         return
     checked = collect(cache, CHECKED_ON, samples)
     print(

@@ -27,11 +27,14 @@ def test_the_best_of_many_coin_flippers_is_corrected_to_a_half():
     for losses in (rng.random((60, 100, 20)) < 0.5).astype(float):
         means = losses.mean(axis=0)
         raw.append(means.min())
-        corrected.append(means.min() + optimism(bootstrap, losses, best(means), best))
+        corrected.append(
+            means.min() + optimism(bootstrap, losses, best(means), best(bootstrap.drawn(losses)))
+        )
     assert np.mean(raw) < 0.42
     assert np.mean(corrected) == pytest.approx(0.5, abs=0.015)
 
 
 def test_a_clear_winner_is_not_corrected():
     losses = (np.random.default_rng(0).random((300, 3)) < [0.5, 0.05, 0.5]).astype(float)
-    assert optimism(RowBootstrap(np.full(300, 1 / 300), None, 0), losses, 1, best) == 0
+    bootstrap = RowBootstrap(np.full(300, 1 / 300), None, 0)
+    assert optimism(bootstrap, losses, 1, best(bootstrap.drawn(losses))) == 0

@@ -55,10 +55,3 @@ def test_separable_classes_get_finite_weights_and_a_readable_model():
     assert list(model.predict(X.iloc[[0, 19]])) == ["well", "ill"]
     assert 0 < model.predict_proba(X).min() < 0.05
     assert "Log odds of well against ill" in str(model)
-
-
-def test_all_still_means_the_twelve_and_the_default_field_has_logistic():
-    from bagwise.workflows.advise.learners import default_learners
-
-    assert len(default_learners("all", "bagging")) == 12
-    assert "logistic" in default_learners(None, "bagging")

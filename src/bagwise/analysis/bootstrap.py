@@ -1,7 +1,5 @@
 """The bootstrap over scored rows, and the optimism of a score that was picked as the best."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from bagwise.arrays import Array, Floats, Indices
@@ -39,14 +37,11 @@ class RowBootstrap:
         return sums[:, 1:] / sums[:, :1]
 
 
-def optimism(
-    bootstrap: RowBootstrap, losses: Floats, winner: int, pick: Callable[[Floats], Indices]
-) -> float:
+def optimism(bootstrap: RowBootstrap, losses: Floats, winner: int, picks: Indices) -> float:
     """How much too low the loss of the winning column is, for having been picked from many.
 
-    Each resample picks anew, and its pick is compared with the winner on the rows that it left out
+    Each resample has its own pick, which is compared with the winner on the rows that it left out
     (Tsamardinos et al. 2018). A winner that every resample picks needs no correction.
     """
-    picks = pick(bootstrap.drawn(losses))
     unseen = bootstrap.left_out(losses)
     return max(0.0, float(np.mean(unseen[np.arange(len(picks)), picks] - unseen[:, winner])))

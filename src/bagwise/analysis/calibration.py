@@ -76,15 +76,17 @@ def needed_calibration(proba: Array, y: Array, weights: Floats | None) -> Coeffi
     )
 
 
-def fit_calibration(proba: Array, y: Array, weights: Floats | None) -> Coefficients:
+def fit_calibration(
+    proba: Array, y: Array, weights: Floats | None, quick: bool = False
+) -> Coefficients:
     """Maximise the likelihood by multiplicative updates, which keep the coefficients positive."""
-    rows = np.random.default_rng(0).permutation(len(y))[:_MOST_ROWS]
+    rows = np.random.default_rng(0).permutation(len(y))[: _MOST_ROWS // (1 + 3 * quick)]
     shares = np.ones(len(rows)) if weights is None else weights[rows]
     proba = proba[rows].astype(np.float64)
     of_truth = np.array(_terms(proba[np.arange(len(rows)), y[rows]]))
     of_all = np.array([each.sum(axis=1) for each in _terms(proba)])
     found = np.array([0.01, 0.01, 1, 1, 1])
-    for _ in range(_STEPS):
+    for _ in range(_STEPS // (1 + 3 * quick)):
         up, down = (
             np.einsum("tr,r->t", each, shares / np.einsum("t,tr->r", found, each))
             for each in (of_truth, of_all)

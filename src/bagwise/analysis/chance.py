@@ -1,8 +1,8 @@
 """The chance that bagging gains more than a tolerance on new rows.
 
 Both papers explain the gain by the learner's instability. A small table measures that far more
-precisely than the gain, so a logistic model joins the two. Its constants are those that
-`python -m benchmarks.chance` fits.
+precisely than the gain, so a logistic model joins the two. Its constants were fitted on
+other sets than those on which `python -m benchmarks.chance` checks them.
 """
 
 from typing import NamedTuple

@@ -10,13 +10,14 @@ from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import refuse_to_save, warned
 from bagwise.files import PathLike
+from bagwise.learners.resolve import named_learners
 from bagwise.model_file.file import check_savable, write_model
 from bagwise.tasks import Progress
 from bagwise.workflows.advise.advise import give_advice
 from bagwise.workflows.advise.learners import (
+    DEFAULT_KINDS,
     default_learners,
     flash_learners,
-    learners_for,
     numeric_learners,
 )
 from bagwise.workflows.advise.result import Advice
@@ -29,6 +30,7 @@ def advise(
     y: Any,
     *,
     learners: Any = None,
+    methods: Any = None,
     task: str = defaults.TASK,
     metric: str | None = None,
     costs: Mapping[Any, float] | None = None,
@@ -57,7 +59,7 @@ def advise(
     """Find whether bagging helps, with which learner, and how few members are enough.
 
     Each learner is cross-validated, single and bagged, on the same folds and bootstrap samples. The
-    recommendation is the cheapest model `within` of the best, which may be a single one.
+    recommendation is the best model for its size `within` of the best, and may be a single one.
 
     Parameters
     ----------
@@ -67,7 +69,11 @@ def advise(
         "auto" takes fractions, and whole numbers that seldom repeat, as a number to predict.
     learners : str, list or dict, optional
         Names such as ``"c45,naive-bayes"``, a list of names and scikit-learn classifiers or
-        pipelines, or a dict of them under your own names. By default all of bagwise's.
+        pipelines, or a dict of them under your own names. By default five that measurably improve
+        the choice; "all" means Liang et al.'s twelve.
+    methods : str, list or dict, optional
+        Your own estimators, such as ``{"lightgbm": LGBMClassifier()}``. Each is scored as it is, on
+        the same folds, and compared with the recommendation.
     metric : str, optional
         "error", "balanced-error", "cost", "f1", "mcc", "auc", "average-precision", "brier" or
         "log-loss". By default the error, unless a rare class hides what the models know.
@@ -78,7 +84,8 @@ def advise(
     positive : optional
         The class for "f1" and "average-precision", which of two is by default the rarer.
     within : float, optional
-        The loss of score that you accept for a smaller model; by default half a point.
+        The loss of score that you accept for a smaller model; by default half a point. 0 asks for
+        the best model.
         For a number it is a share of the best loss, by default 0.01.
     max_size, max_latency : float or str, optional
         A budget for the model's file and for predicting one row: bytes and seconds, or text such
@@ -148,7 +155,7 @@ def advise(
         seed=as_seed(random_state),
         n_jobs=n_jobs,
     )
-    named = default_learners(learners, scheme)
+    named = named_learners(DEFAULT_KINDS if learners is None else learners)
     others = {} if learners is None else {"learners": ",".join(named)}
     if save is not None and max_flash is None:
         for learner in named.values():
@@ -162,15 +169,20 @@ def advise(
     )
     if data.table.schema.is_regression:
         named = numeric_learners(named, learners, scheme)
-    elif learners is None and scheme == defaults.SCHEME and max_flash is None:
-        named |= learners_for(data.table)
+    elif learners is None:
+        named = default_learners(data.table, options)
     named, left_out = flash_learners(
         named, learners, budget.max_flash, data.table.schema, options.effort
     )
+    references = {}
+    if methods is not None:
+        from bagwise.api.study_entries import named_methods
+
+        references = named_methods(methods, data.table.schema.task)
     data = data._replace(warnings=data.warnings + warned(left_out))
     options = replace(options, others=data.options | others)
     with reporting(progress) as tell:
-        advice = data.about(give_advice(data.table, named, options, tell))
+        advice = data.about(give_advice(data.table, named, options, tell, references))
         if report is not None:
             advice.final_fit.review(tell)
             advice.to_html(report, title=advice.title)

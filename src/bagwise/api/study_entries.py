@@ -21,7 +21,7 @@ _OF_A_BAG = ("members", "scheme", "max_samples", "combine")
 
 def named_entries(learners: Any, methods: Any, task: str = "classification") -> dict[str, Learner]:
     """The learners and then the methods, by name. With neither, the usual learners for the task."""
-    as_they_are = _named_methods(methods, task)
+    as_they_are = named_methods(methods, task)
     is_empty = learners is None or (
         isinstance(learners, list | tuple | dict | str) and not learners
     )
@@ -48,7 +48,7 @@ def with_files_in(folder: Path, texts: Iterable[str]) -> list[str]:
     return located
 
 
-def _named_methods(wanted: Any, task: str) -> dict[str, Learner]:
+def named_methods(wanted: Any, task: str) -> dict[str, Learner]:
     """Take "a,name=b", a list of such texts and of estimators, or a mapping from names."""
     if wanted is None:
         return {}

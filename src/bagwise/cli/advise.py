@@ -17,9 +17,8 @@ from bagwise.cli.output import run
 
 @click.command(short_help="Find whether bagging helps, which learner and what size.")
 @click.argument("source", metavar="DATA")
-@click.option(
-    "--learners", metavar="A,B", help="Names, or module:Name for your own.  [default: every one]"
-)
+@click.option("--learners", metavar="A,B", help="Names, 'all' for Liang's twelve, or module:Name.")
+@click.option("--methods", metavar="A,B", help="Your own estimators, to compare with the choice.")
 @advice_options
 @pool_option
 @effort_option
@@ -35,8 +34,8 @@ from bagwise.cli.output import run
 def advise(**options: Any) -> None:
     """Find whether bagging helps, with which learner, and at what size.
 
-    Cross-validates each learner, single and bagged, and recommends the cheapest model that is as
-    good as the best. DATA is a file, openml:ID or a built-in name such as wdbc.
+    Cross-validates each learner, single and bagged, and recommends the best model for its
+    size. DATA is a file, openml:ID or a built-in name such as wdbc.
     """
     advice = run(bagwise.advise, options)
     if options["save"] is not None:

@@ -40,7 +40,15 @@ NUMERIC_ONLY = {"linear": Entry("linear:LinearLearner")}
 # A variant is only a name for a registered learner with some settings, and is saved as that.
 FOREST_TREE = "forest-tree"
 _FOREST_SETTINGS = {"max_features": "sqrt", "skip_constant": True}
-_NAMED = REGISTRY | NUMERIC_ONLY | {FOREST_TREE: Entry(_TREE, "", _FOREST_SETTINGS, _BEYOND_WEKA)}
+_SHALLOW = _FOREST_SETTINGS | {"max_features": 0.4, "max_depth": 6}
+_QUICK = {"hidden_units": 24, "epochs": 60, "learning_rate": 0.8}
+_VARIANTS = {
+    FOREST_TREE: Entry(_TREE, "", _FOREST_SETTINGS, _BEYOND_WEKA),
+    "shallow-tree": Entry(_TREE, "", _SHALLOW, _BEYOND_WEKA),
+    "quick-mlp": Entry(REGISTRY["mlp"].path, "", _QUICK),
+}
+_NAMED = REGISTRY | NUMERIC_ONLY | _VARIANTS
+
 TWELVE = tuple(name for name, entry in REGISTRY.items() if entry.alias)
 
 

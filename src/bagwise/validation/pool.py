@@ -26,6 +26,7 @@ from bagwise.validation.resampling import Resampling
 from bagwise.validation.task import task_of
 
 SMALLEST_POOL = 10  # Fewer members do not show the shape of a curve.
+_SMOOTH_SHARE = 0.7
 _MEMBERS_KEPT = 10
 _MOST_PROBABILITIES_KEPT = 12_000_000  # Between two stages. More are fitted again.
 _SCORING = 3e-8  # Seconds for one probability, in all the orders of the members.
@@ -98,6 +99,21 @@ class PoolScores:
             return self.single_held_out
         nearest = min(self.pool_held_out, key=lambda size: abs(1 / size - 1 / members))
         return self.pool_held_out[nearest]
+
+    def evidence(self, members: int) -> Floats:
+        """Each row's loss for choosing among models, which may be less noisy than the metric's."""
+        losses = self.losses(members).mean(axis=0)
+        shift = None if self.plan.compact else self._smoothing[members > 1]
+        return losses if shift is None else losses + _SMOOTH_SHARE * shift
+
+    @cached_property
+    def _smoothing(self) -> list[Floats | None]:
+        """For the single model and the whole pool: the smooth losses less the metric's own."""
+        found = []
+        for size in (1, self.plan.pool) if self.plan.pool else (1,):
+            smooth = task_of(self.cv.table).smooth_losses(self.cv, self.held_out(size))
+            found.append(None if smooth is None else smooth - self.losses(size).mean(axis=0))
+        return found
 
     def forecast_fall(self, members: int) -> float:
         """The part of a bag's loss reduction that was forecast and not measured."""

@@ -8,12 +8,13 @@ import numpy as np
 from bagwise.analysis.calibration import (
     Coefficients,
     calibrated,
+    fit_calibration,
     needed_calibration,
     probability_fault,
 )
 from bagwise.analysis.chance import Instability, instability
 from bagwise.analysis.losses import absolute_errors
-from bagwise.analysis.metrics import METRICS, Metric
+from bagwise.analysis.metrics import ERROR, METRICS, Metric
 from bagwise.analysis.prediction_intervals import spread_of
 from bagwise.arrays import Array, Floats, Singles
 from bagwise.ensemble.sampling import derived_seed
@@ -26,6 +27,7 @@ from bagwise.validation.rules import DecisionRules, cross_validated_rules
 
 _RANDOM_RANKINGS = 10
 _GUESS_STREAM = 3
+_BRIER_PER_ERROR = 1.4  # Typical of calibrated probabilities.
 _CLEAR_MARGINS = 1.25  # About three standard errors, since several learners are tried.
 
 
@@ -68,6 +70,15 @@ class Classification:
     ) -> str:
         rows, proba = cv.scored_table, held_out.proba.astype(np.float64)
         return probability_fault(calibrated(proba, calibration), rows.y, rows.weights)
+
+    def smooth_losses(self, cv: Resampling, held_out: HeldOut) -> Floats | None:
+        """For the error, a stand-in with less noise: the calibrated Brier score, on its scale."""
+        if cv.metric != ERROR:
+            return None
+        rows, proba = cv.scored_table, held_out.proba.astype(np.float64)
+        proba = calibrated(proba, fit_calibration(proba, rows.y, rows.weights, quick=True))
+        proba[np.arange(len(proba)), rows.y] -= 1
+        return np.einsum("rk,rk->r", proba, proba) / _BRIER_PER_ERROR
 
     def ranks_rows(self, cv: Resampling, held_out: HeldOut) -> bool:
         """Whether the probabilities put the rows in a clearly better order than chance."""
@@ -139,6 +150,9 @@ class Regression:
 
     def probability_fault(self, cv: Resampling, held_out: HeldOut, calibration: object) -> str:
         return ""
+
+    def smooth_losses(self, cv: Resampling, held_out: HeldOut) -> None:
+        return None
 
     def ranks_rows(self, cv: Resampling, held_out: HeldOut) -> bool:
         return False

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import bagwise
 from bagwise.errors import InputError
-from bagwise.table.encode import make_table
-from bagwise.workflows.advise.learners import learners_for
+from bagwise.learners.resolve import named_learners
 from tests.tables import mixed_frame
 
 
@@ -183,14 +183,41 @@ def test_a_member_that_fails_is_named(raises, message):
         bagwise.advise(*normal_classes(40, 1), learners=["stump", Faulty(raises)], pool=10)
 
 
-def test_a_forest_that_skips_constant_columns_joins_on_one_hot_tables(waves, tmp_path):
+def test_a_forest_tree_is_a_member_of_the_forest_scheme(waves, tmp_path):
     X, y = waves[0][:200], waves[1][:200]
     one_hot = pd.get_dummies(X.apply(pd.qcut, q=4), dtype=float).rename(columns=str)
-    assert learners_for(make_table(X, y)) == {}
-    [name] = learners_for(make_table(one_hot, y))
-    bag = bagwise.fit_model(name, one_hot, y, members=3, output=tmp_path / "model")
+    bag = bagwise.fit_model("forest-tree", one_hot, y, members=3, output=tmp_path / "model")
     forest = bagwise.fit_model("random-tree", one_hot, y, members=3, scheme="forest")
     assert np.array_equal(bag.predict_proba(one_hot), forest.predict_proba(one_hot))
     assert np.array_equal(
         bagwise.load_model(tmp_path / "model").predict(one_hot), bag.predict(one_hot)
     )
+
+
+def test_the_default_is_five_learners_and_the_output_offers_the_twelve():
+    advice = bagwise.advise(*bagwise.read_data("iris"))
+    names = [each.name for each in advice.learners]
+    assert names == ["forest-tree", "tree", "shallow-tree", "quick-mlp", "logistic"]
+    assert "twelve learners: learners='all'" in " ".join(repr(advice).split())
+    assert len(named_learners("all")) == 12
+
+
+def test_a_few_bytes_do_not_cost_a_point_and_no_tolerance_gives_the_most_members(waves):
+    X, y = waves[0][:400], waves[1][:400]
+    usual, best = (bagwise.advise(X, y, learners="tree", **each) for each in ({}, {"within": 0}))
+    assert usual.chosen.members < usual.members < best.members
+    assert usual.bytes < 300_000
+    assert best.chosen.helps == "yes"
+    wide = bagwise.advise(X, y, learners="naive-bayes,logistic,oner", within=0.2, pool=10)
+    assert wide.learner != "oner"
+
+
+def test_a_method_is_scored_as_it_is_on_the_same_folds(waves, tmp_path):
+    X, y = waves[0][:300], waves[1][:300]
+    methods = {"same": bagwise.NaiveBayes(), "dummy": DummyClassifier()}
+    advice = bagwise.advise(X, y, learners="naive-bayes", methods=methods, save=tmp_path / "m")
+    same, dummy = advice.methods
+    assert same.score == pytest.approx(advice.learners[0].single)
+    assert dummy.gain_interval[1] < 0
+    assert "worse than the choice" in " ".join(repr(advice).split())
+    assert list(advice.to_frame().name) == ["naive-bayes", "same", "dummy"]

@@ -6,14 +6,20 @@ import pytest
 
 import bagwise
 from bagwise.learners.registry import TWELVE
+from bagwise.learners.resolve import named_learners
+from bagwise.table.schema import Column, Schema
 from bagwise.workflows.advise.learners import default_learners, flash_learners
-from tests.tables import mixed_frame
+from bagwise.workflows.budget import Budget
+from bagwise.workflows.options import Options
+from tests.tables import mixed_frame, mixed_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")
 
 
 def field(wanted, max_flash):
-    return flash_learners(default_learners(wanted, "bagging"), wanted, max_flash, 2, "normal")
+    table, options = mixed_table(), Options(budget=Budget(max_flash=max_flash))
+    named = default_learners(table, options) if wanted is None else named_learners(wanted)
+    return flash_learners(named, wanted, max_flash, Schema((Column("x"),), (0, 1)), "normal")
 
 
 def test_refined_forests_join_only_under_a_budget_of_flash():

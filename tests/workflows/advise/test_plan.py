@@ -6,11 +6,12 @@ import pytest
 import bagwise
 from bagwise.learners.naive_bayes import NaiveBayesLearner
 from bagwise.learners.protocol import Cost
+from bagwise.learners.resolve import named_learners
 from bagwise.table.schema import Column, Schema
 from bagwise.table.table import Table
-from bagwise.workflows.advise.learners import default_learners
 from bagwise.workflows.options import Options
-from bagwise.workflows.setup import set_up
+from bagwise.workflows.plan import make_schedule
+from bagwise.workflows.setup import resampling_for
 from tests.tables import mixed_frame
 
 
@@ -24,10 +25,14 @@ class Dear(NaiveBayesLearner):
         return Cost(self.seconds_a_row * n_rows, 0)
 
 
+def planned(table, learners, options):
+    return make_schedule(resampling_for(table, options), options, learners)
+
+
 def schedule(rows, learners, columns=5, classes=2, **question):
     schema = Schema(tuple(Column(f"x{k}") for k in range(columns)), tuple(range(classes)))
     table = Table(schema, np.empty((0, rows)), np.arange(rows, dtype=np.int32) % classes)
-    return set_up(table, learners, Options(**question))[1]
+    return planned(table, learners, Options(**question))
 
 
 def six_ever_dearer():
@@ -64,7 +69,7 @@ def test_the_only_learner_is_never_left_out_and_a_given_pool_is_kept():
 
 
 def test_on_a_table_like_covertype_trees_train_on_at_least_100_000_rows():
-    found = schedule(581_012, default_learners(None, "bagging"), columns=54, classes=7)
+    found = schedule(581_012, named_learners("all,tree,logistic"), columns=54, classes=7)
     rows = {plan.name: plan.most_rows or 581_012 for plan in found.plans}
     assert min(rows[name] for name in ("tree", "c45", "reptree", "random-tree")) >= 100_000
     assert rows.get("mlp", 0) < 500_000
@@ -78,9 +83,9 @@ def test_on_a_table_like_covertype_trees_train_on_at_least_100_000_rows():
 def test_a_learner_whose_members_would_fill_the_memory_is_left_out(name, rows, categories, classes):
     schema = Schema((Column("shop", tuple(range(categories))),), tuple(range(classes)))
     table = Table(schema, np.empty((0, rows)), np.arange(rows, dtype=np.int32) % classes)
-    learners = default_learners([name, "stump"], "bagging")
+    learners = named_learners([name, "stump"])
     normal, full = (
-        set_up(table, learners, Options(effort=effort))[1] for effort in ("normal", "full")
+        planned(table, learners, Options(effort=effort)) for effort in ("normal", "full")
     )
     assert (normal.left_out, full.left_out) == ((name,), ())
     assert "too large" in normal.warnings[0]

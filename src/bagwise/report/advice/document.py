@@ -32,7 +32,9 @@ def advice_document(advice: Advice) -> Document:
     verdict = Paragraph(text.headline(advice), "verdict", "Recommendation")
     shape, method = setting_lines(advice)
     findings = list(text.findings(advice))
-    more = worded("For every learner, the size curve and the reasons: --details.")
+    more = "For the size curves and the reasons: --details."
+    if "learners" not in advice.final_fit.options.others and advice.classes and not advice.flash:
+        more += " For Liang's twelve learners: --learners 'all'."
     parts = [
         verdict,
         Bullets(list(text.conditions(advice))),
@@ -42,7 +44,7 @@ def advice_document(advice: Advice) -> Document:
         details(Bullets(findings)),
         brief_only(text.learner_grid(advice, brief=True) if text.featured(advice) else None),
         text_only(f"{clip(advice.title, 40)}: {shape} {method}"),
-        brief_only(more),
+        brief_only(worded(more)),
         details(Heading("Why this model"), Bullets(list(text.reasons(advice)))),
         details(_learners(advice), partial(_held_out, advice), _costs(advice)),
         details(Heading("Method"), Bullets([method, *_method(advice)])),
@@ -139,8 +141,9 @@ def _method(advice: Advice) -> Iterator[str]:
         f"can remove. {fit}, with a margin. A size's interval is from resampling the rows."
     )
     rule = (
-        f"Of the models within {scale.tolerance(advice.tolerance)} of the best, a single one is "
-        "preferred, and then the one with the fewest bytes."
+        f"Among the models within {scale.tolerance(advice.tolerance)} of the best, a larger one "
+        "must gain more to be chosen. For the error, most of the evidence is the calibrated Brier "
+        "score, which has less noise."
     )
     if advice.flash:
         rule = "The best model that fits is chosen, judged with the rounding of compact C."

@@ -105,6 +105,13 @@ def conditions(advice: Advice) -> Iterator[str]:
 def findings(advice: Advice) -> Iterator[str]:
     """Whether bagging helps, the size, and each class's recall or the intervals' width."""
     scale, chosen, best = Scale(advice.metric), advice.chosen, advice.best
+    for method in advice.methods:
+        low, high = method.gain_interval
+        than = "better than" if low > 0 else "worse than" if high < 0 else "too close to tell from"
+        yield (
+            f"'{clip(method.name, 30)}' scores {scale.score(method.score)} on the same folds, "
+            f"which is {than} the choice (its gain: {scale.span(low, high, '+')})."
+        )
     if not advice.beats_guessing:
         yield (
             f"Guessing scores {scale.score(advice.guess)}. The best here, {phrase(best)}, scores "
@@ -119,6 +126,12 @@ def findings(advice: Advice) -> Iterator[str]:
         size = (
             f"{chosen.members:,} members are enough, with a margin (the fewest that would "
             f"do: {low:,} to {high:,}). {size}"
+        )
+    if advice.members > chosen.members:
+        size = (
+            f"{chosen.members:,} members are enough to come within "
+            f"{scale.tolerance(advice.tolerance or advice.least_gain / 5)} of the limit. With "
+            f"{advice.members:,} it does a little better, and takes {in_bytes(advice.bytes)}."
         )
     rival = advice.exportable_rival
     if not advice.budget and rival:
@@ -154,9 +167,8 @@ def reasons(advice: Advice) -> Iterator[str]:
         yield f"Guessing means always saying {significant(float(advice.majority))}."
     if advice.best_beats_guessing and free != best:
         yield (
-            f"The best here, {phrase(best)}, scores {scale.score(best.score)}. The cheapest within "
-            f"{scale.tolerance(advice.tolerance)} of it is {phrase(free)}, at "
-            f"{scale.score(free.score)}."
+            f"The best score here is {scale.score(best.score)}, by {phrase(best)}. Allowing for "
+            f"noise and for size, the choice is {phrase(free)}, at {scale.score(free.score)}."
         )
     if advice.tolerance < advice.within and not advice.flash:
         yield scale.narrowing(advice.within, advice.tolerance, "best")

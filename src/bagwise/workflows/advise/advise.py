@@ -8,6 +8,7 @@ import numpy as np
 
 from bagwise import defaults
 from bagwise.analysis.metrics import ERROR
+from bagwise.ensemble.schemes import single_recipe
 from bagwise.export import compact_c
 from bagwise.export.exportable import can_export
 from bagwise.learners.compiling.ahead import compile_ahead
@@ -19,6 +20,7 @@ from bagwise.validation.checks.classes import class_warnings
 from bagwise.validation.checks.table import Checked
 from bagwise.validation.guess import Guess
 from bagwise.validation.interval import difference
+from bagwise.validation.pool import PoolPlan, score_pool
 from bagwise.validation.resampling import Resampling
 from bagwise.validation.task import task_of
 from bagwise.workflows.advise.candidates import Candidate
@@ -26,7 +28,13 @@ from bagwise.workflows.advise.choice import Choice, ModelSelection
 from bagwise.workflows.advise.conditions import find_reliance
 from bagwise.workflows.advise.final_fit import FinalFit
 from bagwise.workflows.advise.race import Race
-from bagwise.workflows.advise.result import Advice, BudgetOutcome, Probabilities
+from bagwise.workflows.advise.result import (
+    Advice,
+    BudgetOutcome,
+    Probabilities,
+    Reference,
+    ScoredModel,
+)
 from bagwise.workflows.budget import NO_BUDGET, Footprint, measure
 from bagwise.workflows.options import Options
 from bagwise.workflows.plan import Schedule
@@ -54,6 +62,7 @@ def give_advice(
     learners: Mapping[str, Learner],
     options: Options,
     progress: Progress = no_progress,
+    methods: Mapping[str, Learner] | None = None,
 ) -> Advice:
     checked, options = prepare(table, options), options.for_table(table)
     note = task_note(table, options)
@@ -76,6 +85,9 @@ def give_advice(
     warnings = class_warnings(table, metric, recall)
     if is_sound and fault:
         warnings.append(f"Do not use the probabilities of {winner.model}: they {fault}.")
+    rivals: dict[object, ScoredModel] = {}  # The best of each learner, single and bagged.
+    for each in (each for each in ranked if _is_rival(cv, each, winner)):
+        rivals.setdefault(_kind(each.model), each.model)
     exporting = [each.model for each in ranked if can_export(plans[each.model.learner].learner)]
     exportable = can_export(final_fit.plan.learner)
     flash, stack = compact_c.footprint(final_fit.build()) if budget.limits_flash else (None, None)
@@ -103,10 +115,13 @@ def give_advice(
         beats_guessing=is_sound,
         best_beats_guessing=selection.any_beats_guessing,
         best=best.model,
-        rivals=tuple(each.model for each in ranked if _is_rival(cv, each, winner)),
+        rivals=tuple(rivals.values()),
         budget=_outcome(options, footprint, winner, unlimited.winner),
         left_out=schedule.left_out,
         learners=tuple(each.summary() for each in selection.results.values()),
+        methods=tuple(
+            _reference(cv, *each, choice, options, progress) for each in (methods or {}).items()
+        ),
         latency=footprint.latency,
         final_fit=final_fit,
     )
@@ -177,4 +192,19 @@ def _outcome(
 def _is_rival(cv: Resampling, other: Candidate, winner: Candidate) -> bool:
     """Whether the data cannot separate it from the winner."""
     _, low, high = difference(cv, other.losses, winner.losses)
-    return other.model != winner.model and low <= 0 <= high
+    return _kind(other.model) != _kind(winner.model) and low <= 0 <= high
+
+
+def _kind(model: ScoredModel) -> tuple[str, bool]:
+    return model.learner, model.members > 1
+
+
+def _reference(
+    cv: Resampling, name: str, method: Learner, choice: Choice, options: Options, progress: Progress
+) -> Reference:
+    """The comparison is with the choice's corrected score, which is free of selection bias."""
+    plan = PoolPlan(name, method, single_recipe(method), len(choice.winner.losses), 0)
+    losses = score_pool(cv, plan, options.n_jobs, progress).single
+    ours = choice.winner.losses + choice.loss - choice.winner.loss
+    gain, low, high = difference(cv, ours, losses)
+    return Reference(name, cv.metric.as_score(cv.mean(losses)), gain, (low, high))

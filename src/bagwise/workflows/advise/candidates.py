@@ -1,10 +1,12 @@
 """One learner's candidates, the single model and a bag, each with its loss and footprint."""
 
+import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import nan
 from typing import NamedTuple, Self
 
+from bagwise.analysis.ensemble_size import MAX_MEMBERS
 from bagwise.arrays import Floats
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.schemes import Recipe, single_recipe
@@ -17,6 +19,7 @@ from bagwise.workflows.budget import Budget, Footprint, measure
 from bagwise.workflows.options import Options
 
 SMALLEST_BAG = 3  # Two members that disagree only tie.
+_NOTICEABLE_BYTES, _EXPENSE_OF_A_BAG = 300_000, 0.1
 
 
 class Candidate(NamedTuple):
@@ -25,11 +28,18 @@ class Candidate(NamedTuple):
     loss: float
     footprint: Footprint
     forecast_fall: float  # The loss would be this much higher if the curve ended with the pool.
+    evidence: Floats  # (scored rows,): the losses by which it is chosen
 
     @property
-    def expense(self) -> tuple[bool, float]:
-        """Any single model is cheaper than any bag. After that, fewer bytes are."""
-        return self.model.members > 1, self.footprint.flash or self.footprint.size
+    def expense(self) -> float:
+        """The share of the tolerance that a model must gain to be worth its size.
+
+        A few kilobytes cost next to nothing. Past a megabyte, each doubling costs a third.
+        """
+        size = self.footprint.flash or self.footprint.size
+        return math.log1p(size / _NOTICEABLE_BYTES) / 2 + _EXPENSE_OF_A_BAG * (
+            self.model.members > 1
+        )
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,11 @@ class SingleResult:
     @cached_property
     def gain(self) -> Gain:
         return Gain(
-            gain=nan, gain_interval=(nan, nan), helps="n/a", chance=nan, rows_to_settle=None
+            gain=math.nan,
+            gain_interval=(math.nan, math.nan),
+            helps="n/a",
+            chance=math.nan,
+            rows_to_settle=None,
         )
 
     def footprint(self, members: int) -> Footprint:
@@ -62,18 +76,27 @@ class SingleResult:
         loss = float(cv.metric.clip_to_range(cv.mean(losses)))
         model = ScoredModel(self.name, members, cv.metric.as_score(loss))
         return Candidate(
-            model, losses, loss, self.footprint(members), self.scores.forecast_fall(members)
+            model,
+            losses,
+            loss,
+            self.footprint(members),
+            self.scores.forecast_fall(members),
+            self.scores.evidence(members),
         )
 
     def candidates(self, budget: Budget) -> list[Candidate]:
-        """The single model, and the bag cut down to what the budget allows, as far as they fit."""
-        bags = range(SMALLEST_BAG, self.members + 1)
-        largest = max((size for size in bags if budget.allows(self.footprint(size))), default=1)
-        return [
-            self.candidate(size)
-            for size in sorted({1, largest})
-            if budget.allows(self.footprint(size))
-        ]
+        """The single model, the bag that is enough and one of twice that size, as far as they fit.
+
+        A bag is cut down to what the budget allows.
+        """
+        most = (
+            self.members if self.members <= SMALLEST_BAG else min(2 * self.members + 1, MAX_MEMBERS)
+        )
+        bags = range(SMALLEST_BAG, most + 1)
+        allowed = bisect_left(bags, True, key=lambda size: not budget.allows(self.footprint(size)))
+        largest = bags[allowed - 1] if allowed else 1
+        sizes = sorted({1, min(self.members, largest), largest})
+        return [self.candidate(size) for size in sizes if budget.allows(self.footprint(size))]
 
     def resized(self, tolerance: float) -> Self:
         return self
@@ -87,7 +110,7 @@ class SingleResult:
         return LearnerAdvice(
             name=self.name,
             single=cv.metric.as_score(cv.mean(self.scores.single)),
-            bagged=bag.model.score if self.members > 1 else nan,
+            bagged=bag.model.score if self.members > 1 else math.nan,
             **vars(self.gain),
             members=self.members,
             members_interval=(1, 1),

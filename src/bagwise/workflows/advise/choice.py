@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.analysis.bootstrap import optimism
+from bagwise.analysis.curves import weighted_sum
 from bagwise.arrays import Floats, Indices
 from bagwise.validation.guess import Guess
 from bagwise.validation.interval import loss_interval
@@ -37,7 +38,7 @@ class ModelSelection:
         self._optimism = best.loss - best.winner.loss
         self.any_beats_guessing = self._is_ahead(best.winner)
         self.tolerance = self._narrowed(options.within)
-        if self.tolerance < options.within:
+        if 0 < self.tolerance < options.within:
             self.results = {n: each.resized(self.tolerance) for n, each in self.results.items()}
             self.tolerance = self._narrowed(self.tolerance)
 
@@ -74,11 +75,14 @@ class ModelSelection:
         return self.guess.narrowed(tolerance, self.best().loss)
 
     def _is_justified(self, candidate: Candidate) -> bool:
-        """Where nothing beats guessing, only a proven gain is a reason to bag."""
-        model = candidate.model
-        if self.any_beats_guessing or model.members == 1:
+        """A bag has to gain on its single model: where nothing beats guessing, provably."""
+        if candidate.model.members == 1:
             return True
-        return self.results[model.learner].gain.helps == "yes"
+        gain, options = self.results[candidate.model.learner].gain, self._options
+        if not self.any_beats_guessing:
+            return gain.helps == "yes"
+        takes_any_gain = options.budget.limits_flash or self.tolerance < options.least_gain
+        return gain.gain > 0 and (gain.helps != "no" or takes_any_gain)
 
     def _nearest(self, budget: Budget) -> Candidate:
         singles = [result.candidate(1) for result in self.results.values()]
@@ -88,14 +92,18 @@ class ModelSelection:
 def choose(
     cv: Resampling, candidates: Sequence[Candidate], within: float, preferred: Sequence[bool] = ()
 ) -> Choice:
-    """The cheapest candidate `within` of the best. One not `preferred` wins only as the best."""
-    order = sorted(range(len(candidates)), key=lambda index: candidates[index].expense)
-    ranked = [candidates[index] for index in order]
-    within = cv.metric.tolerance(within, min(each.loss for each in ranked))
-    pick = partial(_first_within, within * (np.array(preferred)[order] if any(preferred) else 1))
-    index = int(pick(np.array([each.loss for each in ranked])))
-    losses = np.column_stack([each.losses.mean(axis=0) for each in ranked])
-    return corrected(cv, ranked[index], optimism(cv.bootstrap, losses, index, pick))
+    """The best by its evidence and its size. One not `preferred` gets no credit for being small."""
+    within = cv.metric.tolerance(within, min(each.loss for each in candidates))
+    expenses = np.array([each.expense for each in candidates])
+    if any(preferred):
+        expenses[~np.array(preferred)] = expenses.max()
+    evidence, pick = (
+        np.column_stack([c.evidence for c in candidates]),
+        partial(_pick, within, expenses),
+    )
+    index, picks = int(pick(weighted_sum(cv.shares, evidence))), pick(cv.bootstrap.drawn(evidence))
+    losses = np.column_stack([each.losses.mean(axis=0) for each in candidates])
+    return corrected(cv, candidates[index], optimism(cv.bootstrap, losses, index, picks))
 
 
 def corrected(cv: Resampling, winner: Candidate, correction: float) -> Choice:
@@ -106,25 +114,21 @@ def corrected(cv: Resampling, winner: Candidate, correction: float) -> Choice:
 
 
 def distances_to_win(
-    candidates: Sequence[Candidate], guess: Guess, options: Options
+    cv: Resampling, candidates: Sequence[Candidate], guess: Guess, options: Options
 ) -> list[float]:
-    """How far each one's loss would have to fall to make it the choice: 0 or less for the choice.
-
-    A cheaper one has to come within the tolerance of the best. Any other has to beat the present
-    choice by more than the tolerance.
-    """
+    """How far each one's loss would have to fall to make it the choice: 0 for the choice."""
     if not candidates:
         return []
     best = min(each.loss for each in candidates)
     tolerance = 0.0 if options.budget.limits_flash else guess.narrowed(options.within, best)
-    tolerance = guess.metric.tolerance(tolerance, best)
-    good = [each for each in candidates if each.loss <= best + tolerance]
-    choice = min(good, key=lambda each: each.expense)
-    return [
-        each.loss - (choice.loss - tolerance if each.expense > choice.expense else best + tolerance)
-        for each in candidates
-    ]
+    tolerance = cv.metric.tolerance(tolerance, best)
+    totals = [weighted_sum(cv.shares, c.evidence) + tolerance * c.expense for c in candidates]
+    return [each - min(totals) for each in totals]
 
 
-def _first_within(within: float | Floats, losses: Floats) -> Indices:
-    return (losses <= losses.min(axis=-1, keepdims=True) + within).argmax(axis=-1)
+def _pick(within: float, expenses: Floats, losses: Floats) -> Indices:
+    """The least sum of loss and expense, among the losses `within` of the least."""
+    excess = losses - losses.min(axis=-1, keepdims=True)
+    # Without a tolerance, the expense still settles ties.
+    totals = excess + max(within, 1e-9 * np.abs(losses).max()) * expenses
+    return np.where(excess <= within, totals, np.inf).argmin(axis=-1)

@@ -4,8 +4,6 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from bagwise.ensemble.schemes import applies
 from bagwise.errors import InputError, quoted
 from bagwise.export.exportable import EXPORTABLE, can_export
@@ -15,24 +13,37 @@ from bagwise.learners.refined.layout import empty_flash, workable_budget
 from bagwise.learners.registry import FOREST_TREE, REGISTRY, TWELVE, native_learner
 from bagwise.learners.resolve import named_learners
 from bagwise.table.schema import Schema
-from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
-from bagwise.workflows.budget import shallow_tree
+from bagwise.workflows.budget import NO_BUDGET, shallow_tree
+from bagwise.workflows.options import Options
+
+DEFAULT_KINDS = "tree,mlp,logistic"
+"""Stands for the default learners until the table is known."""
 
 _REFINED = "refined-forest"
 _NUMERIC = "forest-tree,tree,linear,knn(n_neighbors=5),mlp(epochs=200)"
 _OTHER_BUDGETS = (1 / 3, 1 / 9, 3, 9)  # The first few of these that make sense show the trend.
 _ROOM_FOR_TREES = 300
 _LARGEST_ABOVE = 10_000  # A forest over the budget is only for comparison, so it must be quick.
-_FEWEST_COLUMNS = 16
+_UPDATES = 90_000  # About as many as a network gets: its epochs times the rows.
 
 
-def default_learners(wanted: Any, scheme: str) -> dict[str, Learner]:
-    """The learners that the user named, or else every one to which the scheme applies."""
-    if wanted is not None:
-        return named_learners(wanted)
-    every = named_learners(list(REGISTRY))
-    return {n: each for n, each in every.items() if applies(scheme, each) and not each.is_ensemble}
+def default_learners(table: Table, options: Options) -> dict[str, Learner]:
+    """The few that measurably improve the choice: unstable trees, a network and a stable model.
+
+    A larger table supports deeper trees, and trains a network in fewer passes.
+    """
+    if options.budget.limits_flash or options.scheme not in ("bagging", "subspace"):
+        every = named_learners(list(REGISTRY)).items()
+        return {
+            n: each for n, each in every if applies(options.scheme, each) and not each.is_ensemble
+        }
+    depth = round(math.log2(table.n_rows)) - 3
+    epochs = 10 * max(1, round(_UPDATES / 10 / table.n_rows))
+    shallow = "shallow-tree" + f"(max_depth={depth})" * (depth > 6)
+    network = "quick-mlp" + f"(epochs={epochs})" * (epochs < 60)
+    small = [] if options.budget == NO_BUDGET else ["c45", "stump", "naive-bayes"]
+    return named_learners([FOREST_TREE, "tree", shallow, network, "logistic", *small])
 
 
 def numeric_learners(named: Mapping[str, Learner], wanted: Any, scheme: str) -> dict[str, Learner]:
@@ -47,22 +58,6 @@ def _is_open(wanted: Any) -> bool:
     return wanted is None or (
         isinstance(wanted, str) and "all" in map(str.casefold, split_names(wanted))
     )
-
-
-def learners_for(table: Table) -> dict[str, Learner]:
-    """What joins the default learners on this table.
-
-    Where most columns mostly hold one value, as one-hot ones do, `random-tree` wastes its draws on
-    those that are constant in a node. A forest that skips them then errs less.
-    """
-    sample = table.spaced_values()
-    ordered = np.sort(np.nan_to_num(sample, nan=np.inf), axis=1)
-    half = sample.shape[1] // 2
-    lopsided = (ordered[:, : sample.shape[1] - half] == ordered[:, half:]).any(axis=1)
-    wins = table.schema.n_columns >= _FEWEST_COLUMNS and (
-        is_sparse(table) or 2 * lopsided.sum() > len(lopsided)
-    )
-    return named_learners(FOREST_TREE) if wins else {}
 
 
 def flash_learners(

@@ -120,7 +120,9 @@ class Race:
             c for each in self.results.values() for c in each.candidates(self._options.budget)
         ]
         return zip(
-            candidates, distances_to_win(candidates, self._guess, self._options), strict=True
+            candidates,
+            distances_to_win(self._cv, candidates, self._guess, self._options),
+            strict=True,
         )
 
     def _could_win_on_more_rows(self, name: str) -> bool:

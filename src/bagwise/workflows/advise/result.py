@@ -61,6 +61,16 @@ class ScoredModel:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """A user's method on the same folds. A positive `gain` means that it beats the choice."""
+
+    name: str
+    score: float
+    gain: float
+    gain_interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
 class Reliance:
     """The few columns that nearly all of the score rests on, and the score without them."""
 
@@ -126,6 +136,7 @@ class Advice(Result, Setup):
     budget: BudgetOutcome | None
     left_out: tuple[str, ...]
     learners: tuple[LearnerAdvice, ...]
+    methods: tuple[Reference, ...]
     latency: float = field(repr=False, compare=False)
     final_fit: FinalFit = field(repr=False, compare=False)
 
@@ -151,6 +162,7 @@ class Advice(Result, Setup):
         return next(each for each in self.learners if each.name == self.learner)
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each learner."""
+        """One row for each learner, and one for each method."""
         rows = [each.to_dict() for each in self.learners]
+        rows += [{"name": each.name, "single": each.score, "members": 1} for each in self.methods]
         return pd.DataFrame(rows).drop(columns="curve")
