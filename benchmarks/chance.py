@@ -26,7 +26,7 @@ from bagwise.validation.gain import evidence
 from bagwise.validation.guess import Guess
 from bagwise.workflows.advise.race import Race
 from bagwise.workflows.options import Options
-from bagwise.workflows.setup import set_up
+from bagwise.workflows.setup import prepare, set_up
 from benchmarks.reference import cached, sample
 
 FITTED_ON = (

@@ -35,9 +35,11 @@ def learner_grid(advice: Advice, *, brief: bool = False) -> Grid:
         kept = sorted(learners, key=lambda each: each.name != advice.learner)[:_BEST_FEW]
         learners = [each for each in learners if each in kept]
     marked = any(each.forecast for each in learners)
+    kinds = [each.name.partition("(")[0] for each in learners]
+    is_short = brief and len(set(kinds)) == len(kinds)  # The settings would not fit.
     rows = [
         [
-            each.name,
+            kind if is_short else each.name,
             scale.number(each.single),
             scale.number(each.bagged),
             f"{each.members:,}{'*' if each.forecast else ' ' * marked}",
@@ -46,7 +48,7 @@ def learner_grid(advice: Advice, *, brief: bool = False) -> Grid:
             each.helps,
             chance_text(each.chance),
         ]
-        for each in learners
+        for each, kind in zip(learners, kinds, strict=True)
     ]
     size = "Members" if scale.is_rate else "Size"  # Longer numbers must fit 80 columns too.
     header = ["Learner", "Single", "Bagged", size, "Gain", "95% interval", "Helps", "Chance"]

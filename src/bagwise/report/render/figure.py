@@ -127,6 +127,13 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
     return text_to_path.get_text_width_height_descent(known, font, ismath=False)[0] / 72
 
 
+def lay_out(figure: Figure) -> Any:
+    """Place the axes now, and return the layout engine that did."""
+    if (engine := figure.get_layout_engine()) is not None:
+        engine.execute(figure)
+    return engine
+
+
 def to_svg(figure: Figure) -> str:
     drawing = io.BytesIO()
     _save(figure, drawing, "svg")
@@ -157,4 +164,9 @@ def _save(figure: Figure, file: IO[bytes], kind: str) -> None:
     with _saving_lock, matplotlib.rc_context(_SAVING), warnings.catch_warnings():
         if kind == "svg":  # Its text stays text, which the viewer's own fonts draw.
             warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(file, format=kind, dpi=160, metadata=_UNDATED[kind])
+        engine = lay_out(figure)
+        figure.set_layout_engine(None)  # Saving would lay it out twice more.
+        try:
+            figure.savefig(file, format=kind, dpi=160, metadata=_UNDATED[kind])
+        finally:
+            figure.set_layout_engine(engine)

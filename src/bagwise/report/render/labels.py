@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from bagwise.arrays import Floats
-from bagwise.report.render.figure import FONT_SIZE, GREY, INK, Axes, figure_of, text_width
+from bagwise.report.render.figure import FONT_SIZE, GREY, INK, Axes, figure_of, lay_out, text_width
 
 _MARK = 4.0
+_MISLEADING = 30
 _HEIGHT = FONT_SIZE + 3.0
 _NEAREST, _RING_STEP, _RINGS = 5.0, 9.0, 16
 # Level with the point first, where a name is easiest to attribute.
@@ -26,7 +27,7 @@ def label_points(axes: Axes, points: Floats, names: Sequence[str]) -> None:
     from matplotlib.transforms import ScaledTranslation
 
     figure = figure_of(axes)
-    figure.draw_without_rendering()
+    lay_out(figure)
     frame = axes.get_window_extent()
     anchors = (axes.transData.transform(points) - frame.p0) * 72 / figure.dpi
     extent = np.array(frame.size) * 72 / figure.dpi
@@ -60,9 +61,14 @@ def _best_position(
         reach = float(np.linalg.norm(tip - anchor))
         # Without a line, a name must be clearly nearest to its own point.
         misleading = (gaps < (2 * _NEAREST if reach < _NEAREST + 1 else _NEAREST)).any()
-        return 1000 * (covered + outside) + 30 * misleading + round(reach)
+        return 1000 * (covered + outside) + _MISLEADING * misleading + round(reach)
 
-    return min(_positions(anchor, size), key=penalty)
+    tried = []
+    for position in _positions(anchor, size):
+        tried.append((penalty(position), position))
+        if tried[-1][0] < _MISLEADING:  # No later position is nearer.
+            break
+    return min(tried, key=lambda each: each[0])[1]
 
 
 def _positions(anchor: Floats, size: Floats) -> Iterator[tuple[Floats, Floats]]:

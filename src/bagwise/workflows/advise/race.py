@@ -67,7 +67,7 @@ class Race:
         while undecided := self._undecided():
             self._tally.expect(sum(map(self._seconds_left, undecided)))
             self._advance(undecided[0])
-        while True:  # A stopped learner can still supply the cheapest good model.
+        while True:  # A stopped learner can still supply the choice.
             selection = ModelSelection(self._cv, self._guess, self.results.values(), self._options)
             winner = selection.choose(self._options.budget).winner.model
             if not self._lacks(winner.learner, winner.members):
@@ -96,7 +96,8 @@ class Race:
     def _lacks(self, name: str, members: int) -> bool:
         """Whether a later stage would measure this model better."""
         stages, now = self._stages[name], self.results[name].scores.plan
-        return bool(stages) and (members > 1 or now.repeats < stages[-1].repeats)
+        needs_pool = members > 1 and now.pool < max(SMALLEST_POOL, 2 * members)
+        return bool(stages) and (needs_pool or now.repeats < stages[-1].repeats)
 
     def stopped(self) -> list[str]:
         return [name for name, stages in self._stages.items() if stages]
@@ -136,7 +137,8 @@ class Race:
         distances = dict.fromkeys(self.results, np.inf)
         for candidate, distance in self._distances():
             name = candidate.model.learner
-            if self._lacks(name, candidate.model.members):
+            is_futile = candidate.model.members > 1 and self.results[name].gain.helps == "no"
+            if self._lacks(name, candidate.model.members) and not is_futile:
                 distances[name] = min(distances[name], distance)
         unfinished = sorted(self.stopped(), key=self._seconds_left)
         errors = {n: _ERRORS * (1 - self._seconds_left(n) / self._seconds) for n in unfinished}
