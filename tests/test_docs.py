@@ -17,7 +17,7 @@ from bagwise.cli.main import COMMANDS, cli
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-SETS_UP = ("make ", "pip ")  # test_install.py and the CI script cover these.
+SETS_UP = ("make ", "pip ", "curl ")  # The CI script, test_install.py and the reference folder.
 
 
 def shell_commands(block):
@@ -35,15 +35,15 @@ def test_the_examples_run(page, run_cli, tmp_path, monkeypatch, request):
         pytest.skip("needs gcc-arm-none-eabi, which .ci/run installs")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    for name in {"telco.csv", "lending.csv", "houses.csv"} & set(re.findall(r"\w+\.csv", page.read_text())):
+        shutil.copy(request.getfixturevalue("reference") / "data/field" / name, ".")
     names = {"__name__": "__main__"}
     for language, block in BLOCK.findall(page.read_text()):
         if language == "python":
             exec(block, names)
             continue
         for command in shell_commands(block):
-            if download := re.match(r"curl -o (\S+)", command):  # The reference folder has a copy.
-                shutil.copy(request.getfixturevalue("reference") / "data/field" / download[1], ".")
-            elif command.startswith("bagwise ") and not set(command) & set("|<>*"):
+            if command.startswith("bagwise ") and not set(command) & set("|<>*"):
                 run_cli(*shlex.split(command, comments=True)[1:])
             else:
                 subprocess.run(command, shell=True, check=True)
