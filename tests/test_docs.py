@@ -35,7 +35,9 @@ def test_the_examples_run(page, run_cli, tmp_path, monkeypatch, request):
         pytest.skip("needs gcc-arm-none-eabi, which .ci/run installs")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
-    for name in {"telco.csv", "lending.csv", "houses.csv"} & set(re.findall(r"\w+\.csv", page.read_text())):
+    for name in {"telco.csv", "lending.csv", "houses.csv"} & set(
+        re.findall(r"\w+\.csv", page.read_text())
+    ):
         shutil.copy(request.getfixturevalue("reference") / "data/field" / name, ".")
     names = {"__name__": "__main__"}
     for language, block in BLOCK.findall(page.read_text()):

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::bagwise.BagwiseWarning")
 
 # Paths, as a failure prints them, that changed on purpose. One that users could follow from the
 # docs has its upgrade step in CHANGELOG.md; any other only shares a word with the docs.
-CHANGED: set[str] = set()
+CHANGED = {"/advise wine --learners stump,naive-bayes --pool 10 --max-size 1MB/probabilities/rival"}
 
 
 def is_argument(entry):

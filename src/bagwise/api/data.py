@@ -14,7 +14,7 @@ import pandas as pd
 from bagwise import defaults
 from bagwise.ensemble.model import Ensemble
 from bagwise.ensemble.tables import rows_for, table_for
-from bagwise.errors import InputError, collecting_warnings
+from bagwise.errors import InputError, collecting_warnings, quoted
 from bagwise.files import PathLike, check_outputs
 from bagwise.learners.protocol import Learner
 from bagwise.model_file.file import can_save
@@ -29,6 +29,7 @@ from bagwise.table.labelled import align_labelled
 from bagwise.table.sparse import is_sparse
 from bagwise.table.table import Table
 from bagwise.table.weights import with_mean_weight_one
+from bagwise.validation.checks.table import identifiers
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 
@@ -95,9 +96,14 @@ def load(
 
     # A bag draws as many rows as there are, so the single model's must weigh as much in all.
     data = _load(lambda: with_mean_weight_one(table()), X, outputs, roles)
-    if any(each.picks_columns for each in learners):
-        return data._replace(table=replace(data.table, used=data.table.schema.names))
-    return data
+    if not any(each.picks_columns for each in learners):
+        return data
+    if (ids := identifiers(data.table)) and not all(each.picks_columns for each in learners):
+        raise InputError(
+            f"A pipeline picks its own columns, but the other learners would learn from IDs: "
+            f"{quoted(ids)}. Name them in --ignore, or in --use to keep them."
+        )
+    return data._replace(table=replace(data.table, used=data.table.schema.names))
 
 
 def load_labelled(

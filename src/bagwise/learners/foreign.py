@@ -91,19 +91,21 @@ class ForeignMembers(Members):
 
     def proba(self, table: Table, **metadata: Any) -> Floats:
         proba = np.zeros((len(self), table.n_rows, table.schema.n_outputs))
-        code_of_rank = table.schema.sorted_classes
         for member, estimator in enumerate(self.estimators):
             X = self.inputs(member, table)
             given = {} if type(estimator) is DummyClassifier else metadata  # It takes none.
             if table.schema.is_regression:
                 proba[member, :, 0] = np.ravel(estimator.predict(X, **given))
             elif hasattr(estimator, "predict_proba"):
-                codes = code_of_rank[estimator.classes_]
+                codes = self.codes(table.schema, estimator.classes_)
                 proba[member][:, codes] = estimator.predict_proba(X, **given)
             else:
-                ranks = np.asarray(estimator.predict(X, **given), dtype=np.intp)
-                proba[member, np.arange(table.n_rows), code_of_rank[ranks]] = 1
+                codes = self.codes(table.schema, estimator.predict(X, **given))
+                proba[member, np.arange(table.n_rows), codes] = 1
         return proba
+
+    def codes(self, schema: Schema, labels: Any) -> Any:
+        return schema.sorted_classes[np.asarray(labels, dtype=np.intp)]
 
     def check(self, schema: Schema) -> None:
         require(False, "foreign members cannot be rebuilt from arrays")

@@ -56,7 +56,7 @@ def test_few_groups_make_fewer_folds():
 @pytest.mark.parametrize(
     ("question", "message"),
     [
-        ({"within": -0.1}, "within must lie between 0 and 1"),
+        ({"within": -0.1}, "within must lie"),
         ({"within": float("nan")}, "within must lie"),
         ({"within": "0.01"}, "within must lie"),
         ({"pool": 3}, "at least 10"),

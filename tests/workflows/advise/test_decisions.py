@@ -3,6 +3,7 @@
 import json
 import pickle
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -49,9 +50,8 @@ def test_the_choice_keeps_what_the_best_model_gains_on_a_rare_class():
 
 def test_a_budget_that_leaves_only_guessing_is_not_called_a_recommendation():
     X, y = bagwise.read_data(CASES / "recommends-guessing.csv")
-    free = bagwise.advise(X, y, learners="oner,tree", pool=10)
-    room = min(each.single_bytes for each in free.learners) + 5
-    advice = bagwise.advise(X, y, learners="oner,tree", pool=10, max_size=room)
+    ask = partial(bagwise.advise, X, y, learners="oner,knn", pool=10)
+    advice = ask(max_size=ask().learners[1].single_bytes - 5)
     assert (advice.learner, advice.beats_guessing) == ("oner", False)
     assert "nothing within the budget beats guessing" in words(advice)
 
@@ -168,13 +168,11 @@ def test_the_rule_is_saved_pickled_cloned_and_exported(options, members, tmp_pat
     assert bagwise.export_model(model, tmp_path / "m.onnx", verify=X).changed_labels == 0
 
 
-def test_unusable_probabilities_are_called_so_and_a_rival_is_named():
+def test_labels_that_pose_as_probabilities_are_calibrated():
     X, y = customers(600, 0.5)
-    with pytest.warns(
-        bagwise.BagwiseWarning, match="probabilities of a single 'svm'.*'tree' members"
-    ):
-        advice = bagwise.advise(X, y, learners="svm,tree")
-    assert (advice.probabilities.usable, advice.probabilities.rival.learner) == (False, "tree")
+    advice = bagwise.advise(X, y, learners="svm", pool=10)
+    assert advice.probabilities.calibrated
+    assert advice.model.predict_proba(X).max() < 0.99
     assert bagwise.advise(X, y, learners="logistic", pool=10).probabilities.usable
 
 
@@ -235,8 +233,10 @@ def test_mammography_draws_the_warning_and_telco_costs_what_the_peers_do(referen
     assert bagwise.advise(X, y, learners="logistic", pool=10, costs={"Yes": 5}).cv_score < 0.44
 
 
-def test_a_choice_forecast_far_past_its_pool_says_so():
+def test_a_forecast_far_past_the_pool_raises_the_top_of_the_interval():
     X, y = customers(400, shift=1.2)
     advice = bagwise.advise(X, y, learners="random-tree", pool=10, costs={"yes": 5})
     assert advice.members > 50
-    assert "forecast from only 10 members" in " ".join(advice.warnings)
+    low, high = advice.score_interval
+    assert advice.chosen.forecast
+    assert high - advice.score > advice.score - low + 0.005

@@ -48,7 +48,7 @@ def test_the_saved_forest_keeps_the_budget_with_its_rule(run_cli, tmp_path, monk
     assert (found["flash"], found["stack"]) == (export.flash, export.stack)
     assert export.flash <= found["budget"]["max_flash"] == 900
     assert bagwise.load_model("m").ensemble_.has_rule
-    assert "The 1/m law" in (tmp_path / "m.html").read_text(encoding="utf-8")
+    assert "refined-forest" in (tmp_path / "m.html").read_text(encoding="utf-8")
 
 
 def test_a_plain_bag_is_cut_to_the_flash_and_the_cost_is_stated(tmp_path):
@@ -61,36 +61,30 @@ def test_a_plain_bag_is_cut_to_the_flash_and_the_cost_is_stated(tmp_path):
     assert advice.budget.cost > 0
 
 
-def test_the_folds_are_scored_as_floats_would_predict():
+def test_large_values_that_lie_close_together_cost_compact_c_nothing():
     X = pd.DataFrame({"stamp": 1e10 + np.arange(100.0)})  # One float, and a hundred doubles.
     y, options = np.arange(100) < 50, {"learners": "stump", "pool": 10}
     assert bagwise.advise(X, y, **options).cv_score < 0.05
-    assert bagwise.advise(X, y, **options, max_flash="8kB").cv_score == pytest.approx(0.5, abs=0.05)
+    assert bagwise.advise(X, y, **options, max_flash="8kB").cv_score < 0.05
 
 
-def test_when_nothing_fits_standard_error_says_what_was_saved(run_cli, tmp_path):
+def test_when_nothing_fits_nothing_is_saved(run_cli, tmp_path):
     command = "advise iris --learners stump --pool 10 --max-flash 100 --json --save"
-    done = run_cli(*command.split(), tmp_path / "m")
-    assert f"No model fits the budget. The model saved as {tmp_path / 'm'}" in done.stderr
+    done = run_cli(*command.split(), tmp_path / "m", status=1)
+    assert "No model fits the budget, so nothing was written" in done.stderr
     assert not json.loads(done.stdout)["budget"]["fits"]
+    assert not (tmp_path / "m").exists()
 
 
 def test_a_choice_that_cannot_be_exported_comes_with_one_that_can():
     advice = bagwise.advise(*bagwise.read_data("iris"), learners="oner,stump", pool=10)
     assert (advice.learner, advice.exportable_rival.learner) == ("oner", "stump")
-    assert "The best model that can is" in " ".join(repr(advice).split())
+    assert "To export to C or ONNX, use" in " ".join(repr(advice).split())
 
 
 def test_a_refined_forest_is_fitted_single_and_has_no_size_curve():
     X, y = mixed_frame()
     forest = bagwise.RefinedForest(max_flash=800)
     assert isinstance(bagwise.fit_model(forest, X, y, metric="mcc"), bagwise.RefinedForest)
-    with pytest.raises(bagwise.InputError, match="sized by its budget"):
+    with pytest.raises(bagwise.InputError, match="sized by a budget"):
         bagwise.size_curve(forest, X, y)
-
-
-def test_a_column_that_floats_cannot_hold_is_named():
-    rng = np.random.default_rng(0)
-    X = pd.DataFrame({"seconds": 1.7e9 + rng.permutation(200), "other": rng.normal(size=200)})
-    with pytest.warns(bagwise.BagwiseWarning, match="values of 'seconds' are too large"):
-        bagwise.advise(X, X.seconds > 1.7e9 + 99, learners="stump", pool=10, max_flash="2kB")

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -51,7 +51,7 @@ def test_a_dear_learner_loses_repeats_then_members_then_rows_then_its_place():
     assert found.left_out == ("e", "f")
     assert "Left out e, f" in found.warnings[0]
     assert "d 600" in found.warnings[1]
-    assert all("effort='full'" in warning for warning in found.warnings)
+    assert all("--effort full" in warning for warning in found.warnings)
     assert "c 20, d 10" in found.notes[0]
 
 
@@ -97,7 +97,7 @@ def test_a_sampled_learner_warns_forecasts_and_hands_over_the_model_that_was_jud
         advice = bagwise.advise(X, y, learners={"dear": Dear(seconds_a_row=4e-3)})
     assert [point.measured for point in advice.chosen.curve[3:5]] == [True, False]
     on_all = bagwise.NaiveBayes().fit(X, y).predict_proba(X)
-    on_sample = advice.final_fit.build().proba(advice.final_fit.cv.table)
+    on_sample = replace(advice.final_fit.build(), calibration=None).proba(advice.final_fit.cv.table)
     assert 0 < np.abs(on_sample.max(axis=1) - on_all.max(axis=1)).mean() < 0.05
 
 

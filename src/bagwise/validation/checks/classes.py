@@ -23,7 +23,7 @@ def class_warnings(table: Table, metric: Metric, recall: Floats | None = None) -
     else:
         seldom = recall < np.where(totals < 0.75 * totals.max(), _SELDOM, _SELDOM / 2)
         doubtful, order = (
-            seldom & rare if is_weighed else seldom | (rare & ~np.isnan(recall)),
+            seldom & rare if is_weighed else seldom | (rare & (recall < _NEARLY_ALWAYS)),
             recall,
         )
     if not doubtful.any():
@@ -37,8 +37,7 @@ def class_warnings(table: Table, metric: Metric, recall: Floats | None = None) -
         text = f"Class {name!r} is rare ({size}), so the model may seldom find it."
     else:
         found = f"the model finds {recall[code]:.0%} of it (its recall)"
-        joint = "but" if recall[code] >= _NEARLY_ALWAYS else "and"
-        text = f"Class {name!r} is {f'rare ({size})' if rare[code] else size}, {joint} {found}."
+        text = f"Class {name!r} is {f'rare ({size})' if rare[code] else size}, and {found}."
     if others:
         names = quoted(table.schema.classes[k] for k in others[:3]) + ", ..." * (len(others) > 3)
         text += f" {counted(len(others), 'more class')} may be missed too: {names}."

@@ -10,6 +10,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from bagwise import defaults
+from bagwise.arrays import Array
 from bagwise.errors import InputError, as_argument, check_choice, quoted
 from bagwise.records import Record
 from bagwise.table.table import Table
@@ -112,13 +113,17 @@ def declared_validation(table: Table, validation: str = defaults.VALIDATION) -> 
     return Validation("groups" if table.times is None else "time", declared=True)
 
 
-def _without_identifiers(table: Table) -> Table:
-    """Move them from the predictors to the keys."""
-    keys = {name: codes for name, codes in table.keys.items() if name not in table.used} | {
+def identifiers(table: Table) -> dict[str, Array]:
+    return {name: codes for name, codes in table.keys.items() if name not in table.used} | {
         column.name: values
         for column, values in zip(table.schema.columns, table.values, strict=False)
         if column.name not in table.used and is_identifier(column, values)
     }
+
+
+def _without_identifiers(table: Table) -> Table:
+    """Move them from the predictors to the keys."""
+    keys = identifiers(table)
     if keys.keys() >= set(table.schema.names):
         # Evenly spaced numbers are also what a small example has as its one measurement.
         keys = {n: codes for n, codes in keys.items() if n in table.keys or is_named_as_key(n)}

@@ -83,7 +83,9 @@ def give_advice(
     ranked = sorted(selection.candidates(budget), key=lambda each: each.loss)
     recall, fault = final_fit.held_out.recall(cv), final_fit.probability_fault()
     warnings = class_warnings(table, metric, recall)
-    if is_sound and fault:
+    if not budget.allows(footprint):
+        warnings = [f"No model fits the budget. The nearest is {winner.model}."]
+    elif is_sound and fault:
         warnings.append(f"Do not use the probabilities of {winner.model}: they {fault}.")
     rivals: dict[object, ScoredModel] = {}  # The best of each learner, single and bagged.
     for each in (each for each in ranked if _is_rival(cv, each, winner)):

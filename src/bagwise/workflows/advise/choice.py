@@ -81,8 +81,11 @@ class ModelSelection:
         gain, options = self.results[candidate.model.learner].gain, self._options
         if not self.any_beats_guessing:
             return gain.helps == "yes"
-        takes_any_gain = options.budget.limits_flash or self.tolerance < options.least_gain
-        return gain.gain > 0 and (gain.helps != "no" or takes_any_gain)
+        if options.budget.limits_flash:
+            return gain.gain > 0
+        # The evidence flatters a bag of members that give no probabilities, so its score must gain.
+        is_worthwhile = gain.gain > self.cv.metric.tolerance(self.tolerance, candidate.loss)
+        return is_worthwhile and (gain.helps != "no" or self.tolerance < options.least_gain)
 
     def _nearest(self, budget: Budget) -> Candidate:
         singles = [result.candidate(1) for result in self.results.values()]

@@ -16,12 +16,18 @@ from bagwise.learners.foreign import ForeignLearner, ForeignMembers
 from bagwise.learners.foreign_input import InputForm, input_form, member_input, numeric_means
 from bagwise.learners.protocol import Draws, Fit, Learner
 from bagwise.learners.resolve import as_learner
+from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.workflows.study.keys import digest, learner_key
 from bagwise.workflows.study.plan import BAGGED, SINGLE
 from bagwise.workflows.study.predictions import class_labels
 
 _LEFT_OUT = ("n_jobs", "verbose", "estimator")  # The last has a key of its own.
+
+
+class _LabelledMembers(ForeignMembers):
+    def codes(self, schema: Schema, labels: Any) -> Any:
+        return pd.Index(class_labels(schema)).get_indexer(pd.Index(np.ravel(labels)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +91,7 @@ class AsIsLearner(ForeignLearner):
         estimator.fit(member_input(form, table, columns, means).copy(), y, **arguments)
         fitted = np.empty(1, dtype=object)
         fitted[0] = estimator
-        return ForeignMembers(fitted, draws.columns, means[None], np.array(form))
+        return _LabelledMembers(fitted, draws.columns, means[None], np.array(form))
 
     def _seeded_clone(self, seed: int) -> Any:
         estimator = clone(self.estimator)
