@@ -106,10 +106,7 @@ def choose(
     )
     index, picks = int(pick(weighted_sum(cv.shares, evidence))), pick(cv.bootstrap.drawn(evidence))
     losses = np.column_stack([each.losses.mean(axis=0) for each in candidates])
-    return corrected(cv, candidates[index], optimism(cv.bootstrap, losses, index, picks))
-
-
-def corrected(cv: Resampling, winner: Candidate, correction: float) -> Choice:
+    winner, correction = candidates[index], optimism(cv.bootstrap, losses, index, picks)
     estimates = np.array([winner.loss, *loss_interval(cv, winner.losses)])
     estimates[-1] += winner.forecast_fall
     loss, low, high = cv.metric.clip_to_range(estimates + correction).tolist()
