@@ -33,7 +33,7 @@ def test_rows_that_every_member_drew_do_not_count(members):
 
 def test_the_curve_is_near_the_error_on_fresh_rows_where_the_plain_score_is_not():
     gaps = []
-    for seed in range(12):
+    for seed in range(72):
         bag = BaggingClassifier(None, 10, oob_score=True, random_state=seed)
         rows, classes = mixed_frame(2500, seed=seed, blank=0, classes=6)
         error = 1 - bag.fit(rows[:500], classes[:500]).score(rows[500:], classes[500:])
