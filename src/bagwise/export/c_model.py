@@ -75,6 +75,15 @@ def c_model(ensemble: Ensemble, compact: bool) -> CModel:
                 "Rescale the columns whose values are above 1e30 or all below 1e-30, and fit again."
             )
         fields |= {name: as_singles(each) for name, each in doubles.items()}
+        # Rounding must be small beside the model's own error, unless it has none.
+        width = ensemble.intervals.width(len(ensemble), 0.5) if ensemble.intervals else 0
+        if width and np.spacing(np.abs(fields["centre"])) > width / 4 > 1e-12 * abs(
+            doubles["centre"]
+        ):
+            raise InputError(
+                "The target varies too little for its size to be held in a float, so the model has "
+                "no compact form. Subtract a constant from the target, and fit again."
+            )
     shown = {
         k: int(x) if x % 1 == 0 and abs(x) < 2**63 else x
         for k, x in enumerate(offsets.tolist())
