@@ -158,3 +158,27 @@ def test_a_column_that_gives_the_class_away_is_decisive(customers, kind):
         "blank": np.where(bad, amount, np.nan),
     }
     assert decisive_columns(make_table(X.assign(refund=column[kind]), y)) == ["refund"]
+
+
+def test_a_few_odd_rows_do_not_cost_the_order_of_time():
+    X, y = sensors()
+    X["when"], y[:2] = pd.date_range("2024-01-01", periods=1500, freq="h"), 2
+    assert found(X, y) == ("time", "when", ["when"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_target_that_drifts_slowly_with_the_date_gets_periods(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(600, 4)), columns=list("abcd"))
+    y = X.a + X.b + 0.7 * rng.normal(size=600) + 0.2 * rng.normal(size=600).cumsum()
+    assert (
+        found(X.assign(day=pd.date_range("2020", periods=600)), y, task="regression")[0] == "time"
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_leak_is_named_alone(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(300, 6)), columns=list("abcdef"))
+    y = X.a + rng.normal(size=300) > 0
+    assert decisive_columns(make_table(X.assign(leak=y + 0.01 * X.pop("f")), y)) == ["leak"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from bagwise import defaults
-from bagwise.api.data import RowRoles, load
+from bagwise.api.data import RowRoles, check_picking, load
 from bagwise.api.progress import reporting
 from bagwise.ensemble.sampling import as_seed
 from bagwise.errors import refuse_to_save, warned
@@ -179,6 +179,7 @@ def advise(
         from bagwise.api.study_entries import named_methods
 
         references = named_methods(methods, data.table.schema.task)
+        check_picking(data.table, [*named.values(), *references.values()])
     data = data._replace(warnings=data.warnings + warned(left_out))
     options = replace(options, others=data.options | others)
     with reporting(progress) as tell:
@@ -189,7 +190,8 @@ def advise(
         if save is not None and advice.budget and not advice.budget.fits:
             refuse_to_save("No model fits the budget", save, advice)
         if save is not None and not advice.beats_guessing:
-            refuse_to_save("No model beats guessing", save, advice)
+            within_budget = " within the budget" * advice.best_beats_guessing
+            refuse_to_save(f"No model{within_budget} beats guessing", save, advice)
         if save is not None:
             write_model(advice.final_fit.build(tell), save)
     return advice

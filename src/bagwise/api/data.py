@@ -96,14 +96,19 @@ def load(
 
     # A bag draws as many rows as there are, so the single model's must weigh as much in all.
     data = _load(lambda: with_mean_weight_one(table()), X, outputs, roles)
-    if not any(each.picks_columns for each in learners):
-        return data
-    if (ids := identifiers(data.table)) and not all(each.picks_columns for each in learners):
+    check_picking(data.table, learners)
+    if any(each.picks_columns for each in learners):
+        return data._replace(table=replace(data.table, used=data.table.schema.names))
+    return data
+
+
+def check_picking(table: Table, learners: Iterable[Learner]) -> None:
+    """A pipeline may ask for any column, by name or position, so none can be left out unasked."""
+    if len({each.picks_columns for each in learners}) > 1 and (ids := identifiers(table)):
         raise InputError(
-            f"A pipeline picks its own columns, but the other learners would learn from IDs: "
+            "A pipeline picks its own columns, but the other learners would learn from IDs: "
             f"{quoted(ids)}. Name them in --ignore, or in --use to keep them."
         )
-    return data._replace(table=replace(data.table, used=data.table.schema.names))
 
 
 def load_labelled(

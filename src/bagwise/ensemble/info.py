@@ -36,6 +36,8 @@ class ModelInfo(Result):
     guess: float | None = None
     validation: str | None = None
     validation_column: str | None = None
+    relies_on: tuple[str, ...] = ()
+    score_without: float | None = None
 
     @classmethod
     def of(cls, model: Ensemble) -> Self:

@@ -43,6 +43,8 @@ class Promise:
     guess: float | None = None
     validation: str | None = None
     validation_column: str | None = None
+    relies_on: tuple[str, ...] = ()
+    score_without: float | None = None
 
 
 def _is_rule(class_weights: Floats | None) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from bagwise.analysis.calibration import Coefficients, calibrated
 from bagwise.analysis.chance import Instability
 from bagwise.analysis.curves import weighted_sum
 from bagwise.analysis.forecast import law_past_pool, loss_at
@@ -74,6 +75,7 @@ class PoolScores:
     instability: Instability
     single_held_out: HeldOut
     pool_held_out: dict[int, HeldOut]
+    _calibrations: dict[int, Coefficients | None] = field(default_factory=dict, init=False)
 
     @cached_property
     def curve(self) -> Floats:
@@ -83,6 +85,23 @@ class PoolScores:
     def losses(self, members: int) -> Floats:
         """The losses of a bag, or with 1 member those of the single model."""
         return self.single if members == 1 else self.bag_losses(members)
+
+    def final_losses(self, members: int) -> Floats:
+        """Those of the model as it is handed over. Calibration changes no label and no ranking."""
+        cv, held_out = self.cv, self.held_out(members)
+        if cv.metric.of_labels or cv.metric.ranking_score or not (fit := self.calibration(members)):
+            return self.losses(members)
+        return cv.metric.loss(calibrated(held_out.proba.astype(np.float64), fit), cv.targets())[
+            None
+        ]
+
+    def calibration(self, members: int) -> Coefficients | None:
+        if self.plan.compact and self.plan.pool == 0:
+            return None  # A refined forest calibrates itself, and has spent all the flash.
+        held_out = self.held_out(members)
+        if id(held_out) not in self._calibrations:
+            self._calibrations[id(held_out)] = task_of(self.cv.table).calibration(self.cv, held_out)
+        return self._calibrations[id(held_out)]
 
     def bag_losses(self, members: int) -> Floats:
         """Past the pool, the rows' forecasts are shifted so that their mean is the curve's."""
@@ -102,7 +121,7 @@ class PoolScores:
 
     def evidence(self, members: int) -> Floats:
         """Each row's loss for choosing among models, which may be less noisy than the metric's."""
-        losses = self.losses(members).mean(axis=0)
+        losses = self.final_losses(members).mean(axis=0)
         shift = None if self.plan.compact else self._smoothing[members > 1]
         return losses if shift is None else losses + _SMOOTH_SHARE * shift
 
@@ -126,7 +145,8 @@ class PoolScores:
 class PoolFitter:
     """Scores ever larger plans for one learner, and fits only what is new in each.
 
-    `members` are the first fold's single model, and then the first batches of its pool.
+    `members` are one fold's single model, and then the first batches of its pool. In time order
+    that is the last fold, whose models are nearest in size to the final one.
     """
 
     def __init__(self, cv: Resampling, n_jobs: int | None) -> None:
@@ -177,11 +197,12 @@ class PoolFitter:
         seconds = plan.seconds(cv) / (plan.repeats * cv.n_splits(plan.most_rows) * (plan.pool + 1))
         if repeat == 0 and earlier is None:
             self.members = []
+        end = -1 if cv.in_order else 0
         with naming_learner_in_errors(plan):
             fits = cross_validate(folds, wanted, store, in_batches=True, n_jobs=self._n_jobs)
             for fold, _, numbers, model in fits:
                 keep = range(len(numbers))[: max(0, _MEMBERS_KEPT - numbers.start)]
-                if repeat == 0 and fold.split.test[0] == cv.scored[0] and keep:
+                if repeat == 0 and fold.split.test[end] == cv.scored[end] and keep:
                     self.members.append(model.members.take(keep))
                 advance(len(numbers) * seconds)
         if pool.size <= _MOST_PROBABILITIES_KEPT:

@@ -9,7 +9,7 @@ from bagwise.analysis.metrics import ERROR, RMSE
 from bagwise.ensemble.grow import Size, fit_ensemble
 from bagwise.ensemble.model import Ensemble, Promise
 from bagwise.ensemble.schemes import single_recipe
-from bagwise.errors import InputError, warned
+from bagwise.errors import InputError, warn, warned
 from bagwise.files import PathLike
 from bagwise.learners.protocol import Learner
 from bagwise.records import Result
@@ -95,6 +95,8 @@ def fit_learner(
         cv, losses, fall = scores.cv, scores.losses(len(model)), scores.forecast_fall(len(model))
         (low, high), loss = loss_interval(cv, losses), float(metric.clip_to_range(cv.mean(losses)))
         found = Guess(cv).loss, loss, (low, high + fall)
+        if loss >= found[0]:
+            warn("This model does not beat guessing on held-out rows. Try `bagwise advise`.")
         promise = make_promise("fit", given, checked.validation, cv, *found)
         if model.intervals is None or cv.in_order:
             model = replace(model, intervals=scores.held_out(len(model)).intervals(cv.scored_table))

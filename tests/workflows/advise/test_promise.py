@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.metrics import log_loss
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
@@ -101,3 +102,50 @@ def test_a_pipeline_that_picks_its_columns_gets_them_all():
     pipeline = make_pipeline(make_column_transformer(("passthrough", [2, 3])), GaussianNB())
     expected = GaussianNB().fit(X[["b", "c"]], y).predict(X[["b", "c"]])
     np.testing.assert_array_equal(bagwise.fit_model(pipeline, X, y, members=1).predict(X), expected)
+
+
+def noisy(rows):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(rows, 4)), columns=list("abcd"))
+    return X, X.a + X.b + 0.7 * rng.normal(size=rows)
+
+
+def test_the_saved_promise_keeps_its_condition(tmp_path):
+    X, z = noisy(200)
+    advice = advise(X.assign(leak=(z > 0) + 0.01 * X.c), z > 0, save=tmp_path / "m")
+    info = bagwise.load_model(tmp_path / "m").info
+    assert (info.relies_on, info.score_without) == (("leak",), advice.relies_on.score_without)
+    assert "rests on knowing 'leak'" in repr(info)
+
+
+def test_a_promised_log_loss_is_that_of_the_calibrated_model():
+    X, z = noisy(4600)
+    X, y = X.assign(e=X.a, f=X.a, g=X.a, h=X.a), z > 0
+    advice = advise(X[:600], y[:600], learners="naive-bayes", metric="log-loss")
+    low, high = advice.score_interval
+    assert advice.probabilities.calibrated
+    assert low < log_loss(y[600:], advice.model.predict_proba(X[600:])) < high
+
+
+def test_the_size_in_time_order_is_that_of_the_saved_file(tmp_path):
+    advice = advise(*noisy(900), learners="tree", in_order=True, save=tmp_path / "m")
+    assert advice.bytes == pytest.approx((tmp_path / "m").stat().st_size, rel=0.15)
+
+
+def test_a_method_that_is_the_choice_is_not_called_better():
+    advice = advise(*noisy(200), learners="linear,mlp(epochs=200),tree", methods="linear")
+    low, high = advice.methods[0].gain_interval
+    assert (advice.learner, advice.members) == ("linear", 1)
+    assert low - 1e-6 <= 0 <= high
+
+
+def test_a_pipeline_beside_other_learners_cannot_bring_ids_in():
+    pipeline = make_pipeline(make_column_transformer(("passthrough", ["a"])), GaussianNB())
+    for options in ({"learners": [pipeline, "tree"]}, {"methods": {"mine": pipeline}}):
+        with pytest.raises(bagwise.InputError, match="would learn from IDs: 'n'"):
+            advise(*numbered(), **options)
+
+
+def test_fit_says_when_its_model_does_not_beat_guessing():
+    with pytest.warns(bagwise.BagwiseWarning, match="does not beat guessing"):
+        bagwise.fit_model("tree", noisy(300)[0], np.arange(300) % 4 == 0, members=1)

@@ -129,7 +129,12 @@ def findings(advice: Advice) -> Iterator[str]:
             f"{chosen.members:,} members are enough, with a margin (the fewest that would "
             f"do: {low:,} to {high:,}). {size}"
         )
-    if advice.members > chosen.members:
+    if 1 < advice.members < chosen.members:
+        size = (
+            f"That gain is for the {chosen.members:,} members that are enough. The budget allows "
+            f"{advice.members:,}, which take {in_bytes(advice.bytes)}."
+        )
+    elif advice.members > chosen.members:
         size = (
             f"{chosen.members:,} members are enough to come within "
             f"{scale.tolerance(advice.tolerance or advice.least_gain / 5)} of the limit. With "

@@ -43,6 +43,11 @@ def _facts(info: ModelInfo) -> Iterator[str]:
             f"{_FOLDS.get(str(info.validation), 'other folds')}{by}."
             f"{metric_options(info.costs, info.positive)}"
         )
+    if info.score_without is not None:
+        yield (
+            f"That rests on knowing {quoted(info.relies_on)} when you predict. If you will not, "
+            f"expect {scale.score(info.score_without)}."
+        )
     if info.calibrated:
         yield "Its probabilities were calibrated on held-out rows."
     if info.decision_weights:

@@ -4,6 +4,7 @@ Suspicions name candidates: keys, copies, dates and the order of the file. Each 
 folds so far if the probe's loss under it is clearly higher.
 """
 
+import re
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ _FEWEST_ROWS = 50
 _CLEAR_RISES = ((0.15, 4.0), (0.025, 4.5))
 _MOST_CLOCKS = 2
 _SHORT_PERIODS = 50  # A smooth effect, such as that of a birth date, carries across these.
+_BIRTH = re.compile("birth|born|dob", re.IGNORECASE)
 
 
 class Dependence(NamedTuple):
@@ -56,8 +58,11 @@ def find_dependence(table: Table, only_copies: bool = False) -> Dependence:
     clocks = _clocks(table, not is_sorted)[:_MOST_CLOCKS]
     for column in clocks:
         order = np.argsort(table.values[column], kind="stable")
-        periods = blocks(order, np.zeros_like(classes), _SHORT_PERIODS)
-        found = _harder(table, found, Dependence("time", names[column], periods))
+        # A slow drift shows only in long periods, but so does the effect of age.
+        may_drift = table.schema.columns[column].is_date and not _BIRTH.search(names[column])
+        for count in (_SHORT_PERIODS, BLOCKS)[: 1 + may_drift]:
+            periods = blocks(order, np.zeros_like(classes), count)
+            found = _harder(table, found, Dependence("time", names[column], periods))
     if is_sorted or found.kind == "time":
         return found
     parts = blocks(np.arange(distinct.n_rows), sorted_classes(distinct))[original]

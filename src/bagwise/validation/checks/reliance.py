@@ -13,6 +13,7 @@ _MOST_VALUES, _MOST_ROWS = 2_000_000, 10_000
 _MOST_COLUMNS = 5
 _MOST_BINS = 32
 _LEAST_FALL = 0.1  # Of the loss so far, for a column to join.
+_LEAST_STEP = 0.03  # Any column can lower the small loss that the bins leave.
 _LARGEST_LOSS = 0.5  # As a share of the loss of guessing.
 
 
@@ -53,7 +54,7 @@ def _forward_selection(bins: dict[int, Array], targets: Floats) -> tuple[list[in
             for k, each in bins.items()
         }
         best = min(losses, key=losses.__getitem__)
-        if not losses[best] < (1 - _LEAST_FALL) * loss:
+        if not losses[best] < min((1 - _LEAST_FALL) * loss, loss - _LEAST_STEP):
             break
         cells, predicted = _cell_means(cells, bins.pop(best), targets, predicted)
         chosen, loss = [*chosen, best], losses[best]

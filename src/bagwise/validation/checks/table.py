@@ -20,6 +20,7 @@ from bagwise.validation.checks.row_order import BLOCKS, blocks
 
 VALIDATIONS = ("auto", "shuffled")
 
+_FEWEST_IN_CLASS = 10  # A few odd rows must not cost the order of time.
 _FINDINGS = {
     "time": "Rows that are close in {} are alike",
     "blocks": "Neighbouring rows{} are alike",
@@ -140,7 +141,9 @@ def _adopted(table: Table, dependence: Dependence) -> tuple[Table, Validation]:
     if kind == "time":
         times = table.values[table.schema.names.index(str(column))]
         order = np.argsort(times, kind="stable")
-        if len({frozenset(half) for half in np.array_split(table.strata[order], 2)}) == 1:
+        common = frozenset(np.flatnonzero(np.bincount(table.strata) >= _FEWEST_IN_CLASS))
+        halves = [frozenset(half) for half in np.array_split(table.strata[order], 2)]
+        if halves[0] == halves[1] or (len(common) > 1 and common <= halves[0] & halves[1]):
             return replace(table.without([column]), times=times).take(order), Validation(
                 kind, column
             )

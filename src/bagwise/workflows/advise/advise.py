@@ -33,6 +33,7 @@ from bagwise.workflows.advise.result import (
     BudgetOutcome,
     Probabilities,
     Reference,
+    Reliance,
     ScoredModel,
 )
 from bagwise.workflows.budget import NO_BUDGET, Footprint, measure
@@ -71,7 +72,7 @@ def give_advice(
         for name in _METRICS_FOR_A_RARE_CLASS:
             found = _race(checked, learners, replace(options, metric=name), progress)
             if found[2].any_beats_guessing:
-                schedule, setup, selection = found
+                (schedule, setup, selection), options = found, replace(options, metric=name)
                 setup = with_warnings(setup, [_JUDGED_OTHERWISE.format(selection.cv.metric.title)])
                 break
     cv, guess, budget = selection.cv, selection.guess, options.budget
@@ -94,6 +95,7 @@ def give_advice(
     exportable = can_export(final_fit.plan.learner)
     flash, stack = compact_c.footprint(final_fit.build()) if budget.limits_flash else (None, None)
     low, high = sorted(metric.as_score(end) for end in choice.interval)
+    promise = final_fit.promise
     classes, intervals = list(map(str, table.schema.classes)), final_fit.intervals
     return Advice(
         **vars(replace(with_warnings(setup, warnings), task_note=note)),
@@ -111,7 +113,9 @@ def give_advice(
         recall={c: float(r) for c, r in zip(classes, recall, strict=True) if not np.isnan(r)},
         probabilities=Probabilities(not fault, fault or None, final_fit.calibration is not None),
         interval_width=intervals.width(final_fit.members, defaults.COVERAGE) if intervals else None,
-        relies_on=find_reliance(cv, guess, winner, final_fit.plan, options) if is_sound else None,
+        relies_on=Reliance(promise.relies_on, promise.score_without or 0)
+        if promise.relies_on
+        else None,
         guess=metric.as_score(guess.loss),
         majority=task_of(table).guessed(cv),
         beats_guessing=is_sound,
@@ -158,7 +162,12 @@ def _within_budget(
         name, members = choice.winner.model.learner, choice.winner.model.members
         scores = selection.cv, selection.guess.loss, choice.loss, choice.interval
         promise = make_promise("advise", options, setup.validation, *scores)
-        final_fit = FinalFit.of(selection.results[name].scores, members, promise, options)
+        pool = selection.results[name].scores
+        if selection.beats_guessing(choice.winner) and (
+            found := find_reliance(pool.cv, selection.guess, choice.winner, pool.plan, options)
+        ):
+            promise = replace(promise, relies_on=found.columns, score_without=found.score_without)
+        final_fit = FinalFit.of(pool, members, promise, options)
         if budget == NO_BUDGET:
             estimate = choice.winner.footprint
             return (
@@ -204,9 +213,9 @@ def _kind(model: ScoredModel) -> tuple[str, bool]:
 def _reference(
     cv: Resampling, name: str, method: Learner, choice: Choice, options: Options, progress: Progress
 ) -> Reference:
-    """The comparison is with the choice's corrected score, which is free of selection bias."""
+    """The gain is over the choice's corrected score. Its interval holds with or without that."""
     plan = PoolPlan(name, method, single_recipe(method), len(choice.winner.losses), 0)
     losses = score_pool(cv, plan, options.n_jobs, progress).single
-    ours = choice.winner.losses + choice.loss - choice.winner.loss
-    gain, low, high = difference(cv, ours, losses)
-    return Reference(name, cv.metric.as_score(cv.mean(losses)), gain, (low, high))
+    gain, low, high = difference(cv, choice.winner.losses, losses)
+    bias = choice.loss - choice.winner.loss
+    return Reference(name, cv.metric.as_score(cv.mean(losses)), gain + bias, (low, high + bias))

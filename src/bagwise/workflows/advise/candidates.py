@@ -71,7 +71,7 @@ class SingleResult:
         return self.single
 
     def candidate(self, members: int) -> Candidate:
-        losses = self.scores.losses(members)
+        losses = self.scores.final_losses(members)
         cv = self.scores.cv
         loss = float(cv.metric.clip_to_range(cv.mean(losses)))
         model = ScoredModel(self.name, members, cv.metric.as_score(loss))
@@ -106,22 +106,23 @@ class SingleResult:
         return replace(self, single=measured)
 
     def summary(self) -> LearnerAdvice:
-        bag, cv = self.candidate(self.members), self.scores.cv
+        bag, cv = self.footprint(self.members), self.scores.cv
+        loss = float(cv.metric.clip_to_range(cv.mean(self.scores.losses(self.members))))
         return LearnerAdvice(
             name=self.name,
             single=cv.metric.as_score(cv.mean(self.scores.single)),
-            bagged=bag.model.score if self.members > 1 else math.nan,
+            bagged=cv.metric.as_score(loss) if self.members > 1 else math.nan,
             **vars(self.gain),
             members=self.members,
             members_interval=(1, 1),
             pool=self.scores.plan.pool,
             forecast=False,
             single_bytes=round(self.single.size),
-            bagged_bytes=round(bag.footprint.size),
+            bagged_bytes=round(bag.size),
             single_flash=round(self.single.flash) or None,
-            bagged_flash=round(bag.footprint.flash) or None,
+            bagged_flash=round(bag.flash) or None,
             single_latency=self.single.latency,
-            bagged_latency=bag.footprint.latency,
+            bagged_latency=bag.latency,
         )
 
 

@@ -44,11 +44,8 @@ class FinalFit:
 
     @classmethod
     def of(cls, scores: PoolScores, members: int, promise: Promise, options: Options) -> Self:
-        cv, plan, held_out = scores.cv, scores.plan, scores.held_out(members)
-        # A refined forest calibrates itself, and has spent all the flash.
-        is_needed = not (plan.compact and plan.pool == 0)
-        calibration = task_of(cv.table).calibration(cv, held_out) if is_needed else None
-        return cls(cv, plan, members, held_out, calibration, promise, options)
+        held_out, calibration = scores.held_out(members), scores.calibration(members)
+        return cls(scores.cv, scores.plan, members, held_out, calibration, promise, options)
 
     def probability_fault(self) -> str:
         return task_of(self.cv.table).probability_fault(self.cv, self.held_out, self.calibration)
