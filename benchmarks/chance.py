@@ -47,7 +47,7 @@ def cases(name, rows, seed, metric):
     table = make_table(X, y.astype("category").cat.set_categories(sorted({*y, *truth})))
     fresh = align_labelled(table.schema, new, truth)
     learners = named_learners("all,tree,logistic" if metric == defaults.METRIC else QUICK)
-    options = Options(metric=metric, seed=seed, validation="shuffled")
+    options = Options(metric=metric, seed=seed, validation="shuffled").for_table(table)
     cv, schedule, _ = set_up(
         prepare(replace(table, used=table.schema.names), options), learners, options
     )

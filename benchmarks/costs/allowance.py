@@ -14,7 +14,7 @@ from bagwise.learners.registry import native_learner
 from bagwise.validation.pool import score_pool
 from bagwise.workflows.options import Options
 from bagwise.workflows.plan import allowance
-from bagwise.workflows.setup import set_up
+from bagwise.workflows.setup import prepare, set_up
 from benchmarks.costs.tables import LEARNERS, class_by_category, random_table
 from benchmarks.peers.measure import print_table
 
@@ -28,7 +28,8 @@ SHAPES = {
 
 def multiples(table, wanted, effort):
     learners = {name: native_learner(name) for name in LEARNERS}
-    cv, schedule, _ = set_up(table, learners, Options(effort=effort))
+    options = Options(effort=effort, validation="shuffled").for_table(table)
+    cv, schedule, _ = set_up(prepare(table, options), learners, options)
     found = dict.fromkeys(wanted, "left out")
     for plan in (each for each in schedule.plans if each.name in wanted):
         exercise(plan.learner.scaled_down(table.schema))

@@ -17,7 +17,11 @@ from bagwise.cli.output import run
 
 @click.command(short_help="Find whether bagging helps, which learner and what size.")
 @click.argument("source", metavar="DATA")
-@click.option("--learners", metavar="A,B", help="Names, 'all' for Liang's twelve, or module:Name.")
+@click.option(
+    "--learners",
+    metavar="A,B",
+    help="Names, 'all' for Liang's twelve, or module:Name.  [default: five that suit the target]",
+)
 @click.option("--methods", metavar="A,B", help="Your own estimators, to compare with the choice.")
 @advice_options
 @pool_option

@@ -60,8 +60,8 @@ def predict(model: str, source: str, output: str | None, **options: Any) -> None
 def evaluate(**options: Any) -> None:
     """Score MODEL on the rows of DATA, which it should not have been trained on.
 
-    Gives the score with its interval, the confusion matrix, each class's precision and recall, and
-    the columns' importances. The page also has a calibration curve.
+    Gives the score with its interval, whether the promise holds, and the columns' importances. For
+    classes it adds the confusion matrix, precision and recall; for a number, the residuals.
     """
     run(bagwise.evaluate, options)
 
@@ -86,7 +86,7 @@ def threshold(model: str, label: str, threshold: float, output: str) -> None:
 @click.option(
     "--within",
     type=float,
-    help=f"Keep the fewest members that score this near to all.  [default: {defaults.WITHIN}]",
+    help="Keep the fewest members that score this near to all.  [default: as for advise]",
 )
 @click.option("--max-flash", metavar="BYTES", help="Or the best model that links to this: 8kB.")
 @click.option("-o", "--output", metavar="MODEL", help="Save the smaller model.")

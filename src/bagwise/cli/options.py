@@ -123,7 +123,11 @@ cost_options = together(
 )
 advice_options = together(
     within_option,
-    choice_option("metric", None, f"The score: {{}}.  [default: {defaults.METRIC}]"),
+    choice_option(
+        "metric",
+        None,
+        f"The score: {{}}.  [default: {defaults.METRIC}, or {defaults.NUMERIC_METRIC}]",
+    ),
     cost_options,
     scheme_option,
     combine_option,

@@ -24,7 +24,7 @@ _Compiler: Any = compiler.Compiler
 _Dispatcher: Any = registry.CPUDispatcher
 
 
-class Options(NamedTuple):
+class KernelOptions(NamedTuple):
     """As `kernel` describes them."""
 
     inline: bool
@@ -36,7 +36,7 @@ class Options(NamedTuple):
 class Kernel(_Dispatcher):
     """Python calls this dispatcher. Other kernels are given the one of its callee form."""
 
-    def __init__(self, function: Any, options: Options) -> None:
+    def __init__(self, function: Any, options: KernelOptions) -> None:
         target: dict[str, Any] = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
         target |= {"error_model": "numpy"}
         target |= {"fastmath": _REORDERING} if options.reorder else {}
@@ -52,7 +52,7 @@ class Kernel(_Dispatcher):
 
 
 class _Pipeline(_Compiler):
-    def __init__(self, options: Options, is_callee: bool, *arguments: Any) -> None:
+    def __init__(self, options: KernelOptions, is_callee: bool, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._options, self._is_callee = options, is_callee
 

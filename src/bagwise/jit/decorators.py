@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar, overload
 
-from bagwise.jit.compiler import Kernel, Options
+from bagwise.jit.compiler import Kernel, KernelOptions
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,7 +40,7 @@ def kernel(
 
     Without `unroll`, loops stay as written: unrolling short ones costs more than it saves.
     """
-    decorate = partial(Kernel, options=Options(inline, reorder, borrow, unroll))
+    decorate = partial(Kernel, options=KernelOptions(inline, reorder, borrow, unroll))
     return decorate if function is None else decorate(function)
 
 

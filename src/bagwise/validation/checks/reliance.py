@@ -13,7 +13,6 @@ _MOST_VALUES, _MOST_ROWS = 2_000_000, 10_000
 _MOST_COLUMNS = 5
 _MOST_BINS = 32
 _LEAST_FALL = 0.1  # Of the loss so far, for a column to join.
-_LEAST_STEP = 0.03  # Any column can lower the small loss that the bins leave.
 _LARGEST_LOSS = 0.5  # As a share of the loss of guessing.
 
 
@@ -34,10 +33,14 @@ def decisive_columns(table: Table) -> list[str]:
             return []
 
 
+def _n_bins(n_rows: int) -> int:
+    return min(_MOST_BINS, int(np.sqrt(n_rows)))
+
+
 def _binned(values: Floats, nominal: bool) -> Array:
     """Bins of about equal size. A common value, or a blank, has one of its own."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    n_bins = min(_MOST_BINS, int(np.sqrt(len(values))))
+    n_bins = _n_bins(len(values))
     if nominal or len(counts) <= n_bins:
         return codes
     middles = (counts.cumsum() - counts / 2) * n_bins // len(values)
@@ -48,13 +51,14 @@ def _forward_selection(bins: dict[int, Array], targets: Floats) -> tuple[list[in
     """Take the best column out of `bins` while the loss, a share of that of guessing, falls."""
     cells, predicted = np.zeros(len(targets), dtype=np.intp), targets.mean(axis=0)
     chosen, loss, variance = list[int](), 1.0, np.square(targets - predicted).sum()
+    step = 1 / _n_bins(len(targets))  # Any column can lower the loss of a bin on a class boundary.
     while bins and loss > 0.01 and len(chosen) <= _MOST_COLUMNS:
         losses = {
             k: np.square(targets - _cell_means(cells, each, targets, predicted)[1]).sum() / variance
             for k, each in bins.items()
         }
         best = min(losses, key=losses.__getitem__)
-        if not losses[best] < min((1 - _LEAST_FALL) * loss, loss - _LEAST_STEP):
+        if not losses[best] < min((1 - _LEAST_FALL) * loss, loss - step):
             break
         cells, predicted = _cell_means(cells, bins.pop(best), targets, predicted)
         chosen, loss = [*chosen, best], losses[best]
