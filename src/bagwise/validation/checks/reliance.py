@@ -52,7 +52,7 @@ def _forward_selection(bins: dict[int, Array], targets: Floats) -> tuple[list[in
     cells, predicted = np.zeros(len(targets), dtype=np.intp), targets.mean(axis=0)
     chosen, loss, variance = list[int](), 1.0, np.square(targets - predicted).sum()
     step = 1 / _n_bins(len(targets))  # Any column can lower the loss of a bin on a class boundary.
-    while bins and loss > 0.01 and len(chosen) <= _MOST_COLUMNS:
+    while bins and loss > 1.5 * step and len(chosen) <= _MOST_COLUMNS:
         losses = {
             k: np.square(targets - _cell_means(cells, each, targets, predicted)[1]).sum() / variance
             for k, each in bins.items()
