@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 
-import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
@@ -12,7 +11,7 @@ from bagwise.export import compact_c
 from bagwise.export.exporting import export_ensemble
 from benchmarks.flash.chip import link
 from tests.export.ensembles import fit
-from tests.learners.test_regression import NEW_X, X, bag, y
+from tests.learners.test_regression import NEW_X, bag, y
 from tests.tables import towns_table
 
 each_learner = pytest.mark.parametrize("name", ["linear", "mlp(epochs=8)", "tree"])
@@ -47,18 +46,12 @@ def test_trees_keep_subsets_blanks_and_an_outlier(file, compact, tmp_path):
         assert_allclose(run(rows.values.T)[0], foreseen.predict(rounded_rows), rtol=1e-5, atol=1e-5)
 
 
-def test_verifying_shows_that_a_float_cannot_hold_a_target_near_a_billion(tmp_path):
-    model, path = bag("linear", y + 1e9), tmp_path / "m.c"
-    assert bagwise.export_model(model, path, verify=NEW_X).changed_labels == 0
-    found = bagwise.export_model(model, path, verify=NEW_X, compact=True)
-    assert found.changed_labels > 100 * np.maximum(1, found.allowed_changes)
-
-
 @pytest.mark.parametrize("name", ["linear", "tree"])
-def test_a_workflows_model_of_such_a_target_has_no_compact_form(name, tmp_path):
-    bagwise.export_model(bagwise.fit_model(name, X, y + 5000), tmp_path / "m.c", compact=True)
+def test_a_target_near_a_billion_has_only_an_exact_form(name, tmp_path):
+    model, path = bag(name, y + 1e9), tmp_path / "m.c"
+    assert bagwise.export_model(model, path, verify=NEW_X).changed_labels == 0
     with pytest.raises(bagwise.InputError, match="Subtract a constant"):
-        bagwise.export_model(bagwise.fit_model(name, X, y + 1e9), tmp_path / "m.c", compact=True)
+        bagwise.export_model(model, path, compact=True)
 
 
 @each_learner

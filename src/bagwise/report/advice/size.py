@@ -145,7 +145,7 @@ def gain_sentence(gain: Gain, setting: Setup, learner: str) -> str:
             f"{chance_text(gain.chance)}."
         )
     if gain.rows_to_settle:
-        said += f" About {gain.rows_to_settle:,} rows would probably settle it."
+        said += f" Settling it takes {gain.rows_to_settle:,} rows or more."
     return said
 
 

@@ -129,7 +129,7 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
 
 def lay_out(figure: Figure) -> Any:
     """Place the axes now, and return the layout engine that did."""
-    if (engine := figure.get_layout_engine()) is not None:
+    if (engine := figure.get_layout_engine()) is not None and figure.axes:
         engine.execute(figure)
     return engine
 
