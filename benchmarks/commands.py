@@ -53,6 +53,7 @@ PARTS = {
     "start": start,
     "cold": cold,
     "credit-g": on_data("advise", "credit-g"),
+    "telco": on_data("advise", "telco"),
     "adult": on_data("advise", "adult"),
     "covertype": on_data("advise", "covertype"),
     "size": on_data("size", "covertype"),

@@ -35,7 +35,7 @@ def fresh_error(advice):
         )
         for repeat, fold in product(range(3 if table.n_rows <= 2_000 else 1), range(FOLDS))
     )
-    wanted = [(final.recipe, range(final.members))]
+    wanted = [(final.plan.recipe_for(final.members), range(final.members))]
     return np.mean(list(cross_validate((each.of(table) for each in folds), wanted, error)))
 
 
