@@ -20,14 +20,14 @@ from bagwise.table.schema import Schema
 from bagwise.table.table import Table
 from bagwise.workflows.study.keys import digest, learner_key
 from bagwise.workflows.study.plan import BAGGED, SINGLE
-from bagwise.workflows.study.predictions import class_labels
+from bagwise.workflows.study.predictions import class_codes, class_labels
 
 _LEFT_OUT = ("n_jobs", "verbose", "estimator")  # The last has a key of its own.
 
 
 class _LabelledMembers(ForeignMembers):
     def codes(self, schema: Schema, labels: Any) -> Any:
-        return pd.Index(class_labels(schema)).get_indexer(pd.Index(np.ravel(labels)))
+        return class_codes(class_labels(schema), labels)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -69,6 +69,15 @@ def class_labels(schema: Schema) -> Array:
     return np.array(schema.classes)
 
 
+def class_codes(known: Array, labels: Any) -> Indices:
+    """The position of each of an estimator's labels among the `known` ones."""
+    code_of = {label: code for code, label in enumerate(known.tolist())}
+    try:
+        return np.array([code_of[each] for each in np.ravel(labels).tolist()], dtype=np.intp)
+    except KeyError as error:
+        raise ValueError(f"It predicted {error}, which is no class.") from None
+
+
 def _covers(saved: Arrays, sizes: Sequence[int]) -> bool:
     if "sizes" in saved:
         return set(sizes) <= set(saved["sizes"].tolist())
@@ -83,21 +92,14 @@ def _of_estimator(fitted: Fitted) -> Arrays:
     is_as_is = getattr(fitted.model.recipe.learner, "as_is", False)
     # A learner's members are fitted on the ranks of the labels.
     known = class_labels(schema) if is_as_is else np.argsort(schema.sorted_classes)
-    code_of = {label: code for code, label in enumerate(known.tolist())}
-
-    def codes(labels: Any) -> Indices:
-        try:
-            return np.array([code_of[each] for each in np.ravel(labels).tolist()], dtype=np.intp)
-        except KeyError as error:
-            raise ValueError(f"It predicted {error}, which is no class.") from None
 
     def by_code(values: Any, absent: float) -> Floats:
         spread = np.full((test.n_rows, schema.n_classes), absent)
-        spread[:, codes(estimator.classes_)] = values
+        spread[:, class_codes(known, estimator.classes_)] = values
         return spread
 
     last, X = _last_step(estimator, members.inputs(0, test).copy())
-    answers: Arrays = {"labels": codes(last.predict(X)).reshape(test.n_rows)}
+    answers: Arrays = {"labels": class_codes(known, last.predict(X)).reshape(test.n_rows)}
     if hasattr(last, "predict_proba"):
         answers["proba"] = by_code(last.predict_proba(X), 0.0)
     if is_as_is and hasattr(last, "decision_function") and hasattr(last, "classes_"):
